@@ -1,0 +1,39 @@
+"""What a built-in corpus must provide."""
+
+import dataclasses
+import pathlib
+from collections.abc import Callable, Sequence
+
+from data_pipeline.corpora.sources import Source, fetch
+from data_pipeline.errors import InputError
+from data_pipeline.example import Splits
+from data_pipeline.formalisms import Formalism
+
+
+@dataclasses.dataclass(frozen=True)
+class Corpus:
+    """A built-in corpus.
+
+    Attributes:
+        name: The value of `data.corpus`.
+        description: One line, with credit to its makers.
+        formalism: The language of its meanings.
+        sources: The files that `read` needs.
+        read: Takes the files' paths, the kind of split and its seed.
+        splits: The kinds of split that `read` knows.
+        preprocessed: Whether utterances are already tokenised, with markers for entities.
+    """
+
+    name: str
+    description: str
+    formalism: Formalism
+    sources: tuple[Source, ...]
+    read: Callable[[Sequence[pathlib.Path], str, int], Splits]
+    splits: tuple[str, ...] = ("query", "question")
+    preprocessed: bool = True
+
+    def load(self, split: str, seed: int) -> Splits:
+        """Returns the examples, downloading the files if need be."""
+        if split not in self.splits:
+            raise InputError(f"data.split for {self.name} must be {' or '.join(self.splits)}")
+        return self.read(fetch(self.sources), split, seed)

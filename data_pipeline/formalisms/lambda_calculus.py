@@ -1,0 +1,142 @@
+"""λ-calculus as s-expressions, spaced or not, typed or not.
+
+( lambda $0 e ( and ( flight $0 ) ( to $0 ci0 ) ) )
+(lambda $0:e (and:<t*,t> (lake:<l,t> $0) (in:<lo,<lo,t>> $0 peru:co)))
+"""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+from data_pipeline.errors import MeaningError
+from data_pipeline.formalisms.formalism import MAX_DEPTH, Formalism
+from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree, rename_variables
+
+MARKER = re.compile(r"([a-z]+)\d")
+
+# A variable is cut from its type, so that `$0:e` and `$0` share a token.
+_TOKEN = re.compile(r'[()]|\$\w+(?=:)|"[^"]*"[^\s()]*|[^\s()]+')
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_STRUCTURAL = {"lambda", "and", "exists"}
+_COMMUTATIVE = {"and", "or"}
+_BINDERS = {"lambda", "exists", "forall", "the", "count", "sum", "min", "max", "argmin", "argmax"}
+
+
+@dataclasses.dataclass(frozen=True)
+class LambdaCalculus(Formalism):
+    """Symbols are the predicates, except `lambda`, `and` and `exists`.
+
+    Entity linking aligns a predicate with its entity when its other arguments are variables, as
+    in `( day $0 da0 )`. A function of the entity alone, as in `( population c0 )`, has a word of
+    its own, which EM finds.
+    """
+
+    name: ClassVar[str] = "lambda"
+    spaced: bool = True
+
+    def tokenize(self, meaning: str) -> list[str]:
+        return _TOKEN.findall(meaning)
+
+    def parse(self, meaning: str) -> Tree:
+        tokens = self.tokenize(meaning)
+        # The items of each open bracket, and the variables in scope there.
+        stack: list[tuple[list[Tree], dict[str, str]]] = [([], {})]
+        for position, token in enumerate(tokens):
+            items, scope = stack[-1]
+            if token == "(":
+                if len(stack) > MAX_DEPTH:
+                    raise MeaningError(f"brackets nest more than {MAX_DEPTH} deep")
+                stack.append(([], scope))
+            elif token == ")":
+                if len(stack) == 1:
+                    raise MeaningError(f"the ')' at token {position + 1} closes nothing")
+                stack.pop()
+                stack[-1][0].append(_application(items))
+            elif len(stack) > 1 and not items and not _is_variable(token, scope):
+                items.append(_predicate(token))
+            else:
+                if _binds(items, token):
+                    stack[-1] = items, scope = items, {**scope, token: str(position)}
+                items.append(_argument(token, items, scope))
+        if len(stack) > 1:
+            raise MeaningError(f"{len(stack) - 1} '(' never closed")
+        if len(stack[0][0]) != 1:
+            raise MeaningError(f"expected one expression, found {len(stack[0][0])}")
+        return stack[0][0][0]
+
+    def write(self, tokens: Sequence[str]) -> str:
+        text = re.sub(r"(\$\w+) :", r"\1:", " ".join(tokens))
+        if self.spaced:
+            return text
+        return re.sub(r'("[^"]*")|(?<=\() | (?=\))', lambda match: match[1] or "", text)
+
+    def fit(self, meanings: Sequence[str]) -> Self:
+        spaced = sum(meaning.count("( ") for meaning in meanings)
+        brackets = sum(meaning.count("(") for meaning in meanings)
+        return dataclasses.replace(self, spaced=2 * spaced >= brackets)
+
+    def canonical(self, tree: Tree) -> Tree:
+        return rename_variables(tree, "${}".format)
+
+    def constant(self, value: str, like: Leaf) -> str:
+        suffix = like.token.removeprefix(_name_and_type(like.token)[0])
+        if like.token.startswith('"'):
+            return '"' + value.replace('"', "'") + '"' + suffix
+        return re.sub(r"[\s()]+", "_", value) + suffix
+
+
+def _name_and_type(token: str) -> tuple[str, str]:
+    name, colon, kind = token.rpartition(":")
+    return (name, kind) if colon and name and '"' not in kind else (token, "")
+
+
+def _operator(tree: Tree) -> str:
+    """Returns `and` for any of `and`, `_and` and `and:<t*,t>`."""
+    return tree.token.partition(":")[0].lstrip("_") if isinstance(tree, Leaf) else ""
+
+
+def _is_variable(token: str, scope: dict[str, str]) -> bool:
+    return token.startswith("$") or token in scope
+
+
+def _binds(items: list[Tree], token: str) -> bool:
+    is_name = token.startswith("$") or (len(token) == 1 and token.isalpha())
+    return is_name and len(items) == 1 and _operator(items[0]) in _BINDERS
+
+
+def _predicate(token: str) -> Leaf:
+    leaf = Leaf(token)
+    return leaf if _operator(leaf) in _STRUCTURAL else Leaf(token, Role.SYMBOL)
+
+
+def _argument(token: str, items: list[Tree], scope: dict[str, str]) -> Leaf:
+    if _is_variable(token, scope):
+        return Leaf(token, Role.VARIABLE, binding=scope.get(token, token))
+    if token.startswith(":") or (len(items) == 2 and _operator(items[0]) == "lambda"):
+        return Leaf(token)  # The type of a variable.
+    if marker := MARKER.fullmatch(token):
+        return Leaf(token, Role.ENTITY, kind=marker[1], phrase=token)
+    name, kind = _name_and_type(token)
+    kind = kind.lstrip("_") or ("number" if _NUMBER.fullmatch(name) else "entity")
+    return Leaf(token, Role.ENTITY, kind=kind, phrase=name.strip('"').replace("_", " ").strip())
+
+
+def _application(items: list[Tree]) -> Node:
+    if not items:
+        raise MeaningError("'( )' is empty")
+    head, *arguments = items
+    if _operator(head) in _COMMUTATIVE and arguments:
+        arguments = [Node(tuple(arguments), commutative=True)]
+    elif isinstance(head, Leaf) and head.role is Role.SYMBOL:
+        arguments = _link(head.token, arguments)
+    return Node((Leaf("("), head, *arguments, Leaf(")")))
+
+
+def _link(predicate: str, arguments: list[Tree]) -> list[Tree]:
+    others = [a for a in arguments if not (isinstance(a, Leaf) and a.role is Role.VARIABLE)]
+    match others:
+        case [Leaf(role=Role.ENTITY) as entity] if len(arguments) > 1:
+            linked = dataclasses.replace(entity, implies=predicate)
+            return [linked if argument is entity else argument for argument in arguments]
+    return arguments
