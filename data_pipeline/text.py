@@ -1,0 +1,64 @@
+"""Cuts an utterance into words, and reduces each word to the form that a model reads."""
+
+import dataclasses
+import functools
+import re
+import unicodedata
+
+# Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han: scripts that put no spaces between words.
+UNSPACED = (
+    "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+)
+
+# `\w` leaves out combining marks and joiners, without which Hindi or Persian words fall apart.
+_MARKS = "\u200c\u200d" + "".join(
+    mark for mark in map(chr, range(0x300, 0xFE30)) if unicodedata.category(mark)[0] == "M"
+)
+_LETTER = rf"(?:[^\W{UNSPACED}][{_MARKS}]*)"
+_WORD = re.compile(
+    rf"""
+      (?:[a-z]\.){{2,}}(?!{_LETTER})                # u.s., p.m.
+    | (?:st|mt|ft|dr|mr|mrs|ms|jr|vs)\.
+    | (?<!\S)['’]s(?!\S)                            # what 's
+    | (?:(?<!\S)-(?=\d))? {_LETTER}+
+      (?: (?: ['’./@&]                              # i'd, 2.5, ap/57
+            | (?<=\d)[:,](?=\d)                     # 5:30, 1,000
+            | -(?=\d)                               # 2031-04-09, b-52
+          ) {_LETTER}+ )*
+    | [^\s\u200b\ufeff][{_MARKS}]*
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def tokenize(utterance: str) -> list[str]:
+    """Returns the words and punctuation marks, as typed. Unspaced scripts fall to characters.
+
+    >>> tokenize("I'd leave St. Ives at 5:30, please.")
+    ["I'd", 'leave', 'St.', 'Ives', 'at', '5:30', ',', 'please', '.']
+    """
+    return _WORD.findall(unicodedata.normalize("NFC", utterance))
+
+
+@dataclasses.dataclass(frozen=True)
+class Normalizer:
+    """Lower-cases and stems a word. Only ASCII words are stemmed, by Snowball's English rules."""
+
+    lowercase: bool = True
+    stem: bool = True
+
+    def __call__(self, word: str) -> str:
+        word = word.replace("’", "'")
+        if self.lowercase:
+            word = word.lower()
+        return _stem(word) if self.stem and word.isascii() else word
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _stem(word: str) -> str:
+    from nltk.stem.snowball import EnglishStemmer  # Importing NLTK takes a second.
+
+    stem = EnglishStemmer().stem(word)
+    # Snowball lower-cases, which is a separate choice here.
+    return "".join(old if old.lower() == new else new for old, new in zip(word, stem, strict=False))

@@ -1,0 +1,54 @@
+import subprocess
+import sys
+
+import pytest
+
+from data_pipeline.text import Normalizer, tokenize
+
+
+@pytest.mark.parametrize(
+    ("utterance", "words"),
+    [
+        ("I'd sail at 5 o'clock.", "I'd sail at 5 o'clock ."),
+        ("St. Ives, 5:30 p.m.?", "St. Ives , 5:30 p.m. ?"),
+        ("the last. the first.", "the last . the first ."),
+        ("ci0 to state_name12", "ci0 to state_name12"),
+        ("under $1,250.50 or -3", "under $ 1,250.50 or -3"),
+        ("one-way on 2031-04-09", "one - way on 2031-04-09"),
+        ("""named "O'Neil" or 'Bo'""", """named " O'Neil " or ' Bo '"""),
+        ("who 's there", "who 's there"),
+        ("去ci0的船？", "去 ci0 的 船 ？"),
+        ("दिल्ली कहाँ है", "दिल्ली कहाँ है"),
+        ("Где Тверь?", "Где Тверь ?"),
+        ("cafe\u0301", "café"),
+        (" \t\u200b", ""),
+    ],
+)
+def test_utterances_fall_into_words(utterance, words):
+    assert tokenize(utterance) == words.split()
+
+
+@pytest.mark.parametrize(
+    ("normalizer", "expected"),
+    [
+        (Normalizer(), "ferri"),
+        (Normalizer(stem=False), "ferries"),
+        (Normalizer(lowercase=False), "Ferri"),
+        (Normalizer(lowercase=False, stem=False), "Ferries"),
+    ],
+)
+def test_lower_casing_and_stemming_switch_off_separately(normalizer, expected):
+    assert normalizer("Ferries") == expected
+
+
+def test_words_outside_ascii_are_not_stemmed():
+    assert [Normalizer()(word) for word in ("Städtes", "Реки")] == ["städtes", "реки"]
+
+
+def test_a_curly_apostrophe_reads_as_a_straight_one():
+    assert Normalizer()("I’d") == "i'd"
+
+
+def test_nltk_is_not_loaded_until_a_word_is_stemmed():
+    code = "import sys, data_pipeline.text; sys.exit('nltk' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
