@@ -2,6 +2,7 @@
 
 import abc
 import dataclasses
+import re
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
@@ -9,6 +10,7 @@ from data_pipeline.formalisms.tree import Leaf, Tree
 
 MAX_TOKENS = 2048
 MAX_DEPTH = 200
+NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,0 +1,34 @@
+"""Puts values into SQL so that they stay values, whatever characters they hold."""
+
+import re
+from collections.abc import Mapping
+
+from data_pipeline.formalisms.formalism import NUMBER
+
+STRING = r"""'(?:[^']|'')*'|"(?:[^"]|"")*\""""
+
+
+def quote(value: str, mark: str = "'") -> str:
+    """Returns the string literal for `value`."""
+    return mark + value.replace(mark, 2 * mark) + mark
+
+
+def unquote(literal: str) -> str:
+    """Returns the value of a string literal."""
+    return literal[1:-1].replace(2 * literal[0], literal[0])
+
+
+def fill_markers(query: str, values: Mapping[str, str]) -> str:
+    """Replaces each marker in `values`, bare or inside a string literal, by its value."""
+
+    def fill(match: re.Match[str]) -> str:
+        text = match[0]
+        if text[0] in "'\"":
+            filled = re.sub(r"\w+", lambda word: values.get(word[0], word[0]), unquote(text))
+            return quote(filled, text[0])
+        value = values.get(text)
+        if value is None:
+            return text
+        return value if NUMBER.fullmatch(value) else quote(value)
+
+    return re.sub(rf"{STRING}|\w+", fill, query) if values else query
