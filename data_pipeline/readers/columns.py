@@ -1,0 +1,76 @@
+"""Which of a file's named columns hold the utterance, the meaning and the category."""
+
+import functools
+import re
+from collections.abc import Sequence
+
+from data_pipeline.errors import InputError
+
+# The second set counts only where the first is absent: beside "question", a column called
+# "source" says where the question came from.
+_UTTERANCE = ({"utterance", "question"}, {"text", "source", "src", "input", "sentence", "nl"})
+_MEANING = (
+    {"meaning", "query", "sql", "program", "logicalform", "lf", "mr"},
+    {"target", "tgt", "output"},
+)
+_CATEGORY = ({"category"},)
+
+REMEDY = "Give the names or numbers of the utterance and meaning columns in data.columns."
+
+
+@functools.lru_cache(maxsize=1024)  # JSON repeats its keys in every record.
+def normalize(name: str) -> str:
+    """Returns the name without case, spaces, hyphens and underscores."""
+    return re.sub(r"[\s_-]", "", name).casefold()
+
+
+def is_usual(name: str) -> bool:
+    """Returns whether this is a usual name for the utterance or the meaning column."""
+    return any(normalize(name) in names for names in (*_UTTERANCE, *_MEANING))
+
+
+def numbered(columns: Sequence[str]) -> list[int]:
+    """Returns the positions from 0 if `columns` are numbers from 1, and otherwise nothing."""
+    if all(re.fullmatch(r"[1-9]\d{0,5}", column) for column in columns):
+        return [int(column) - 1 for column in columns]
+    return []
+
+
+def find(header: Sequence[str], columns: Sequence[str], origin: str) -> list[int]:
+    """Returns the positions of the utterance, the meaning and any category, or nothing.
+
+    Args:
+        header: The names in the file.
+        columns: The names to look for. If there are none, the usual ones.
+        origin: Where the header is, for the error when two columns fit equally well.
+    """
+    names = [normalize(name) for name in header]
+
+    def position(choices: Sequence[set[str]]) -> int | None:
+        for choice in choices:
+            found = [index for index, name in enumerate(names) if name in choice]
+            if len(found) > 1:
+                rivals = " and ".join(repr(header[index]) for index in found)
+                raise InputError(f"{origin}: cannot choose between the columns {rivals}. {REMEDY}")
+            if found:
+                return found[0]
+        return None
+
+    wanted: list[Sequence[set[str]]]
+    if columns:
+        wanted = [[{normalize(column)}] for column in columns]
+    elif "query" in names and set().union(*_UTTERANCE).isdisjoint(names):
+        wanted = [[{"query"}], [choice - {"query"} for choice in _MEANING]]  # As in "query,sql".
+    else:
+        wanted = [_UTTERANCE, _MEANING]
+    if any(set().union(*choices).isdisjoint(names) for choices in wanted):
+        return []
+    positions = [position(choices) for choices in [*wanted, _CATEGORY][:3]]
+    return [index for index in positions if index is not None]
+
+
+def not_found(header: Sequence[str], columns: Sequence[str], origin: str) -> InputError:
+    """Returns the error for a header in which `find` found nothing."""
+    wanted = f"the columns {', '.join(columns)}" if columns else "an utterance and a meaning column"
+    present = ", ".join(repr(name.strip()[:40]) for name in header[:20])
+    return InputError(f"{origin}: cannot find {wanted} among {present or 'nothing'}. {REMEDY}")
