@@ -1,6 +1,14 @@
 """Meaning languages. Each parses to the shared `Tree`."""
 
+from data_pipeline.formalisms.detection import detect
 from data_pipeline.formalisms.formalism import Formalism
 from data_pipeline.formalisms.lambda_calculus import LambdaCalculus
+from data_pipeline.formalisms.sql import Sql
+from data_pipeline.formalisms.terms import Terms
+from data_pipeline.formalisms.tokens import Tokens
 
-FORMALISMS: dict[str, type[Formalism]] = {cls.name: cls for cls in (LambdaCalculus,)}
+__all__ = ["FORMALISMS", "Formalism", "LambdaCalculus", "Sql", "Terms", "Tokens", "detect"]
+
+FORMALISMS: dict[str, type[Formalism]] = {
+    cls.name: cls for cls in (LambdaCalculus, Sql, Terms, Tokens)
+}

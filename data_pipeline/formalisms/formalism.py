@@ -6,11 +6,18 @@ import re
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
+from data_pipeline.errors import MeaningError
 from data_pipeline.formalisms.tree import Leaf, Tree
 
 MAX_TOKENS = 2048
 MAX_DEPTH = 200
 NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+
+
+def check_length(tokens: Sequence[str]) -> None:
+    """Raises `MeaningError` for a meaning that is too long."""
+    if len(tokens) > MAX_TOKENS:
+        raise MeaningError(f"the meaning has {len(tokens)} tokens, and the limit is {MAX_TOKENS}")
 
 
 @dataclasses.dataclass(frozen=True)

@@ -10,14 +10,13 @@ from collections.abc import Sequence
 from typing import ClassVar, Self
 
 from data_pipeline.errors import MeaningError
-from data_pipeline.formalisms.formalism import MAX_DEPTH, Formalism
+from data_pipeline.formalisms.formalism import MAX_DEPTH, NUMBER, Formalism, check_length
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree, rename_variables
 
 MARKER = re.compile(r"([a-z]+)\d")
 
 # A variable is cut from its type, so that `$0:e` and `$0` share a token.
 _TOKEN = re.compile(r'[()]|\$\w+(?=:)|"[^"]*"[^\s()]*|[^\s()]+')
-_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _STRUCTURAL = {"lambda", "and", "exists"}
 _COMMUTATIVE = {"and", "or"}
 _BINDERS = {"lambda", "exists", "forall", "the", "count", "sum", "min", "max", "argmin", "argmax"}
@@ -40,6 +39,7 @@ class LambdaCalculus(Formalism):
 
     def parse(self, meaning: str) -> Tree:
         tokens = self.tokenize(meaning)
+        check_length(tokens)
         # The items of each open bracket, and the variables in scope there.
         stack: list[tuple[list[Tree], dict[str, str]]] = [([], {})]
         for position, token in enumerate(tokens):
@@ -118,7 +118,7 @@ def _argument(token: str, items: list[Tree], scope: dict[str, str]) -> Leaf:
     if marker := MARKER.fullmatch(token):
         return Leaf(token, Role.ENTITY, kind=marker[1], phrase=token)
     name, kind = _name_and_type(token)
-    kind = kind.lstrip("_") or ("number" if _NUMBER.fullmatch(name) else "entity")
+    kind = kind.lstrip("_") or ("number" if NUMBER.fullmatch(name) else "entity")
     return Leaf(token, Role.ENTITY, kind=kind, phrase=name.strip('"').replace("_", " ").strip())
 
 

@@ -7,8 +7,11 @@ Nothing here recurses: the depth of a meaning is not limited by Python's stack.
 import dataclasses
 import enum
 import itertools
+import re
 from collections.abc import Callable, Iterator
 from typing import TypeVar
+
+from data_pipeline.errors import InputError
 
 T = TypeVar("T")
 
@@ -100,6 +103,31 @@ def entities(tree: Tree) -> list[Leaf]:
     return [leaf for leaf in leaves(tree) if leaf.role is Role.ENTITY]
 
 
+def map_leaves(tree: Tree, change: Callable[[Leaf], Tree]) -> Tree:
+    """Returns the tree with each leaf replaced by `change(leaf)`."""
+    return fold(tree, change, lambda node, new: Node(tuple(new), node.separator, node.commutative))
+
+
+def with_symbols(tree: Tree, pattern: str) -> Tree:
+    """Returns the tree whose symbols are the tokens that the regular expression matches in full.
+
+    Entities, variables and separators keep their roles. A link lasts only if its symbol does.
+    """
+    try:
+        matches = re.compile(pattern).fullmatch
+    except re.error as error:
+        raise InputError(
+            f"the symbol pattern {pattern} is no regular expression: {error}"
+        ) from None
+
+    def on_leaf(leaf: Leaf) -> Leaf:
+        if leaf.role in (Role.SYNTAX, Role.SYMBOL):
+            return Leaf(leaf.token, Role.SYMBOL if matches(leaf.token) else Role.SYNTAX)
+        return leaf if matches(leaf.implies) else dataclasses.replace(leaf, implies="")
+
+    return map_leaves(tree, on_leaf)
+
+
 def respell(tree: Tree, spell: Callable[[Leaf], str]) -> Tree:
     """Returns the tree with each leaf's token replaced by `spell(leaf)`."""
 
@@ -107,7 +135,7 @@ def respell(tree: Tree, spell: Callable[[Leaf], str]) -> Tree:
         token = spell(leaf)
         return leaf if token == leaf.token else dataclasses.replace(leaf, token=token)
 
-    return fold(tree, on_leaf, lambda node, new: Node(tuple(new), node.separator, node.commutative))
+    return map_leaves(tree, on_leaf)
 
 
 def rename_variables(tree: Tree, name: Callable[[int], str]) -> Tree:

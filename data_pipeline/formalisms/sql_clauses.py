@@ -1,0 +1,68 @@
+"""Gives SQL tokens the structure that normal forms need: which parts may change places."""
+
+import itertools
+from collections.abc import Sequence
+
+from data_pipeline.formalisms.brackets import nest, sequence, split, token_of
+from data_pipeline.formalisms.tree import Leaf, Node, Tree
+
+BRACKETS = {"(": ")", "CASE": "END"}
+
+_CLAUSES = {
+    *("SELECT", "FROM", "WHERE", "GROUP", "HAVING", "WINDOW", "QUALIFY", "ORDER", "LIMIT"),
+    *("OFFSET", "FETCH", "UNION", "INTERSECT", "EXCEPT", "SET", "RETURNING", ";"),
+}
+# No condition reaches across one of these.
+_BREAKS = {
+    *("JOIN", "LEFT", "RIGHT", "INNER", "FULL", "CROSS", "NATURAL", "ON"),
+    *("WHEN", "THEN", "ELSE", "AS", "BY", "ASC", "DESC", ","),
+}
+
+
+def build(leaves: Sequence[Leaf]) -> Tree:
+    """Returns the tree in which AND, OR and the commas of FROM are commutative."""
+    # A column may be called `end`, but hardly in a query with no CASE.
+    has_case = any(leaf.token == "CASE" for leaf in leaves)
+    brackets = BRACKETS if has_case else {"(": ")"}
+    return _clauses(nest(leaves, brackets, lambda _, items: _clauses(items)))
+
+
+def _clauses(items: list[Tree]) -> Tree:
+    parts: list[Tree] = []
+    keyword = previous = ""
+    body: list[Tree] = []
+    for item in items:
+        token = token_of(item)
+        if token in _CLAUSES and previous != "DISTINCT":  # IS DISTINCT FROM is an operator.
+            parts += [_body(keyword, body), item]
+            keyword, body = token, []
+        else:
+            body.append(item)
+        previous = token
+    return sequence([*parts, _body(keyword, body)])
+
+
+def _body(keyword: str, items: list[Tree]) -> Tree:
+    if keyword == "FROM":
+        return sequence([_phrases(part) for part in split(items, ",")], ",", commutative=True)
+    return _disjunction(items) if keyword in ("WHERE", "HAVING") else _phrases(items)
+
+
+def _phrases(items: list[Tree]) -> Tree:
+    runs = itertools.groupby(items, lambda item: token_of(item) in _BREAKS)
+    return sequence([_disjunction(list(run)) for _, run in runs])
+
+
+def _disjunction(items: list[Tree]) -> Tree:
+    return sequence([_conjunction(part) for part in split(items, "OR")], "OR", commutative=True)
+
+
+def _conjunction(items: list[Tree]) -> Tree:
+    operands: list[Tree] = []
+    parts = iter(split(items, "AND"))
+    for part in parts:
+        if "BETWEEN" in map(token_of, part) and (bound := next(parts, None)) is not None:
+            operands.append(Node((*part, Leaf("AND"), *bound)))
+        else:
+            operands.append(sequence(part))
+    return sequence(operands, "AND", commutative=True)

@@ -1,0 +1,215 @@
+"""Terms with the functor before the bracket: Prolog and FunQL.
+
+answer(A, (lake(A), loc(A, B), const(B, countryid('new zealand'))))
+answer ( lake ( loc_2 ( countryid ( new zealand ) ) ) )
+"""
+
+import collections
+import dataclasses
+import itertools
+import re
+import string
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+from data_pipeline.errors import MeaningError
+from data_pipeline.formalisms import spacing
+from data_pipeline.formalisms.brackets import nest, sequence, split, token_of
+from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length
+from data_pipeline.formalisms.lambda_calculus import MARKER
+from data_pipeline.formalisms.sql_literals import quote, unquote
+from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree, rename_variables
+
+_QUOTED = re.compile(r"""'(?:[^'\\]|''|\\.)*'|"(?:[^"\\]|""|\\.)*\"""", re.DOTALL)
+_WORD = r"""[^\s()\[\],;=<>\\'"][^\s()\[\],;=<>\\]*"""
+# An atom may have several words, one space apart.
+_BARE = re.compile(rf"{_WORD}(?: {_WORD})*")
+_TOKEN = re.compile(rf"{_QUOTED.pattern}|\\\+|[=<>\\]+|{_BARE.pattern}|\S", re.DOTALL)
+_OPERATOR = re.compile(r"[=<>\\]+")
+_PLAIN = re.compile(r"[a-z]\w*")
+_SHORT_VARIABLE = re.compile(r"(_?[A-Z]|_)[0-9]+|_?[A-Z]")
+_CAPITALISED = re.compile(r"_?[A-Z]\w*")
+
+_NEGATION = "\\+"
+_STRUCTURAL = {"answer", "const", "and"}
+_COMMUTATIVE = {"and", "or", "intersection", "union"}
+_PLACEHOLDERS = {"_", "all"}
+
+
+@dataclasses.dataclass(frozen=True)
+class Terms(Formalism):
+    """Symbols are the functors, except `answer`, `const` and `and`.
+
+    Entity linking aligns an entity with its constructor, as in `cityid(reno, _)`, or with a
+    predicate whose other arguments are variables, as in `capital(A, reno)`.
+
+    Attributes:
+        style: Where spaces are left out: see `spacing`.
+        quoting: Which atoms get quotes: "always", "never" or "needed".
+        padded: Whether a space stands inside each quote, as in `' new york '`.
+        named_variables: Whether `Lake` is a variable, like `A`, or an atom.
+    """
+
+    name: ClassVar[str] = "terms"
+    style: str = "(_ [_ _( _) _, _. _]"
+    quoting: str = "needed"
+    padded: bool = False
+    named_variables: bool = False
+
+    def tokenize(self, meaning: str) -> list[str]:
+        return _TOKEN.findall(meaning)
+
+    def parse(self, meaning: str) -> Tree:
+        tokens = self.tokenize(meaning)
+        check_length(tokens)
+        stop = [Leaf(tokens.pop())] if tokens[-2:] == [")", "."] else []
+        leaves = [self._leaf(*pair) for pair in itertools.pairwise([*tokens, ""])]
+        return sequence([_goals(nest(leaves, {"(": ")", "[": "]"}, _inside)), *stop])
+
+    def write(self, tokens: Sequence[str]) -> str:
+        def join(style: str) -> str:
+            gaps = [
+                "  " if all(map(_BARE.fullmatch, pair)) else spacing.gap(*pair, style)
+                for pair in itertools.pairwise(tokens)
+            ]
+            return "".join(token + gap for token, gap in zip(tokens, [*gaps, ""], strict=False))
+
+        # In a malformed term, closing a gap can fuse two tokens, as in `= <`.
+        text = join(self.style)
+        return text if self.tokenize(text) == list(tokens) else join("")
+
+    def fit(self, meanings: Sequence[str]) -> Self:
+        quoted, bare, repeated = [], [], []
+        for meaning in set(meanings):
+            pairs = itertools.pairwise([*self.tokenize(meaning), ""])
+            atoms = collections.Counter(token for token, following in pairs if following != "(")
+            for atom, count in atoms.items():
+                if _QUOTED.fullmatch(atom):
+                    quoted.append(unquote(atom))
+                elif self._leaf(atom, "").role is Role.ENTITY and not NUMBER.fullmatch(atom):
+                    bare.append(atom)
+                if _CAPITALISED.fullmatch(atom) and not _SHORT_VARIABLE.fullmatch(atom):
+                    repeated.append(count > 1)
+        quoting = "never" if bare and not quoted else "needed"
+        if _mostly([*map(bool, filter(_PLAIN.fullmatch, quoted)), *(False for _ in bare)]):
+            quoting = "always"
+        return dataclasses.replace(
+            self,
+            style=spacing.learn(meanings, _TOKEN),
+            quoting=quoting,
+            padded=_mostly([text.startswith(" ") for text in quoted]),
+            # A name is said once in a meaning, but a variable that occurs once is of no use.
+            named_variables=_mostly(repeated),
+        )
+
+    def canonical(self, tree: Tree) -> Tree:
+        return rename_variables(tree, lambda i: f"{string.ascii_uppercase[i % 26]}{i // 26 or ''}")
+
+    def constant(self, value: str, like: Leaf) -> str:
+        was_quoted = bool(_QUOTED.fullmatch(like.token))
+        if NUMBER.fullmatch(value):
+            is_bare = not (was_quoted and self.quoting == "always")
+        elif self.quoting == "always" or self._leaf(value, "").role is not Role.ENTITY:
+            is_bare = False
+        else:
+            is_bare = bool((_BARE if self.quoting == "never" else _PLAIN).fullmatch(value))
+        if is_bare:
+            return value
+        text = value.replace("\\", "\\\\")
+        return quote(f" {text} " if self.padded else text, like.token[0] if was_quoted else "'")
+
+    def _leaf(self, token: str, following: str) -> Leaf:
+        if token == _NEGATION:
+            return Leaf(token, Role.SYMBOL)
+        is_quoted = _QUOTED.fullmatch(token)
+        if not is_quoted and not _BARE.fullmatch(token):
+            return Leaf(token)
+        if following == "(":
+            return Leaf(token, Role.SYNTAX if _name(token) in _STRUCTURAL else Role.SYMBOL)
+        if (_CAPITALISED if self.named_variables else _SHORT_VARIABLE).fullmatch(token):
+            return Leaf(token, Role.VARIABLE, binding=token)
+        if token in _PLACEHOLDERS:
+            return Leaf(token)
+        marker = MARKER.fullmatch(token)
+        kind = marker[1] if marker else "number" if NUMBER.fullmatch(token) else "entity"
+        phrase = re.sub(r"\\(.)", r"\1", unquote(token)) if is_quoted else token.replace("_", " ")
+        return Leaf(token, Role.ENTITY, kind=kind, phrase=phrase.strip())
+
+
+def _mostly(votes: Sequence[bool]) -> bool:
+    return 2 * sum(votes) > len(votes)
+
+
+def _name(functor: str) -> str:
+    return functor.lstrip("_").lower()
+
+
+def _inside(opener: Leaf, items: list[Tree]) -> Tree:
+    """Returns a bracket's content. Whether its commas commute depends on what stands before it."""
+    if not items:
+        return Node(())
+    if ";" in map(token_of, items):
+        return Node((_goals(items),), ",")
+    return Node(tuple(_term(part) for part in split(items, ",")), ",")
+
+
+def _goals(items: list[Tree]) -> Tree:
+    def conjunction(goals: list[Tree]) -> Tree:
+        return sequence([_term(goal) for goal in split(goals, ",")], ",", commutative=True)
+
+    return sequence([conjunction(part) for part in split(items, ";")], ";", commutative=True)
+
+
+def _term(items: list[Tree]) -> Tree:
+    parts: list[Tree] = []
+    operand: list[Tree] = []
+    for item in items:
+        if token_of(item) == _NEGATION and not operand:
+            parts.append(item)
+        elif _OPERATOR.fullmatch(token_of(item)):
+            parts += [_operand(operand), item]
+            operand = []
+        else:
+            operand.append(item)
+    return sequence([*parts, _operand(operand)])
+
+
+def _operand(items: list[Tree]) -> Tree:
+    match items:
+        case [Leaf() as atom] if _is_atom(atom):
+            return atom
+        case [Node((Leaf("["), _, _)) as bracket]:
+            return bracket
+        case [Node((opener, Node(goals), closer))] if goals:
+            return Node((opener, Node(goals, ",", commutative=True), closer))
+        case [Leaf() as functor, Node((Leaf("(") as opener, Node(arguments), closer))] if _is_atom(
+            functor
+        ):
+            commutative = _name(functor.token) in _COMMUTATIVE
+            inside = Node(_link(functor, arguments), ",", commutative)
+            return Node((functor, opener, inside, closer))
+    found = " ".join(token_of(item) or "(…)" for item in items[:4]) or "nothing"
+    raise MeaningError(f"expected one term, found {found}")
+
+
+def _is_atom(leaf: Leaf) -> bool:
+    return bool(_QUOTED.fullmatch(leaf.token) or _BARE.fullmatch(leaf.token))
+
+
+def _link(functor: Leaf, arguments: tuple[Tree, ...]) -> tuple[Tree, ...]:
+    name = _name(functor.token)
+    constructed = name[:-2].rstrip("_") if name.endswith("id") else ""
+    variables = sum(isinstance(a, Leaf) and a.role is Role.VARIABLE for a in arguments)
+    is_predicate = functor.role is Role.SYMBOL and 0 < variables == len(arguments) - 1
+
+    def link(position: int, argument: Tree) -> Tree:
+        if not isinstance(argument, Leaf) or argument.role is not Role.ENTITY:
+            return argument
+        if constructed and argument.kind == "entity":
+            kind = f"{constructed}_qualifier" if position else constructed
+            argument = dataclasses.replace(argument, kind=kind)
+        if is_predicate or (constructed and position == 0):
+            argument = dataclasses.replace(argument, implies=functor.token)
+        return argument
+
+    return tuple(itertools.starmap(link, enumerate(arguments)))

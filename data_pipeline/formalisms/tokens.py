@@ -1,0 +1,54 @@
+"""Meanings with no known syntax: tokens between spaces.
+
+TURN_LEFT WALK WALK
+play artist "nina simone" volume 7
+"""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+from typing import ClassVar
+
+from data_pipeline.errors import MeaningError
+from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length
+from data_pipeline.formalisms.lambda_calculus import MARKER
+from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree
+
+_STRING = re.compile(r'"[^"]*"(?!\S)')
+_TOKEN = re.compile(rf"{_STRING.pattern}|\S+")
+
+
+@dataclasses.dataclass(frozen=True)
+class Tokens(Formalism):
+    """Strings, numbers and markers are entities. Any other token with a letter is a symbol."""
+
+    name: ClassVar[str] = "tokens"
+
+    def tokenize(self, meaning: str) -> list[str]:
+        return _TOKEN.findall(meaning)
+
+    def parse(self, meaning: str) -> Tree:
+        tokens = self.tokenize(meaning)
+        check_length(tokens)
+        if not tokens:
+            raise MeaningError("the meaning is empty")
+        return Node(tuple(map(_leaf, tokens)))
+
+    def write(self, tokens: Sequence[str]) -> str:
+        return " ".join(tokens)
+
+    def constant(self, value: str, like: Leaf) -> str:
+        value = value.replace('"', "'")
+        if _STRING.fullmatch(like.token):
+            return f'" {value} "' if like.token.startswith('" ') else f'"{value}"'
+        return value if value.split() == [value] else f'"{value}"'
+
+
+def _leaf(token: str) -> Leaf:
+    if _STRING.fullmatch(token):
+        return Leaf(token, Role.ENTITY, kind="string", phrase=token[1:-1].strip())
+    if NUMBER.fullmatch(token):
+        return Leaf(token, Role.ENTITY, kind="number", phrase=token)
+    if marker := MARKER.fullmatch(token):
+        return Leaf(token, Role.ENTITY, kind=marker[1], phrase=token)
+    return Leaf(token, Role.SYMBOL if any(map(str.isalpha, token)) else Role.SYNTAX)
