@@ -5,14 +5,13 @@ from collections.abc import Sequence
 
 from data_pipeline import splits
 from data_pipeline.corpora.corpus import Corpus
-from data_pipeline.corpora.sources import Source
+from data_pipeline.corpora.sources import GITHUB, Source
 from data_pipeline.example import Example, Splits
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.lambda_calculus import MARKER, LambdaCalculus
 
-_GITHUB = "https://raw.githubusercontent.com"
-_DUAL = f"{_GITHUB}/rhythmcao/semantic-parsing-dual/bd419acf391a9f5fe9eeedbcf7799b350138a6da/data"
-_UNIMER = f"{_GITHUB}/JasperGuo/Unimer/b61e8ed68fdbd934c195fa968445540bfa897f2f/data"
+_DUAL = f"{GITHUB}/rhythmcao/semantic-parsing-dual/bd419acf391a9f5fe9eeedbcf7799b350138a6da/data"
+_UNIMER = f"{GITHUB}/JasperGuo/Unimer/b61e8ed68fdbd934c195fa968445540bfa897f2f/data"
 _LAMBDA = LambdaCalculus()
 
 

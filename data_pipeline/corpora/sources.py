@@ -14,6 +14,7 @@ import platformdirs
 
 from data_pipeline.errors import InputError
 
+GITHUB = "https://raw.githubusercontent.com"
 TIMEOUT_SECONDS = 5
 
 logger = logging.getLogger(__name__)

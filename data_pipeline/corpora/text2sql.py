@@ -12,7 +12,7 @@ from data_pipeline.formalisms.sql_literals import fill_markers
 
 _SIDES = ("train", "dev", "test")
 _EXCLUDED = "exclude"
-_JSON_NAMES = {str: "a string", list: "a list", dict: "an object"}
+_JSON_NAMES: dict[type, str] = {str: "a string", list: "a list", dict: "an object"}
 
 
 def read_entries(entries: list[dict], split: str, origin: str) -> tuple[Splits, int]:
