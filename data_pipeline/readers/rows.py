@@ -29,8 +29,9 @@ Render = Callable[[str, Sequence[Any]], dict[str, str]]
 
 def pair(origin: str, source: Any, utterance: str, meaning: str, category: str = "") -> Row:
     """Returns the row for these cells, without the spaces around them."""
-    example = Example(utterance.strip(), meaning.strip(), category.strip(), origin=origin)
-    return Row(example, source)
+    # Only in the utterance: in a meaning, the kind of space may be part of a database value.
+    utterance = utterance.replace("\N{NO-BREAK SPACE}", " ").strip()
+    return Row(Example(utterance, meaning.strip(), category.strip(), origin=origin), source)
 
 
 def render_lines(suffix: str, header: Sequence[str] = ()) -> Render:

@@ -34,6 +34,7 @@ def read(
     path: pathlib.Path, text: str, columns: Sequence[str]
 ) -> tuple[Iterator[Row | BadRow], Render]:
     """Returns the rows of a table, and their writer."""
+    text = re.sub(r"\Asep=.(?=\n)", "", text)  # A hint for Excel.
     samples = {
         delimiter: list(itertools.islice(records(text, delimiter), _SAMPLE_ROWS))
         for delimiter in _DELIMITERS
@@ -83,6 +84,12 @@ def _without_header(
     if len(positions) > 2 and not has_category:
         raise InputError(
             f"{origin}: there are {len(positions)} columns and no header that tells them apart. "
+            + column_names.REMEDY
+        )
+    brackets = [sum("(" in record.cells[index] for record in regular) for index in positions]
+    if 2 * brackets[0] > len(regular) > 2 * brackets[1]:
+        raise InputError(
+            f"{origin}: there is no header, and the first column looks like the meanings. "
             + column_names.REMEDY
         )
     return _Layout(delimiter, width, positions)

@@ -51,5 +51,6 @@ def _decode(data: bytes, name: str) -> str:
             raise InputError(f"{name} is not text in a known encoding. Save it as UTF-8.") from None
         _logger.warning("%s is not UTF-8, so it is read as Windows-1252.", name)
     if "\0" in text:
-        raise InputError(f"{name} is not a text file. Save it as plain text in UTF-8.")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{name}, line {line}: a NUL byte is not text. Save it as plain UTF-8.")
     return text

@@ -37,7 +37,7 @@ def test_windows_1252_is_announced(tmp_path, caplog):
         (b"\xd0\xcf\x11\xe0sheet", "Save the sheet as CSV"),
         ("café\n".encode() + "café\n".encode("cp1252"), "line 2: the bytes are not UTF-8"),
         (gzip.compress(b"some text", mtime=0), "UTF-8"),
-        (b"some\0text", "not a text file"),
+        (b"some\0text", "line 1: a NUL byte"),
     ],
 )
 def test_other_bytes_are_refused_with_advice(tmp_path, data, message):
