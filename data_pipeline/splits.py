@@ -80,7 +80,8 @@ def split(examples: Sequence[Example], by: str, seed: int, tokenize: _Tokenize) 
         order = ("test", "dev", "train")
         ranks = {pair.template: rank for rank, side in enumerate(order) for pair in hashed[side]}
         groups = _group(enumerate(example.template for example in examples), seed)
-        groups.sort(key=lambda group: ranks[examples[group[0]].template])
+        heavy = MAX_HELD_OUT_SHARE * len(examples)
+        groups.sort(key=lambda group: (ranks[examples[group[0]].template], len(group) > heavy))
         _require(groups, 3, "A query split", "templates")
         test, groups = _take_test(groups, len(hashed["test"]) or test_size)
         dev_size = len(hashed["dev"]) or dev_size
