@@ -1,0 +1,42 @@
+"""Phrases as the lexicon compares them, and as their user typed them."""
+
+import functools
+import re
+from collections.abc import Iterator, Sequence
+
+from data_pipeline.text import UNSPACED, tokenize
+
+Span = tuple[int, int]
+
+_IGNORED = re.compile(r"['’]s$|[.,](?!\d)|['’]|(?<=[a-z]{2}[^\Ws])s$")
+_BOUNDARY = re.compile(r"[_/]|(?<=.)-|-$|(?<=[a-z])(?=\d)|(?<=\d)(?=[a-z])")
+_NO_SPACE = re.compile(
+    rf" (?=- |[,.;:!?%)\]])|(?<= [-(\[$#]) |(?<=^[(\[$#]) |(?<=[{UNSPACED}]) | (?=[{UNSPACED}])"
+)
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def word_key(word: str) -> str:
+    """Drops case, dots, possessives and plurals: "St." is "st", and "," is empty."""
+    return " ".join(_BOUNDARY.sub(" ", _IGNORED.sub("", word.casefold())).split())
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def phrase_key(phrase: str) -> str:
+    """Returns the text under which the lexicon holds a phrase."""
+    return " ".join(filter(None, map(word_key, tokenize(phrase))))
+
+
+def spans(words: Sequence[str], longest: int) -> Iterator[tuple[Span, str]]:
+    """Yields each run of up to `longest` words with its key. Commas may lie inside, uncounted."""
+    keys = [(position, key) for position, word in enumerate(words) if (key := word_key(word))]
+    for first, (start, _) in enumerate(keys):
+        phrase = ""
+        for last, key in keys[first : first + longest]:
+            phrase = f"{phrase} {key}" if phrase else key
+            yield (start, last + 1), phrase
+
+
+def join(words: Sequence[str]) -> str:
+    """Undoes `tokenize`, for text with the usual spacing around punctuation."""
+    return _NO_SPACE.sub("", " ".join(words))
