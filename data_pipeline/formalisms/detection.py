@@ -11,6 +11,7 @@ from data_pipeline.formalisms.terms import Terms
 from data_pipeline.formalisms.tokens import Tokens
 
 _SAMPLE_SIZE = 200
+_SQL_WORDS = re.compile(r"\b(from|into|set)\b", re.IGNORECASE)
 _SQL_START = re.compile(r"[\s(]*(select|with|insert|update|delete)\b", re.IGNORECASE)
 _DIALECTS = ("sqlite", "postgres", "mysql", "tsql")
 
@@ -21,24 +22,21 @@ def detect(meanings: Sequence[str]) -> Formalism:
     The rows that it cannot read are then the malformed ones. With no majority, it is `Tokens`.
     """
     sample = meanings[:: len(meanings) // _SAMPLE_SIZE + 1]
-    candidates: list[Formalism] = []
-    # A lone word is both a λ term and a Prolog term, and is evidence for neither.
-    evidence = [meaning for meaning in sample if "(" in meaning or _SQL_START.match(meaning)]
-    if any(map(_SQL_START.match, evidence)):
-        candidates += [Sql(dialect) for dialect in _DIALECTS]
-    candidates += [LambdaCalculus(), Terms()]
+    # Parsing is too weak a test: `select(x)` is SQL, and a lone word is a term of both other kinds.
+    queries = [m for m in sample if _SQL_START.match(m) and _SQL_WORDS.search(m)]
+    bracketed = [m for m in sample if "(" in m]
+    candidates: list[tuple[Formalism, list[str]]] = [(Sql(name), queries) for name in _DIALECTS]
+    candidates += [(LambdaCalculus(), bracketed), (Terms(), bracketed)]
 
     best: Formalism = Tokens()
     most = len(sample) // 2
-    for formalism in candidates:
+    for formalism, evidence in candidates:
         if most < len(evidence) and (read := sum(_reads(formalism, m) for m in evidence)) > most:
             best, most = formalism, read
     return best.fit(meanings)
 
 
 def _reads(formalism: Formalism, meaning: str) -> bool:
-    if "(" not in meaning and not isinstance(formalism, Sql):
-        return False
     try:
         formalism.parse(meaning)
     except MeaningError:

@@ -1,7 +1,7 @@
 """Where a notation leaves out the space beside punctuation.
 
 A style lists such places, with `_` for the neighbour. That of `f(a, b)` is "(_ _( _) _,".
-An entry such as ")~," keeps the space between two marks all the same.
+Two marks together can be an exception: ")," closes their gap, and ")~," keeps it.
 """
 
 import collections
@@ -27,18 +27,19 @@ def learn(meanings: Iterable[str], token: re.Pattern[str], keywords: Collection[
                 votes.update(dict.fromkeys(_places(left[0], right[0], keywords), vote))
     closed = {place for place, vote in votes.items() if vote > 0}
     exceptions = [
-        f"{left}~{right}"
+        left + right if vote > 0 else f"{left}~{right}"
         for (left, right), vote in between_marks.items()
-        if vote < 0 and closed.intersection(_places(left, right, keywords))
+        if (vote > 0) == closed.isdisjoint(_places(left, right, keywords))
     ]
     return " ".join(sorted(closed) + sorted(exceptions))
 
 
 def gap(left: str, right: str, style: str, keywords: Collection[str] = ()) -> str:
     """Returns the space, or nothing, that goes between two tokens."""
-    places = style.split()
-    is_closed = any(place in places for place in _places(left, right, keywords))
-    return "" if is_closed and f"{left}~{right}" not in places else " "
+    places = set(style.split())
+    if left in _MARKS and right in _MARKS and {left + right, f"{left}~{right}"} & places:
+        return "" if left + right in places else " "
+    return " " if places.isdisjoint(_places(left, right, keywords)) else ""
 
 
 def _places(left: str, right: str, keywords: Collection[str]) -> list[str]:

@@ -13,10 +13,12 @@ import sqlglot
 from sqlglot import exp
 
 from data_pipeline.errors import InputError, MeaningError
-from data_pipeline.formalisms.formalism import MAX_DEPTH
+from data_pipeline.formalisms.formalism import MAX_DEPTH, MAX_TOKENS
 
 MARKER = re.compile(r"([a-z][a-z_]{2,})[0-9]")
 
+# sqlglot backtracks exponentially over `JOIN a JOIN b JOIN …`, which a looping decoder can write.
+_MAX_NODES_TRIED = 8 * MAX_TOKENS
 _FRAMES_PER_BRACKET = 40
 _STACK_LOCK = threading.Lock()
 
@@ -94,10 +96,10 @@ def _deep_stack() -> Iterator[None]:
 def _parse(query: str, dialect: str) -> exp.Expr:
     try:
         with _deep_stack():
-            root = sqlglot.parse_one(query, read=dialect)
+            root = sqlglot.parse_one(query, read=dialect, max_nodes=_MAX_NODES_TRIED)
     except sqlglot.ParseError as error:
         near = error.errors[0].get("highlight") if error.errors else None
-        raise MeaningError(f"not valid SQL ({dialect})" + f" near {near}" * bool(near)) from None
+        raise MeaningError(f"not valid SQL ({dialect}) near {near or 'the end'}") from None
     except Exception:  # On garbage, sqlglot's function builders raise errors of many types.
         raise MeaningError(f"not valid SQL ({dialect})") from None
     if not isinstance(root, exp.Query | exp.Insert | exp.Update | exp.Delete):
@@ -164,6 +166,8 @@ def _table_aliases(atoms: dict[int, exp.Expr]) -> dict[int, int]:
         if is_alias and node.parent and not isinstance(node.parent.parent, exp.CTE):
             key = next(_scopes(node)), node.name.lower()
             aliases[position] = definitions.setdefault(key, position)
+            # The ORDER BY of a UNION stands outside the SELECT whose aliases it uses.
+            definitions.setdefault((0, key[1]), position)
     for position, node in atoms.items():
         if isinstance(node.parent, exp.Column) and node.arg_key == "table":
             keys = ((scope, node.name.lower()) for scope in _scopes(node))

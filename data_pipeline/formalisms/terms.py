@@ -79,27 +79,24 @@ class Terms(Formalism):
         return text if self.tokenize(text) == list(tokens) else join("")
 
     def fit(self, meanings: Sequence[str]) -> Self:
-        quoted, bare, repeated = [], [], []
+        counts: list[tuple[str, int]] = []
         for meaning in set(meanings):
             pairs = itertools.pairwise([*self.tokenize(meaning), ""])
-            atoms = collections.Counter(token for token, following in pairs if following != "(")
-            for atom, count in atoms.items():
-                if _QUOTED.fullmatch(atom):
-                    quoted.append(unquote(atom))
-                elif self._leaf(atom, "").role is Role.ENTITY and not NUMBER.fullmatch(atom):
-                    bare.append(atom)
-                if _CAPITALISED.fullmatch(atom) and not _SHORT_VARIABLE.fullmatch(atom):
-                    repeated.append(count > 1)
-        quoting = "never" if bare and not quoted else "needed"
-        if _mostly([*map(bool, filter(_PLAIN.fullmatch, quoted)), *(False for _ in bare)]):
-            quoting = "always"
+            counts += collections.Counter(token for token, after in pairs if after != "(").items()
+        # A name is said once in a meaning, but a variable that occurs once is of no use.
+        repeated = [
+            count > 1
+            for token, count in counts
+            if _CAPITALISED.fullmatch(token) and not _SHORT_VARIABLE.fullmatch(token)
+        ]
+        fitted = dataclasses.replace(self, named_variables=_mostly(repeated))
+        leaves = (fitted._leaf(token, "") for token, _ in counts)
+        names = [leaf.token for leaf in leaves if leaf.kind == "entity"]
         return dataclasses.replace(
-            self,
+            fitted,
             style=spacing.learn(meanings, _TOKEN),
-            quoting=quoting,
-            padded=_mostly([text.startswith(" ") for text in quoted]),
-            # A name is said once in a meaning, but a variable that occurs once is of no use.
-            named_variables=_mostly(repeated),
+            quoting=_quoting(names),
+            padded=_mostly([name[1] == " " for name in names if _QUOTED.fullmatch(name)]),
         )
 
     def canonical(self, tree: Tree) -> Tree:
@@ -138,6 +135,17 @@ class Terms(Formalism):
 
 def _mostly(votes: Sequence[bool]) -> bool:
     return 2 * sum(votes) > len(votes)
+
+
+def _quoting(names: Sequence[str]) -> str:
+    """Judges by the names that could go bare, and by those that Prolog would have to quote."""
+    quoted: dict[bool, list[bool]] = {True: [], False: []}
+    for name in names:
+        text = unquote(name) if _QUOTED.fullmatch(name) else name
+        quoted[bool(_PLAIN.fullmatch(text))].append(text != name)
+    if _mostly(quoted[True]):
+        return "always"
+    return "never" if _mostly([not is_quoted for is_quoted in quoted[False]]) else "needed"
 
 
 def _name(functor: str) -> str:
@@ -182,12 +190,9 @@ def _operand(items: list[Tree]) -> Tree:
             return bracket
         case [Node((opener, Node(goals), closer))] if goals:
             return Node((opener, Node(goals, ",", commutative=True), closer))
-        case [Leaf() as functor, Node((Leaf("(") as opener, Node(arguments), closer))] if _is_atom(
-            functor
-        ):
-            commutative = _name(functor.token) in _COMMUTATIVE
-            inside = Node(_link(functor, arguments), ",", commutative)
-            return Node((functor, opener, inside, closer))
+        case [Leaf() as head, Node((Leaf("("), Node(arguments), closer))] if _is_atom(head):
+            inside = Node(_link(head, arguments), ",", _name(head.token) in _COMMUTATIVE)
+            return Node((head, Leaf("("), inside, closer))
     found = " ".join(token_of(item) or "(…)" for item in items[:4]) or "nothing"
     raise MeaningError(f"expected one term, found {found}")
 
