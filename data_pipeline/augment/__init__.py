@@ -1,0 +1,1 @@
+"""Ways to make new training pairs from the real ones."""
