@@ -50,7 +50,8 @@ def read_lexicon(path: str | os.PathLike[str]) -> list[Entry]:
             entries.append(Entry(*fields))
     if not entries:
         raise InputError(f"{path} has no entries. Write one 'phrase<TAB>constant' on each line.")
-    if all(_TYPED.fullmatch(e.phrase) and not _TYPED.fullmatch(e.constant) for e in entries):
+    swapped = [e for e in entries if _TYPED.fullmatch(e.phrase) and not _TYPED.match(e.constant)]
+    if 2 * len(swapped) > len(entries):
         raise InputError(f"{path}: the constants seem to come first. Put each after its phrase.")
     return entries
 
