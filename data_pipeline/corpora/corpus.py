@@ -22,6 +22,7 @@ class Corpus:
         read: Takes the files' paths, the kind of split and its seed.
         splits: The kinds of split that `read` knows.
         preprocessed: Whether utterances are already tokenised, with markers for entities.
+        database: The SQLite file that its queries run on.
     """
 
     name: str
@@ -31,9 +32,14 @@ class Corpus:
     read: Callable[[Sequence[pathlib.Path], str, int], Splits]
     splits: tuple[str, ...] = ("query", "question")
     preprocessed: bool = True
+    database: Source | None = None
 
-    def load(self, split: str, seed: int) -> Splits:
-        """Returns the examples, downloading the files if need be."""
+    def files(self, split: str) -> list[pathlib.Path]:
+        """Returns the checked files that a split needs, downloading them if need be."""
         if split not in self.splits:
             raise InputError(f"data.split for {self.name} must be {' or '.join(self.splits)}")
-        return self.read(fetch(self.sources), split, seed)
+        return fetch(self.sources)
+
+    def load(self, split: str, seed: int) -> Splits:
+        """Returns the examples of each side."""
+        return self.read(self.files(split), split, seed)

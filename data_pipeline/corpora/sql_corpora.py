@@ -35,6 +35,12 @@ ATIS_SQL = Corpus(
     read=_read,
 )
 
+GEO_DATABASE = Source(
+    "geo_sql/geography-db.added-in-2020.sqlite",
+    f"{_TEXT2SQL}/geography-db.added-in-2020.sqlite",
+    "98955372123cd9a8e761b00c2c67fbf221f1b8699927add538b53154c702dd3c",
+)
+
 GEO_SQL = Corpus(
     name="geo_sql",
     description="GeoQuery (Zelle and Mooney 1996) in the SQL of Finegan-Dollak et al. 2018",
@@ -47,10 +53,5 @@ GEO_SQL = Corpus(
         ),
     ),
     read=_read,
-)
-
-GEO_DATABASE = Source(
-    "geo_sql/geography-db.added-in-2020.sqlite",
-    f"{_TEXT2SQL}/geography-db.added-in-2020.sqlite",
-    "98955372123cd9a8e761b00c2c67fbf221f1b8699927add538b53154c702dd3c",
+    database=GEO_DATABASE,
 )

@@ -1,0 +1,12 @@
+"""Your own pairs. Sizes and steps are chosen to suit how many there are.
+
+semtag --config=custom --config.data.path=pairs.tsv
+"""
+
+from ml_collections import ConfigDict
+
+from semtag_jax import config
+
+
+def get_config(presets: str = "") -> ConfigDict:
+    return config.build(presets)

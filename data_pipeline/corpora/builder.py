@@ -1,0 +1,83 @@
+"""The built-in corpora as TensorFlow Datasets. Importing this module imports TensorFlow."""
+
+import contextlib
+import hashlib
+import io
+import pathlib
+from collections.abc import Iterator
+from typing import Any
+
+import tensorflow_datasets as tfds
+
+from data_pipeline.corpora.corpus import Corpus
+from data_pipeline.corpora.sources import cache_folder
+from data_pipeline.example import Example, Splits
+
+_TEXTS = ("utterance", "meaning", "template")
+
+
+class CorpusBuilder(tfds.core.GeneratorBasedBuilder):
+    """One split of one corpus, such as `CorpusBuilder(ATIS_LAMBDA)`. It keeps the files' order."""
+
+    # Raise this when a reader changes what it returns, or prepared copies go stale.
+    VERSION = tfds.core.Version("1.0.0")
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        split: str = "query",
+        seed: int = 0,
+        *,
+        data_dir: str | pathlib.Path | None = None,
+    ) -> None:
+        # Otherwise TFDS looks for its own copy of the dataset online.
+        tfds.core.utils.gcs_utils._is_gcs_disabled = True
+        self._corpus, self._split, self._seed = corpus, split, seed
+        tfds.disable_progress_bar()
+        content = hashlib.sha256(" ".join(s.sha256 for s in corpus.sources).encode()).hexdigest()
+        name = f"{corpus.name}_{split}_{seed}_{content[:12]}"
+        super().__init__(data_dir=pathlib.Path(data_dir or cache_folder() / "datasets") / name)
+
+    def load(self) -> Splits:
+        """Prepares the dataset unless it is cached, and reads every side."""
+        with contextlib.redirect_stdout(io.StringIO()):
+            config = tfds.download.DownloadConfig(try_download_gcs=False)
+            self.download_and_prepare(download_config=config)
+        return {side: list(self._read(side)) for side in ("train", "dev", "test")}
+
+    def _read(self, side: str) -> Iterator[Example]:
+        for batch in self.as_dataset(side, batch_size=1024).as_numpy_iterator():
+            texts = zip(*(batch[name] for name in _TEXTS), strict=True)
+            entities = zip(batch["entities"]["marker"], batch["entities"]["value"], strict=True)
+            for (utterance, meaning, template), (markers, values) in zip(
+                texts, entities, strict=True
+            ):
+                pairs = zip(markers, values, strict=True)
+                yield Example(
+                    utterance.decode(),
+                    meaning.decode(),
+                    template=template.decode(),
+                    entities=tuple((m.decode(), value.decode()) for m, value in pairs if m),
+                )
+
+    def _info(self) -> tfds.core.DatasetInfo:
+        entity = {"marker": tfds.features.Text(), "value": tfds.features.Text()}
+        features = {name: tfds.features.Text() for name in _TEXTS}
+        return tfds.core.DatasetInfo(
+            builder=self,
+            description=self._corpus.description,
+            features=tfds.features.FeaturesDict(
+                {**features, "entities": tfds.features.Sequence(entity)}
+            ),
+            supervised_keys=("utterance", "meaning"),
+            disable_shuffling=True,
+        )
+
+    def _split_generators(self, dl_manager: Any) -> dict[str, Iterator[tuple[int, Any]]]:
+        splits = self._corpus.load(self._split, self._seed)
+        return {side: self._generate_examples(examples) for side, examples in splits.items()}
+
+    def _generate_examples(self, examples: list[Example]) -> Iterator[tuple[int, Any]]:
+        for index, example in enumerate(examples):
+            entities = [{"marker": marker, "value": value} for marker, value in example.entities]
+            yield index, {**{name: getattr(example, name) for name in _TEXTS}, "entities": entities}

@@ -1,0 +1,154 @@
+"""The data that a config names: its sides, and the preprocessor learned from the training side."""
+
+import dataclasses
+import hashlib
+import json
+import logging
+import pathlib
+
+from ml_collections import ConfigDict
+
+from data_pipeline import entities, own_data, text, tfdata
+from data_pipeline.audit import audit
+from data_pipeline.corpora import CORPORA, Corpus, demo, lambda_lexicons, sources
+from data_pipeline.errors import InputError
+from data_pipeline.example import Example, Splits
+from data_pipeline.execution import SqliteExecutor
+from data_pipeline.formalisms import Formalism, Sql
+from data_pipeline.preprocessing import Preprocessor
+
+_LINKERS = {"atis_lambda": lambda_lexicons.atis_linker, "geo_lambda": lambda_lexicons.geo_linker}
+
+logger = logging.getLogger(__name__)
+
+
+@dataclasses.dataclass(frozen=True)
+class Dataset:
+    """What a run trains on and is scored on.
+
+    Attributes:
+        splits: "train", and the sides that are held out.
+        preprocessor: Learned from "train" alone.
+        skipped: How many bad rows each side had. They count as wrong answers.
+        fingerprint: Changes when any pair or lexicon entry does.
+    """
+
+    splits: Splits
+    preprocessor: Preprocessor
+    skipped: dict[str, int]
+    fingerprint: str
+
+
+def load(settings: ConfigDict) -> Dataset:
+    """Reads, splits and audits the data that the `data` section of a config names."""
+    skipped: dict[str, int] = {}
+    corpus = CORPORA.get(settings.corpus)
+    if corpus:
+        splits, formalism = _load_corpus(corpus, settings), corpus.formalism
+    elif settings.corpus == demo.NAME:
+        splits, formalism = demo.load(settings), demo.FORMALISM
+    else:
+        splits, formalism, skipped = own_data.load(settings)
+    splits = {side: own_data.with_templates(pairs, formalism) for side, pairs in splits.items()}
+    logger.info("%s", audit(splits, formalism))
+    for side in {"train": [], "train+dev": ["dev"], "all": list(splits)[1:]}[settings.train_on]:
+        splits["train"] += splits.pop(side)
+
+    preprocessor = Preprocessor(
+        formalism,
+        text.Normalizer(settings.lowercase, settings.stem),
+        preprocessed=bool(corpus and corpus.preprocessed),
+        symbol_pattern=settings.symbol_pattern,
+        symbol_groups=settings.symbol_groups,
+        joint_symbols=settings.joint_symbols,
+    )
+    entries = []
+    if settings.link_entities and not preprocessor.preprocessed:
+        entries = _entries(settings)
+        linker = _learn_linker(splits["train"], formalism, entries)
+        preprocessor = dataclasses.replace(preprocessor, linker=linker)
+    logger.info("Formalism: %s. Utterances: %s.", formalism.name, _describe(preprocessor))
+    return Dataset(splits, preprocessor, skipped, _fingerprint(splits, entries))
+
+
+def executor(settings: ConfigDict, formalism: Formalism) -> SqliteExecutor | None:
+    """Returns what runs the meanings, if they are SQL and have a database."""
+    path = _database(settings)
+    return SqliteExecutor(path) if path and isinstance(formalism, Sql) else None
+
+
+def _database(settings: ConfigDict) -> pathlib.Path | None:
+    if settings.database:
+        return pathlib.Path(settings.database).expanduser()
+    source = CORPORA[settings.corpus].database if settings.corpus in CORPORA else None
+    return sources.fetch([source])[0] if source else None
+
+
+def for_raw_questions(dataset: Dataset, settings: ConfigDict) -> Preprocessor:
+    """Returns the preprocessor, with a linker for raw questions if the corpus needed none.
+
+    It takes no part in the run's scores, which are on the corpus's own markers.
+    """
+    preprocessor = dataset.preprocessor
+    if not (preprocessor.preprocessed and settings.link_entities):
+        return preprocessor
+    try:
+        if from_raw_files := _LINKERS.get(settings.corpus):
+            linker = from_raw_files()
+        else:
+            entries = _entries(settings)
+            entries += lambda_lexicons.atis_sql_entries() if settings.corpus == "atis_sql" else []
+            train = dataset.splits["train"]
+            linker = entities.learn_marker_linker(train, preprocessor.formalism, entries)
+    except InputError as error:
+        logger.warning("This run will not recognise names in raw questions: %s", error)
+        return preprocessor
+    return dataclasses.replace(preprocessor, linker=linker)
+
+
+def _load_corpus(corpus: Corpus, settings: ConfigDict) -> Splits:
+    logger.info("%s, %s split", corpus.description, settings.split)
+    if settings.loader != "tfdata":
+        return corpus.load(settings.split, settings.split_seed)
+    corpus.files(settings.split)  # Any fault shows before the slow import of TensorFlow.
+    tfdata.tensorflow()
+    from data_pipeline.corpora.builder import CorpusBuilder
+
+    return CorpusBuilder(corpus, settings.split, settings.split_seed).load()
+
+
+def _entries(settings: ConfigDict) -> list[entities.Entry]:
+    entries = entities.read_lexicon(settings.lexicon) if settings.lexicon else []
+    path = _database(settings)
+    return entries + (entities.read_database(path) if path else [])
+
+
+def _learn_linker(
+    train: list[Example], formalism: Formalism, entries: list[entities.Entry]
+) -> entities.Linker:
+    if any(example.entities for example in train):
+        return entities.learn_marker_linker(train, formalism, entries)
+    pairs = [(text.tokenize(pair.utterance), formalism.parse(pair.meaning)) for pair in train]
+    return entities.learn_linker(pairs, formalism, entries)
+
+
+def _describe(preprocessor: Preprocessor) -> str:
+    if preprocessor.preprocessed:
+        return "as the corpus has them"
+    kinds = " ".join(preprocessor.linker.prefixes) if preprocessor.linker else ""
+    steps = {
+        "tokenised": True,
+        "lower-cased": preprocessor.normalizer.lowercase,
+        "stemmed": preprocessor.normalizer.stem,
+        f"entities replaced by markers ({kinds})": kinds,
+    }
+    return ", ".join(step for step, applied in steps.items() if applied)
+
+
+def _fingerprint(splits: Splits, entries: list[entities.Entry]) -> str:
+    content = {
+        side: [(pair.utterance, pair.meaning, pair.entities) for pair in pairs]
+        for side, pairs in splits.items()
+    }
+    lexicon = [(entry.phrase, entry.constant, entry.kind) for entry in entries]
+    return hashlib.sha256(json.dumps([content, lexicon]).encode()).hexdigest()

@@ -1,0 +1,24 @@
+"""Semantic parsing that generalises compositionally, by semantic tagging."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from data_pipeline.errors import InputError
+    from semtag_jax.parser import Parse, Parser
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "Parse", "Parser"]
+
+_MODULES = {
+    "InputError": "data_pipeline.errors",
+    "Parse": "semtag_jax.parser",
+    "Parser": "semtag_jax.parser",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that `from semtag_jax import em` loads nothing but JAX."""
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_MODULES[name]), name)

@@ -1,0 +1,38 @@
+"""The `semtag` command."""
+
+import logging
+import os
+import sys
+import time
+from collections.abc import Sequence
+
+from data_pipeline.errors import InputError
+from semtag_jax.cli import arguments
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs a command, and returns its exit status: 2 for a mistake that the user can put right."""
+    options = arguments.parse(sys.argv[1:] if argv is None else argv)
+    options.started = time.monotonic()
+    _log_to_stderr()
+    try:
+        from semtag_jax.cli import commands  # Slow, and `--help` can do without.
+
+        return commands.run(options)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the exit flush fails.
+        return 141
+    except (InputError, OSError) as error:
+        print(f"semtag: error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("\nsemtag: interrupted", file=sys.stderr)
+        return 130
+
+
+def _log_to_stderr() -> None:
+    for package in ("data_pipeline", "semtag_jax"):
+        logger = logging.getLogger(package)
+        logger.handlers = [logging.StreamHandler()]
+        logger.setLevel(logging.INFO)
+        logger.propagate = False

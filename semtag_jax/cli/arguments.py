@@ -1,0 +1,128 @@
+"""The commands and their options."""
+
+import argparse
+import pathlib
+from collections.abc import Sequence
+from typing import NoReturn
+
+import semtag_jax
+
+_COMMANDS = {
+    "train": "train or resume, then evaluate (the default command)",
+    "predict": "parse questions with a trained run",
+    "evaluate": "score a trained run on a file of pairs, or again on its own held-out pairs",
+    "report": "write a run's report.html, or compare two runs",
+    "export": "write a run's words, tags and meanings as line-parallel files",
+    "split": "split a file of pairs into train, dev and test, and audit the split",
+    "sweep": "train presets × seeds, and tabulate the scores",
+}
+# The config keys that each command can set with --config.KEY=VALUE, by how they start.
+_READING = ("data.columns", "data.skip_bad_rows")
+_KEYS = {
+    "train": ("",),
+    "sweep": ("",),
+    "predict": ("decode.",),
+    "evaluate": ("decode.", "data.database", "data.split", *_READING),
+    "split": ("data.formalism", "data.dialect", *_READING),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"semtag: error: {message}. See `{self.prog} --help`.\n")
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """Returns the options, with the `command` and the `overrides` of config keys."""
+    named = bool(argv) and not argv[0].startswith("-")
+    command = argv[0] if named else "train"
+    if command not in _COMMANDS:
+        _Parser("semtag").error(f"there is no command {command!r}, only {', '.join(_COMMANDS)}")
+    parser = _parser(command)
+    overrides, others = {}, []
+    remaining = iter(argv[named:])
+    for argument in remaining:
+        if not argument.startswith("--config."):
+            others.append(argument)
+            continue
+        key, equals, text = argument.removeprefix("--config.").partition("=")
+        value = text if equals else next(remaining, "--")
+        if not equals and value.startswith("--"):
+            parser.error(f"{argument} needs a value, as in {argument}=VALUE")
+        if not key.startswith(_KEYS.get(command, ())):
+            parser.error(f"{command} cannot set {key}")
+        overrides[key] = value
+    return parser.parse_intermixed_args(
+        others, argparse.Namespace(command=command, overrides=overrides)
+    )
+
+
+def _parser(command: str) -> _Parser:
+    parser = _Parser(
+        prog="semtag" if command == "train" else f"semtag {command}",
+        description=_COMMANDS[command],
+        epilog=_epilog(command),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    if command in ("train", "sweep"):
+        add("--config", required=True, metavar="NAME[:PRESETS]", help="a file or a shipped name")
+    if command == "train":
+        add("--workdir", type=_path, help="the run folder; by default under runs/")
+        add("--overwrite", action="store_true", help="replace the run that the folder holds")
+        add("--version", action="version", version=semtag_jax.__version__)
+    elif command != "split":
+        add("--workdir", type=_path, required=True, help=f"the {_folder(command)}")
+    match command:
+        case "predict":
+            add("questions", nargs="*", help="by default, the lines of standard input")
+            add("--input", type=_path, help="a file with one question on each line")
+            add("--n_best", type=_positive, default=1, help="how many parses for each question")
+            add("--tags", action="store_true", help="also print the tags")
+            add("--json", action="store_true", help="print JSON Lines, with tags and scores")
+        case "evaluate":
+            add("--input", type=_path, help="a file of pairs")
+            add("--output", type=_path, help="a new JSON Lines file for the predictions")
+            add("--json", action="store_true", help="print the metrics as JSON")
+        case "report":
+            add("--against", type=_path, help="another run on the same test pairs")
+        case "export":
+            add("--output", type=_path, required=True, help="the folder to write to")
+        case "split":
+            add("--input", type=_path, required=True, help="a file of pairs")
+            add("--output", type=_path, required=True, help="the folder to write to")
+            add("--by", choices=("query", "question", "length"), default="query")
+            add("--seed", type=int, default=0)
+        case "sweep":
+            add("--presets", default="", help='rows with spaces between them, such as "base st"')
+            add("--seeds", type=_positive, default=1, help="how many, counting from the config's")
+            add("--records", type=_path, help="the folder of records; by default WORKDIR/records")
+    return parser
+
+
+def _folder(command: str) -> str:
+    return "folder for the runs and the tables" if command == "sweep" else "run folder"
+
+
+def _epilog(command: str) -> str:
+    keys = ", ".join(
+        key.replace("decode.", "decode.*") or "any key" for key in _KEYS.get(command, ())
+    )
+    lines = [f"--config.KEY=VALUE sets {keys}."] if keys else []
+    if command == "train":
+        lines += ["", "commands, each with its own --help:"]
+        lines += [f"  {name:10}{summary}" for name, summary in _COMMANDS.items()]
+    return "\n".join(lines)
+
+
+def _path(text: str) -> pathlib.Path:
+    if "://" in text:
+        raise argparse.ArgumentTypeError(f"{text} is not a local path")
+    return pathlib.Path(text).expanduser()
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)

@@ -1,0 +1,133 @@
+"""What each command does. Each imports only what it needs, so that `predict` starts quickly."""
+
+import argparse
+import dataclasses
+import json
+import logging
+import pathlib
+
+from data_pipeline import audit, dataset, own_data, readers
+from data_pipeline.errors import InputError
+from semtag_jax import config as configs
+from semtag_jax import export, run_folder, runtime, sweep
+from semtag_jax.cli import predict
+from semtag_jax.evaluation import scoring, tables
+from semtag_jax.jobs import Job
+from semtag_jax.parser import Parser
+from semtag_jax.run_folder import RunFolder
+
+logger = logging.getLogger(__name__)
+
+
+def run(options: argparse.Namespace) -> int:
+    """Runs `options.command`, and returns the exit status."""
+    runtime.keep_freed_memory()
+    runtime.cache_compiled_programs()
+    command = {
+        "train": _train,
+        "predict": _predict,
+        "evaluate": _evaluate,
+        "report": _report,
+        "export": _export,
+        "split": _split,
+        "sweep": _sweep,
+    }[options.command]
+    return command(options) or 0
+
+
+def _train(options: argparse.Namespace) -> None:
+    job = Job(options.config, options.overrides)
+    workdir = options.workdir or pathlib.Path("runs", job.name())
+    record = job.run(workdir, overwrite=options.overwrite, started=options.started)
+    if "test" in record["metrics"]:
+        print(tables.samples(RunFolder(workdir).read("predictions/test.jsonl")), end="\n\n")
+    if record["config"]["data.corpus"] == "demo":
+        print("These scores are on a synthetic corpus, and say nothing about real data.")
+    print(tables.scores(record["metrics"]))
+    logger.info("Finished in %.0f s. See %s", record["seconds"], workdir / run_folder.REPORT)
+
+
+def _predict(options: argparse.Namespace) -> None:
+    predict.predict(_load(options), options)
+
+
+def _evaluate(options: argparse.Namespace) -> None:
+    if options.output and options.output.exists():
+        raise InputError(f"{options.output} exists already. Delete it, or use another --output.")
+    parser = _load(options)
+    folder, settings = RunFolder(options.workdir), parser.config.data
+    formalism = parser.preprocessor.formalism
+    if options.input:
+        file = own_data.checked(own_data.read(options.input, settings), formalism, settings)
+        examples = own_data.with_templates(file.examples, formalism)
+        sides = {options.input.name: (examples, len(file.skipped))}
+    else:
+        parser = dataclasses.replace(parser, preprocessor=folder.preprocessor())
+        sides = {
+            side: (
+                list(map(scoring.example_of, folder.read(f"predictions/{side}.jsonl"))),
+                metrics["skipped"],
+            )
+            for side, metrics in folder.read(run_folder.METRICS).items()
+        }
+    executor = dataset.executor(settings, formalism)
+    records, metrics = [], {}
+    for side, (examples, skipped) in sides.items():
+        judged, metrics[side] = scoring.evaluate(
+            parser, examples, executor=executor, skipped=skipped
+        )
+        records += judged
+    if options.output:
+        run_folder.write_atomically(options.output, run_folder.json_lines(records))
+    print(json.dumps(metrics, indent=1) if options.json else tables.scores(metrics))
+
+
+def _report(options: argparse.Namespace) -> None:
+    from semtag_jax.evaluation import report
+
+    print(report.write(options.workdir, against=options.against))
+
+
+def _export(options: argparse.Namespace) -> None:
+    print(*export.export(options.workdir, options.output), sep="\n")
+
+
+def _split(options: argparse.Namespace) -> None:
+    config = configs.base()
+    source = {"data.path": options.input, "data.split": options.by, "data.split_seed": options.seed}
+    configs.override(config, {key: str(value) for key, value in source.items()} | options.overrides)
+    configs.validate(config)
+    file = own_data.read(options.input, config.data)
+    formalism = own_data.choose_formalism(file, config.data)
+    logger.info("Formalism: %s", formalism.name)
+    file = own_data.checked(file, formalism, config.data)
+    splits = own_data.split(file, formalism, config.data)
+    paths = readers.write_splits(file, splits, options.output)
+    logger.info("Wrote %s", ", ".join(map(str, paths)))
+    print(audit.audit(splits, formalism))
+
+
+def _sweep(options: argparse.Namespace) -> int:
+    job = Job(options.config, options.overrides)
+    first = job.config().seed
+    table, failed = sweep.sweep(
+        job,
+        options.presets.split() or [""],
+        range(first, first + options.seeds),
+        options.workdir,
+        options.records or options.workdir / "records",
+    )
+    print(table, end="")
+    if failed:
+        logger.error("These runs failed, and the same command retries them: %s", ", ".join(failed))
+    return 1 if failed else 0
+
+
+def _load(options: argparse.Namespace) -> Parser:
+    parser = Parser.load(options.workdir)
+    parser.config.data.columns = ()  # They describe the training files.
+    parser.config.data.skip_bad_rows = False
+    parser.config.data.loader = None
+    configs.override(parser.config, options.overrides)
+    configs.validate_values(parser.config)
+    return parser

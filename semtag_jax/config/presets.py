@@ -1,0 +1,118 @@
+"""The named groups of settings that follow the colon in `--config=NAME:PRESETS`."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from ml_collections import ConfigDict
+
+from data_pipeline.errors import InputError
+from semtag_jax.config.defaults import base
+
+Settings = Mapping[str, Any]
+
+# They apply in this order, one of each kind. The first of a kind is its default.
+KINDS = {
+    "network": ("lstm", "transformer"),
+    "method": ("st", "base", "as", "geca"),
+    "schedule": ("short", "paper", "smoke"),
+}
+
+# A name with a comma holds what applies when all of its presets do.
+_PRESETS: dict[str, Settings] = {
+    "transformer": {
+        "parser.encoder": "transformer",
+        "parser.decoder": "transformer",
+        "parser.size": 200,
+        "parser.encoder_layers": 2,
+        "parser.dropout": 0.2,
+        "parser.learning_rate": 2e-3,
+        "parser.warmup_steps": 300,
+    },
+    "base": {"parser.use_tags": False},
+    "as": {"parser.use_tags": False, "parser.attention_supervision": 0.1},
+    "geca": {"parser.use_tags": False, "augment.geca_pairs": 1000},
+    "paper": {
+        "tagger.size": 200,
+        "tagger.steps": 20_000,
+        "tagger.eval_every": 2000,
+        "tagger.learning_rate": 1e-3,
+        "tagger.warmup_steps": 0,
+        "tagger.schedule": "constant",
+        "tagger.weight_decay": 0.0,
+        "parser.batch_size": 60,
+        "parser.buckets": 8,
+        "parser.steps": 20_000,
+        "parser.eval_every": 1000,
+        "parser.learning_rate": 1e-3,
+        "parser.warmup_steps": 4000,
+        "parser.schedule": "inverse_sqrt",
+        "parser.weight_decay": 0.0,
+        "parser.label_smoothing": 0.0,
+    },
+    "lstm,paper": {
+        "parser.size": 256,
+        "parser.input_feeding": True,
+        "parser.dropout": 0.5,
+        "parser.embedding_dropout": 0.1,
+    },
+    "transformer,paper": {"parser.size": 200, "parser.dropout": 0.2},
+    "smoke": {
+        "data.demo_size": 120,
+        "tagger.size": 16,
+        "tagger.steps": 20,
+        "tagger.eval_every": 10,
+        "tagger.buckets": 1,
+        "tagger.warmup_steps": 0,
+        "parser.size": 20,
+        "parser.feedforward_size": 20,
+        "parser.steps": 20,
+        "parser.eval_every": 10,
+        "parser.buckets": 1,
+        "parser.warmup_steps": 0,
+        "decode.beam_size": 2,
+        "decode.max_length": 60,
+    },
+}
+
+
+def build(
+    presets: str = "",
+    settings: Settings | None = None,
+    *,
+    per_preset: Mapping[str, Settings] | None = None,
+    defaults: Collection[str] = (),
+    unsupported: Collection[str] = (),
+) -> ConfigDict:
+    """Returns the base config with `settings` applied, and then the presets.
+
+    Args:
+        presets: The user's choice, such as "transformer,base".
+        settings: Values by dotted key.
+        per_preset: More values, applied just after the preset that names them. A name such as
+            "lstm,as" needs both presets, and applies after the later one.
+        defaults: Presets to take in place of the first of their kind.
+        unsupported: Presets to refuse.
+    """
+    config = base()
+    config.presets = _choose(presets, defaults, unsupported)
+    config.update_from_flattened_dict(settings or {})
+    for count, preset in enumerate(config.presets, start=1):
+        for name, values in [*_PRESETS.items(), *(per_preset or {}).items()]:
+            needs = set(name.split(","))
+            if preset in needs and needs <= set(config.presets[:count]):
+                config.update_from_flattened_dict(values)
+    return config
+
+
+def _choose(text: str, defaults: Collection[str], unsupported: Collection[str]) -> tuple[str, ...]:
+    asked = {name.strip() for name in text.split(",")} - {""}
+    offered = [name for names in KINDS.values() for name in names if name not in unsupported]
+    if unknown := sorted(asked.difference(offered)):
+        raise InputError(f"this config has no preset {unknown[0]!r}. It has {', '.join(offered)}.")
+    chosen = []
+    for kind, names in KINDS.items():
+        given = [name for name in names if name in asked]
+        if len(given) > 1:
+            raise InputError(f"the presets {' and '.join(given)} both set the {kind}. Choose one.")
+        chosen.append([*given, *(name for name in names if name in defaults), *names][0])
+    return tuple(chosen)

@@ -1,0 +1,84 @@
+"""Refuses a config that cannot work, before any work is done."""
+
+import importlib.util
+import math
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ml_collections import ConfigDict
+
+from data_pipeline.corpora import CORPORA, demo
+from data_pipeline.errors import InputError
+from data_pipeline.formalisms import FORMALISMS
+from semtag_jax.config.defaults import flatten
+
+# These go by a key's last part, so the tagger and the parser share them.
+_CHOICES = {
+    "corpus": ("", demo.NAME, *CORPORA),
+    "split": ("query", "question", "length"),
+    "train_on": ("train", "train+dev", "all"),
+    "formalism": ("", *FORMALISMS),
+    "loader": ("tfdata", "resident"),
+    "schedule": ("cosine", "inverse_sqrt", "constant"),
+    "encoder": ("lstm", "transformer"),
+    "decoder": ("lstm", "transformer"),
+}
+_SHARES = {"dropout", "embedding_dropout", "label_smoothing", "threshold", "geca_share"}
+_MAY_BE_ZERO = {
+    *("seed", "split_seed", "soft_steps", "warmup_steps", "weight_decay", "word_dropout"),
+    *("attention_supervision", "geca_pairs", "length_penalty"),
+}
+_FILE_KEYS = ("path", "train", "dev", "test", "columns", "formalism", "dialect")
+
+
+def validate(config: ConfigDict) -> None:
+    """Raises `InputError`, naming the first key that is wrong."""
+    validate_values(config)
+    for conflict in _conflicts(config):
+        raise InputError(conflict)
+
+
+def validate_values(config: ConfigDict) -> None:
+    """Checks each key on its own."""
+    for key, value in flatten(config).items():
+        holds, expected = _rule(key.rpartition(".")[2], value)
+        if value is not None and not holds(value):
+            raise InputError(f"{key} must be {expected}, not {value!r}")
+
+
+def _rule(name: str, value: Any) -> tuple[Callable[[Any], bool], str]:
+    if name in _CHOICES:
+        return _CHOICES[name].__contains__, f"one of {', '.join(filter(None, _CHOICES[name]))}"
+    if name in ("symbol_groups", "joint_symbols"):
+        return lambda groups: all(map(_is_group, groups)), "groups such as (('A', 'B'),)"
+    if name in _SHARES:
+        return lambda share: 0 <= share < 1, "at least 0 and below 1"
+    if name in _MAY_BE_ZERO:
+        return lambda number: 0 <= number < 2**31, "from 0 to 2147483647"
+    if type(value) in (int, float):
+        return lambda number: 0 < number < math.inf, "above 0"
+    return lambda _: True, ""
+
+
+def _is_group(group: Any) -> bool:
+    return isinstance(group, tuple | list) and {type(symbol) for symbol in group} == {str}
+
+
+def _conflicts(config: ConfigDict) -> Iterator[str]:
+    data, parser = config.data, config.parser
+    for key in _FILE_KEYS if data.corpus else ():
+        if data[key]:
+            yield f"data.{key} is for your own files, so use --config=custom, not {data.corpus}"
+    if not (data.corpus or data.path or data.train):
+        yield "name your pairs with --config.data.path=FILE_OR_FOLDER"
+    if data.dialect and data.formalism not in ("", "sql"):
+        yield f"data.dialect is for SQL, and data.formalism is {data.formalism}"
+    if data.loader == "tfdata" and not importlib.util.find_spec("tensorflow"):
+        yield "data.loader=tfdata needs TensorFlow. Install the `tfdata` extra, or use `resident`."
+    for model in ("tagger", "parser"):
+        if (config[model].size or 0) % 2:
+            yield f"{model}.size must be even, not {config[model].size}"
+    if "transformer" in (parser.encoder, parser.decoder) and (parser.size or 0) % parser.heads:
+        yield f"parser.size ({parser.size}) must be a multiple of parser.heads ({parser.heads})"
+    if parser.decoder == "lstm" and parser.decoder_layers != 1:
+        yield "parser.decoder_layers must be 1 for the LSTM decoder"

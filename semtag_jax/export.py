@@ -1,0 +1,36 @@
+"""Writes a run's tagged pairs as line-parallel text, so that its tagger can feed any parser."""
+
+import pathlib
+import re
+from collections.abc import Iterable
+
+from data_pipeline.errors import InputError
+from semtag_jax import networks, run_folder
+from semtag_jax.run_folder import RunFolder
+
+_FIELDS = {"word": "words", "tag": "tags", "predicate": "tokens"}
+
+
+def export(workdir: pathlib.Path, output: pathlib.Path) -> list[pathlib.Path]:
+    """Writes `{train,valid,test}.word-predicate.{word,tag,predicate}`, and returns their paths."""
+    folder = RunFolder(workdir)
+    folder.read(run_folder.METRICS)  # Refuses a run that has not finished.
+    if not networks.has_tagger(folder.config()):
+        raise InputError(f"{workdir} has no tagger. Export a run with the `st` or `as` preset.")
+    texts = {
+        output / f"{'valid' if side == 'dev' else side}.word-predicate.{suffix}": "".join(
+            _line(instance[field]) for instance in instances
+        )
+        for side, instances in folder.sides("tagged").items()
+        for suffix, field in _FIELDS.items()
+    }
+    for path in filter(pathlib.Path.exists, texts):
+        raise InputError(f"{path} exists already. Delete it, or use another --output.")
+    for path, text in texts.items():
+        run_folder.write_atomically(path, text)
+    return list(texts)
+
+
+def _line(items: Iterable[str | None]) -> str:
+    """A space inside a token, as in 'new york', becomes ▁ so that the line splits correctly."""
+    return " ".join(re.sub(r"\s", "▁", item or "null") for item in items) + "\n"

@@ -1,0 +1,1 @@
+"""Flax Linen modules. They do no I/O and know no config or corpus."""

@@ -1,0 +1,95 @@
+"""The layers that the tagger and the parsers share."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int, PyTree
+
+from semtag_jax.models import recurrence
+
+embedding_init = nn.initializers.normal(0.1)
+kernel_init = nn.initializers.glorot_uniform()
+
+
+class Dropout(nn.Module):
+    """Draws a dropout mask when the module is applied with a "dropout" key, and ones otherwise."""
+
+    rate: float
+
+    def __call__(self, *shape: int) -> Array:
+        if not self.rate or not self.has_rng("dropout"):
+            return jnp.ones(shape)
+        keep = jax.random.bernoulli(self.make_rng("dropout"), 1 - self.rate, shape)
+        return keep / (1 - self.rate)
+
+
+class Lookup(NamedTuple):
+    """The embeddings `table[ids]`, not yet gathered."""
+
+    table: Float[Array, "vocabulary width"]
+    ids: Int[Array, "*shape"]
+
+    def times(self, kernel: Float[Array, "width out"]) -> Float[Array, "*shape out"]:
+        """Returns `table[ids] @ kernel`, multiplying the table first when that is less work."""
+        if len(self.table) < self.ids.size:
+            return (self.table @ kernel)[self.ids]
+        return self.table[self.ids] @ kernel
+
+
+class Projection(nn.Module):
+    """A dense layer on the concatenation of its inputs."""
+
+    features: int
+
+    @nn.compact
+    def __call__(self, inputs: Sequence[Lookup | Array]) -> Array:
+        total = self.param("bias", nn.initializers.zeros, (self.features,))
+        for index, part in enumerate(inputs):
+            width = (part.table if isinstance(part, Lookup) else part).shape[-1]
+            kernel = self.param(f"kernel_{index}", kernel_init, (width, self.features))
+            total += part.times(kernel) if isinstance(part, Lookup) else part @ kernel
+        return total
+
+
+def lstm_cell(gates: Float[Array, "b 4*d"], cell: Float[Array, "b d"]) -> tuple[Array, Array]:
+    """Returns the next (hidden, cell). The forget gate has a fixed bias of 1."""
+    write, forget, candidate, read = jnp.split(gates, 4, axis=-1)
+    cell = nn.sigmoid(forget + 1) * cell + nn.sigmoid(write) * jnp.tanh(candidate)
+    return nn.sigmoid(read) * jnp.tanh(cell), cell
+
+
+def _lstm_step(multiply: recurrence.Multiply, _: None, state: PyTree, x: PyTree) -> PyTree:
+    (hidden, cell), (gates, mask) = state, x
+    hidden, cell = lstm_cell(gates + multiply("recurrent", hidden), cell)
+    # Padding comes first when reading backwards, and must leave the state at zero.
+    hidden, cell = hidden * mask, cell * mask
+    return (hidden, cell), hidden
+
+
+class BiLSTM(nn.Module):
+    """Eq. 2–4, time first, with `size` units in each direction. Outputs are zero at padding."""
+
+    size: int
+
+    @nn.compact
+    def __call__(
+        self, inputs: Sequence[Lookup | Array], mask: Bool[Array, "n b"]
+    ) -> Float[Array, "n b 2*size"]:
+        zeros = jnp.zeros((mask.shape[1], self.size))
+        outputs = []
+        for direction in ("forward", "backward"):
+            gates = Projection(4 * self.size, name=f"{direction}_input")(inputs)
+            kernel = self.param(f"{direction}_recurrent", kernel_init, (self.size, 4 * self.size))
+            outputs.append(
+                recurrence.scan(
+                    _lstm_step,
+                    {"recurrent": kernel},
+                    (zeros, zeros),
+                    (gates, mask[..., None].astype(gates.dtype)),
+                    reverse=direction == "backward",
+                )
+            )
+        return jnp.concatenate(outputs, axis=-1)

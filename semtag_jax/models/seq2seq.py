@@ -1,0 +1,76 @@
+"""The parser, p(y | x, z): any encoder and decoder around one table of token embeddings."""
+
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int, PyTree
+
+from data_pipeline.vocabulary import END, PAD
+from semtag_jax.models.layers import Dropout, Lookup, embedding_init
+
+
+class Encoding(NamedTuple):
+    """What a decoder knows of the utterance."""
+
+    states: Float[Array, "b n d"]
+    summary: Float[Array, "b d"]
+    mask: Bool[Array, "b n"]
+
+
+class Seq2Seq(nn.Module):
+    """Eq. 7–8. Tags, decoder inputs and the output layer share their embeddings.
+
+    Attributes:
+        encoder: Maps (embeddings to concatenate, mask), time first, to an `Encoding`.
+        decoder: Has `__call__` for training, and `start` and `step` for search.
+        num_words: The size of the utterance vocabulary.
+        num_tokens: The size of the meaning vocabulary.
+        size: The width of the embeddings and of the decoder's output.
+        use_tags: Whether the encoder reads `batch["tags"]` beside `batch["words"]`.
+        embedding_dropout: Applies to the tables, so a word has one mask throughout a batch.
+    """
+
+    encoder: nn.Module
+    decoder: nn.Module
+    num_words: int
+    num_tokens: int
+    size: int
+    use_tags: bool = True
+    embedding_dropout: float = 0.0
+
+    def setup(self) -> None:
+        self.words = self.param("words", embedding_init, (self.num_words, self.size))
+        self.tokens = self.param("tokens", embedding_init, (self.num_tokens, self.size))
+        self.bias = self.param("bias", nn.initializers.zeros, (self.num_tokens,))
+        self.dropout = Dropout(self.embedding_dropout)
+
+    def __call__(
+        self, batch: dict[str, Array]
+    ) -> tuple[Float[Array, "b m tokens"], Float[Array, "b m n"]]:
+        """Returns the logits of each token of `batch["target"]`, and the attention behind them."""
+        previous = jnp.pad(batch["target"][:, :-1], ((0, 0), (1, 0)), constant_values=END)
+        outputs, attention = self.decoder(self._encode(batch), self._embed(self.tokens, previous))
+        return self._logits(outputs).swapaxes(0, 1), attention.swapaxes(0, 1)
+
+    def start(self, batch: dict[str, Array], length: int) -> tuple[PyTree, PyTree]:
+        """Encodes a batch, for up to `length` steps. Returns (memory, state), batch first."""
+        return self.decoder.start(self._encode(batch), length)
+
+    def step(
+        self, memory: PyTree, state: PyTree, previous: Int[Array, " b"], position: Int[Array, ""]
+    ) -> tuple[Float[Array, "b tokens"], PyTree]:
+        """Returns the logits of the token at `position`, and the next state."""
+        output, state = self.decoder.step(memory, state, Lookup(self.tokens, previous), position)
+        return self._logits(output), state
+
+    def _encode(self, batch: dict[str, Array]) -> Encoding:
+        inputs = [self._embed(self.tokens, batch["tags"])] if self.use_tags else []
+        inputs.append(self._embed(self.words, batch["words"]))
+        return self.encoder(inputs, batch["words"].T != PAD)
+
+    def _embed(self, table: Array, ids: Int[Array, "b t"]) -> Lookup:
+        return Lookup(table * self.dropout(*table.shape), ids.T)
+
+    def _logits(self, outputs: Array) -> Array:
+        return outputs @ self.tokens.T + self.bias

@@ -1,0 +1,174 @@
+"""The folder that a run writes. docs/run-folder.md describes its files."""
+
+import dataclasses
+import importlib.metadata
+import json
+import pathlib
+import shutil
+from collections.abc import Iterable
+from typing import Any
+
+import flax.serialization
+from jaxtyping import PyTree
+from ml_collections import ConfigDict
+
+import semtag_jax
+from data_pipeline.errors import InputError
+from data_pipeline.preprocessing import Preprocessor
+from semtag_jax import config as configs
+
+FORMAT_VERSION = 1
+
+CONFIG = "config.json"
+PREPROCESSOR = "preprocessor.json"
+VOCABULARIES = "vocabularies.json"
+METRICS = "metrics.json"
+RECORD = "record.json"
+REPORT = "report.html"
+
+# All that a run writes. config.json marks the others as a run's, so it is cleared last.
+_OWNED = (
+    *("weights", "checkpoints", "tensorboard", "history", "tagged", "predictions"),
+    *(PREPROCESSOR, VOCABULARIES, METRICS, RECORD, REPORT, CONFIG),
+)
+_MAY_RISE = ("tagger.steps", "parser.steps")
+_PACKAGES = ("jax", "flax", "optax", "orbax-checkpoint", "numpy", "nltk")
+
+
+@dataclasses.dataclass(frozen=True)
+class RunFolder:
+    """Reads and writes a run's files. Every write is atomic."""
+
+    path: pathlib.Path
+
+    def checkpoints(self, model: str) -> pathlib.Path:
+        return self.path / "checkpoints" / model
+
+    def events(self, model: str) -> pathlib.Path:
+        return self.path / "tensorboard" / model
+
+    def has(self, name: str) -> bool:
+        return (self.path / name).exists()
+
+    def read(self, name: str) -> Any:
+        """Returns the content of a .json, .jsonl or .msgpack file."""
+        path = self.path / name
+        if not path.is_file():
+            cause = "its run has not finished" if self.has(CONFIG) else "it is not a run folder"
+            raise InputError(f"{self.path} has no {name}, so {cause}. Train with this --workdir.")
+        try:
+            if path.suffix == ".msgpack":
+                return flax.serialization.msgpack_restore(path.read_bytes())
+            if path.suffix == ".jsonl":
+                return [json.loads(line) for line in path.read_bytes().splitlines()]
+            return json.loads(path.read_bytes())
+        except ValueError as error:
+            raise InputError(f"{path} is damaged ({error}). Copy it again or retrain.") from error
+
+    def write(self, name: str, content: Any) -> None:
+        """Writes a .json, .jsonl or .msgpack file, or any other as the text that `content` is."""
+        path = self.path / name
+        if path.suffix == ".json":
+            content = json.dumps(content, ensure_ascii=False, indent=1) + "\n"
+        elif path.suffix == ".jsonl":
+            content = json_lines(content)
+        elif path.suffix == ".msgpack":
+            content = flax.serialization.msgpack_serialize(content)
+        write_atomically(path, content)
+
+    def sides(self, kind: str) -> dict[str, list[dict[str, Any]]]:
+        """Returns the records of each side under "predictions" or "tagged"."""
+        names = sorted(path.stem for path in (self.path / kind).glob("*.jsonl"))
+        return {side: self.read(f"{kind}/{side}.jsonl") for side in names}
+
+    def weights(self, model: str) -> PyTree:
+        return self.read(f"weights/{model}.msgpack")
+
+    def config(self) -> ConfigDict:
+        return configs.restore(configs.flatten(ConfigDict(self._header()["config"])))
+
+    def preprocessor(self) -> Preprocessor:
+        return Preprocessor.from_json(self.read(PREPROCESSOR))
+
+    def earlier(self, *, overwrite: bool) -> dict[str, Any]:
+        """Returns the flat config of the run to resume, which is empty for a new run."""
+        if self.has(CONFIG):
+            earlier = configs.flatten(self.config())
+            return {} if overwrite else earlier
+        if self.path.is_file():
+            raise InputError(f"{self.path} is a file. Give --workdir a folder.")
+        for name in filter(self.has, _OWNED):
+            raise InputError(f"{self.path} has a {name} that no run wrote. Use another --workdir.")
+        return {}
+
+    def check(self, config: ConfigDict, fingerprint: str | None = None) -> None:
+        """Refuses to resume if the folder's run has other settings or other data."""
+        changes = [
+            f"{key} is {old!r} there and {new!r} here"
+            for key, (old, new) in self._differences(config).items()
+            if not key.startswith("decode.") and not (key in _MAY_RISE and new > old)
+        ]
+        if fingerprint not in (None, self._header()["data_fingerprint"]):
+            changes.append("the data has changed")
+        if changes:
+            raise InputError(
+                f"{self.path} holds another run: {'; '.join(changes)}. "
+                "Use another --workdir, or --overwrite to replace that run."
+            )
+
+    def begin(self, config: ConfigDict, fingerprint: str, *, resume: bool) -> None:
+        """Clears what this run outdates, and records its config."""
+        if resume:
+            self.check(config, fingerprint)
+            if config.tagger.steps > self.config().tagger.steps:
+                self._clear([self.checkpoints("parser"), self.events("parser")])
+        else:
+            self._clear(self.path / name for name in _OWNED)
+        versions = {name: importlib.metadata.version(name) for name in _PACKAGES}
+        header = {
+            "format_version": FORMAT_VERSION,
+            "config": config.to_dict(),
+            "data_fingerprint": fingerprint,
+            "versions": {"semtag-jax": semtag_jax.__version__, **versions},
+        }
+        self.write(CONFIG, header)
+
+    def copy_tagger(self, other: "RunFolder") -> None:
+        """Takes another run's tagger checkpoints, if this run would compute the same ones."""
+        same_data = other._header()["data_fingerprint"] == self._header()["data_fingerprint"]
+        differences = other._differences(self.config())
+        same_settings = not any(key.startswith(("seed", "data.", "tagger.")) for key in differences)
+        source, target = other.checkpoints("tagger"), self.checkpoints("tagger")
+        if same_data and same_settings and source.exists() and not target.exists():
+            shutil.copytree(source, target.with_suffix(".partial"), dirs_exist_ok=True).rename(
+                target
+            )
+
+    def _differences(self, config: ConfigDict) -> dict[str, tuple[Any, Any]]:
+        return configs.differences(config, configs.flatten(self.config()))
+
+    def _header(self) -> dict[str, Any]:
+        header = self.read(CONFIG)
+        if not isinstance(header, dict) or "data_fingerprint" not in header:
+            raise InputError(f"no run wrote {self.path / CONFIG}. Use another --workdir.")
+        if header["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{self.path} was written by a newer semtag-jax. Upgrade to open it.")
+        return header
+
+    def _clear(self, paths: Iterable[pathlib.Path]) -> None:
+        for path in paths:
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+
+
+def json_lines(records: Iterable[Any]) -> str:
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def write_atomically(path: pathlib.Path, content: str | bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(content.encode() if isinstance(content, str) else content)
+    partial.replace(path)

@@ -1,0 +1,30 @@
+"""Settings for a whole process. The command line applies them; importing the package does not."""
+
+import ctypes
+import platform
+
+import jax
+
+from data_pipeline.corpora.sources import cache_folder
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
+
+
+def cache_compiled_programs() -> None:
+    """Keeps compiled programs under `SEMTAG_CACHE`, unless JAX already has a place for them."""
+    if not jax.config.jax_compilation_cache_dir:  # type: ignore[attr-defined]
+        jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "compiled"))
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)
+
+
+def keep_freed_memory() -> None:
+    """Stops glibc from handing large blocks back to the system.
+
+    On a CPU, XLA allocates an update's working memory anew each time, and would pay a page fault
+    for every page of it.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_TRIM_THRESHOLD, 1 << 30)
+        mallopt(_M_ARENA_MAX, 1)
