@@ -1,4 +1,4 @@
-"""ATIS in λ-calculus, on this project's query split: the paper's Table 3, second column.
+"""ATIS in SQL, on Finegan-Dollak's query split: the paper's Table 3, fourth column.
 
 python run.py --config=configs/atis_sql.py
 """
@@ -14,6 +14,7 @@ def get_config(presets: str = "") -> ConfigDict:
         {
             "data.corpus": "atis_sql",
             "data.split": "query",
+            "data.symbol_groups": (("DAY_NUMBER", "MONTH_NUMBER", "YEAR"),),
             "tagger.steps": 3000,
             "parser.steps": 3000,
         },

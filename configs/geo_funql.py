@@ -1,4 +1,4 @@
-"""ATIS in λ-calculus, on this project's query split: the paper's Table 3, second column.
+"""GeoQuery in FunQL, on the template split of Herzig and Berant 2021.
 
 python run.py --config=configs/geo_funql.py
 """
@@ -14,7 +14,9 @@ def get_config(presets: str = "") -> ConfigDict:
         {
             "data.corpus": "geo_funql",
             "data.split": "query",
-            "tagger.steps": 3000,
-            "parser.steps": 3000,
+            "tagger.steps": 1500,
+            "tagger.buckets": 1,
+            "parser.steps": 2000,
+            "parser.buckets": 2,
         },
     )

@@ -1,4 +1,4 @@
-"""ATIS in λ-calculus, on this project's query split: the paper's Table 3, second column.
+"""GeoQuery in λ-calculus, on this project's query split: the paper's Table 3, first column.
 
 python run.py --config=configs/geo_lambda.py
 """
@@ -14,7 +14,10 @@ def get_config(presets: str = "") -> ConfigDict:
         {
             "data.corpus": "geo_lambda",
             "data.split": "query",
-            "tagger.steps": 3000,
-            "parser.steps": 3000,
+            "data.joint_symbols": (("elevation:i", "place:t"),),
+            "tagger.steps": 1500,
+            "tagger.buckets": 1,
+            "parser.steps": 2000,
+            "parser.buckets": 3,
         },
     )

@@ -17,6 +17,7 @@ from data_pipeline.formalisms.tree import Leaf, Tree
 # Punctuation counts here, so this leaves room above the limit on a file's utterances.
 MAX_WORDS = 512
 
+_FINAL_MARKS = frozenset(".?!。？！؟")
 _MARKER = re.compile(r"[^\W\d]+\d+")
 
 
@@ -49,8 +50,11 @@ class Preprocessor:
     def split(self, utterance: str) -> list[str]:
         """Returns the words as typed."""
         words = utterance.split() if self.preprocessed else text.tokenize(utterance)
+        # People leave the final mark out as often as not, so no model should lean on it.
+        while words and not self.preprocessed and words[-1] in _FINAL_MARKS:
+            words.pop()
         if not words:
-            raise InputError("the utterance is empty")
+            raise InputError("the utterance has no words")
         if len(words) > MAX_WORDS:
             raise InputError(f"the utterance has over {MAX_WORDS} words and punctuation marks")
         return words

@@ -1,4 +1,4 @@
-"""The `tfdata` loader: tf.data gathers the batches of a plan ahead of the training loop."""
+"""The `tfdata` loader: tf.data gathers the batches of a plan."""
 
 import functools
 import os
@@ -36,4 +36,9 @@ def batches(
     signature = tf.TensorSpec([], tf.int32), tf.TensorSpec([None, None], tf.int32)
     dataset = tf.data.Dataset.from_generator(lambda: selections, output_signature=signature)
     select = tf.autograph.experimental.do_not_convert(select)
-    return dataset.map(select).prefetch(8).as_numpy_iterator()
+    # JAX's asynchronous dispatch already overlaps this with training. A prefetch buffer would only
+    # print warnings while an update compiles.
+    options = tf.data.Options()
+    options.experimental_optimization.inject_prefetch = False
+    options.autotune.enabled = False
+    return dataset.map(select).with_options(options).as_numpy_iterator()

@@ -25,11 +25,12 @@ VOCABULARIES = "vocabularies.json"
 METRICS = "metrics.json"
 RECORD = "record.json"
 REPORT = "report.html"
+COMPARISON = "comparison.html"
 
 # All that a run writes. config.json marks the others as a run's, so it is cleared last.
 _OWNED = (
     *("weights", "checkpoints", "tensorboard", "history", "tagged", "predictions"),
-    *(PREPROCESSOR, VOCABULARIES, METRICS, RECORD, REPORT, CONFIG),
+    *(PREPROCESSOR, VOCABULARIES, METRICS, RECORD, REPORT, COMPARISON, CONFIG),
 )
 _MAY_RISE = ("tagger.steps", "parser.steps")
 _PACKAGES = ("jax", "flax", "optax", "orbax-checkpoint", "numpy", "nltk")

@@ -54,9 +54,18 @@ _QUESTIONS = (
     (_LIST, ("show me {} flights {}", "list the {} flights {}", "are there any {} flights {}?")),
     (_LIST, ("I need {} flights {}", "{} flights {}", "find {} flights {}, please")),
     ("( count $0 {} )", ("how many {} flights are there {}?", "count the {} flights {}")),
-    ("( argmin $0 {} ( fare $0 ) )", ("what is the cheapest {} flight {}?",)),
-    ("( argmin $0 {} ( departure_time $0 ) )", ("show me the earliest {} flight {}",)),
-    ("( argmax $0 {} ( departure_time $0 ) )", ("which is the last {} flight {}?",)),
+    (
+        "( argmin $0 {} ( fare $0 ) )",
+        ("what is the cheapest {} flight {}?", "cheapest {} flight {}"),
+    ),
+    (
+        "( argmin $0 {} ( departure_time $0 ) )",
+        ("what is the earliest {} flight {}?", "first {} flight {}"),
+    ),
+    (
+        "( argmax $0 {} ( departure_time $0 ) )",
+        ("what is the latest {} flight {}?", "last {} flight {}"),
+    ),
     (
         "( lambda $0 e ( exists $1 {} ) )",
         ("how much are {} flights {}?", "what are the fares of {} flights {}?"),

@@ -1,0 +1,190 @@
+"""Times our training step beside PyTorch's, in turns, on the same batches of ATIS in λ-calculus.
+
+    python benchmarks/train_step.py [--record=FILE]
+
+The last line of output is JSON. PyTorch gets each batch cut to its longest example, and we get it
+padded to its bucket's shape, as in training.
+"""
+
+import argparse
+import dataclasses
+import json
+import math
+import pathlib
+import shlex
+import statistics
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+sys.path.insert(0, str(pathlib.Path(__file__).parents[1]))
+
+import jax
+import jax.extend
+import numpy as np
+import torch
+from ml_collections import ConfigDict
+
+from benchmarks import torch_models
+from data_pipeline import dataset
+from data_pipeline.batching import Arrays
+from data_pipeline.encoding import Instance, Vocabularies
+from data_pipeline.vocabulary import PAD
+from semtag_jax import config as configs
+from semtag_jax import records, runtime
+from semtag_jax.training import devices, loaders, loop, tasks, update
+
+# The presets, the task, and the PyTorch model of each measurement.
+CASES: dict[str, tuple[str, Callable[..., loop.Task], type[torch.nn.Module]]] = {
+    "paper_parser": ("paper", tasks.parsing, torch_models.LSTMParser),
+    "parser": ("", tasks.parsing, torch_models.LSTMParser),
+    "tagger": ("", tasks.tagging, torch_models.Tagger),
+    "transformer": ("transformer", tasks.parsing, torch_models.TransformerParser),
+}
+ROUNDS = 3
+TORCH_DEVICE = "cuda" if jax.default_backend() == "gpu" else "cpu"
+
+
+def seconds(function: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    jax.block_until_ready(function())
+    if TORCH_DEVICE == "cuda":
+        torch.cuda.synchronize()
+    return time.perf_counter() - start
+
+
+def matmul_rate() -> float:
+    """Returns the FLOP/s of a large single-precision product, at its best."""
+    size = 8192 if TORCH_DEVICE == "cuda" else 2048
+    matrix, product = jax.random.normal(jax.random.key(0), (size, size)), jax.jit(jax.numpy.matmul)
+    return 2 * size**3 / min(seconds(lambda: product(matrix, matrix)) for _ in range(10))
+
+
+def flops(jaxpr: Any) -> int:
+    """Counts the operations in a program's matrix products, padding included."""
+    total = 0
+    for equation in jaxpr.eqns:
+        if equation.primitive.name == "dot_general":
+            (contracted, _), _ = equation.params["dimension_numbers"]
+            depth = math.prod(equation.invars[0].aval.shape[axis] for axis in contracted)
+            total += 2 * depth * equation.outvars[0].aval.size
+        inner = sum(map(flops, jax.extend.core.jaxprs_in_params(equation.params)))
+        total += inner * equation.params.get("length", 1)
+    return total
+
+
+def for_torch(batch: Arrays) -> torch_models.Batch:
+    rows = {name: values.reshape(-1, *values.shape[2:]) for name, values in batch.items()}
+    rows = {name: values[rows["weight"] > 0] for name, values in rows.items() if name != "weight"}
+    lengths = {name: (v != PAD).sum(axis=1) for name, v in rows.items() if name != "links"}
+    longest = {name: max(values.max(), 1) for name, values in lengths.items()}
+    longest["tags"] = longest["words"]
+    cut = {
+        name: rows[name][:, :length].astype(np.int64)
+        for name, length in longest.items()
+        if name in rows
+    }
+    if "links" in rows:
+        cut["links"] = rows["links"][:, : longest["words"], : longest["symbols"]]
+    tensors = {name: torch.tensor(values, device=TORCH_DEVICE) for name, values in cut.items()}
+    return {**tensors, "lengths": torch.tensor(lengths["words"])}
+
+
+def measure(task: loop.Task, config: ConfigDict, reference: torch.nn.Module) -> dict[str, float]:
+    """Times one epoch of updates on each side, `ROUNDS` times, and takes the medians."""
+    settings, plan = config[task.name], loop.batch_plan(task, config)
+    steps = range(math.ceil(sum(plan.bucket_sizes) / plan.batch_size))
+    batches = jax.device_get(list(loaders.batches("resident", task.buckets, plan, steps)))
+    shapes = [str(jax.tree.map(np.shape, batch)) for batch in batches]
+    examples = dict(zip(shapes, batches, strict=True))
+
+    optimizer = update.make_optimizer(settings)
+    step = update.make_update(task.loss, optimizer)
+    state = devices.replicate(jax.device_get(update.initial_state(task.init, optimizer, 0)))
+    work = {s: flops(jax.make_jaxpr(step)(state, batch).jaxpr) for s, batch in examples.items()}
+
+    def ours(batches: list[Arrays]) -> object:
+        nonlocal state
+        for batch in batches:
+            state = step(state, batch)
+        return state
+
+    tensors = list(map(for_torch, batches))
+    adam = torch.optim.AdamW(reference.parameters(), 1e-3, fused=True)
+
+    def theirs(batches: list[torch_models.Batch]) -> None:
+        for batch in batches:
+            adam.zero_grad()
+            reference(batch).backward()
+            torch.nn.utils.clip_grad_norm_(reference.parameters(), settings.clip_norm)
+            adam.step()
+
+    compile_seconds = seconds(lambda: ours(list(examples.values())))
+    theirs(tensors[:10])
+    rounds = [
+        (seconds(lambda: ours(batches)), seconds(lambda: theirs(tensors))) for _ in range(ROUNDS)
+    ]
+    step_s, torch_step_s = (
+        statistics.median(times) / len(steps) for times in zip(*rounds, strict=True)
+    )
+    return {
+        "step_s": step_s,
+        "torch_step_s": torch_step_s,
+        "speedup": torch_step_s / step_s,
+        "compile_s": compile_seconds,
+        "shapes": len(examples),
+        "flop_per_s": statistics.mean(work[shape] for shape in shapes) / step_s,
+        "parameters": sum(x[0].size for x in jax.tree.leaves(state.params)),
+        "torch_parameters": sum(x.numel() for x in reference.parameters()),
+    }
+
+
+def with_linked_tags(instance: Instance) -> Instance:
+    """Entity links stand in for a trained tagger's tags, whose values do not affect the time."""
+    tags = tuple(map(dict(instance.links).get, range(len(instance.words))))
+    return dataclasses.replace(instance, tags=tags)
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
+    arguments.add_argument("--record", type=pathlib.Path, help="a JSON file for all the figures")
+    options = arguments.parse_args()
+    runtime.keep_freed_memory()  # For the whole process, so PyTorch gains from it too.
+    warnings.filterwarnings("ignore", "enable_nested_tensor")
+
+    data = dataset.load(configs.load("atis_lambda", {"data.loader": "resident"}).data)
+    train = [with_linked_tags(data.preprocessor.instance(e)) for e in data.splits["train"]]
+    vocabularies, rate = Vocabularies.of(train), matmul_rate()
+    print(
+        f"Large matrix product: {rate / 1e9:.0f} GFLOP/s. PyTorch threads: {torch.get_num_threads()}"
+    )
+    results = {}
+    for name in options.cases:
+        presets, make_task, torch_model = CASES[name]
+        config = configs.complete(configs.load(f"atis_lambda:{presets}"), len(train), {})
+        task = make_task(config, vocabularies, train, [])
+        reference = torch_model(config[task.name], vocabularies).to(TORCH_DEVICE)
+        result = results[name] = measure(task, config, reference)
+        print(
+            f"{name:13} ours {1e3 * result['step_s']:6.1f} ms"
+            f"  PyTorch {1e3 * result['torch_step_s']:6.1f} ms  {result['speedup']:.2f}×"
+            f"  {result['flop_per_s'] / rate:.0%} of the product rate"
+            f"  {result['shapes']} shapes compiled in {result['compile_s']:.0f} s",
+            flush=True,
+        )
+    summary = {
+        "speedup": {name: round(result["speedup"], 2) for name, result in results.items()},
+        "torch_paper_step_s": results.get("paper_parser", {}).get("torch_step_s"),
+    }
+    if options.record:
+        record = {"command": shlex.join(["python", *sys.argv]), "seed": 0, **records.provenance()}
+        record |= {"torch": torch.__version__, "matmul_flop_per_s": rate, "cases": results}
+        options.record.write_text(json.dumps(record, ensure_ascii=False, indent=1) + "\n")
+    print(json.dumps(summary))
+
+
+if __name__ == "__main__":
+    main()
