@@ -1,0 +1,74 @@
+"""Confidence intervals and a paired test, over whole templates.
+
+Pairs of one template are right or wrong together far more often than chance would have it, so
+treating them as independent would overstate the evidence.
+"""
+
+import collections
+import dataclasses
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+
+@dataclasses.dataclass(frozen=True)
+class Estimate:
+    """A mean over pairs, and the ends of its 95% confidence interval."""
+
+    mean: float
+    low: float
+    high: float
+
+
+def bootstrap(
+    values: Sequence[int], templates: Sequence[Hashable], *, resamples: int = 2000, seed: int = 0
+) -> Estimate:
+    """Returns the mean, with the percentile interval from drawing templates with replacement.
+
+    The interval has no width when all templates have the same mean, as a single one does.
+
+    Args:
+        values: One for each pair, such as whether it is right. There must be at least one.
+        templates: The template of each pair.
+        resamples: How many test sets to draw.
+        seed: Fixes the draws.
+    """
+    totals, sizes = _totals(values, templates), collections.Counter(templates)
+    # Templates of equal total and size are interchangeable, so drawing how many there are of each
+    # kind is the same resampling, at a cost that hardly grows with their number.
+    kinds, counts = np.unique([(totals[t], sizes[t]) for t in sizes], axis=0, return_counts=True)
+    draws = np.random.default_rng(seed).multinomial(len(sizes), counts / len(sizes), resamples)
+    total, size = (draws @ kinds).T
+    low, high = np.quantile(total / size, [0.025, 0.975])
+    return Estimate(sum(values) / len(values), float(low), float(high))
+
+
+def paired_test(
+    differences: Sequence[int],
+    templates: Sequence[Hashable],
+    *,
+    resamples: int = 9999,
+    seed: int = 0,
+) -> float:
+    """Returns the two-sided p-value of a permutation test that two systems are equally good.
+
+    Each permutation swaps the systems' answers on a random half of the templates.
+
+    Args:
+        differences: For each pair, the first system's score minus the second's.
+        templates: The template of each pair.
+        resamples: How many permutations to draw. The least p-value is 1 / (resamples + 1).
+        seed: Fixes the draws.
+    """
+    totals = list(_totals(differences, templates).values())
+    magnitudes, counts = np.unique(np.abs(totals), return_counts=True)
+    swapped = np.random.default_rng(seed).binomial(counts, 0.5, (resamples, len(counts)))
+    as_extreme = np.abs((counts - 2 * swapped) @ magnitudes) >= abs(sum(totals))
+    return (1 + int(as_extreme.sum())) / (1 + resamples)
+
+
+def _totals(values: Sequence[int], templates: Sequence[Hashable]) -> dict[Hashable, int]:
+    totals: dict[Hashable, int] = collections.defaultdict(int)
+    for value, template in zip(values, templates, strict=True):
+        totals[template] += value
+    return totals
