@@ -1,0 +1,79 @@
+"""A run, or the comparison of two, as one offline page. docs/report.md describes both."""
+
+import pathlib
+from typing import Any
+
+import jinja2
+
+from data_pipeline.corpora import demo
+from data_pipeline.encoding import Instance
+from semtag_jax import run_folder
+from semtag_jax.evaluation.report import comparison, curves, lexicon, maps, mistakes, scores
+from semtag_jax.evaluation.report.sides import held_out
+from semtag_jax.parser import Parser
+from semtag_jax.run_folder import RunFolder
+
+__all__ = ["write"]
+
+
+def write(
+    workdir: pathlib.Path, *, against: pathlib.Path | None = None, parser: Parser | None = None
+) -> pathlib.Path:
+    """Writes report.html in a finished run's folder, and returns its path.
+
+    Args:
+        workdir: The run folder.
+        against: Another run with the same test pairs. Then the page is comparison.html.
+        parser: The run's parser, if it is loaded already.
+    """
+    folder = RunFolder(workdir.expanduser())
+    synthetic = folder.config().data.corpus == demo.NAME
+    if against is None:
+        name, content = run_folder.REPORT, _report(folder, parser or Parser.load(folder.path))
+    else:
+        name, content = run_folder.COMPARISON, _comparison(folder, RunFolder(against.expanduser()))
+    folder.write(name, _environment().get_template(name).render(content, synthetic=synthetic))
+    return folder.path / name
+
+
+def _report(folder: RunFolder, parser: Parser) -> dict[str, Any]:
+    sides = held_out(folder)
+    train = folder.read("tagged/train.jsonl")
+    shown = sides[0].name if sides else "train"
+    examples = maps.choose(
+        [
+            Instance(**fields)
+            for fields in (folder.read(f"tagged/{shown}.jsonl") if sides else train)
+        ]
+    )
+    tokenize = parser.preprocessor.formalism.tokenize
+    return {
+        "config": parser.config,
+        "training_pairs": len(train),
+        "sides": [scores.breakdown(side, tokenize) for side in sides],
+        "curves": curves.draw(folder, parser.config),
+        "maps_side": shown,
+        "alignments": maps.alignments(parser, examples),
+        "attention": maps.attention(parser, examples),
+        "lexicon": lexicon.learned(train),
+        "mistakes": mistakes.listing({side.name: side.wrong() for side in sides}),
+    }
+
+
+def _comparison(first: RunFolder, second: RunFolder) -> dict[str, Any]:
+    pairs = comparison.paired_sides(first, second)
+    return {
+        "runs": [(folder.path.resolve().name, folder.config()) for folder in (first, second)],
+        "sides": [(a, comparison.contrasts(a, b)) for a, b in pairs],
+        "mistakes": mistakes.listing(comparison.disagreements(pairs)),
+    }
+
+
+def _environment() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )

@@ -1,0 +1,42 @@
+"""The words that the tagger gives each symbol."""
+
+import collections
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+_MAX_SYMBOLS = 300
+_MAX_WORDS = 8
+
+
+@dataclasses.dataclass(frozen=True)
+class Entry:
+    """A symbol, how often it is a tag, its commonest words, and how many others were cut."""
+
+    symbol: str
+    count: int
+    words: list[tuple[str, int]]
+    cut: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Lexicon:
+    """The commonest tags, and how many different ones there are."""
+
+    entries: list[Entry]
+    total: int
+
+
+def learned(tagged: Sequence[Mapping[str, Any]]) -> Lexicon:
+    """Counts the words and tags in the lines of tagged/train.jsonl."""
+    words: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
+    for line in tagged:
+        for word, tag in zip(line["words"], line["tags"], strict=True):
+            if tag is not None:
+                words[tag][word] += 1
+    entries = [
+        Entry(tag, seen.total(), seen.most_common(_MAX_WORDS), max(len(seen) - _MAX_WORDS, 0))
+        for tag, seen in words.items()
+    ]
+    entries.sort(key=lambda entry: -entry.count)
+    return Lexicon(entries[:_MAX_SYMBOLS], len(entries))

@@ -1,0 +1,12 @@
+from semtag_jax.evaluation.report import lexicon
+
+
+def test_tagged_words_are_counted_commonest_first():
+    tagged = [
+        {"words": ["the", "red", "ship"], "tags": [None, "colour", "vessel"]},
+        {"words": ["boat", "by", "boat"], "tags": ["vessel", None, "vessel"]},
+    ]
+    assert lexicon.learned(tagged).entries == [
+        lexicon.Entry("vessel", 3, [("boat", 2), ("ship", 1)], cut=0),
+        lexicon.Entry("colour", 1, [("red", 1)], cut=0),
+    ]

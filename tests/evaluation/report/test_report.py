@@ -1,0 +1,65 @@
+import base64
+import re
+
+import jax
+import numpy as np
+import pytest
+
+from data_pipeline.errors import InputError
+from semtag_jax import config, networks
+from semtag_jax.evaluation import report
+
+
+def sections(page):
+    return re.findall(r'<section id="(\w+)"', page)
+
+
+def test_the_folder_alone_gives_the_same_page_as_a_loaded_parser(run_with, record, parser):
+    folder = run_with(dev=[record()], test_near=[record()], test_far=[record()])
+    path = report.write(folder.path)
+    page = path.read_text("utf-8")
+    assert path == folder.path / "report.html"
+    assert page == report.write(folder.path, parser=parser).read_text("utf-8")
+    assert re.findall(r"<h3>(\w+) <small>", page) == ["test_near", "test_far", "dev"]
+    assert "synthetic" in page
+    tagger, seq2seq = (base64.b64decode(svg).decode() for svg in re.findall('base64,(.*?)"', page))
+    assert "soft → hard" in tagger
+    assert "soft → hard" not in seq2seq
+
+
+def test_a_transformer_without_tagger_or_held_out_pairs_has_a_report(run_with, parser):
+    # Weights of zero stand in for training, which would take most of these tests' time.
+    settings = config.load("demo:transformer,base,smoke", {"data.train_on": "all"})
+    settings = config.complete(settings, 1, {})
+    model = networks.parser(settings.parser, parser.vocabularies)
+    batch = dict.fromkeys(["words", "target"], np.ones((1, 1), np.int32))
+    shapes = jax.eval_shape(model.init, jax.random.key(0), batch)
+    folder = run_with()
+    folder.write("config.json", folder.read("config.json") | {"config": settings.to_dict()})
+    folder.write(
+        "weights/parser.msgpack", jax.tree.map(lambda s: np.zeros(s.shape, s.dtype), shapes)
+    )
+    folder.write("history/parser.json", {"loss": [[20, 1.5]], "dev": []})
+    folder.write("tagged/train.jsonl", [{"words": ["boat"], "tokens": ["boat"], "tags": [None]}])
+    for name in ("history/tagger.json", "weights/tagger.msgpack"):
+        (folder.path / name).unlink()
+    page = report.write(folder.path).read_text("utf-8")
+    assert sections(page) == ["scores", "curves", "attention"]
+    assert "there are no scores" in page
+    assert 'class="heat"' in page
+
+
+def test_a_large_run_gives_a_small_page_that_says_what_was_cut(run_with, record, parser):
+    records = [
+        record(f"boat {k}", f"( boat{k} )", "( raft )", category=f"kind {k % 70}")
+        for k in range(10_000)
+    ]
+    page = report.write(run_with(test=records).path, parser=parser).read_text("utf-8")
+    assert len(page) < 1_000_000
+    for cut in ("1,000 out of 10,000", "50 of 10,000 templates", "50 largest of 70 categories"):
+        assert cut in page
+
+
+def test_a_folder_that_holds_no_run_is_refused(tmp_path):
+    with pytest.raises(InputError, match="not a run folder"):
+        report.write(tmp_path)
