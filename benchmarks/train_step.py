@@ -43,6 +43,7 @@ CASES: dict[str, tuple[str, Callable[..., loop.Task], type[torch.nn.Module]]] = 
     "tagger": ("", tasks.tagging, torch_models.Tagger),
     "transformer": ("transformer", tasks.parsing, torch_models.TransformerParser),
 }
+STEPS = 40
 ROUNDS = 3
 TORCH_DEVICE = "cuda" if jax.default_backend() == "gpu" else "cpu"
 
@@ -93,9 +94,9 @@ def for_torch(batch: Arrays) -> torch_models.Batch:
 
 
 def measure(task: loop.Task, config: ConfigDict, reference: torch.nn.Module) -> dict[str, float]:
-    """Times one epoch of updates on each side, `ROUNDS` times, and takes the medians."""
+    """Times the first `STEPS` updates on each side, `ROUNDS` times, and takes the medians."""
     settings, plan = config[task.name], loop.batch_plan(task, config)
-    steps = range(math.ceil(sum(plan.bucket_sizes) / plan.batch_size))
+    steps = range(STEPS)
     batches = jax.device_get(list(loaders.batches("resident", task.buckets, plan, steps)))
     shapes = [str(jax.tree.map(np.shape, batch)) for batch in batches]
     examples = dict(zip(shapes, batches, strict=True))
@@ -122,7 +123,7 @@ def measure(task: loop.Task, config: ConfigDict, reference: torch.nn.Module) -> 
             adam.step()
 
     compile_seconds = seconds(lambda: ours(list(examples.values())))
-    theirs(tensors[:10])
+    theirs(tensors[:5])
     rounds = [
         (seconds(lambda: ours(batches)), seconds(lambda: theirs(tensors))) for _ in range(ROUNDS)
     ]

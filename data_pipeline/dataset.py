@@ -1,5 +1,6 @@
 """The data that a config names: its sides, and the preprocessor learned from the training side."""
 
+import collections
 import dataclasses
 import hashlib
 import json
@@ -14,7 +15,7 @@ from data_pipeline.corpora import CORPORA, Corpus, demo, lambda_lexicons, source
 from data_pipeline.errors import InputError
 from data_pipeline.example import Example, Splits
 from data_pipeline.execution import SqliteExecutor
-from data_pipeline.formalisms import Formalism, Sql
+from data_pipeline.formalisms import Formalism, Sql, tree
 from data_pipeline.preprocessing import Preprocessor
 
 _LINKERS = {"atis_lambda": lambda_lexicons.atis_linker, "geo_lambda": lambda_lexicons.geo_linker}
@@ -62,6 +63,7 @@ def load(settings: ConfigDict) -> Dataset:
         symbol_groups=settings.symbol_groups,
         joint_symbols=settings.joint_symbols,
     )
+    _warn_of_constant_symbols(splits["train"], preprocessor)
     entries = []
     if settings.link_entities and not preprocessor.preprocessed:
         entries = _entries(settings)
@@ -130,6 +132,18 @@ def _learn_linker(
         return entities.learn_marker_linker(train, formalism, entries)
     pairs = [(text.tokenize(pair.utterance), formalism.parse(pair.meaning)) for pair in train]
     return entities.learn_linker(pairs, formalism, entries)
+
+
+def _warn_of_constant_symbols(train: list[Example], preprocessor: Preprocessor) -> None:
+    sample = train[:: len(train) // 200 + 1]
+    sets = collections.Counter(
+        frozenset(tree.symbols(preprocessor.parse(e.meaning))) for e in sample
+    )
+    if max(sets.values()) > 0.8 * len(sample):
+        logger.warning(
+            "The symbol sets barely vary, so tags will tell the parser little. "
+            "Set data.symbol_pattern to match the tokens that words stand for."
+        )
 
 
 def _describe(preprocessor: Preprocessor) -> str:

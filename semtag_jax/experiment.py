@@ -13,7 +13,7 @@ from data_pipeline.augment import mixing
 from data_pipeline.encoding import Instance, Vocabularies
 from semtag_jax import config as configs
 from semtag_jax import networks, run_folder
-from semtag_jax.evaluation import scoring
+from semtag_jax.evaluation import report, scoring
 from semtag_jax.networks import Trained
 from semtag_jax.parser import Parser
 from semtag_jax.run_folder import RunFolder
@@ -77,6 +77,7 @@ def run(
             )
             folder.write(f"predictions/{side}.jsonl", records)
     folder.write(run_folder.METRICS, metrics)
+    report.write(folder.path, parser=parser)
     return metrics
 
 

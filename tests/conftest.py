@@ -1,9 +1,11 @@
+import logging
 import os
 import pathlib
+import tarfile
 
 import pytest
 
-from semtag_jax import config, experiment, runtime
+from semtag_jax import cli, config, experiment, runtime
 
 
 @pytest.fixture(scope="session")
@@ -30,3 +32,32 @@ def demo_run(tmp_path_factory):
     workdir = tmp_path_factory.mktemp("demo") / "run"
     experiment.run(config.load("demo:smoke", {"data.loader": "resident"}), workdir)
     return workdir
+
+
+@pytest.fixture(scope="session")
+def version_1_run(tmp_path_factory):
+    """A small trained demo run in format 1, which every release must open. Never regenerate it."""
+    workdir = tmp_path_factory.mktemp("version_1")
+    with tarfile.open(pathlib.Path(__file__).parent / "fixtures/run-format-1.tar.xz") as archive:
+        archive.extractall(workdir, filter="data")
+    return workdir
+
+
+@pytest.fixture
+def semtag(capsys, monkeypatch, tmp_path):
+    """Runs the command line in a scratch folder, and returns (status, stdout, stderr)."""
+    if "SEMTAG_DATA" in os.environ:
+        monkeypatch.setenv("SEMTAG_DATA", str(pathlib.Path(os.environ["SEMTAG_DATA"]).absolute()))
+    monkeypatch.chdir(tmp_path)
+    for logger in map(logging.getLogger, ("data_pipeline", "semtag_jax")):
+        for name in ("handlers", "propagate"):  # Restored afterwards.
+            monkeypatch.setattr(logger, name, getattr(logger, name))
+
+    def run(*arguments):
+        try:
+            status = cli.main(list(map(str, arguments)))
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run

@@ -1,0 +1,21 @@
+PYTHON ?= python3
+VENV ?= .venv
+CONFIG ?= configs/demo.py
+
+.PHONY: run test lint
+
+run: $(VENV)/.installed
+	$(VENV)/bin/python run.py --config=$(CONFIG) $(ARGS)
+
+test: $(VENV)/.installed
+	$(VENV)/bin/python -m pytest $(ARGS)
+
+lint: $(VENV)/.installed
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+
+$(VENV)/.installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/python -m pip install --quiet --no-compile -r requirements.txt
+	touch $@

@@ -1,0 +1,45 @@
+import json
+import subprocess
+import sys
+
+PROGRAM = """
+import sys
+from semtag_jax import cli
+status = cli.main(sys.argv[1:])
+assert not {"tensorflow", "orbax"} & set(sys.modules)
+sys.exit(status)
+"""
+
+
+def test_each_line_of_a_file_gets_one_line(semtag, version_1_run, tmp_path):
+    lines = ["flights to Oslo", "", "to " * 600, "zeppelin flights to Lima"]
+    (tmp_path / "questions.txt").write_text("\r\n".join(lines), encoding="utf-16")
+    status, out, err = semtag("predict", f"--workdir={version_1_run}", "--input=questions.txt")
+    first, blank, too_long, last = out.splitlines()
+    assert (status, blank, too_long) == (0, "", "")
+    assert "oslo:ci" in first
+    assert "lima:ci" in last
+    assert "line 3: the utterance has over 512" in err
+    assert "line 4: unknown words: zeppelin" in err
+
+
+def test_n_best_and_tags_stay_on_one_line(semtag, version_1_run):
+    command = "predict", "flights to Oslo", f"--workdir={version_1_run}", "--n_best=2"
+    _, text, _ = semtag(*command, "--tags")
+    fields = json.loads(semtag(*command, "--json")[1])
+    first, _, second, _, tags = text.rstrip("\n").split("\t")
+    assert [first, second] == [fields["meaning"], fields["alternatives"][0]["meaning"]]
+    assert tags.endswith("Oslo/to")
+
+
+def test_standard_input_is_answered_as_it_arrives_without_tensorflow_or_writes(version_1_run):
+    before = {path: path.stat().st_mtime_ns for path in version_1_run.rglob("*")}
+    command = [sys.executable, "-c", PROGRAM, "predict", f"--workdir={version_1_run}"]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+    ) as process:
+        process.stdin.write(b"flights to Oslo\n")
+        assert b"oslo:ci" in process.stdout.readline()
+        assert b"lima:ci" in process.communicate(b"flights to Lima")[0]
+    assert process.returncode == 0
+    assert before == {path: path.stat().st_mtime_ns for path in version_1_run.rglob("*")}

@@ -1,0 +1,83 @@
+import pathlib
+import re
+
+import pytest
+
+from data_pipeline.errors import InputError
+from semtag_jax import config
+from semtag_jax.config.presets import KINDS
+
+ROOT = pathlib.Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*.py")), ids=lambda path: path.stem)
+def test_every_shipped_config_takes_every_preset(path):
+    for preset in (name for names in KINDS.values() for name in names):
+        loaded = config.load(f"{path}:{preset}")
+        loaded.data.path = "" if loaded.data.corpus else "pairs.tsv"
+        config.validate(config.complete(loaded, 500, {}))
+        assert (loaded.name, preset in loaded.presets) == (path.stem, True)
+
+
+def test_presets_apply_in_a_fixed_order_and_flags_last():
+    loaded = config.load("atis_lambda:paper,base,transformer", {"parser.steps": "7"})
+    assert loaded.presets == ("transformer", "base", "paper")
+    assert (loaded.parser.size, loaded.parser.batch_size, loaded.parser.steps) == (200, 60, 7)
+    assert not loaded.parser.use_tags
+
+
+def test_a_config_chooses_defaults_and_refuses_presets():
+    per_preset = {"lstm,as": {"seed": 5}, "transformer,as": {"seed": 6}}
+    assert config.build(per_preset=per_preset, defaults=["as"]).seed == 5
+    with pytest.raises(InputError, match="no preset 'geca'"):
+        config.build("geca", unsupported=["geca"])
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "value"),
+    [
+        ("parser.learning_rate", "1", 1.0),
+        ("data.stem", "False", False),
+        ("data.test", "a.tsv,b c.tsv", ("a.tsv", "b c.tsv")),
+        ("data.symbol_groups", "[('A', 'B')]", (("A", "B"),)),
+        ("tagger.soft_steps", "0", 0),
+    ],
+)
+def test_a_flag_is_read_as_its_keys_type(key, text, value):
+    assert config.load("demo", {key: text})[key] == value
+
+
+@pytest.mark.parametrize(
+    ("spec", "overrides", "message"),
+    [
+        ("demo", {"parser.stepz": "1"}, "Did you mean parser.steps"),
+        ("demo", {"parser.steps": "1.5"}, "parser.steps takes a whole number"),
+        ("demo", {"parser.steps": "0"}, "parser.steps must be above 0"),
+        ("demo", {"tagger.threshold": "nan"}, "tagger.threshold must be"),
+        ("demo", {"data.split": "random"}, "one of query, question, length"),
+        ("demo", {"data.symbol_groups": "A,B"}, "data.symbol_groups must be groups"),
+        ("demo", {"data.path": "pairs.tsv"}, "use --config=custom"),
+        ("demo:transformer", {"parser.size": "64"}, "multiple of parser.heads"),
+        ("demo:base,st", {}, "both set the method"),
+        ("configs/atlantis.py", {}, "no config file configs/atlantis.py"),
+        ("custom", {}, "--config.data.path"),
+    ],
+)
+def test_a_mistake_is_named(spec, overrides, message):
+    with pytest.raises(InputError, match=message):
+        config.validate(config.load(spec, overrides))
+
+
+def test_open_keys_follow_the_data_and_the_flags_or_else_the_earlier_run():
+    open_config = config.load("custom", {"tagger.steps": "50"})
+    small, large = (config.complete(open_config, pairs, {}) for pairs in (100, 50_000))
+    assert small.parser.steps < large.parser.steps
+    assert small.parser.size < large.parser.size
+    assert small.tagger.soft_steps == 25
+    assert config.complete(open_config, 100, {"tagger.soft_steps": 9}).tagger.soft_steps == 9
+
+
+def test_the_manual_describes_every_key():
+    quoted = set(re.findall(r"`([\w.]+)`", (ROOT / "docs/configuration.md").read_text()))
+    keys = config.flatten(config.base())
+    assert [key for key in keys if quoted.isdisjoint({key, key.rpartition(".")[2]})] == []

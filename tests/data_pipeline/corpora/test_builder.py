@@ -1,0 +1,11 @@
+import pytest
+
+from data_pipeline.corpora import CORPORA
+
+
+@pytest.mark.parametrize("name", ["geo_lambda", "geo_sql"])
+def test_tfds_returns_the_readers_examples_in_order(corpora, tmp_path, name):
+    pytest.importorskip("tensorflow_datasets")
+    from data_pipeline.corpora.builder import CorpusBuilder
+
+    assert CorpusBuilder(CORPORA[name], data_dir=tmp_path).load() == CORPORA[name].load("query", 0)

@@ -1,0 +1,86 @@
+import json
+import shutil
+
+import pytest
+
+from data_pipeline.errors import InputError
+from semtag_jax import Parser, config, experiment
+from semtag_jax.run_folder import RunFolder
+
+
+def run(workdir, presets="", overwrite=False, **keys):
+    settings = config.load(f"demo:smoke,{presets}", {"data.loader": "resident", **keys})
+    return experiment.run(settings, workdir, overwrite=overwrite)
+
+
+def files(folder, pattern="**/*"):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.glob(pattern) if p.is_file()}
+
+
+@pytest.fixture
+def workdir(demo_run, tmp_path):
+    return shutil.copytree(demo_run, tmp_path / "run")
+
+
+def test_a_run_writes_a_prediction_for_every_example(demo_run):
+    folder = RunFolder(demo_run)
+    assert folder.read("config.json")["format_version"] == 1
+    assert folder.has("report.html")
+    for side, metrics in folder.read("metrics.json").items():
+        records = folder.read(f"predictions/{side}.jsonl")
+        assert len(records) == metrics["examples"] == len(folder.read(f"tagged/{side}.jsonl"))
+        assert all(len(record["tags"]) == len(record["words"]) for record in records)
+
+
+def test_the_whole_method_learns_to_parse_unseen_templates(tmp_path):
+    keys = {"data.demo_size": "600", "tagger.size": "32", "parser.size": "48"}
+    keys |= {"tagger.steps": "300", "parser.steps": "600", "parser.learning_rate": "0.015"}
+    keys |= {"tagger.learning_rate": "0.02", "tagger.eval_every": "300", "parser.eval_every": "600"}
+    test = run(tmp_path, **keys)["test"]
+    assert test["symbol_accuracy"] > 0.8
+    assert test["exact_match"] > 0.4
+
+
+def test_a_lost_checkpoint_is_trained_again_to_the_same_predictions(workdir, demo_run):
+    shutil.rmtree(workdir / "checkpoints/parser")
+    shutil.rmtree(workdir / "predictions")
+    run(workdir, **{"checkpoint.every": "13"})
+    assert files(workdir, "predictions/*") == files(demo_run, "predictions/*")
+
+
+def test_more_tagger_steps_resume_the_tagger_and_restart_the_parser(workdir, caplog):
+    with caplog.at_level("INFO", "semtag_jax"):
+        run(workdir, **{"tagger.steps": "30"})
+    assert "Resuming the tagger after 20" in caplog.text
+    assert "Resuming the parser" not in caplog.text
+
+
+@pytest.mark.parametrize("keys", [{"parser.dropout": "0.5"}, {"parser.steps": "10"}, {"seed": "1"}])
+def test_another_config_is_refused_and_nothing_changes(workdir, demo_run, keys):
+    with pytest.raises(InputError, match=f"{next(iter(keys))} is .*--overwrite"):
+        run(workdir, **keys)
+    assert files(workdir) == files(demo_run)
+
+
+def test_other_data_is_refused(workdir):
+    header = json.loads((workdir / "config.json").read_text())
+    (workdir / "config.json").write_text(json.dumps({**header, "data_fingerprint": "0"}))
+    with pytest.raises(InputError, match="the data has changed"):
+        run(workdir)
+
+
+@pytest.mark.parametrize("name", ["config.json", "metrics.json"])
+def test_a_users_own_file_is_never_overwritten(tmp_path, name):
+    (tmp_path / name).write_text("{}")
+    with pytest.raises(InputError, match="no run wrote"):
+        run(tmp_path, overwrite=True)
+    assert list(files(tmp_path).values()) == [b"{}"]
+
+
+def test_overwriting_clears_only_what_a_run_wrote(workdir):
+    (workdir / "notes.txt").write_text("mine")
+    metrics = run(workdir, "transformer,base", overwrite=True, **{"data.train_on": "train+dev"})
+    assert (workdir / "notes.txt").read_text() == "mine"
+    assert not (workdir / "checkpoints/tagger").exists()
+    assert list(metrics) == [path.stem for path in workdir.glob("predictions/*")] == ["test"]
+    assert Parser.load(workdir).parse(["flights to Oslo"])[0].tags == (None, None, None)

@@ -1,0 +1,34 @@
+import csv
+import shutil
+
+from semtag_jax import sweep
+
+COMMAND = "sweep", "--config=demo:smoke", "--config.data.loader=resident", "--workdir=out"
+
+
+def test_a_sweep_shares_a_tagger_survives_a_failure_and_skips_what_is_recorded(semtag, tmp_path):
+    blocker = tmp_path / "out/demo-lstm-base-smoke-0"
+    blocker.parent.mkdir()
+    blocker.write_text("in the way")
+    status, out, err = semtag(*COMMAND, "--presets=base st as")
+    assert status == 1
+    assert "demo-lstm-base-smoke-0 failed" in err
+    assert err.count("Resuming the tagger after 20") == 1
+    assert [line.split(" | ")[1] for line in out.splitlines()[2:]] == ["0", "1", "1"]
+
+    shutil.rmtree(tmp_path / "out/demo-lstm-st-smoke-0")
+    status, _, err = semtag(*COMMAND, "--presets=st as")
+    assert status == 0
+    assert "Formalism" not in err
+    rows = list(csv.DictReader((tmp_path / "out/table.csv").read_text().splitlines()))
+    assert {(row["presets"], row["n"]) for row in rows} == {("st", "1"), ("as", "1")}
+    assert (tmp_path / "out/table.tex").read_text().startswith(r"\begin{tabular}")
+
+    status, _, err = semtag(*COMMAND, "--presets=st", "--config.parser.dropout=0.5")
+    assert status == 1
+    assert "records other settings of parser.dropout" in err
+
+
+def test_a_cell_shows_the_mean_and_the_sample_deviation():
+    cells = map(sweep.mean_and_deviation, ([0.5, 0.6, 0.7], [0.25], []))
+    assert list(cells) == ["60.0 ± 10.0", "25.0", "–"]
