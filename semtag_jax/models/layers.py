@@ -1,5 +1,6 @@
 """The layers that the tagger and the parsers share."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,8 +23,11 @@ class Dropout(nn.Module):
     def __call__(self, *shape: int) -> Array:
         if not self.rate or not self.has_rng("dropout"):
             return jnp.ones(shape)
-        keep = jax.random.bernoulli(self.make_rng("dropout"), 1 - self.rate, shape)
-        return keep / (1 - self.rate)
+        # Random bits are slow on a CPU, so each decision takes only a byte of them.
+        size, dropped = math.prod(shape), min(round(256 * self.rate), 255)
+        words = jax.random.bits(self.make_rng("dropout"), (-(-size // 4),), jnp.uint32)
+        keep = words.view(jnp.uint8)[:size].reshape(shape) >= dropped
+        return keep * (256 / (256 - dropped))
 
 
 class Lookup(NamedTuple):

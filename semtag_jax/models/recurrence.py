@@ -11,6 +11,7 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+from jax.ad_checkpoint import checkpoint_name
 from jaxtyping import Array, PyTree
 
 Multiply = Callable[[str, Array], Array]
@@ -56,11 +57,14 @@ def _run(step: Step, reverse: bool, weights: PyTree, operands: PyTree, taps: PyT
 
         def multiply(name: str, inputs: Array) -> Array:
             recorded[name] = inputs
-            return product(inputs, weights[name]) + taps.get(name, 0)
+            return checkpoint_name(product(inputs, weights[name]) + taps.get(name, 0), "product")
 
         carry, output = step(multiply, constants, carry, x)
         return carry, (output, recorded)
 
+    # Working the gates out again costs less than storing every one of them at every step.
+    policy = jax.checkpoint_policies.save_only_these_names("product")
+    body = jax.checkpoint(body, prevent_cse=False, policy=policy)
     return jax.lax.scan(body, carry, (xs, taps), reverse=reverse)[1]
 
 
@@ -81,13 +85,13 @@ def _forward(step: Step, reverse: bool, weights: PyTree, operands: PyTree) -> tu
 def _backward(step: Step, reverse: bool, residuals: Any, cotangent: PyTree) -> PyTree:
     weights, pullback, inputs = residuals
     operand_grads, tap_grads = pullback(cotangent)
-    weight_grads = {
-        name: jnp.einsum(
-            "tbi,tbo->io" if weight.ndim == 2 else "tbi,tbo->bio", inputs[name], tap_grads[name]
-        )
-        for name, weight in weights.items()
-    }
-    return weight_grads, operand_grads
+    return jax.tree.map(_weight_grad, weights, inputs, tap_grads), operand_grads
+
+
+def _weight_grad(weight: Array, inputs: Array, output_grads: Array) -> Array:
+    if weight.ndim == 3:
+        return jnp.einsum("tbi,tbo->bio", inputs, output_grads)
+    return jax.lax.collapse(inputs, 0, 2).T @ jax.lax.collapse(output_grads, 0, 2)
 
 
 _scan.defvjp(_forward, _backward)
