@@ -6,15 +6,11 @@ The last line of output is JSON. PyTorch gets each batch cut to its longest exam
 padded to its bucket's shape, as in training.
 """
 
-import argparse
 import dataclasses
-import json
 import math
 import pathlib
-import shlex
 import statistics
 import sys
-import time
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -27,13 +23,13 @@ import numpy as np
 import torch
 from ml_collections import ConfigDict
 
-from benchmarks import torch_models
+from benchmarks import recording, torch_models
 from data_pipeline import dataset
 from data_pipeline.batching import Arrays
 from data_pipeline.encoding import Instance, Vocabularies
 from data_pipeline.vocabulary import PAD
 from semtag_jax import config as configs
-from semtag_jax import records, runtime
+from semtag_jax import runtime
 from semtag_jax.training import devices, loaders, loop, tasks, update
 
 # The presets, the task, and the PyTorch model of each measurement.
@@ -49,11 +45,12 @@ TORCH_DEVICE = "cuda" if jax.default_backend() == "gpu" else "cpu"
 
 
 def seconds(function: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    jax.block_until_ready(function())
-    if TORCH_DEVICE == "cuda":
-        torch.cuda.synchronize()
-    return time.perf_counter() - start
+    def finish() -> None:
+        jax.block_until_ready(function())
+        if TORCH_DEVICE == "cuda":
+            torch.cuda.synchronize()
+
+    return recording.seconds(finish)
 
 
 def matmul_rate() -> float:
@@ -149,9 +146,8 @@ def with_linked_tags(instance: Instance) -> Instance:
 
 
 def main() -> None:
-    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments = recording.arguments(__doc__)
     arguments.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
-    arguments.add_argument("--record", type=pathlib.Path, help="a JSON file for all the figures")
     options = arguments.parse_args()
     runtime.keep_freed_memory()  # For the whole process, so PyTorch gains from it too.
     warnings.filterwarnings("ignore", "enable_nested_tensor")
@@ -159,9 +155,7 @@ def main() -> None:
     data = dataset.load(configs.load("atis_lambda", {"data.loader": "resident"}).data)
     train = [with_linked_tags(data.preprocessor.instance(e)) for e in data.splits["train"]]
     vocabularies, rate = Vocabularies.of(train), matmul_rate()
-    print(
-        f"Large matrix product: {rate / 1e9:.0f} GFLOP/s. PyTorch threads: {torch.get_num_threads()}"
-    )
+    print(f"Matrix products: {rate / 1e9:.0f} GFLOP/s. PyTorch threads: {torch.get_num_threads()}")
     results = {}
     for name in options.cases:
         presets, make_task, torch_model = CASES[name]
@@ -180,11 +174,8 @@ def main() -> None:
         "speedup": {name: round(result["speedup"], 2) for name, result in results.items()},
         "torch_paper_step_s": results.get("paper_parser", {}).get("torch_step_s"),
     }
-    if options.record:
-        record = {"command": shlex.join(["python", *sys.argv]), "seed": 0, **records.provenance()}
-        record |= {"torch": torch.__version__, "matmul_flop_per_s": rate, "cases": results}
-        options.record.write_text(json.dumps(record, ensure_ascii=False, indent=1) + "\n")
-    print(json.dumps(summary))
+    details = {"torch": torch.__version__, "matmul_flop_per_s": rate, "cases": results}
+    recording.finish(options, summary, details)
 
 
 if __name__ == "__main__":

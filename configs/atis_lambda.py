@@ -15,6 +15,9 @@ def get_config(presets: str = "") -> ConfigDict:
             "data.corpus": "atis_lambda",
             "data.split": "query",
             "tagger.steps": 3000,
-            "parser.steps": 3000,
+            "parser.steps": 2700,
+            "parser.size": 160,
+            "parser.label_smoothing": 0.1,
+            "parser.weight_decay": 0.1,
         },
     )

@@ -113,13 +113,15 @@ def _restore_or_start(
 
 
 def _progress_bar(name: str, steps: range) -> tqdm.tqdm:
+    terminal = sys.stderr.isatty()
     return tqdm.tqdm(
         desc=name,
         initial=steps.start,
         total=steps.stop,
         unit="update",
-        smoothing=0.05,
-        mininterval=0.2 if sys.stderr.isatty() else 15,
+        miniters=1,
+        smoothing=0.05 if terminal else 0.7,
+        mininterval=0.2 if terminal else 15,
         disable=not steps,
     )
 

@@ -18,7 +18,7 @@ from semtag_jax.training import devices, loaders, loop, tasks, update
 assert jax.device_count() == int(sys.argv[1])
 off = {f"parser.{key}": "0" for key in ("dropout", "embedding_dropout", "word_dropout")}
 settings = config.load("demo:smoke", {**off, "parser.batch_size": "6"})
-train = [Instance(("a", "b")[: 1 + i % 2], ("X", str(i)), tags=("X",) * (1 + i % 2)) for i in range(9)]
+train = [Instance(("a", str(i)), ("X",) * (1 + i % 4), tags=("X", None)) for i in range(9)]
 task, optimizer = tasks.parsing(settings, Vocabularies.of(train), train, []), optax.sgd(0.1)
 first = jax.device_get(jax.jit(lambda: update.initial_state(task.init, optimizer, 0))())
 state, step = devices.replicate(first), update.make_update(task.loss, optimizer)

@@ -1,0 +1,35 @@
+"""Times reading, checking and splitting 10,000 and 100,000 synthetic pairs.
+
+python benchmarks/reading.py [--record=FILE]
+"""
+
+import functools
+import pathlib
+import sys
+import tempfile
+
+sys.path.insert(0, str(pathlib.Path(__file__).parents[1]))
+
+from benchmarks import recording
+from data_pipeline import own_data
+from data_pipeline.corpora import demo
+from semtag_jax import config
+
+SMALL, LARGE = 10_000, 100_000
+
+
+def main() -> None:
+    options = recording.arguments(__doc__).parse_args()
+    lines = [f"{pair.utterance}\t{pair.meaning}\n" for pair in demo.generate(LARGE)]
+    seconds = {}
+    with tempfile.TemporaryDirectory() as folder:
+        path = pathlib.Path(folder, "pairs.tsv")
+        settings = config.load("custom", {"data.path": str(path), "data.split": "query"}).data
+        for count in (SMALL, LARGE):
+            path.write_text("".join(lines[:count]))
+            seconds[count] = recording.seconds(functools.partial(own_data.load, settings))
+    recording.finish(options, {"seconds": seconds, "ratio": seconds[LARGE] / seconds[SMALL]}, {})
+
+
+if __name__ == "__main__":
+    main()
