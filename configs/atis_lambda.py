@@ -17,7 +17,6 @@ def get_config(presets: str = "") -> ConfigDict:
             "tagger.steps": 3000,
             "parser.steps": 2700,
             "parser.size": 160,
-            "parser.label_smoothing": 0.1,
             "parser.weight_decay": 0.1,
         },
     )

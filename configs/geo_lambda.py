@@ -19,5 +19,6 @@ def get_config(presets: str = "") -> ConfigDict:
             "tagger.buckets": 1,
             "parser.steps": 2000,
             "parser.buckets": 3,
+            "parser.dropout": 0.5,
         },
     )

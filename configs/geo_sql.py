@@ -14,10 +14,12 @@ def get_config(presets: str = "") -> ConfigDict:
         {
             "data.corpus": "geo_sql",
             "data.split": "query",
+            "data.train_on": "train+dev",
             "data.symbol_groups": (("STATE_NAME", "TRAVERSE"),),
             "tagger.steps": 1500,
             "tagger.buckets": 1,
             "parser.steps": 2000,
             "parser.buckets": 3,
+            "parser.dropout": 0.5,
         },
     )
