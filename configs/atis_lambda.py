@@ -14,8 +14,8 @@ def get_config(presets: str = "") -> ConfigDict:
         {
             "data.corpus": "atis_lambda",
             "data.split": "query",
-            "tagger.steps": 3000,
-            "parser.steps": 2700,
+            "tagger.steps": 2200,
+            "parser.steps": 2200,
             "parser.size": 160,
             "parser.weight_decay": 0.1,
         },
