@@ -22,7 +22,7 @@ def main() -> None:
     options = arguments.parse_args()
     questions = [r["utterance"] for r in RunFolder(options.workdir).read("predictions/dev.jsonl")]
 
-    command = [sys.executable, ROOT / "run.py", "predict", f"--workdir={options.workdir}"]
+    command = [sys.executable, str(ROOT / "run.py"), "predict", f"--workdir={options.workdir}"]
 
     def first_answer() -> object:
         return subprocess.run([*command, questions[0]], check=True, capture_output=True)

@@ -1,6 +1,6 @@
 """Rewrites the tables of docs/results.md from the records under results/runs/.
 
-    python benchmarks/results_tables.py
+python benchmarks/results_tables.py
 """
 
 import collections

@@ -31,7 +31,7 @@ def make_buckets(rows: Sequence[Arrays], fields: Sequence[str], count: int) -> l
     lengths = np.array([[len(row[field]) for field in fields] for row in rows])
     assignment = _assign(lengths, count)
     return [
-        stack([rows[row] for row in np.flatnonzero(assignment == bucket)])
+        stack([rows[row] for row in np.flatnonzero(assignment == bucket).tolist()])
         for bucket in np.unique(assignment)
     ]
 

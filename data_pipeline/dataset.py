@@ -94,6 +94,7 @@ def for_raw_questions(dataset: Dataset, settings: ConfigDict) -> Preprocessor:
     preprocessor = dataset.preprocessor
     if not (preprocessor.preprocessed and settings.link_entities):
         return preprocessor
+    logger.info("Learning to link the names in raw questions, for `predict`")
     try:
         if from_raw_files := _LINKERS.get(settings.corpus):
             linker = from_raw_files()

@@ -84,3 +84,12 @@ def test_overwriting_clears_only_what_a_run_wrote(workdir):
     assert not (workdir / "checkpoints/tagger").exists()
     assert list(metrics) == [path.stem for path in workdir.glob("predictions/*")] == ["test"]
     assert Parser.load(workdir).parse(["flights to Oslo"])[0].tags == (None, None, None)
+
+
+def test_a_run_folder_of_format_1_resumes(version_1_run, tmp_path, caplog):
+    folder = RunFolder(shutil.copytree(version_1_run, tmp_path / "run"))
+    with caplog.at_level("INFO", "semtag_jax"):
+        metrics = experiment.run(folder.config(), folder.path)
+    assert "Resuming the parser after" in caplog.text
+    assert files(folder.path, "weights/*") == files(version_1_run, "weights/*")
+    assert metrics["test"]["exact_match"] > 0

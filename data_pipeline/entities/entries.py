@@ -42,7 +42,8 @@ def resolve(
     if used < len(entries):
         _logger.log(
             logging.INFO if used else logging.WARNING,
-            "%d of %d entries are left out: no training meaning has a linked entity of their type.",
+            "%d of %d lexicon or database entries are left out: no training meaning has a linked "
+            "entity of their type.",
             len(entries) - used,
             len(entries),
         )

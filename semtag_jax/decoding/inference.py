@@ -1,6 +1,7 @@
 """Applies trained models to any number of examples, with a bounded number of compiled shapes."""
 
 import functools
+import operator
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -97,7 +98,7 @@ def _map(
         width = next(width for width in WIDTHS if width >= len(longest["words"]))
         filled = [rows[row] for row in chunk] + [longest] * (size - len(chunk))
         batch = stack(filled, dict.fromkeys(longest, width))
-        outputs, structure = jax.tree.flatten(jax.device_get(function(batch)))
+        outputs = jax.device_get(function(batch))
         for place, row in enumerate(chunk):
-            results[row] = structure.unflatten([output[place] for output in outputs])
+            results[row] = jax.tree.map(operator.itemgetter(place), outputs)
     return [results[row] for row in range(len(rows))]

@@ -1,6 +1,7 @@
 """What the tagger and the parser learn from, and how dev scores them."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -45,7 +46,8 @@ def tagging(
 
     def loss(params: PyTree, batch: dict[str, Array], key: Array, step: Array) -> Array:
         word_key, key = jax.random.split(key)
-        log_probs = model.apply(params, drop_words(word_key, batch["words"]), rngs={"dropout": key})
+        words = drop_words(word_key, batch["words"])
+        log_probs: Any = model.apply(params, words, rngs={"dropout": key})
         return jax.vmap(example_loss, (0, 0, None))(log_probs, batch, step)
 
     def score(params: PyTree) -> float:
@@ -79,7 +81,8 @@ def parsing(
     def loss(params: PyTree, batch: dict[str, Array], key: Array, step: Array) -> Array:
         word_key, key = jax.random.split(key)
         inputs = {**batch, "words": drop_words(word_key, batch["words"])}
-        logits, attention = model.apply(params, inputs, rngs={"dropout": key})
+        outputs: Any = model.apply(params, inputs, rngs={"dropout": key})
+        logits, attention = outputs
         labels = jax.nn.one_hot(batch["target"], len(vocabularies.tokens))
         labels = optax.smooth_labels(labels, settings.label_smoothing)
         losses = optax.softmax_cross_entropy(logits, labels)

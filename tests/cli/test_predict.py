@@ -12,7 +12,7 @@ sys.exit(status)
 
 
 def test_each_line_of_a_file_gets_one_line(semtag, version_1_run, tmp_path):
-    lines = ["flights to Oslo", "", "to " * 600, "zeppelin flights to Lima"]
+    lines = ["flights from Seoul to Oslo", "", "to " * 600, "zeppelin flights from Seoul to Lima"]
     (tmp_path / "questions.txt").write_text("\r\n".join(lines), encoding="utf-16")
     status, out, err = semtag("predict", f"--workdir={version_1_run}", "--input=questions.txt")
     first, blank, too_long, last = out.splitlines()
@@ -24,7 +24,7 @@ def test_each_line_of_a_file_gets_one_line(semtag, version_1_run, tmp_path):
 
 
 def test_n_best_and_tags_stay_on_one_line(semtag, version_1_run):
-    command = "predict", "flights to Oslo", f"--workdir={version_1_run}", "--n_best=2"
+    command = "predict", "flights from Seoul to Oslo", f"--workdir={version_1_run}", "--n_best=2"
     _, text, _ = semtag(*command, "--tags")
     fields = json.loads(semtag(*command, "--json")[1])
     first, _, second, _, tags = text.rstrip("\n").split("\t")
@@ -38,8 +38,8 @@ def test_standard_input_is_answered_as_it_arrives_without_tensorflow_or_writes(v
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
     ) as process:
-        process.stdin.write(b"flights to Oslo\n")
+        process.stdin.write(b"flights from Seoul to Oslo\n")
         assert b"oslo:ci" in process.stdout.readline()
-        assert b"lima:ci" in process.communicate(b"flights to Lima")[0]
+        assert b"lima:ci" in process.communicate(b"flights from Seoul to Lima")[0]
     assert process.returncode == 0
     assert before == {path: path.stat().st_mtime_ns for path in version_1_run.rglob("*")}
