@@ -9,6 +9,7 @@ from data_pipeline.errors import MeaningError
 from data_pipeline.example import Example, Splits
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.formalism import Formalism
+from data_pipeline.text import question_key
 
 _SYMBOLS_SHOWN = 8
 
@@ -88,8 +89,7 @@ def audit(splits: Splits, formalism: Formalism) -> Audit:
 
 def _pair(example: Example) -> tuple[object, ...]:
     # With markers in place of names, equal texts can still ask about different things.
-    utterance, meaning = example.utterance.lower().split(), example.meaning.split()
-    return " ".join(utterance), " ".join(meaning), example.entities
+    return question_key(example.utterance), " ".join(example.meaning.split()), example.entities
 
 
 def _unseen_symbols(examples: Sequence[Example], seen: set[str], formalism: Formalism) -> list[str]:

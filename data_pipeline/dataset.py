@@ -5,6 +5,7 @@ import dataclasses
 import hashlib
 import json
 import logging
+import os
 import pathlib
 
 from ml_collections import ConfigDict
@@ -12,6 +13,7 @@ from ml_collections import ConfigDict
 from data_pipeline import entities, own_data, text, tfdata
 from data_pipeline.audit import audit
 from data_pipeline.corpora import CORPORA, Corpus, demo, lambda_lexicons, sources
+from data_pipeline.encoding import Instance
 from data_pipeline.errors import InputError
 from data_pipeline.example import Example, Splits
 from data_pipeline.execution import SqliteExecutor
@@ -39,6 +41,12 @@ class Dataset:
     skipped: dict[str, int]
     fingerprint: str
 
+    def instances(self) -> dict[str, list[Instance]]:
+        return {
+            side: [self.preprocessor.instance(pair, held_out=side != "train") for pair in pairs]
+            for side, pairs in self.splits.items()
+        }
+
 
 def load(settings: ConfigDict) -> Dataset:
     """Reads, splits and audits the data that the `data` section of a config names."""
@@ -63,7 +71,7 @@ def load(settings: ConfigDict) -> Dataset:
         symbol_groups=settings.symbol_groups,
         joint_symbols=settings.joint_symbols,
     )
-    _warn_of_constant_symbols(splits["train"], preprocessor)
+    _warn(splits["train"], preprocessor)
     entries = []
     if settings.link_entities and not preprocessor.preprocessed:
         entries = _entries(settings)
@@ -75,13 +83,15 @@ def load(settings: ConfigDict) -> Dataset:
 
 def executor(settings: ConfigDict, formalism: Formalism) -> SqliteExecutor | None:
     """Returns what runs the meanings, if they are SQL and have a database."""
-    path = _database(settings)
-    return SqliteExecutor(path) if path and isinstance(formalism, Sql) else None
+    path = _database(settings) if isinstance(formalism, Sql) else None
+    if path and not path.is_file():
+        raise InputError(f"there is no database {path}. Give its path in --config.data.database.")
+    return SqliteExecutor(path) if path else None
 
 
 def _database(settings: ConfigDict) -> pathlib.Path | None:
     if settings.database:
-        return pathlib.Path(settings.database).expanduser()
+        return pathlib.Path(os.path.expanduser(settings.database))  # noqa: PTH111
     source = CORPORA[settings.corpus].database if settings.corpus in CORPORA else None
     return sources.fetch([source])[0] if source else None
 
@@ -135,11 +145,17 @@ def _learn_linker(
     return entities.learn_linker(pairs, formalism, entries)
 
 
-def _warn_of_constant_symbols(train: list[Example], preprocessor: Preprocessor) -> None:
-    sample = train[:: len(train) // 200 + 1]
-    sets = collections.Counter(
-        frozenset(tree.symbols(preprocessor.parse(e.meaning))) for e in sample
-    )
+def _warn(train: list[Example], preprocessor: Preprocessor) -> None:
+    sample = [preprocessor.parse(pair.meaning) for pair in train[:: len(train) // 200 + 1]]
+    canonical = preprocessor.formalism.canonical
+    renamed = sum(tree.tokens(canonical(meaning)) != tree.tokens(meaning) for meaning in sample)
+    if renamed > 0.05 * len(sample) and not preprocessor.preprocessed:
+        logger.warning(
+            "Variables or aliases are renamed for training in %.0f%% of the meanings. Exact match "
+            "compares names too, so read normalised match.",
+            100 * renamed / len(sample),
+        )
+    sets = collections.Counter(frozenset(tree.symbols(meaning)) for meaning in sample)
     if max(sets.values()) > 0.8 * len(sample):
         logger.warning(
             "The symbol sets barely vary, so tags will tell the parser little. "

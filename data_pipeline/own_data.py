@@ -27,11 +27,13 @@ def load(settings: ConfigDict) -> tuple[Splits, Formalism, dict[str, int]]:
     files = {side: checked(file, formalism, settings) for side, file in files.items()}
     skipped = {side: len(file.skipped) for side, file in files.items()}
     if len(files) > 1:
+        logger.info("The files give the sides, so data.split does not apply")
         sides = {side: with_templates(file.examples, formalism) for side, file in files.items()}
     elif (file := files["train"]).splits and settings.split != "length":
         sides = {"train": [], **file.splits}
         skipped = {side: file.count_skipped(side) for side in sides}
     else:
+        logger.info("Making a %s split of %s", settings.split, file.path)
         sides = split(file, formalism, settings)
     if "dev" not in sides:
         sides |= splits.split_off_dev(sides["train"], settings.split_seed, formalism.tokenize)

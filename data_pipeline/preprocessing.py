@@ -17,7 +17,6 @@ from data_pipeline.formalisms.tree import Leaf, Tree
 # Punctuation counts here, so this leaves room above the limit on a file's utterances.
 MAX_WORDS = 512
 
-_FINAL_MARKS = frozenset(".?!。？！؟")
 _MARKER = re.compile(r"[^\W\d]+\d+")
 
 
@@ -49,10 +48,10 @@ class Preprocessor:
 
     def split(self, utterance: str) -> list[str]:
         """Returns the words as typed."""
-        words = utterance.split() if self.preprocessed else text.tokenize(utterance)
-        # People leave the final mark out as often as not, so no model should lean on it.
-        while words and not self.preprocessed and words[-1] in _FINAL_MARKS:
-            words.pop()
+        if self.preprocessed:
+            words = utterance.split()
+        else:
+            words = text.without_final_marks(text.tokenize(utterance))
         if not words:
             raise InputError("the utterance has no words")
         if len(words) > MAX_WORDS:
@@ -66,12 +65,15 @@ class Preprocessor:
             return [self._normalized(_unlinked(words))]
         return [self._normalized(reading) for reading in self.linker.readings(words)]
 
-    def instance(self, example: Example) -> Instance:
-        """Prepares a pair whose meaning is known, which settles how its entities link."""
+    def instance(self, example: Example, *, held_out: bool = False) -> Instance:
+        """Prepares a pair. Its meaning settles how its entities link, unless it is held out."""
         reading, meaning = _unlinked(self.split(example.utterance)), self.parse(example.meaning)
         if not self.preprocessed:
             meaning = self.formalism.canonical(meaning)
-            if self.linker:
+            if self.linker and held_out:
+                reading = self.linker.readings(reading.words)[0]
+                meaning = _with_markers(meaning, reading)
+            elif self.linker:
                 reading, meaning = self.linker.anonymize(reading.words, meaning)
         words = self._normalized(reading).words
         tags, entities = self.tags(tree.symbols(meaning)), tree.entities(meaning)
@@ -137,6 +139,19 @@ class Preprocessor:
             if words[start : start + len(phrase)] == phrase
             for position in range(start, start + len(phrase))
         }
+
+
+def _with_markers(meaning: Tree, reading: Reading) -> Tree:
+    # A constant's last name is the token for its marker, and the word is among `reading.words`.
+    tokens = {constant: name for name, constant in reading.constants.items()}
+    words = {reading.constants[word]: word for word in reading.words if word in reading.constants}
+
+    def mark(leaf: Leaf) -> Leaf:
+        if leaf.role is not tree.Role.ENTITY or leaf.token not in words:
+            return leaf
+        return dataclasses.replace(leaf, token=tokens[leaf.token], phrase=words[leaf.token])
+
+    return tree.map_leaves(meaning, mark)
 
 
 def _unlinked(words: Sequence[str]) -> Reading:

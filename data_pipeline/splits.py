@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from data_pipeline.errors import InputError
 from data_pipeline.example import Example, Splits
+from data_pipeline.text import question_key
 
 TEST_PERCENT = 20
 DEV_PERCENT = 10
@@ -117,7 +118,7 @@ def _group(keyed_rows: Iterable[tuple[int, str]], seed: int) -> list[_Group]:
 
 
 def _questions(examples: Sequence[Example], rows: Iterable[int], seed: int) -> list[_Group]:
-    return _group(((row, " ".join(examples[row].utterance.lower().split())) for row in rows), seed)
+    return _group(((row, question_key(examples[row].utterance)) for row in rows), seed)
 
 
 def _require(groups: Sequence[_Group], least: int, task: str, unit: str) -> None:

@@ -15,6 +15,7 @@ UNSPACED = (
 _MARKS = "\u200c\u200d" + "".join(
     mark for mark in map(chr, range(0x300, 0xFE30)) if unicodedata.category(mark)[0] == "M"
 )
+_FINAL_MARKS = frozenset(".?!。？！؟")
 _LETTER = rf"(?:[^\W{UNSPACED}][{_MARKS}]*)"
 _WORD = re.compile(
     rf"""
@@ -39,6 +40,19 @@ def tokenize(utterance: str) -> list[str]:
     ["I'd", 'leave', 'St.', 'Ives', 'at', '5:30', ',', 'please', '.']
     """
     return _WORD.findall(unicodedata.normalize("NFC", utterance))
+
+
+def without_final_marks(words: list[str]) -> list[str]:
+    """People leave a final `?` out as often as not, so no model should lean on it."""
+    end = len(words)
+    while end and words[end - 1] in _FINAL_MARKS:
+        end -= 1
+    return words[:end]
+
+
+def question_key(utterance: str) -> str:
+    """Returns a text that ignores case, spacing and final marks, as a model does."""
+    return " ".join(without_final_marks(tokenize(utterance.lower())))
 
 
 @dataclasses.dataclass(frozen=True)

@@ -47,7 +47,7 @@ def run(
     executor = dataset.executor(config.data, formalism)
     config = configs.complete(config, len(data.splits["train"]), earlier)
     configs.validate(config)
-    sides = {side: list(map(data.preprocessor.instance, data.splits[side])) for side in data.splits}
+    sides = data.instances()
     vocabularies = Vocabularies.of(sides["train"])
     folder.begin(config, data.fingerprint, resume=bool(earlier))
     if tagger_from:

@@ -63,6 +63,7 @@ class Job:
             "from_scratch": not (resumed or tagger_from),
             "peak_memory_gb": records.peak_memory_gb(),
             "metrics": metrics,
+            "data_fingerprint": folder.fingerprint(),
             "config": configs.flatten(folder.config()),
         }
         folder.write(run_folder.RECORD, record)

@@ -28,10 +28,8 @@ REPORT = "report.html"
 COMPARISON = "comparison.html"
 
 # All that a run writes. config.json marks the others as a run's, so it is cleared last.
-_OWNED = (
-    *("weights", "checkpoints", "tensorboard", "history", "tagged", "predictions"),
-    *(PREPROCESSOR, VOCABULARIES, METRICS, RECORD, REPORT, COMPARISON, CONFIG),
-)
+_RESULTS = (METRICS, RECORD, REPORT, COMPARISON, "weights", "history", "tagged", "predictions")
+_OWNED = (*_RESULTS, "checkpoints", "tensorboard", PREPROCESSOR, VOCABULARIES, CONFIG)
 _MAY_RISE = ("tagger.steps", "parser.steps")
 _PACKAGES = ("jax", "flax", "optax", "orbax-checkpoint", "numpy", "nltk")
 
@@ -64,7 +62,9 @@ class RunFolder:
                 return [json.loads(line) for line in path.read_bytes().splitlines()]
             return json.loads(path.read_bytes())
         except ValueError as error:
-            raise InputError(f"{path} is damaged ({error}). Copy it again or retrain.") from error
+            raise InputError(
+                f"{path} is damaged ({error}). Copy it again, or train in a new folder."
+            ) from error
 
     def write(self, name: str, content: Any) -> None:
         """Writes a .json, .jsonl or .msgpack file, or any other as the text that `content` is."""
@@ -88,6 +88,9 @@ class RunFolder:
     def config(self) -> ConfigDict:
         return configs.restore(configs.flatten(ConfigDict(self._header()["config"])))
 
+    def fingerprint(self) -> str:
+        return self._header()["data_fingerprint"]
+
     def preprocessor(self) -> Preprocessor:
         return Preprocessor.from_json(self.read(PREPROCESSOR))
 
@@ -109,7 +112,7 @@ class RunFolder:
             for key, (old, new) in self._differences(config).items()
             if not key.startswith("decode.") and not (key in _MAY_RISE and new > old)
         ]
-        if fingerprint not in (None, self._header()["data_fingerprint"]):
+        if fingerprint not in (None, self.fingerprint()):
             changes.append("the data has changed")
         if changes:
             raise InputError(
@@ -121,7 +124,10 @@ class RunFolder:
         """Clears what this run outdates, and records its config."""
         if resume:
             self.check(config, fingerprint)
-            if config.tagger.steps > self.config().tagger.steps:
+            raised = self._differences(config).keys() & _MAY_RISE
+            if raised:  # Or an interruption would leave new weights beside old scores.
+                self._clear(self.path / name for name in _RESULTS)
+            if "tagger.steps" in raised and self.checkpoints("tagger").exists():
                 self._clear([self.checkpoints("parser"), self.events("parser")])
         else:
             self._clear(self.path / name for name in _OWNED)
@@ -136,7 +142,7 @@ class RunFolder:
 
     def copy_tagger(self, other: "RunFolder") -> None:
         """Takes another run's tagger checkpoints, if this run would compute the same ones."""
-        same_data = other._header()["data_fingerprint"] == self._header()["data_fingerprint"]
+        same_data = other.fingerprint() == self.fingerprint()
         differences = other._differences(self.config())
         same_settings = not any(key.startswith(("seed", "data.", "tagger.")) for key in differences)
         source, target = other.checkpoints("tagger"), self.checkpoints("tagger")
@@ -169,7 +175,10 @@ def json_lines(records: Iterable[Any]) -> str:
 
 
 def write_atomically(path: pathlib.Path, content: str | bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content.encode() if isinstance(content, str) else content)
-    partial.replace(path)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+        partial.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}. Use another folder.") from error

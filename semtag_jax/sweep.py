@@ -2,17 +2,18 @@
 
 import csv
 import io
-import json
 import logging
 import pathlib
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from data_pipeline import dataset
 from data_pipeline.errors import InputError
 from semtag_jax import config as configs
 from semtag_jax import networks, run_folder
 from semtag_jax.jobs import Job
+from semtag_jax.run_folder import RunFolder
 
 _MEASURES = ("exact_match", "normalized_match", "execution_accuracy", "symbol_accuracy")
 
@@ -48,21 +49,24 @@ def sweep(
         for seed in seeds
         for row in presets
     }
-    names = {cell: job.name() for cell, job in cells.items()}  # Checks every config first.
+    recorded = _recorded(cells.values(), records)
     results: dict[str, list[Record]] = {row: [] for row in presets}
     taggers: dict[int, pathlib.Path] = {}
     failed = []
     for (row, seed), cell in cells.items():
-        name = names[row, seed]
-        logger.info("Sweep: %s", name)
+        name, has_tagger = cell.name(), networks.has_tagger(cell.config())
         try:
-            record = _record(cell, records / f"{name}.json", workdir / name, taggers.get(seed))
+            if name not in recorded:
+                logger.info("Sweep: %s", name)
+                tagger = taggers.get(seed) if has_tagger else None
+                recorded[name] = cell.run(workdir / name, tagger_from=tagger)
+                RunFolder(records).write(f"{name}.json", recorded[name])
         except Exception as error:
             logger.error("%s failed: %s", name, error, exc_info=not isinstance(error, InputError))
             failed.append(name)
             continue
-        results[row].append(record)
-        if (workdir / name).exists() and networks.has_tagger(cell.config()):
+        results[row].append(recorded[name])
+        if has_tagger and (workdir / name).exists():
             taggers[seed] = workdir / name
     tables = _tables(results)
     for suffix, table in tables.items():
@@ -82,18 +86,24 @@ def markdown(rows: Sequence[Sequence[str]]) -> str:
     return "".join(f"| {' | '.join(r)} |\n" for r in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
 
 
-def _record(
-    job: Job, path: pathlib.Path, workdir: pathlib.Path, tagger_from: pathlib.Path | None
-) -> Record:
-    config = job.config()
-    if path.exists():
-        record = json.loads(path.read_bytes())
-        if changes := configs.differences(config, record["config"]):
-            raise InputError(f"{path} records other settings of {', '.join(changes)}. Delete it.")
-        return record
-    record = job.run(workdir, tagger_from=tagger_from if networks.has_tagger(config) else None)
-    run_folder.write_atomically(path, json.dumps(record, ensure_ascii=False, indent=1) + "\n")
-    return record
+def _recorded(jobs: Iterable[Job], records: pathlib.Path) -> dict[str, Record]:
+    """Returns the records that exist, by name, having checked every job's config and data."""
+    found, fingerprints = {}, {}
+    for job in jobs:
+        config, name = job.config(), job.name()
+        if (data := str(config.data)) not in fingerprints:
+            fingerprints[data] = dataset.load(config.data).fingerprint
+        if not (records / f"{name}.json").exists():
+            continue
+        record = found[name] = RunFolder(records).read(f"{name}.json")
+        changes = list(configs.differences(config, record["config"]))
+        changes += ["the data"] * (record["data_fingerprint"] != fingerprints[data])
+        if changes:
+            raise InputError(
+                f"{records / name}.json records a run that differs in {', '.join(changes)}. "
+                "Use another --workdir and --records."
+            )
+    return found
 
 
 def _tables(results: Mapping[str, Sequence[Record]]) -> dict[str, str]:

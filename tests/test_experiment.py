@@ -93,3 +93,18 @@ def test_a_run_folder_of_format_1_resumes(version_1_run, tmp_path, caplog):
     assert "Resuming the parser after" in caplog.text
     assert files(folder.path, "weights/*") == files(version_1_run, "weights/*")
     assert metrics["test"]["exact_match"] > 0
+
+
+def test_an_interrupted_longer_run_does_not_pass_for_a_finished_one(workdir):
+    folder = RunFolder(workdir)
+    longer = folder.config()
+    longer.tagger.steps += 1
+    folder.begin(longer, folder.fingerprint(), resume=True)
+    with pytest.raises(InputError, match="has not finished"):
+        Parser.load(workdir)
+
+
+def test_a_damaged_checkpoint_is_named(workdir):
+    shutil.rmtree(workdir / "checkpoints/tagger/20/arrays")
+    with pytest.raises(InputError, match="tagger/20 is damaged"):
+        run(workdir)

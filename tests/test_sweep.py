@@ -19,14 +19,19 @@ def test_a_sweep_shares_a_tagger_survives_a_failure_and_skips_what_is_recorded(s
     shutil.rmtree(tmp_path / "out/demo-lstm-st-smoke-0")
     status, _, err = semtag(*COMMAND, "--presets=st as")
     assert status == 0
-    assert "Formalism" not in err
+    assert "Sweep:" not in err
     rows = list(csv.DictReader((tmp_path / "out/table.csv").read_text().splitlines()))
     assert {(row["presets"], row["n"]) for row in rows} == {("st", "1"), ("as", "1")}
     assert (tmp_path / "out/table.tex").read_text().startswith(r"\begin{tabular}")
 
     status, _, err = semtag(*COMMAND, "--presets=st", "--config.parser.dropout=0.5")
-    assert status == 1
-    assert "records other settings of parser.dropout" in err
+    assert status == 2
+    assert "differs in parser.dropout" in err
+
+    path = tmp_path / "out/records/demo-lstm-st-smoke-0.json"
+    path.write_text(path.read_text().replace('"data_fingerprint": "', '"data_fingerprint": "0'))
+    assert "differs in the data" in semtag(*COMMAND, "--presets=st")[2]
+    assert "| as | 1 |" in (tmp_path / "out/table.md").read_text()
 
 
 def test_a_cell_shows_the_mean_and_the_sample_deviation():

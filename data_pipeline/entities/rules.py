@@ -124,7 +124,7 @@ def _names(words: Sequence[str], vocabulary: Container[str]) -> Iterator[Match]:
     capital = [position > 0 and word[0].isupper() for position, word in enumerate(words)]
     for (start, end), _ in phrases.spans(words, _LONGEST_NAME):
         if any(new[start:end]) and keys[start][0].isalnum() and keys[end - 1][0].isalnum():
-            value = phrases.join(words[start:end])
+            value = re.sub(r"(?<=\w)['’]s$", "", phrases.join(words[start:end]))
             capitalised = all(capital[start:end]) and not _cuts(capital, start, end)
             if capitalised or not _cuts(new, start, end):
                 form = "name " + "".join("?" if flag else "." for flag in new[start:end])

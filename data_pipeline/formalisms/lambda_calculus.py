@@ -4,6 +4,7 @@
 (lambda $0:e (and:<t*,t> (lake:<l,t> $0) (in:<lo,<lo,t>> $0 peru:co)))
 """
 
+import collections
 import dataclasses
 import re
 from collections.abc import Sequence
@@ -33,6 +34,7 @@ class LambdaCalculus(Formalism):
 
     name: ClassVar[str] = "lambda"
     spaced: bool = True
+    variable_prefix: str = "$"
 
     def tokenize(self, meaning: str) -> list[str]:
         return _TOKEN.findall(meaning)
@@ -74,10 +76,12 @@ class LambdaCalculus(Formalism):
     def fit(self, meanings: Sequence[str]) -> Self:
         spaced = sum(meaning.count("( ") for meaning in meanings)
         brackets = sum(meaning.count("(") for meaning in meanings)
-        return dataclasses.replace(self, spaced=2 * spaced >= brackets)
+        prefixes = collections.Counter(re.findall(r"(\$[a-z_]*)\d", " ".join(meanings)))
+        prefix = max(prefixes, key=prefixes.__getitem__, default="$")
+        return dataclasses.replace(self, spaced=2 * spaced >= brackets, variable_prefix=prefix)
 
     def canonical(self, tree: Tree) -> Tree:
-        return rename_variables(tree, "${}".format)
+        return rename_variables(tree, lambda number: f"{self.variable_prefix}{number}")
 
     def constant(self, value: str, like: Leaf) -> str:
         suffix = like.token.removeprefix(_name_and_type(like.token)[0])

@@ -84,4 +84,6 @@ def _search(folder: pathlib.Path) -> dict[str, list[pathlib.Path]]:
             found[side].append(file)
         elif side:
             _logger.warning("%s is not read: it is not a text file of pairs.", file)
+        elif parallel or file.suffix.lower() in lines.PAIR_SUFFIXES:
+            _logger.warning("%s is read only if data.dev or data.test names it.", file)
     return found

@@ -1,6 +1,7 @@
 """The commands and their options."""
 
 import argparse
+import os
 import pathlib
 from collections.abc import Sequence
 from typing import NoReturn
@@ -39,6 +40,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     if command not in _COMMANDS:
         _Parser("semtag").error(f"there is no command {command!r}, only {', '.join(_COMMANDS)}")
     parser = _parser(command)
+    if not named and not any(argument.startswith("--config") for argument in argv):
+        for name in _COMMANDS.keys() & argv:
+            parser.error(f"the command comes first: semtag {name} ...")
     overrides, others = {}, []
     remaining = iter(argv[named:])
     for argument in remaining:
@@ -51,6 +55,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
             parser.error(f"{argument} needs a value, as in {argument}=VALUE")
         if not key.startswith(_KEYS.get(command, ())):
             parser.error(f"{command} cannot set {key}")
+        if key in overrides:
+            parser.error(f"{key} is set twice. Several values go in one flag, with commas")
         overrides[key] = value
     return parser.parse_intermixed_args(
         others, argparse.Namespace(command=command, overrides=overrides)
@@ -119,7 +125,7 @@ def _epilog(command: str) -> str:
 def _path(text: str) -> pathlib.Path:
     if "://" in text:
         raise argparse.ArgumentTypeError(f"{text} is not a local path")
-    return pathlib.Path(text).expanduser()
+    return pathlib.Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib fails on "~typo")
 
 
 def _positive(text: str) -> int:

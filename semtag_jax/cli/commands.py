@@ -8,6 +8,8 @@ import pathlib
 
 from data_pipeline import audit, dataset, own_data, readers
 from data_pipeline.errors import InputError
+from data_pipeline.example import Example
+from data_pipeline.formalisms import tree
 from semtag_jax import config as configs
 from semtag_jax import export, run_folder, runtime, sweep
 from semtag_jax.cli import predict
@@ -60,6 +62,7 @@ def _evaluate(options: argparse.Namespace) -> None:
     if options.input:
         file = own_data.checked(own_data.read(options.input, settings), formalism, settings)
         examples = own_data.with_templates(file.examples, formalism)
+        _warn_of_unknown_tokens(parser, examples)
         sides = {options.input.name: (examples, len(file.skipped))}
     else:
         parser = dataclasses.replace(parser, preprocessor=folder.preprocessor())
@@ -80,6 +83,16 @@ def _evaluate(options: argparse.Namespace) -> None:
     if options.output:
         run_folder.write_atomically(options.output, run_folder.json_lines(records))
     print(json.dumps(metrics, indent=1) if options.json else tables.scores(metrics))
+
+
+def _warn_of_unknown_tokens(parser: Parser, examples: list[Example]) -> None:
+    symbols = [tree.symbols(parser.preprocessor.parse(pair.meaning)) for pair in examples[:1000]]
+    unknown = [s for group in symbols for s in group if s not in parser.vocabularies.tokens]
+    if 2 * len(unknown) > sum(map(len, symbols)):
+        logger.warning(
+            "Training never saw most of these symbols, such as %s. Is the notation the same?",
+            unknown[0],
+        )
 
 
 def _report(options: argparse.Namespace) -> None:

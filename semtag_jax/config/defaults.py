@@ -10,7 +10,11 @@ from typing import Any
 from ml_collections import ConfigDict
 from ml_collections.config_dict import placeholder
 
-_INCONSEQUENTIAL = ("name", "presets", "data.loader", "checkpoint.")
+# These cannot alter a result. Files may move, because the data's fingerprint covers their content.
+_INCONSEQUENTIAL = {
+    *("name", "presets", "data.loader", "checkpoint.every", "checkpoint.keep"),
+    *("data.path", "data.train", "data.dev", "data.test", "data.lexicon", "data.database"),
+}
 
 logger = logging.getLogger(__name__)
 
@@ -120,7 +124,7 @@ def differences(config: ConfigDict, saved: Mapping[str, Any]) -> dict[str, tuple
     return {
         key: (before[key], value)
         for key, value in flatten(config).items()
-        if _tuples(value) not in (None, before[key]) and not key.startswith(_INCONSEQUENTIAL)
+        if _tuples(value) not in (None, before[key]) and key not in _INCONSEQUENTIAL
     }
 
 

@@ -51,6 +51,8 @@ def _rule(name: str, value: Any) -> tuple[Callable[[Any], bool], str]:
         return _CHOICES[name].__contains__, f"one of {', '.join(filter(None, _CHOICES[name]))}"
     if name in ("symbol_groups", "joint_symbols"):
         return lambda groups: all(map(_is_group, groups)), "groups such as (('A', 'B'),)"
+    if name == "test":
+        return lambda paths: all(isinstance(path, str) for path in paths), "file names"
     if name in _SHARES:
         return lambda share: 0 <= share < 1, "at least 0 and below 1"
     if name in _MAY_BE_ZERO:

@@ -54,7 +54,8 @@ def samples(records: Sequence[Record], count: int = 3) -> str:
     lines = []
     for record in records[:: max(len(records) // count, 1)][:count]:
         lines += ["", tagged(record["words"], record["tags"])]
-        lines.append(f"  {'right' if record['exact_match'] else 'wrong'}: {record['prediction']}")
+        verdict = "right up to names and order" if record["normalized_match"] else "wrong"
+        lines.append(f"  {'right' if record['exact_match'] else verdict}: {record['prediction']}")
         lines += [] if record["exact_match"] else [f"  gold:  {record['gold']}"]
     return "\n".join(lines)
 

@@ -8,6 +8,8 @@ import numpy as np
 import orbax.checkpoint as ocp
 from jaxtyping import PyTree
 
+from data_pipeline.errors import InputError
+
 
 class Checkpoints:
     """The checkpoints of one model. Each holds a tree of arrays and some JSON."""
@@ -33,11 +35,15 @@ class Checkpoints:
 
     def latest(self, like: PyTree) -> tuple[PyTree, Any] | None:
         """Returns the newest (arrays, progress), if there is one, in the structure of `like`."""
-        if self._manager.latest_step() is None:
+        if (step := self._manager.latest_step()) is None:
             return None
         like = jax.tree.map(lambda x: np.empty(x.shape, x.dtype), like)
         items = ocp.args.Composite(
             arrays=ocp.args.StandardRestore(like), progress=ocp.args.JsonRestore()
         )
-        restored = self._manager.restore(self._manager.latest_step(), args=items)
+        try:
+            restored = self._manager.restore(step, args=items)
+        except Exception as error:  # Orbax raises many kinds.
+            path = self._manager.directory / str(step)
+            raise InputError(f"{path} is damaged. Delete it to go on from before it.") from error
         return restored["arrays"], restored["progress"]

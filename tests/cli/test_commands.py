@@ -23,6 +23,9 @@ def write_pairs(path, count=60, extra=""):
         (["predikt"], "no command 'predikt'"),
         (["predict", "--workdir=nowhere", "hello"], "not a run folder"),
         (["predict", "--workdir=nowhere", "--config.seed=1"], "cannot set seed"),
+        (["--workdir=run", "predict", "hello"], "the command comes first"),
+        (["--config=demo", "--config.seed=1", "--config.seed=2"], "set twice"),
+        (["sweep", "--config=custom", "--config.data.path=no.tsv", "--workdir=out"], "no.tsv"),
         ([], "--config"),
     ],
 )

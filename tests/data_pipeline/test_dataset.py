@@ -81,3 +81,10 @@ def test_the_data_pipeline_loads_neither_jax_nor_tensorflow():
         "import sys, data_pipeline.dataset; assert not {'jax', 'tensorflow'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_question_split_sees_through_case_and_a_final_mark(tmp_path):
+    rows = (f"{form.format(n)}\tDOCK {n}\n" for n in range(30) for form in ("pier {}", "Pier {}?"))
+    (tmp_path / "pairs.tsv").write_text("".join(rows))
+    splits = load(path=tmp_path / "pairs.tsv").splits
+    assert {e.meaning for e in splits["train"]}.isdisjoint(e.meaning for e in splits["test"])

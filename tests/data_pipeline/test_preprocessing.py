@@ -71,3 +71,17 @@ def test_vocabularies_encode_what_they_were_built_from():
     assert (*vocabularies.tokens.decode(target[:-1]), target[-1]) == (*instance.tokens, END)
     assert vocabularies.words.encode(["zeppelin"]).tolist() == [UNKNOWN]
     assert vocabularies.tagger_row(instance)["links"].nonzero()[0].tolist() == [0, 3]
+
+
+def test_a_held_out_pair_is_linked_without_its_meaning(raw):
+    right, wrong = (
+        raw.instance(Example("flights to Oslo", f"( to $0 {city}:ci )"), held_out=True)
+        for city in ("oslo", "lima")
+    )
+    assert right.words == wrong.words == ("flight", "to", "ci0")
+    assert (right.tokens[3], wrong.tokens[3]) == ("ci0", "lima:ci")
+
+
+def test_variables_are_renamed_in_the_corpus_own_style():
+    preprocessor = Preprocessor(LAMBDA.fit(["( count $v3 ( ferry $v3 ) )"]))
+    assert preprocessor.instance(Example("ferries", "( ferry $v8 )")).tokens[2] == "$v0"
