@@ -37,7 +37,7 @@ def test_the_whole_method_learns_to_parse_unseen_templates(tmp_path):
     keys |= {"tagger.steps": "300", "parser.steps": "600", "parser.learning_rate": "0.015"}
     keys |= {"tagger.learning_rate": "0.02", "tagger.eval_every": "300", "parser.eval_every": "600"}
     test = run(tmp_path, **keys)["test"]
-    assert test["symbol_accuracy"] > 0.8
+    assert min(test["symbol_precision"], test["symbol_recall"]) > 0.9
     assert test["exact_match"] > 0.4
 
 

@@ -31,7 +31,7 @@ def learning_rate(settings: ConfigDict) -> optax.Schedule:
     decay = {
         "constant": optax.constant_schedule(peak),
         "cosine": optax.cosine_decay_schedule(peak, max(settings.steps - warmup, 1)),
-        "inverse_sqrt": lambda step: peak * jnp.sqrt(warmup / (warmup + step)),
+        "inverse_sqrt": lambda step: peak * jnp.sqrt(warmup / jnp.maximum(warmup + step, 1)),
     }[settings.schedule]
     rise = optax.linear_schedule(peak / warmup, peak, warmup)
     return optax.join_schedules([rise, decay], [warmup])

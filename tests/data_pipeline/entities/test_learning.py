@@ -80,7 +80,7 @@ def test_a_listed_constant_comes_out_in_the_training_notation(constant):
 def test_entries_of_a_kind_that_training_lacks_are_left_out_with_a_warning(caplog):
     linker = learn(ferries(PLAIN), [Entry("cod", "cod:fish")])
     assert "fish" not in linker.to_json()
-    assert "1 of 1 entries are left out" in caplog.text
+    assert "1 of 1 lexicon or database entries are left out" in caplog.text
 
 
 def test_a_new_name_is_guessed_where_training_has_rare_ones():
