@@ -1,6 +1,6 @@
 """Times our training step beside PyTorch's, in turns, on the same batches of ATIS in λ-calculus.
 
-    python benchmarks/train_step.py [--record=FILE]
+    python benchmarks/train_step.py [CASE ...] [--whole_run] [--record=FILE]
 
 The last line of output is JSON. PyTorch gets each batch cut to its longest example, and we get it
 padded to its bucket's shape, as in training.
@@ -8,9 +8,12 @@ padded to its bucket's shape, as in training.
 
 import dataclasses
 import math
+import os
 import pathlib
 import statistics
+import subprocess
 import sys
+import tempfile
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -30,6 +33,7 @@ from data_pipeline.encoding import Instance, Vocabularies
 from data_pipeline.vocabulary import PAD
 from semtag_jax import config as configs
 from semtag_jax import runtime
+from semtag_jax.run_folder import RunFolder
 from semtag_jax.training import devices, loaders, loop, tasks, update
 
 # The presets, the task, and the PyTorch model of each measurement.
@@ -145,9 +149,25 @@ def with_linked_tags(instance: Instance) -> Instance:
     return dataclasses.replace(instance, tags=tags)
 
 
+def whole_run() -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "run.py", "--config=configs/atis_lambda.py", "--workdir", folder]
+        environment = {**os.environ, "SEMTAG_CACHE": f"{folder}/cache"}
+        elapsed = recording.seconds(lambda: subprocess.run(command, env=environment, check=True))
+        record = RunFolder(pathlib.Path(folder)).read("record.json")
+    return {
+        "seconds": elapsed,
+        "peak_memory_gb": record["peak_memory_gb"],
+        "exact_match": record["metrics"]["test"]["exact_match"],
+    }
+
+
 def main() -> None:
     arguments = recording.arguments(__doc__)
     arguments.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
+    arguments.add_argument(
+        "--whole_run", action="store_true", help="also time the default run, with an empty cache"
+    )
     options = arguments.parse_args()
     runtime.keep_freed_memory()  # For the whole process, so PyTorch gains from it too.
     warnings.filterwarnings("ignore", "enable_nested_tensor")
@@ -174,7 +194,14 @@ def main() -> None:
         "speedup": {name: round(result["speedup"], 2) for name, result in results.items()},
         "torch_paper_step_s": results.get("paper_parser", {}).get("torch_step_s"),
     }
-    details = {"torch": torch.__version__, "matmul_flop_per_s": rate, "cases": results}
+    details: dict[str, Any] = {
+        "torch": torch.__version__,
+        "matmul_flop_per_s": rate,
+        "cases": results,
+    }
+    if options.whole_run:
+        details["whole_run"] = whole_run()
+        print(f"Whole run: {details['whole_run']}")
     recording.finish(options, summary, details)
 
 
