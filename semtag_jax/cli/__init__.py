@@ -1,5 +1,6 @@
 """The `semtag` command."""
 
+import io
 import logging
 import os
 import sys
@@ -15,6 +16,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = arguments.parse(sys.argv[1:] if argv is None else argv)
     options.started = time.monotonic()
     _log_to_stderr()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Whatever the locale, results are UTF-8.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         from semtag_jax.cli import commands  # Slow, and `--help` can do without.
 
