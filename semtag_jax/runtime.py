@@ -1,7 +1,9 @@
 """Settings for a whole process. The command line applies them; importing the package does not."""
 
 import ctypes
+import importlib
 import platform
+import sys
 
 import jax
 
@@ -15,6 +17,16 @@ def cache_compiled_programs() -> None:
     if not jax.config.jax_compilation_cache_dir:  # type: ignore[attr-defined]
         jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "compiled"))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)
+
+
+def import_nltk_without_scipy() -> None:
+    """Saves over a second at start-up: NLTK loads SciPy, if it can, for statistics we never use."""
+    if "scipy" not in sys.modules:
+        sys.modules["scipy"] = None  # type: ignore[assignment]
+        try:
+            importlib.import_module("nltk")
+        finally:
+            del sys.modules["scipy"]
 
 
 def keep_freed_memory() -> None:

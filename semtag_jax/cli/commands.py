@@ -50,6 +50,7 @@ def _train(options: argparse.Namespace) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
+    runtime.import_nltk_without_scipy()
     predict.predict(_load(options), options)
 
 
