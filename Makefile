@@ -8,7 +8,7 @@ run: $(VENV)/.installed
 	$(VENV)/bin/python run.py --config=$(CONFIG) $(ARGS)
 
 test: $(VENV)/.installed
-	$(VENV)/bin/python -m pytest $(ARGS)
+	$(VENV)/bin/python -m pytest -n auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
 lint: $(VENV)/.installed
 	$(VENV)/bin/ruff check .

@@ -3,6 +3,7 @@ import os
 import pathlib
 import tarfile
 
+import jax
 import pytest
 
 from semtag_jax import cli, config, experiment, runtime
@@ -23,6 +24,9 @@ def cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SEMTAG_CACHE", str(tmp_path_factory.mktemp("cache")))
         runtime.cache_compiled_programs()
+        # The models here are tiny, so compiling them takes far longer than running them.
+        patch.setenv("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
+        jax.config.update("jax_disable_most_optimizations", True)
         yield
 
 
