@@ -1,11 +1,14 @@
 """The `semtag` command."""
 
+import gc
+import importlib
 import io
 import logging
 import os
 import sys
 import time
 from collections.abc import Sequence
+from types import ModuleType
 
 from data_pipeline.errors import InputError
 from semtag_jax.cli import arguments
@@ -19,9 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Whatever the locale, results are UTF-8.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        from semtag_jax.cli import commands  # Slow, and `--help` can do without.
-
-        return commands.run(options)
+        return _import_commands().run(options)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the exit flush fails.
         return 141
@@ -31,6 +32,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("\nsemtag: interrupted", file=sys.stderr)
         return 130
+
+
+def _import_commands() -> ModuleType:
+    """Imports JAX and the rest, which `--help` can do without."""
+    # What imports make lives for good, so searching it for garbage only delays the first answer.
+    gc.disable()
+    try:
+        return importlib.import_module("semtag_jax.cli.commands")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _log_to_stderr() -> None:
