@@ -1,0 +1,125 @@
+"""A `Grammar` as a pushdown automaton on token ids, for one hypothesis. Batch with `jax.vmap`.
+
+It accepts the meanings in which `Grammar.violation` finds nothing. Whatever it has allowed can
+still be completed, and it always allows some token, even after one that it did not allow.
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Bool, Int
+
+from data_pipeline.encoding import Vocabularies
+from data_pipeline.grammar import SEPARATOR, Grammar
+from data_pipeline.vocabulary import END, PAD, RESERVED
+
+_NEVER = np.iinfo(np.int32).max
+
+
+class Tables(NamedTuple):
+    """The rules, for v tokens of which g are guarded: the variables and the markers."""
+
+    closer: Int[Array, " v"]  # PAD for a token that opens nothing.
+    closes: Bool[Array, " v"]  # END counts, as it closes the outside of all brackets.
+    counts: Bool[Array, " v"]  # Whether the token adds an argument to those there are.
+    arities: Bool[Array, "v a"]  # Whether a head's bracket may close. The last column is all true.
+    max_arity: Int[Array, " v"]
+    binds: Bool[Array, " v"]
+    is_variable: Bool[Array, " v"]
+    guard: Int[Array, " v"]  # From 1 to g, or 0 for a token that has none.
+    words: Int[Array, " g"]  # The word that lifts each guard, or −1 for a variable.
+    single: Bool[Array, ""]
+    head_inside: Bool[Array, ""]
+
+
+class State(NamedTuple):
+    """What the rules need to know of a hypothesis."""
+
+    # The closer, head and arity of each open bracket. Arity is −1 while the head is still to come.
+    stack: Int[Array, "length+1 3"]
+    depth: Int[Array, ""]
+    previous: Int[Array, ""]
+    lifted: Int[Array, " g+1"]  # The depth from which each guarded token may be written.
+
+
+def tables(grammar: Grammar, vocabularies: Vocabularies) -> Tables:
+    """Numbers a grammar by the vocabularies of the instances that it was learned from."""
+    tokens = vocabularies.tokens.decode(range(len(vocabularies.tokens)))
+
+    def among(chosen: Collection[str]) -> np.ndarray:
+        return np.array([token in chosen for token in tokens])
+
+    width = max(map(max, grammar.arities.values()), default=0) + 1
+    arities = np.ones((len(tokens), width), bool)
+    max_arity = np.full(len(tokens), _NEVER, np.int32)
+    heads = vocabularies.tokens.encode(grammar.arities)
+    for head, seen in zip(heads, grammar.arities.values(), strict=True):
+        max_arity[head] = max(seen)
+        # Larger arities stay true: a dropped beam can reach one, and its mask must not be empty.
+        arities[head, : max(seen)] = np.isin(np.arange(max(seen)), seen)
+    guards = {token: i for i, token in enumerate([*grammar.markers, *grammar.variables], 1)}
+    marker_words = vocabularies.words.encode(grammar.markers.values())
+    arrays = {
+        "closer": vocabularies.tokens.encode(grammar.brackets.get(t or "") for t in tokens),
+        "closes": among(grammar.brackets.values()) | (np.arange(len(tokens)) == END),
+        "counts": among([SEPARATOR]) | grammar.head_inside,
+        "arities": arities,
+        "max_arity": max_arity,
+        "binds": among(grammar.binders),
+        "is_variable": among(grammar.variables),
+        "guard": np.array([guards.get(token or "", 0) for token in tokens], np.int32),
+        "words": np.pad(marker_words, (0, len(grammar.variables)), constant_values=-1),
+        "single": np.array(grammar.single),
+        "head_inside": np.array(grammar.head_inside),
+    }
+    return Tables(**jax.device_put(arrays))
+
+
+def start(tables: Tables, word_ids: Int[Array, " n"], length: int) -> State:
+    """Returns the state before the first of at most `length` tokens. Words may be padded."""
+    spoken = jnp.any(tables.words[:, None] == word_ids, axis=1)
+    return State(
+        stack=jnp.tile(jnp.array([END, PAD, 0], jnp.int32), (length + 1, 1)),
+        depth=jnp.int32(0),
+        previous=jnp.int32(PAD),
+        lifted=jnp.pad(jnp.where(spoken, jnp.int32(0), _NEVER), (1, 0)),
+    )
+
+
+def advance(tables: Tables, state: State, token_id: Int[Array, ""]) -> State:
+    """Returns the state after a token. A reserved id, such as END or PAD, changes nothing."""
+    closer, head, arity = state.stack[state.depth]
+    opens, closes = tables.closer[token_id] != PAD, token_id == closer
+    depth = state.depth + opens - closes
+
+    counts = tables.counts[token_id] | (arity == 0)
+    current = [closer, jnp.where(arity < 0, token_id, head), arity + counts]
+    opened = [
+        tables.closer[token_id],
+        jnp.where(tables.head_inside, PAD, state.previous),
+        jnp.where(tables.head_inside, -1, 0),
+    ]
+    # Rows beyond the depth are never read, so the next one is written even if nothing opens.
+    rows = jnp.array([current, opened], jnp.int32)
+    stack = jax.lax.dynamic_update_slice_in_dim(state.stack, rows, state.depth, axis=0)
+
+    written = jnp.arange(len(state.lifted)) == tables.guard[token_id]
+    lifted = jnp.where(written, jnp.minimum(state.lifted, depth), state.lifted)
+    after = State(stack, depth, token_id, jnp.where(lifted > depth, _NEVER, lifted))
+    return jax.tree.map(lambda new, old: jnp.where(token_id < RESERVED, old, new), after, state)
+
+
+def allowed(tables: Tables, state: State) -> Bool[Array, " v"]:
+    """Returns which tokens may come next. PAD and UNKNOWN never may."""
+    closer, head, arity = state.stack[state.depth]
+    ids = jnp.arange(len(tables.closer))
+    complete = tables.arities[head, jnp.minimum(arity, tables.arities.shape[1] - 1)]
+    fits = arity + (tables.counts | (arity == 0)) <= tables.max_arity[head]
+    binding = tables.is_variable & tables.binds[head] & (arity == 0)
+    available = (state.lifted[tables.guard] <= state.depth) | binding
+    ended = tables.single & (state.depth == 0) & tables.closes[state.previous]
+    continues = (ids >= RESERVED) & fits & available & ~ended
+    return jnp.where(tables.closes, (ids == closer) & complete, continues)
