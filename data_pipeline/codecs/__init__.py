@@ -1,0 +1,30 @@
+"""Reversible targets: the parser writes a shorter form, and the meaning is restored exactly."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from data_pipeline.codecs.codec import Codec
+from data_pipeline.codecs.sql.compact import CompactSql
+from data_pipeline.formalisms import Formalism, Sql
+
+__all__ = ["Codec", "from_json", "learn_compact"]
+
+_CODECS = {cls.name: cls for cls in (Codec, CompactSql)}
+_SAMPLE_SIZE = 100
+
+
+def learn_compact(meanings: Sequence[Sequence[str]], formalism: Formalism) -> Codec:
+    """Learns a codec from training meanings. It is the identity unless most of them get shorter."""
+    if not isinstance(formalism, Sql):
+        return Codec()
+    distinct = sorted(set(map(tuple, meanings)))
+    codec = CompactSql.of(distinct)
+    sample = distinct[:: len(distinct) // _SAMPLE_SIZE + 1]
+    shorter = sum(len(codec.encode(tokens)) < len(tokens) for tokens in sample)
+    return codec if 2 * shorter > len(sample) else Codec()
+
+
+def from_json(fields: Mapping[str, Any]) -> Codec:
+    """Undoes `Codec.to_json`."""
+    rest = dict(fields)
+    return _CODECS[rest.pop("name")].from_fields(rest)
