@@ -1,0 +1,136 @@
+"""Builds a new pair from parts of two, with the names that the corpus would give them."""
+
+import collections
+import dataclasses
+import random
+import string
+from collections.abc import Iterable, Mapping, Sequence
+
+from data_pipeline.augment.phrases import Phrase
+from data_pipeline.encoding import Instance
+from data_pipeline.errors import InputError
+from data_pipeline.example import Example
+from data_pipeline.formalisms import tree
+from data_pipeline.formalisms.tree import Leaf
+from data_pipeline.preprocessing import Preprocessor
+
+# Ends the donor's markers and variables, to keep them apart from the host's until all are renamed.
+_APART = "000"
+
+
+@dataclasses.dataclass(frozen=True)
+class Edit:
+    """A change to one training pair.
+
+    Attributes:
+        host: The phrase at which the pair changes.
+        cut: The positions of the words that go. It is empty for an insertion.
+        conjuncts: What stands in place of `host.conjuncts`.
+        donor: The one among them that comes from another pair, if any.
+    """
+
+    host: Phrase
+    cut: range
+    conjuncts: Sequence[Phrase]
+    donor: Phrase | None = None
+
+
+class Splicer:
+    """Carries out edits, and never makes an utterance that training has or that it has made."""
+
+    def __init__(self, train: Sequence[Instance], preprocessor: Preprocessor) -> None:
+        self._preprocessor = dataclasses.replace(preprocessor, preprocessed=True)
+        self._utterances = {instance.words for instance in train}
+        self._tokens = {token for instance in train for token in instance.tokens}
+        self._markers = {word: token for instance in train for token, word in instance.markers}
+        # Not every corpus numbers its markers from left to right, so real numberings are drawn.
+        self._numberings: dict[tuple[str, int], list[list[str]]] = collections.defaultdict(list)
+        for instance in train:
+            for kind, markers in self._markers_by_kind(instance.words).items():
+                self._numberings[kind, len(markers)].append(markers)
+
+    def splice(self, edit: Edit, rng: random.Random) -> Instance | None:
+        """Returns the new pair, unless it is ill formed or needs a name that training lacks."""
+        old_words, tags = _words(edit)
+        names: dict[str, str] = {}
+        for kind, markers in self._markers_by_kind(old_words).items():
+            if not (numberings := self._numberings[kind, len(markers)]):
+                return None
+            names.update(zip(markers, rng.choice(numberings), strict=True))
+        words = tuple(names.get(word, word) for word in old_words)
+        if words in self._utterances or not (new := self._instance(words, _leaves(edit, names))):
+            return None
+        self._utterances.add(words)
+        links = dict(new.links)
+        tags = [tag if tag in new.symbols else None for tag in tags]
+        return dataclasses.replace(
+            new,
+            tags=tuple(links.get(position, tag) for position, tag in enumerate(tags)),
+            markers=tuple((self._markers[word], word) for word in names.values()),
+        )
+
+    def _markers_by_kind(self, words: Iterable[str]) -> dict[str, list[str]]:
+        kinds = collections.defaultdict(list)
+        for word in dict.fromkeys(words):
+            if word in self._markers or word.removesuffix(_APART) in self._markers:
+                kinds[word.rstrip(string.digits)].append(word)
+        return kinds
+
+    def _instance(self, words: Sequence[str], leaves: Sequence[Leaf]) -> Instance | None:
+        formalism = self._preprocessor.formalism
+        try:
+            meaning = formalism.parse(formalism.write([leaf.token for leaf in leaves]))
+            tokens = tree.tokens(formalism.canonical(meaning))
+            keeps_variables = _variables(tree.leaves(meaning)) == _variables(leaves)
+            if not (keeps_variables and self._tokens.issuperset(tokens)):
+                return None
+            return self._preprocessor.instance(Example(" ".join(words), formalism.write(tokens)))
+        except InputError:
+            return None
+
+
+def _variables(leaves: Iterable[Leaf]) -> list[str]:
+    return [leaf.token for leaf in leaves if leaf.binding]
+
+
+def _words(edit: Edit) -> tuple[list[str], list[str | None]]:
+    host, start, stop = edit.host.sentence.instance, edit.cut.start, edit.cut.stop
+    words, tags = [*host.words[:start]], [*host.tags[:start]]
+    if edit.donor:
+        # An entity bears the tag of its relation, which passes to the verb when the entity goes.
+        if start and (label := edit.host.sentence.labels[start - 1]) in host.tags[start:stop]:
+            tags[-1] = tags[-1] or label
+        donor = edit.donor.sentence.instance
+        apart = {word: word + _APART for _, word in donor.markers}
+        words += [apart.get(word, word) for word in edit.donor.words]
+        tags += [donor.tags[position] for position in edit.donor.led_span]
+    return [*words, *host.words[stop:]], [*tags, *host.tags[stop:]]
+
+
+def _leaves(edit: Edit, names: Mapping[str, str]) -> list[Leaf]:
+    def renamed(phrase: Phrase, leaves: Iterable[Leaf], suffix: str = "") -> list[Leaf]:
+        markers = {
+            token: Leaf(token.replace(word, names.get(word + suffix, word)))
+            for token, word in phrase.sentence.instance.markers
+        }
+        return [markers.get(leaf.token, leaf) for leaf in leaves]
+
+    def donated(donor: Phrase) -> list[Leaf]:
+        free = zip(donor.subtree.free, edit.host.subtree.free, strict=True)
+        shared = {theirs.binding: ours for theirs, ours in free}
+        return [
+            shared.get(leaf.binding) or dataclasses.replace(leaf, token=leaf.token + _APART)
+            if leaf.binding
+            else leaf
+            for leaf in renamed(donor, donor.subtree.leaves, _APART)
+        ]
+
+    leaves = renamed(edit.host, edit.host.sentence.leaves)
+    old = [phrase.subtree for phrase in edit.host.conjuncts]
+    separator = leaves[old[0].stop : old[1].start] if len(old) > 1 else []
+    middle: list[Leaf] = []
+    for phrase in edit.conjuncts:
+        start, stop = phrase.subtree.start, phrase.subtree.stop
+        middle += separator if middle else []
+        middle += donated(phrase) if phrase is edit.donor else leaves[start:stop]
+    return leaves[: old[0].start] + middle + leaves[old[-1].stop :]
