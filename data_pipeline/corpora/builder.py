@@ -9,6 +9,7 @@ from typing import Any
 
 import tensorflow_datasets as tfds
 
+from data_pipeline import locks
 from data_pipeline.corpora.corpus import Corpus
 from data_pipeline.corpora.sources import cache_folder
 from data_pipeline.example import Example, Splits
@@ -36,11 +37,13 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder):
         tfds.disable_progress_bar()
         content = hashlib.sha256(" ".join(s.sha256 for s in corpus.sources).encode()).hexdigest()
         name = f"{corpus.name}_{split}_{seed}_{content[:12]}"
-        super().__init__(data_dir=pathlib.Path(data_dir or cache_folder() / "datasets") / name)
+        self._root = pathlib.Path(data_dir or cache_folder() / "datasets") / name
+        super().__init__(data_dir=self._root)
 
     def load(self) -> Splits:
         """Prepares the dataset unless it is cached, and reads every side."""
-        with contextlib.redirect_stdout(io.StringIO()):
+        # Jobs that share the cache prepare it one at a time.
+        with locks.held(self._root, wait=True), contextlib.redirect_stdout(io.StringIO()):
             config = tfds.download.DownloadConfig(try_download_gcs=False)
             self.download_and_prepare(download_config=config)
         return {side: list(self._read(side)) for side in ("train", "dev", "test")}

@@ -6,12 +6,12 @@ import http.client
 import logging
 import os
 import pathlib
-import tempfile
 import urllib.request
 from collections.abc import Sequence
 
 import platformdirs
 
+from data_pipeline import paths
 from data_pipeline.errors import InputError
 
 GITHUB = "https://raw.githubusercontent.com"
@@ -35,7 +35,9 @@ class Source:
 def cache_folder() -> pathlib.Path:
     """Returns the folder for downloads, prepared datasets and compiled programs."""
     folder = os.environ.get("SEMTAG_CACHE") or platformdirs.user_cache_dir("semtag")
-    return pathlib.Path(folder).expanduser().absolute()
+    if paths.is_remote(folder):
+        raise InputError(f"SEMTAG_CACHE must be a local folder, not {folder}")
+    return paths.local(folder).absolute()
 
 
 def fetch(sources: Sequence[Source]) -> list[pathlib.Path]:
@@ -57,10 +59,10 @@ def _downloaded(source: Source) -> pathlib.Path:
 
 
 def _find(source: Source) -> pathlib.Path | None:
-    candidates = [_downloaded(source)]
+    candidates = [paths.parse(_downloaded(source))]
     if folder := os.environ.get("SEMTAG_DATA"):
-        candidates.insert(0, pathlib.Path(folder).expanduser() / source.path)
-    path = next((path for path in candidates if path.is_file()), None)
+        candidates.insert(0, paths.parse(folder) / source.path)
+    path = next((paths.local(path) for path in candidates if path.exists()), None)
     if path and not source.matches(path.read_bytes()):
         raise InputError(
             f"{path} is corrupt: its SHA-256 is not {source.sha256}. "
@@ -75,11 +77,5 @@ def _download(source: Source) -> pathlib.Path:
         content = response.read()
     if not source.matches(content):
         raise OSError(f"{source.url} does not have the pinned SHA-256")
-    path = _downloaded(source)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # Jobs may share the cache, so none must ever see half a file.
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        partial = pathlib.Path(scratch) / path.name
-        partial.write_bytes(content)
-        partial.replace(path)
-    return path
+    paths.write_atomically(_downloaded(source), content)
+    return _downloaded(source)

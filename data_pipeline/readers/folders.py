@@ -1,11 +1,11 @@
 """Which file holds which side."""
 
 import logging
-import os
 import pathlib
 import re
 from collections.abc import Sequence
 
+from data_pipeline import paths
 from data_pipeline.errors import InputError
 from data_pipeline.readers import lines
 
@@ -22,11 +22,13 @@ _SIDES = {
     "test": "test",
     "testing": "test",
 }
-_Path = str | os.PathLike[str]
 
 
 def locate(
-    path: _Path = "", train: _Path = "", dev: _Path = "", test: Sequence[_Path] = ()
+    path: paths.Name = "",
+    train: paths.Name = "",
+    dev: paths.Name = "",
+    test: Sequence[paths.Name] = (),
 ) -> dict[str, pathlib.Path]:
     """Returns the file of each side that has one, for `read_file`.
 
@@ -54,7 +56,7 @@ def locate(
             names = ", ".join(file.name for file in files[side])
             raise InputError(f"{path} has several {side} files: {names}. Name one in data.{side}.")
 
-    sides = {side: paths[0] for side, paths in files.items() if paths}
+    sides = {side: found[0] for side, found in files.items() if found}
     for file in files["test"][1:]:
         side = "test_" + re.sub(r"^test[._-]", "", file.stem)
         while side in sides:
@@ -63,8 +65,8 @@ def locate(
     return sides
 
 
-def _existing(name: _Path) -> pathlib.Path:
-    path = pathlib.Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib fails on "~typo")
+def _existing(name: paths.Name) -> pathlib.Path:
+    path = paths.local(name)
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path, which starts at {path.cwd()}.")
     return path

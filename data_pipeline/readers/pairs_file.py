@@ -6,6 +6,7 @@ import pathlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Self
 
+from data_pipeline import paths
 from data_pipeline.errors import InputError
 from data_pipeline.example import Example, Splits
 from data_pipeline.readers import json_records, lines, tables, text2sql
@@ -95,7 +96,7 @@ def read_file(
         )
     if len(set(columns)) < len(columns):
         raise InputError(f"data.columns is {columns!r}. Name each column once.")
-    file = _read(pathlib.Path(path), [str(column).strip() for column in columns], split)
+    file = _read(paths.local(path), [str(column).strip() for column in columns], split)
     if not skip_bad_rows and (bad := next((r for r in file._rows if isinstance(r, BadRow)), None)):
         raise _refusal(bad)
     return file.checked(_check_pair, skip_bad_rows)
@@ -108,6 +109,8 @@ def write_splits(
 
     Rows are found by their `origin`, and written as they were read, with their other columns.
     """
+    if paths.is_remote(folder):
+        raise InputError(f"Cannot write in {folder}. Choose a local folder.")
     sources = {row.example.origin: row.source for row in file._rows if isinstance(row, Row)}
     texts = {
         pathlib.Path(folder, name): text

@@ -3,8 +3,8 @@
 import json
 import logging
 import os
-import pathlib
 
+from data_pipeline import paths
 from data_pipeline.errors import InputError
 
 _logger = logging.getLogger(__name__)
@@ -16,7 +16,7 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 def read_text(path: str | os.PathLike[str]) -> str:
     """Returns the text of a UTF-8, UTF-16 or Windows-1252 file, with every line break as LF."""
     try:
-        data = pathlib.Path(path).read_bytes()
+        data = paths.local(path).read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Give the path of a readable file.") from None
     if data.startswith(_WORKBOOKS):

@@ -1,0 +1,108 @@
+"""The paths that users give: on this machine, or in a bucket such as gs://."""
+
+import contextlib
+import errno
+import functools
+import os
+import pathlib
+import re
+import tempfile
+import uuid
+from collections.abc import Iterable, Iterator
+
+from etils import epath
+
+from data_pipeline.errors import InputError
+
+Name = str | os.PathLike[str]
+
+_SCHEMES = ("gs://", "s3://", "az://")
+
+
+def is_remote(name: Name) -> bool:
+    return os.fspath(name).startswith(_SCHEMES)
+
+
+def parse(name: Name) -> epath.Path:
+    """Returns the path, with `~` expanded."""
+    if "://" in os.fspath(name) and not is_remote(name):
+        raise InputError(f"{name} is neither a local path nor one under {', '.join(_SCHEMES)}")
+    return epath.Path(name).expanduser()
+
+
+def local(name: Name) -> pathlib.Path:
+    """Returns a file or folder on this machine: the one named, or a temporary copy of it."""
+    path = parse(name)
+    return pathlib.Path(_fetch(path).name, path.name) if is_remote(path) else pathlib.Path(path)
+
+
+def write_atomically(path: Name, content: str | bytes) -> None:
+    """Leaves the old content or the new, even if the job is killed or others write there too."""
+    with _then_named(parse(path)) as partial:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def copy_atomically(sources: Iterable[epath.Path], folder: epath.Path) -> None:
+    """Makes a new folder with copies of some files and folders. It appears only when whole."""
+    with _then_named(folder) as partial:
+        partial.mkdir()
+        for source in sources:
+            _copy(source, partial / source.name)
+
+
+def is_partial(path: epath.Path) -> bool:
+    """Returns whether a write that was killed left this behind."""
+    return bool(re.fullmatch(r"\..+\.[0-9a-f]{32}\.partial", path.name))
+
+
+@contextlib.contextmanager
+def _then_named(path: epath.Path) -> Iterator[epath.Path]:
+    partial = path.parent / f".{path.name}.{uuid.uuid4().hex}.partial"
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield partial
+            partial.replace(path)
+        finally:
+            remove(partial)
+
+
+@contextlib.contextmanager
+def writing(path: Name) -> Iterator[None]:
+    """Turns a failure to write into an error that names the path and the remedy."""
+    try:
+        yield
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = "Make room, and run the same command again" if full else "Use another folder"
+        raise InputError(f"cannot write {path}: {error.strerror or error}. {remedy}.") from error
+
+
+def _copy(source: epath.Path, target: epath.Path) -> None:
+    """Copies a file or a whole folder."""
+    if source.is_dir():
+        target.mkdir(parents=True, exist_ok=True)
+        for child in source.iterdir():
+            _copy(child, target / child.name)
+    else:
+        source.copy(target, overwrite=True)
+
+
+def remove(path: epath.Path) -> None:
+    """Removes a file or a whole folder, if it exists. Of a link, only the link goes."""
+    if not is_remote(path) and pathlib.Path(path).is_symlink():
+        pathlib.Path(path).unlink()
+    elif path.is_dir():
+        path.rmtree()
+    else:
+        path.unlink(missing_ok=True)
+
+
+@functools.cache
+def _fetch(path: epath.Path) -> tempfile.TemporaryDirectory[str]:
+    """The cache keeps the folder alive until the process ends."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Check the path.")
+    folder = tempfile.TemporaryDirectory(prefix="semtag-")
+    _copy(path, epath.Path(folder.name, path.name))
+    return folder
