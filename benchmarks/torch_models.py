@@ -1,15 +1,32 @@
 """The tagger and the parsers as a PyTorch programmer would write them. Each returns its loss."""
 
+from collections.abc import Callable
+
+import jax
 import torch
 from ml_collections import ConfigDict
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import rnn
 
+from benchmarks import recording
 from data_pipeline.encoding import Vocabularies
 from data_pipeline.vocabulary import END, PAD
 
 Batch = dict[str, Tensor]
+
+DEVICE = "cuda" if jax.default_backend() == "gpu" else "cpu"
+
+
+def seconds(function: Callable[[], object]) -> float:
+    """Times a call in either library, until its device has finished."""
+
+    def finish() -> None:
+        jax.block_until_ready(function())
+        if DEVICE == "cuda":
+            torch.cuda.synchronize()
+
+    return recording.seconds(finish)
 
 
 def _bilstm(lstm: nn.LSTM, inputs: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
@@ -18,9 +35,24 @@ def _bilstm(lstm: nn.LSTM, inputs: Tensor, lengths: Tensor) -> tuple[Tensor, Ten
     return rnn.pad_packed_sequence(outputs, batch_first=True)[0], torch.cat([*final[-2:]], -1)
 
 
-class Tagger(nn.Module):
-    """Soft EM, vectorised over the batch."""
+def em_loss(log_probs: Tensor, batch: Batch, threshold: float | None = None) -> Tensor:
+    """Eq. 11–16, vectorised over the batch. With a threshold it is hard EM."""
+    words, symbols = batch["words"] != PAD, batch["symbols"] != PAD
+    ids = functional.pad(batch["symbols"], (0, 1), value=PAD)
+    scores = log_probs.gather(2, ids[:, None].expand(-1, words.shape[1], -1))
+    with torch.no_grad():
+        alignment = scores.masked_fill(~words[..., None], -torch.inf).softmax(1)
+        links = functional.pad(batch["links"], (0, 1))
+        alignment = torch.where(links.any(1, keepdim=True), links.float(), alignment)
+        nulls = (words.sum(1) - symbols.sum(1)).clamp(min=0)
+        alignment *= torch.cat([symbols, nulls[:, None]], 1)[:, None]
+        if threshold is not None:
+            aligned = alignment[..., :-1] > threshold
+            alignment = torch.cat([aligned, ~aligned.any(2, keepdim=True)], 2) & words[..., None]
+    return -(alignment * scores).sum()
 
+
+class Tagger(nn.Module):
     def __init__(self, settings: ConfigDict, vocabularies: Vocabularies) -> None:
         super().__init__()
         size = settings.size
@@ -33,16 +65,7 @@ class Tagger(nn.Module):
         embeddings = self.dropout(self.words(batch["words"]))
         states, _ = _bilstm(self.lstm, embeddings, batch["lengths"])
         log_probs = self.output(torch.cat([self.dropout(states), embeddings], -1)).log_softmax(-1)
-        words, symbols = batch["words"] != PAD, batch["symbols"] != PAD
-        ids = functional.pad(batch["symbols"], (0, 1), value=PAD)
-        scores = log_probs.gather(2, ids[:, None].expand(-1, words.shape[1], -1))
-        with torch.no_grad():
-            alignment = scores.masked_fill(~words[..., None], -torch.inf).softmax(1)
-            links = functional.pad(batch["links"], (0, 1))
-            alignment = torch.where(links.any(1, keepdim=True), links.float(), alignment)
-            nulls = (words.sum(1) - symbols.sum(1)).clamp(min=0)
-            alignment *= torch.cat([symbols, nulls[:, None]], 1)[:, None]
-        return -(alignment * scores).sum() / len(words)
+        return em_loss(log_probs, batch) / len(log_probs)
 
 
 class _Parser(nn.Module):
@@ -99,7 +122,8 @@ class LSTMParser(_Parser):
         keys = self.keys(states).mT
 
         def attend(hidden: Tensor) -> Tensor:
-            hidden = self.dropout(hidden)
+            if self.settings.dropout_masks == "sequence":
+                hidden = self.dropout(hidden)
             attention = (hidden @ keys).masked_fill(padding, -torch.inf).softmax(-1)
             return self.dropout(self.combine(torch.cat([attention @ states, hidden], -1)).tanh())
 

@@ -27,6 +27,7 @@ import torch
 from ml_collections import ConfigDict
 
 from benchmarks import recording, torch_models
+from benchmarks.torch_models import DEVICE, seconds
 from data_pipeline import dataset
 from data_pipeline.batching import Arrays
 from data_pipeline.encoding import Instance, Vocabularies
@@ -34,10 +35,11 @@ from data_pipeline.vocabulary import PAD
 from semtag_jax import config as configs
 from semtag_jax import runtime
 from semtag_jax.run_folder import RunFolder
-from semtag_jax.training import devices, loaders, loop, tasks, update
+from semtag_jax.training import devices, loaders, tasks, update
+from semtag_jax.training.task import Task
 
 # The presets, the task, and the PyTorch model of each measurement.
-CASES: dict[str, tuple[str, Callable[..., loop.Task], type[torch.nn.Module]]] = {
+CASES: dict[str, tuple[str, Callable[..., Task], type[torch.nn.Module]]] = {
     "paper_parser": ("paper", tasks.parsing, torch_models.LSTMParser),
     "parser": ("", tasks.parsing, torch_models.LSTMParser),
     "tagger": ("", tasks.tagging, torch_models.Tagger),
@@ -45,21 +47,11 @@ CASES: dict[str, tuple[str, Callable[..., loop.Task], type[torch.nn.Module]]] = 
 }
 STEPS = 40
 ROUNDS = 3
-TORCH_DEVICE = "cuda" if jax.default_backend() == "gpu" else "cpu"
-
-
-def seconds(function: Callable[[], object]) -> float:
-    def finish() -> None:
-        jax.block_until_ready(function())
-        if TORCH_DEVICE == "cuda":
-            torch.cuda.synchronize()
-
-    return recording.seconds(finish)
 
 
 def matmul_rate() -> float:
     """Returns the FLOP/s of a large single-precision product, at its best."""
-    size = 8192 if TORCH_DEVICE == "cuda" else 2048
+    size = 8192 if DEVICE == "cuda" else 2048
     matrix, product = jax.random.normal(jax.random.key(0), (size, size)), jax.jit(jax.numpy.matmul)
     return 2 * size**3 / min(seconds(lambda: product(matrix, matrix)) for _ in range(10))
 
@@ -78,7 +70,7 @@ def flops(jaxpr: Any) -> int:
 
 
 def for_torch(batch: Arrays) -> torch_models.Batch:
-    rows = {name: values.reshape(-1, *values.shape[2:]) for name, values in batch.items()}
+    rows = {name: values.reshape(-1, *values.shape[3:]) for name, values in batch.items()}
     rows = {name: values[rows["weight"] > 0] for name, values in rows.items() if name != "weight"}
     lengths = {name: (v != PAD).sum(axis=1) for name, v in rows.items() if name != "links"}
     longest = {name: max(values.max(), 1) for name, values in lengths.items()}
@@ -90,21 +82,21 @@ def for_torch(batch: Arrays) -> torch_models.Batch:
     }
     if "links" in rows:
         cut["links"] = rows["links"][:, : longest["words"], : longest["symbols"]]
-    tensors = {name: torch.tensor(values, device=TORCH_DEVICE) for name, values in cut.items()}
+    tensors = {name: torch.tensor(values, device=DEVICE) for name, values in cut.items()}
     return {**tensors, "lengths": torch.tensor(lengths["words"])}
 
 
-def measure(task: loop.Task, config: ConfigDict, reference: torch.nn.Module) -> dict[str, float]:
+def measure(task: Task, config: ConfigDict, reference: torch.nn.Module) -> dict[str, float]:
     """Times the first `STEPS` updates on each side, `ROUNDS` times, and takes the medians."""
-    settings, plan = config[task.name], loop.batch_plan(task, config)
+    settings, feed = config[task.name], loaders.Feed([task.buckets], [task.plan(config)])
     steps = range(STEPS)
-    batches = jax.device_get(list(loaders.batches("resident", task.buckets, plan, steps)))
+    batches = jax.device_get(list(feed.batches("resident", steps)))
     shapes = [str(jax.tree.map(np.shape, batch)) for batch in batches]
     examples = dict(zip(shapes, batches, strict=True))
 
-    optimizer = update.make_optimizer(settings)
-    step = update.make_update(task.loss, optimizer)
-    state = devices.replicate(jax.device_get(update.initial_state(task.init, optimizer, 0)))
+    step = jax.pmap(update.make_update(task.loss, task.optimizer), devices.AXIS, donate_argnums=0)
+    first = jax.jit(lambda: update.initial_state(task.init, task.optimizer, 0))()
+    state = devices.replicate(jax.tree.map(lambda x: np.asarray(x)[None], first))
     work = {s: flops(jax.make_jaxpr(step)(state, batch).jaxpr) for s, batch in examples.items()}
 
     def ours(batches: list[Arrays]) -> object:
@@ -181,7 +173,7 @@ def main() -> None:
         presets, make_task, torch_model = CASES[name]
         config = configs.complete(configs.load(f"atis_lambda:{presets}"), len(train), {})
         task = make_task(config, vocabularies, train, [])
-        reference = torch_model(config[task.name], vocabularies).to(TORCH_DEVICE)
+        reference = torch_model(config[task.name], vocabularies).to(DEVICE)
         result = results[name] = measure(task, config, reference)
         print(
             f"{name:13} ours {1e3 * result['step_s']:6.1f} ms"

@@ -19,4 +19,5 @@ def get_config(presets: str = "") -> ConfigDict:
             "parser.size": 160,
             "parser.weight_decay": 0.1,
         },
+        per_preset={"geca": {"augment.geca_share": 0.5}},
     )

@@ -9,4 +9,4 @@ from semtag_jax import config
 
 
 def get_config(presets: str = "") -> ConfigDict:
-    return config.build(presets)
+    return config.build(presets, per_preset={"roberta": {"data.stem": False}})

@@ -21,4 +21,5 @@ def get_config(presets: str = "") -> ConfigDict:
             "parser.buckets": 3,
             "parser.dropout": 0.5,
         },
+        per_preset={"geca": {"augment.geca_share": 0.5}},
     )

@@ -18,8 +18,13 @@ def get_config(presets: str = "") -> ConfigDict:
             "data.symbol_groups": (("STATE_NAME", "TRAVERSE"),),
             "tagger.steps": 1500,
             "tagger.buckets": 1,
+            "parser.size": 224,
             "parser.steps": 2000,
+            "parser.batch_size": 16,
+            "parser.learning_rate": 2e-3,
             "parser.buckets": 3,
             "parser.dropout": 0.5,
+            "parser.dropout_masks": "position",
         },
+        per_preset={"geca": {"augment.geca_spans": 3, "augment.geca_pairs": 2000}},
     )

@@ -5,12 +5,11 @@ import dataclasses
 import hashlib
 import json
 import logging
-import os
 import pathlib
 
 from ml_collections import ConfigDict
 
-from data_pipeline import entities, own_data, text, tfdata
+from data_pipeline import codecs, entities, own_data, paths, text, tfdata
 from data_pipeline.audit import audit
 from data_pipeline.corpora import CORPORA, Corpus, demo, lambda_lexicons, sources
 from data_pipeline.encoding import Instance
@@ -77,6 +76,11 @@ def load(settings: ConfigDict) -> Dataset:
         entries = _entries(settings)
         linker = _learn_linker(splits["train"], formalism, entries)
         preprocessor = dataclasses.replace(preprocessor, linker=linker)
+    if settings.compact:
+        meanings = [preprocessor.instance(pair).tokens for pair in splits["train"]]
+        codec = codecs.learn_compact(meanings, formalism)
+        preprocessor = dataclasses.replace(preprocessor, codec=codec)
+        _log_compaction(codec, meanings)
     logger.info("Formalism: %s. Utterances: %s.", formalism.name, _describe(preprocessor))
     return Dataset(splits, preprocessor, skipped, _fingerprint(splits, entries))
 
@@ -91,7 +95,7 @@ def executor(settings: ConfigDict, formalism: Formalism) -> SqliteExecutor | Non
 
 def _database(settings: ConfigDict) -> pathlib.Path | None:
     if settings.database:
-        return pathlib.Path(os.path.expanduser(settings.database))  # noqa: PTH111
+        return paths.local(settings.database)
     source = CORPORA[settings.corpus].database if settings.corpus in CORPORA else None
     return sources.fetch([source])[0] if source else None
 
@@ -143,6 +147,20 @@ def _learn_linker(
         return entities.learn_marker_linker(train, formalism, entries)
     pairs = [(text.tokenize(pair.utterance), formalism.parse(pair.meaning)) for pair in train]
     return entities.learn_linker(pairs, formalism, entries)
+
+
+def _log_compaction(codec: codecs.Codec, meanings: list[tuple[str, ...]]) -> None:
+    counts = collections.Counter(meanings)
+    before = after = restored = 0
+    for tokens, count in counts.items():
+        encoded = codec.encode(tokens)
+        before, after = before + count * len(tokens), after + count * len(encoded)
+        restored += count * (tuple(codec.decode(encoded)) == tokens)
+    if after < before:
+        logger.info(
+            "Compact targets: %.0f tokens on average, not %.0f. %.1f%% are restored exactly.",
+            *(total / len(meanings) for total in (after, before, 100 * restored)),
+        )
 
 
 def _warn(train: list[Example], preprocessor: Preprocessor) -> None:

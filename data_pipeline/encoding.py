@@ -21,7 +21,7 @@ class Instance:
 
     Attributes:
         words: The utterance x.
-        tokens: The meaning y.
+        tokens: The meaning y, as the parser writes it.
         symbols: The symbol set s.
         links: The (word position, symbol) pairs that entity linking aligns.
         markers: (token, word) for each entity marker, such as ("'city0'", "city0").
@@ -69,6 +69,13 @@ class Vocabularies:
             links[position, instance.symbols.index(symbol)] = True
         words = self.words.encode(instance.words)
         return {"words": words, "symbols": self.symbols.encode(symbols), "links": links}
+
+    def can_write(self, instance: Instance) -> bool:
+        return all(token in self.tokens for token in instance.tokens)
+
+    def best_tags(self, scores: np.ndarray) -> Tags:
+        """Eq. 18, for the probabilities of each word's tags or for their logarithms."""
+        return tuple(self.symbols.decode(scores.argmax(axis=-1)))
 
     def parser_input(self, words: Sequence[str], tags: Tags) -> Arrays:
         """Tags are numbered as tokens, because they share the decoder's embeddings."""

@@ -8,8 +8,9 @@ import math
 import pathlib
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from data_pipeline import paths
 from data_pipeline.errors import InputError, MeaningError
 from data_pipeline.example import Example
 from data_pipeline.formalisms import tree
@@ -62,6 +63,19 @@ class SqliteExecutor:
         rows = self.answer(prediction, example.entities, max_rows=len(gold))
         return rows is not None and _same_answer(rows, gold, ordered=_is_ordered(example.meaning))
 
+    def schema(self) -> "Schema":
+        """Returns the columns of each table and view."""
+        with contextlib.closing(self._connect()) as connection:
+            names = connection.execute(
+                "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"
+            )
+            tables = {}
+            for (name,) in names.fetchall():
+                with contextlib.suppress(sqlite3.Error):  # A broken view fails in queries too.
+                    cursor = connection.execute(f"SELECT * FROM {_name(name)} LIMIT 0")
+                    tables[name] = [column for column, *_ in cursor.description]
+        return Schema({name: tables[name] for name in tables if not name.startswith("sqlite_")})
+
     def answer(
         self, query: str, entities: Sequence[tuple[str, str]] = (), *, max_rows: int = MAX_ROWS
     ) -> list[Row] | None:
@@ -81,14 +95,39 @@ class SqliteExecutor:
             return rows if cursor.description and len(rows) <= max_rows else None
 
     def _connect(self) -> sqlite3.Connection:
-        address = pathlib.Path(self.path).expanduser().absolute().as_uri()
+        address = paths.local(self.path).absolute().as_uri()
         connection = sqlite3.connect(f"{address}?mode=ro", uri=True)
         connection.text_factory = lambda text: text.decode(errors="surrogateescape")
         connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
-        connection.set_authorizer(
-            lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
-        )
+        connection.set_authorizer(_only_reading)
         return connection
+
+
+@dataclasses.dataclass(frozen=True)
+class Schema:
+    """The columns of each table, which are enough to tell most queries that would fail."""
+
+    tables: Mapping[str, Sequence[str]]
+
+    def check(self, query: str, markers: Iterable[str] = ()) -> None:
+        """Raises `MeaningError` if SQLite cannot compile the query against these tables."""
+        statement = fill_markers(_single_quoted(query), dict.fromkeys(markers, "0"))
+        with contextlib.closing(sqlite3.connect(":memory:")) as connection:
+            for table, columns in self.tables.items():
+                connection.execute(f"CREATE TABLE {_name(table)} ({','.join(map(_name, columns))})")
+            connection.set_authorizer(_only_reading)
+            try:
+                connection.execute(f"EXPLAIN {statement}")
+            except (sqlite3.Error, ValueError) as error:
+                raise MeaningError(f"the query does not fit the database: {error}") from error
+
+
+def _name(name: str) -> str:
+    return quote(name, '"')
+
+
+def _only_reading(action: int, *_: object) -> int:
+    return sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
 
 
 def _single_quoted(query: str) -> str:

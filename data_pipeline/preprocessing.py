@@ -3,10 +3,10 @@
 import dataclasses
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Self
 
-from data_pipeline import text
+from data_pipeline import codecs, text
 from data_pipeline.encoding import Instance
 from data_pipeline.entities import Linker, Reading
 from data_pipeline.errors import InputError
@@ -32,6 +32,7 @@ class Preprocessor:
         symbol_pattern: A regular expression that replaces the formalism's choice of symbols.
         symbol_groups: Symbols that share one tag, named after the first.
         joint_symbols: Symbols that share one tag in the meanings that have them all.
+        codec: Turns a meaning's tokens into those that the parser writes, and back.
     """
 
     formalism: Formalism
@@ -41,6 +42,7 @@ class Preprocessor:
     symbol_pattern: str = ""
     symbol_groups: Sequence[Sequence[str]] = ()
     joint_symbols: Sequence[Sequence[str]] = ()
+    codec: codecs.Codec = dataclasses.field(default_factory=codecs.Codec)
 
     def parse(self, meaning: str) -> Tree:
         parsed = self.formalism.parse(meaning)
@@ -76,17 +78,19 @@ class Preprocessor:
             elif self.linker:
                 reading, meaning = self.linker.anonymize(reading.words, meaning)
         words = self._normalized(reading).words
+        tokens = self.codec.encode(tree.tokens(meaning))
+        symbols = self.symbols(meaning, tokens)
         tags, entities = self.tags(tree.symbols(meaning)), tree.entities(meaning)
         links = {
             (position, tags[entity.implies])
             for entity in entities
-            if entity.implies
+            if tags.get(entity.implies) in symbols
             for position in self._positions(entity, words)
         }
         return Instance(
             words=words,
-            tokens=tuple(tree.tokens(meaning)),
-            symbols=tuple(dict.fromkeys(tags.values())),
+            tokens=tuple(tokens),
+            symbols=symbols,
             links=tuple(sorted(links)),
             markers=tuple(
                 (entity.token, entity.phrase)
@@ -94,6 +98,11 @@ class Preprocessor:
                 if entity.phrase in words and _MARKER.fullmatch(entity.phrase)
             ),
         )
+
+    def symbols(self, meaning: Tree, written: Collection[str]) -> tuple[str, ...]:
+        """Returns the tagger's symbol set. What the codec restores, no word needs to stand for."""
+        tags = self.tags(tree.symbols(meaning))
+        return tuple(dict.fromkeys(tag for symbol, tag in tags.items() if symbol in written))
 
     def tags(self, symbols: Sequence[str]) -> dict[str, str]:
         """Returns the tag that stands for each symbol of one meaning."""
@@ -103,7 +112,9 @@ class Preprocessor:
 
     def write(self, tokens: Sequence[str], constants: Mapping[str, str]) -> str:
         """Returns a decoded meaning in the user's notation, with constants back for markers."""
-        return self.formalism.write([constants.get(token, token) for token in tokens])
+        return self.formalism.write(
+            [constants.get(token, token) for token in self.codec.decode(tokens)]
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -111,6 +122,7 @@ class Preprocessor:
             "formalism": {"name": self.formalism.name, **dataclasses.asdict(self.formalism)},
             "normalizer": dataclasses.asdict(self.normalizer),
             "linker": json.loads(self.linker.to_json()) if self.linker else None,
+            "codec": self.codec.to_json(),
         }
 
     @classmethod
@@ -120,6 +132,7 @@ class Preprocessor:
             "formalism": FORMALISMS[notation.pop("name")](**notation),
             "normalizer": text.Normalizer(**fields["normalizer"]),
             "linker": fields["linker"] and Linker.from_json(json.dumps(fields["linker"])),
+            "codec": codecs.from_json(fields["codec"]) if "codec" in fields else codecs.Codec(),
         }
         return cls(**{**fields, **parts})
 

@@ -33,7 +33,7 @@ def batches(
     def select(bucket: int, rows: np.ndarray) -> Arrays:
         return tf.switch_case(bucket, [functools.partial(gather, t, rows) for t in tensors])
 
-    signature = tf.TensorSpec([], tf.int32), tf.TensorSpec([None, None], tf.int32)
+    signature = tf.TensorSpec([], tf.int32), tf.TensorSpec([None, None, None], tf.int32)
     dataset = tf.data.Dataset.from_generator(lambda: selections, output_signature=signature)
     select = tf.autograph.experimental.do_not_convert(select)
     # JAX's asynchronous dispatch already overlaps this with training. A prefetch buffer would only

@@ -1,34 +1,35 @@
 """One run: pairs → EM tagger → tags → augmentation → parser → decoding → scores and report."""
 
-import dataclasses
-import logging
-import os
-import pathlib
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from ml_collections import ConfigDict
 
-from data_pipeline import dataset
-from data_pipeline.augment import mixing
-from data_pipeline.encoding import Instance, Vocabularies
-from semtag_jax import config as configs
-from semtag_jax import networks, run_folder
-from semtag_jax.evaluation import report, scoring
+from data_pipeline import paths
+from semtag_jax import networks, stages
+from semtag_jax.evaluation.scoring import Metrics
 from semtag_jax.networks import Trained
-from semtag_jax.parser import Parser
-from semtag_jax.run_folder import RunFolder
-from semtag_jax.training import loop, tasks
+from semtag_jax.training import loop
+from semtag_jax.training.task import Task
 
-logger = logging.getLogger(__name__)
+
+class Request(NamedTuple):
+    """The arguments of `run`."""
+
+    config: ConfigDict
+    workdir: paths.Name
+    overwrite: bool = False
+    tagger_from: paths.Name | None = None
 
 
 def run(
     config: ConfigDict,
-    workdir: str | os.PathLike[str],
+    workdir: paths.Name,
     *,
     overwrite: bool = False,
-    tagger_from: pathlib.Path | None = None,
-) -> dict[str, scoring.Metrics]:
+    tagger_from: paths.Name | None = None,
+) -> dict[str, Metrics]:
     """Trains or resumes, writes the run folder, and returns the metrics of each held-out side.
 
     Args:
@@ -37,52 +38,24 @@ def run(
         overwrite: Whether to replace the run that it holds.
         tagger_from: Another run folder, whose tagger is reused if it is the same one.
     """
-    configs.validate(config)
-    folder = RunFolder(pathlib.Path(workdir).expanduser())
-    if earlier := folder.earlier(overwrite=overwrite):
-        folder.check(config)
-    config = configs.with_loader(config)
-    data = dataset.load(config.data)
-    formalism = data.preprocessor.formalism
-    executor = dataset.executor(config.data, formalism)
-    config = configs.complete(config, len(data.splits["train"]), earlier)
-    configs.validate(config)
-    sides = data.instances()
-    vocabularies = Vocabularies.of(sides["train"])
-    folder.begin(config, data.fingerprint, resume=bool(earlier))
-    if tagger_from:
-        folder.copy_tagger(RunFolder(tagger_from))
+    return run_together([Request(config, workdir, overwrite, tagger_from)])[0]
 
-    tagger = None
-    if networks.has_tagger(config):
-        task = tasks.tagging(config, vocabularies, sides["train"], sides.get("dev", []))
-        tagger = Trained.on_device(task.model, loop.train(task, config, folder))
-    sides = {side: _tagged(tagger, vocabularies, sides[side]) for side in sides}
-    synthetic = mixing.synthesize(sides["train"], formalism, config.augment, config.seed)
-    train = sides["train"] + _tagged(tagger, vocabularies, synthetic)
-    task = tasks.parsing(config, vocabularies, train, sides.get("dev", []))
-    seq2seq = Trained.on_device(task.model, loop.train(task, config, folder))
 
-    parser = Parser(config, data.preprocessor, vocabularies, tagger, seq2seq)
-    folder.write(run_folder.VOCABULARIES, vocabularies.to_json())
-    folder.write(run_folder.PREPROCESSOR, dataset.for_raw_questions(data, config.data).to_json())
-    metrics = {}
-    for side, examples in data.splits.items():
-        folder.write(f"tagged/{side}.jsonl", map(vars, sides[side]))
-        if side != "train":
-            logger.info("Decoding %s", side)
-            skipped = data.skipped.get(side, 0)
-            records, metrics[side] = scoring.evaluate(
-                parser, examples, executor=executor, skipped=skipped
+def run_together(requests: Sequence[Request]) -> list[dict[str, Metrics]]:
+    """Does runs that differ only in their seed, with their models trained side by side."""
+    with contextlib.ExitStack() as stack:
+        runs = [stack.enter_context(stages.begin(*request)) for request in requests]
+        config = runs[0].config
+
+        def train(task_of: Callable[[stages.Run], Task]) -> list[Trained]:
+            tasks = [(task_of(run), run.config, run.folder) for run in runs]
+            return list(
+                map(Trained.on_device, (task.model for task, *_ in tasks), loop.train(tasks))
             )
-            folder.write(f"predictions/{side}.jsonl", records)
-    folder.write(run_folder.METRICS, metrics)
-    report.write(folder.path, parser=parser)
-    return metrics
 
-
-def _tagged(
-    tagger: Trained | None, vocabularies: Vocabularies, instances: Sequence[Instance]
-) -> list[Instance]:
-    tags = networks.tag(tagger, vocabularies, [instance.words for instance in instances])
-    return [dataclasses.replace(i, tags=t) for i, t in zip(instances, tags, strict=True)]
+        taggers = train(stages.Run.tagging) if networks.has_tagger(config) else [None] * len(runs)
+        runs = [run.with_tags(tagger) for run, tagger in zip(runs, taggers, strict=True)]
+        runs = list(map(stages.Run.with_parser, runs, train(stages.Run.parsing)))
+        if config.finetune.steps:
+            runs = list(map(stages.Run.with_parser, runs, train(stages.Run.finetuning)))
+        return [run.finish() for run in runs]

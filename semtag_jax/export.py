@@ -1,9 +1,11 @@
 """Writes a run's tagged pairs as line-parallel text, so that its tagger can feed any parser."""
 
-import pathlib
 import re
 from collections.abc import Iterable
 
+from etils import epath
+
+from data_pipeline import paths
 from data_pipeline.errors import InputError
 from semtag_jax import networks, run_folder
 from semtag_jax.run_folder import RunFolder
@@ -11,7 +13,7 @@ from semtag_jax.run_folder import RunFolder
 _FIELDS = {"word": "words", "tag": "tags", "predicate": "tokens"}
 
 
-def export(workdir: pathlib.Path, output: pathlib.Path) -> list[pathlib.Path]:
+def export(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
     """Writes `{train,valid,test}.word-predicate.{word,tag,predicate}`, and returns their paths."""
     folder = RunFolder(workdir)
     folder.read(run_folder.METRICS)  # Refuses a run that has not finished.
@@ -24,10 +26,10 @@ def export(workdir: pathlib.Path, output: pathlib.Path) -> list[pathlib.Path]:
         for side, instances in folder.sides("tagged").items()
         for suffix, field in _FIELDS.items()
     }
-    for path in filter(pathlib.Path.exists, texts):
+    for path in filter(lambda path: path.exists(), texts):
         raise InputError(f"{path} exists already. Delete it, or use another --output.")
     for path, text in texts.items():
-        run_folder.write_atomically(path, text)
+        paths.write_atomically(path, text)
     return list(texts)
 
 

@@ -5,15 +5,19 @@ from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
+import numpy as np
+from etils import epath
 from jaxtyping import PyTree
 from ml_collections import ConfigDict
 
 from data_pipeline.encoding import Tags, Vocabularies
 from semtag_jax.decoding import inference
 from semtag_jax.models.lstm import LSTMDecoder, LSTMEncoder
+from semtag_jax.models.pretrained import WordVectors
 from semtag_jax.models.seq2seq import Seq2Seq
 from semtag_jax.models.tagger import Tagger
 from semtag_jax.models.transformer import TransformerDecoder, TransformerEncoder
+from semtag_jax.pretrained import Frozen, Pretrained
 
 
 class Trained(NamedTuple):
@@ -28,7 +32,15 @@ class Trained(NamedTuple):
 
 
 def has_tagger(config: ConfigDict) -> bool:
-    return config.parser.use_tags or config.parser.attention_supervision > 0
+    parser = config.parser
+    return bool(
+        parser.use_tags or parser.attention_supervision or config.augment.substitution_pairs
+    )
+
+
+def stages(config: ConfigDict) -> list[str]:
+    """Returns the sections of the config that are trained, in order."""
+    return ["tagger"] * has_tagger(config) + ["parser"] + ["finetune"] * bool(config.finetune.steps)
 
 
 def tagger(settings: ConfigDict, vocabularies: Vocabularies) -> Tagger:
@@ -41,17 +53,31 @@ def tagger(settings: ConfigDict, vocabularies: Vocabularies) -> Tagger:
     )
 
 
-def parser(settings: ConfigDict, vocabularies: Vocabularies) -> Seq2Seq:
-    size, dropout = settings.size, settings.dropout
-    transformer = settings.heads, settings.feedforward_size, dropout
+def frozen(config: ConfigDict, folder: epath.Path, vocabularies: Vocabularies) -> Frozen | None:
+    """Loads the pretrained encoder, if there is one, and returns the part that is never tuned."""
+    if not config.parser.pretrained:
+        return None
+    encoder = Pretrained.load(folder)
+    tuned = config.finetune.pretrained_layers if config.finetune.steps else 0
+    depth = 0 if tuned < 0 else max(len(encoder.layers) - tuned, 0)
+    return Frozen(encoder, depth, frozenset(vocabularies.markers.values()))
+
+
+def parser(
+    settings: ConfigDict, vocabularies: Vocabularies, below: Frozen | None = None
+) -> Seq2Seq:
+    """Returns the parser, which holds the pretrained layers above `below`."""
+    size, dropout = settings.size, (settings.dropout, settings.dropout_masks == "position")
+    transformer = settings.heads, settings.feedforward_size, *dropout
     encoders: dict[str, nn.Module] = {
-        "lstm": LSTMEncoder(size, settings.encoder_layers, dropout),
+        "lstm": LSTMEncoder(size, settings.encoder_layers, *dropout),
         "transformer": TransformerEncoder(size, settings.encoder_layers, *transformer),
     }
     decoders: dict[str, nn.Module] = {
-        "lstm": LSTMDecoder(size, settings.input_feeding, dropout),
+        "lstm": LSTMDecoder(size, settings.input_feeding, *dropout),
         "transformer": TransformerDecoder(size, settings.decoder_layers, *transformer),
     }
+    tuned = tuple(below.encoder.layer.clone() for _ in below.layers_above) if below else ()
     return Seq2Seq(
         encoder=encoders[settings.encoder],
         decoder=decoders[settings.decoder],
@@ -60,20 +86,25 @@ def parser(settings: ConfigDict, vocabularies: Vocabularies) -> Seq2Seq:
         size=size,
         use_tags=settings.use_tags,
         embedding_dropout=settings.embedding_dropout,
+        pretrained=WordVectors(tuned, settings.embedding_dropout) if below else None,
     )
 
 
-def tag(
-    tagger: Trained | None,
+def tag_log_probs(
+    tagger: Trained,
     vocabularies: Vocabularies,
     sentences: Sequence[Sequence[str]],
     batch_size: int = inference.BATCH_SIZE,
+) -> list[np.ndarray]:
+    """Returns log p(z_i | x), [n, tags], for each sentence."""
+    rows = [{"words": vocabularies.words.encode(words)} for words in sentences]
+    return inference.tag(*tagger, rows, batch_size=batch_size)
+
+
+def tag(
+    tagger: Trained | None, vocabularies: Vocabularies, sentences: Sequence[Sequence[str]]
 ) -> list[Tags]:
     """Returns the most probable tag of each word (Eq. 18), or nulls if there is no tagger."""
     if tagger is None:
         return [(None,) * len(words) for words in sentences]
-    rows = [{"words": vocabularies.words.encode(words)} for words in sentences]
-    return [
-        tuple(vocabularies.symbols.decode(log_probs.argmax(axis=-1)))
-        for log_probs in inference.tag(*tagger, rows, batch_size=batch_size)
-    ]
+    return list(map(vocabularies.best_tags, tag_log_probs(tagger, vocabularies, sentences)))

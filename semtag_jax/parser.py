@@ -1,55 +1,31 @@
 """A trained run, as an object that parses questions."""
 
 import dataclasses
+import functools
 import itertools
-import os
-import pathlib
 import unicodedata
 from collections.abc import Sequence
 from typing import Self
 
+import numpy as np
 from ml_collections import ConfigDict
 
+from data_pipeline import paths
+from data_pipeline.batching import Arrays
 from data_pipeline.encoding import Tags, Vocabularies
 from data_pipeline.entities import Reading
-from data_pipeline.errors import InputError, MeaningError
+from data_pipeline.errors import InputError
 from data_pipeline.preprocessing import Preprocessor
 from data_pipeline.vocabulary import Vocabulary
 from semtag_jax import networks, run_folder
-from semtag_jax.decoding import inference
+from semtag_jax.decoding import constraints, inference, reranking
+from semtag_jax.decoding.candidates import Candidate, Judge, Parse, distinct
+from semtag_jax.decoding.guide import Guide
 from semtag_jax.networks import Trained
+from semtag_jax.pretrained import Frozen
 from semtag_jax.run_folder import RunFolder
 
-
-@dataclasses.dataclass(frozen=True)
-class Parse:
-    """One answer to one question.
-
-    Attributes:
-        meaning: In the notation of the training pairs. Empty if the question could not be read.
-        words: The question's words as typed. A linked name is one word.
-        tags: The symbol of each word, or None.
-        score: The log-probability of the meaning and of its entity links, over the meaning's
-            length to the power `decode.length_penalty`. None if the question could not be read.
-        error: Why the meaning is not valid, or None.
-        truncated: Whether decoding was stopped at `decode.max_length`.
-        unknown_words: The words that training never saw.
-        alternatives: The next best parses, when more than one was asked for.
-    """
-
-    meaning: str = ""
-    words: tuple[str, ...] = ()
-    tags: Tags = ()
-    score: float | None = None
-    error: str | None = None
-    truncated: bool = False
-    unknown_words: tuple[str, ...] = ()
-    alternatives: tuple["Parse", ...] = ()
-
-    @property
-    def valid(self) -> bool:
-        """Whether the meaning is whole, well formed, and names only entities of the question."""
-        return self.error is None
+__all__ = ["Parse", "Parser"]
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -61,25 +37,46 @@ class Parser:
     vocabularies: Vocabularies
     tagger: Trained | None
     seq2seq: Trained
+    frozen: Frozen | None = None
+    guide: Guide = dataclasses.field(default_factory=Guide)
+    ensemble: tuple["Parser", ...] = ()
 
     @classmethod
-    def load(cls, workdir: str | os.PathLike[str]) -> Self:
-        """Opens a finished run, for raw questions. Raises `InputError` if there is none."""
-        folder = RunFolder(pathlib.Path(workdir).expanduser())
-        config = folder.config()
-        preprocessor = folder.preprocessor()
+    def load(cls, workdir: paths.Name, *, ensemble: Sequence[paths.Name] = ()) -> Self:
+        """Opens a finished run, for raw questions. Raises `InputError` if there is none.
+
+        Args:
+            workdir: The run folder.
+            ensemble: More runs on the same data, such as other seeds, to search with together.
+        """
+        if isinstance(ensemble, str):
+            raise InputError("ensemble takes a list of run folders")
+        folder = RunFolder(workdir)
+        config, preprocessor = folder.config(), folder.preprocessor()
         vocabularies = Vocabularies.from_json(folder.read(run_folder.VOCABULARIES))
         tagger = None
         if networks.has_tagger(config):
             model = networks.tagger(config.tagger, vocabularies)
             tagger = Trained.on_device(model, folder.weights("tagger"))
-        seq2seq = networks.parser(config.parser, vocabularies)
+        weights = folder.weights(networks.stages(config)[-1])
+        frozen = networks.frozen(config, folder.path / run_folder.PRETRAINED, vocabularies)
+        others = tuple(map(cls.load, ensemble))
+        for path, other in zip(ensemble, others, strict=True):
+            if (other.vocabularies, other.preprocessor.codec) != (vocabularies, preprocessor.codec):
+                raise InputError(
+                    f"{path} has other words or tokens than {workdir}. "
+                    "The runs of an ensemble must share their data and its settings."
+                )
+        has_guide = folder.has(run_folder.GUIDE)
         return cls(
             config,
             dataclasses.replace(preprocessor, preprocessed=False),
             vocabularies,
             tagger,
-            Trained.on_device(seq2seq, folder.weights("parser")),
+            Trained.on_device(networks.parser(config.parser, vocabularies, frozen), weights),
+            frozen,
+            Guide.from_json(folder.read(run_folder.GUIDE)) if has_guide else Guide(),
+            others,
         )
 
     def parse(
@@ -99,29 +96,49 @@ class Parser:
             raise InputError("this run was not trained on tables, so it takes none")
         if n_best < 1:
             raise InputError(f"n_best must be at least 1, not {n_best}")
-        parses: dict[int, list[Parse]] = {}
-        readings: list[tuple[int, Reading]] = []
-        for index, question in enumerate(questions):
-            try:
-                readings += [(index, reading) for reading in self._readings(question)]
-                parses[index] = []
-            except InputError as error:
-                parses[index] = [Parse(error=str(error))]
-        beam_size = max(self.config.decode.beam_size, n_best)
-        decoded = self._decode([reading for _, reading in readings], beam_size)
-        for (index, _), candidates in zip(readings, decoded, strict=True):
-            parses[index] += candidates
-        return [_best(candidates, n_best) for candidates in parses.values()]
+        return [self._judge.best(found, n_best) for found in self.candidates(questions, n_best)]
 
     def warmup(self, *, n_best: int = 1) -> None:
         """Compiles for every size of batch and of question, so that later calls need not.
 
-        Only a meaning of over 128 tokens can compile anything more.
+        Only a meaning of over 128 tokens, or a pretrained encoder, can compile anything more.
         """
-        settings = self.config.decode
         for width, count in itertools.product(inference.WIDTHS, (1, inference.SMALL_BATCH + 1)):
             words = self.vocabularies.words.entries[:1] * width
-            self._decode([Reading(words, words, {}, 0.0)] * count, max(settings.beam_size, n_best))
+            self._decode([Reading(words, words, {}, 0.0)] * count, n_best)
+
+    def candidates(self, questions: Sequence[str], n_best: int = 1) -> list[list[Candidate]]:
+        """Returns all that the search finds for each question, before reranking."""
+        found: dict[int, list[Candidate]] = {}
+        readings: list[tuple[int, Reading]] = []
+        for index, question in enumerate(questions):
+            try:
+                readings += [(index, reading) for reading in self._readings(question)]
+                found[index] = []
+            except InputError as error:
+                found[index] = [Candidate(Parse(error=str(error)), reranking.Features())]
+        decoded = self._decode([reading for _, reading in readings], n_best)
+        for (index, _), candidates in zip(readings, decoded, strict=True):
+            found[index] += candidates
+        return list(map(distinct, found.values()))
+
+    def inputs(self, sentences: Sequence[Sequence[str]], tags: Sequence[Tags]) -> list[Arrays]:
+        """Returns what `seq2seq` reads of each sentence."""
+        rows = list(map(self.vocabularies.parser_input, sentences, tags))
+        return list(map(dict.__or__, rows, self.frozen.read(sentences))) if self.frozen else rows
+
+    @functools.cached_property
+    def _judge(self) -> Judge:
+        return Judge(self.config.decode, self.preprocessor, self.vocabularies, self.guide)
+
+    @functools.cached_property
+    def _rules(self) -> constraints.Tables:
+        if not self.guide.grammar:
+            raise InputError(
+                f"decode.constrained needs {run_folder.GUIDE}, which this run folder lacks. "
+                "Its training command adds the file, without training again."
+            )
+        return constraints.tables(self.guide.grammar, self.vocabularies)
 
     def _readings(self, question: str) -> list[Reading]:
         if not isinstance(question, str):
@@ -131,49 +148,29 @@ class Parser:
             return readings
         return [_as_in_training(reading, self.vocabularies.words) for reading in readings]
 
-    def _decode(self, readings: Sequence[Reading], beam_size: int) -> list[list[Parse]]:
-        settings = self.config.decode
+    def _decode(self, readings: Sequence[Reading], n_best: int) -> list[list[Candidate]]:
+        settings, vocabularies = self.config.decode, self.vocabularies
         sentences = [reading.words for reading in readings]
-        tags = networks.tag(self.tagger, self.vocabularies, sentences, settings.batch_size)
+        members, opinions = [], []
+        for member in (self, *self.ensemble):
+            tags: list[Tags] = [(None,) * len(words) for words in sentences]
+            if tagger := member.tagger:
+                each = networks.tag_log_probs(tagger, vocabularies, sentences, settings.batch_size)
+                tags = list(map(vocabularies.best_tags, each))
+                opinions.append(each)
+            members.append(inference.Member(*member.seq2seq, member.inputs(sentences, tags)))
         outputs = inference.decode(
-            *self.seq2seq,
-            list(map(self.vocabularies.parser_input, sentences, tags)),
-            beam_size=beam_size,
+            members,
+            beam_size=max(settings.beam_size, n_best),
             max_length=settings.max_length,
+            rules=self._rules if settings.constrained else None,
             batch_size=settings.batch_size,
         )
+        means = (np.exp(each).mean(axis=0) for each in zip(*opinions, strict=True))
         return [
-            [self._candidate(reading, its_tags, hypothesis) for hypothesis in hypotheses]
-            for reading, its_tags, hypotheses in zip(readings, tags, outputs, strict=True)
+            [self._judge.candidate(reading, tag_probs, found) for found in hypotheses]
+            for reading, hypotheses, tag_probs in itertools.zip_longest(readings, outputs, means)
         ]
-
-    def _candidate(self, reading: Reading, tags: Tags, hypothesis: inference.Hypothesis) -> Parse:
-        tokens = [token for token in self.vocabularies.tokens.decode(hypothesis.ids) if token]
-        length = (len(tokens) + 1) ** self.config.decode.length_penalty
-        meaning = self.preprocessor.write(tokens, reading.constants)
-        words = zip(reading.words, reading.surface, strict=True)
-        return Parse(
-            meaning=meaning,
-            words=reading.surface,
-            tags=tags,
-            score=(hypothesis.log_prob + reading.log_prior) / length,
-            error=self._fault(meaning, tokens, reading, hypothesis.finished),
-            truncated=not hypothesis.finished,
-            unknown_words=tuple(typed for w, typed in words if w not in self.vocabularies.words),
-        )
-
-    def _fault(self, meaning: str, tokens: list[str], reading: Reading, ended: bool) -> str | None:
-        if not ended:
-            return f"decoding stopped at decode.max_length ({self.config.decode.max_length} tokens)"
-        markers = self.vocabularies.markers
-        for token in tokens:
-            if token in markers and markers[token] not in reading.words:
-                return f"the meaning needs an entity ({token}) that was not found in the question"
-        try:
-            self.preprocessor.parse(meaning)
-        except MeaningError as error:
-            return f"the meaning is malformed: {error}"
-        return None
 
 
 def _as_in_training(reading: Reading, known: Vocabulary) -> Reading:
@@ -187,11 +184,3 @@ def _as_in_training(reading: Reading, known: Vocabulary) -> Reading:
         raise InputError("the utterance has no words")
     words, surface = zip(*pairs, strict=True)
     return dataclasses.replace(reading, words=words, surface=surface)
-
-
-def _best(candidates: list[Parse], count: int) -> Parse:
-    distinct: dict[str, Parse] = {}
-    for candidate in sorted(candidates, key=lambda parse: (parse.truncated, -(parse.score or 0))):
-        distinct.setdefault(candidate.meaning, candidate)
-    best, *others = list(distinct.values())[:count]
-    return dataclasses.replace(best, alternatives=tuple(others))

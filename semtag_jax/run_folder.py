@@ -1,18 +1,18 @@
 """The folder that a run writes. docs/run-folder.md describes its files."""
 
-import dataclasses
+import contextlib
 import importlib.metadata
 import json
-import pathlib
-import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import flax.serialization
+from etils import epath
 from jaxtyping import PyTree
 from ml_collections import ConfigDict
 
 import semtag_jax
+from data_pipeline import locks, paths
 from data_pipeline.errors import InputError
 from data_pipeline.preprocessing import Preprocessor
 from semtag_jax import config as configs
@@ -22,6 +22,8 @@ FORMAT_VERSION = 1
 CONFIG = "config.json"
 PREPROCESSOR = "preprocessor.json"
 VOCABULARIES = "vocabularies.json"
+GUIDE = "decoding.json"
+PRETRAINED = "pretrained"
 METRICS = "metrics.json"
 RECORD = "record.json"
 REPORT = "report.html"
@@ -29,21 +31,32 @@ COMPARISON = "comparison.html"
 
 # All that a run writes. config.json marks the others as a run's, so it is cleared last.
 _RESULTS = (METRICS, RECORD, REPORT, COMPARISON, "weights", "history", "tagged", "predictions")
-_OWNED = (*_RESULTS, "checkpoints", "tensorboard", PREPROCESSOR, VOCABULARIES, CONFIG)
-_MAY_RISE = ("tagger.steps", "parser.steps")
+_OWNED = (
+    *_RESULTS,
+    "checkpoints",
+    "tensorboard",
+    PRETRAINED,
+    PREPROCESSOR,
+    VOCABULARIES,
+    GUIDE,
+    CONFIG,
+)
+_STAGES = ("tagger", "parser", "finetune")
+_MAY_RISE = tuple(f"{stage}.steps" for stage in _STAGES)
+_TAGGER_KEYS = ("seed", "data.", "tagger.", "device.")
 _PACKAGES = ("jax", "flax", "optax", "orbax-checkpoint", "numpy", "nltk")
 
 
-@dataclasses.dataclass(frozen=True)
 class RunFolder:
     """Reads and writes a run's files. Every write is atomic."""
 
-    path: pathlib.Path
+    def __init__(self, path: paths.Name) -> None:
+        self.path = paths.parse(path)
 
-    def checkpoints(self, model: str) -> pathlib.Path:
+    def checkpoints(self, model: str) -> epath.Path:
         return self.path / "checkpoints" / model
 
-    def events(self, model: str) -> pathlib.Path:
+    def events(self, model: str) -> epath.Path:
         return self.path / "tensorboard" / model
 
     def has(self, name: str) -> bool:
@@ -52,7 +65,7 @@ class RunFolder:
     def read(self, name: str) -> Any:
         """Returns the content of a .json, .jsonl or .msgpack file."""
         path = self.path / name
-        if not path.is_file():
+        if not path.exists() or path.is_dir():
             cause = "its run has not finished" if self.has(CONFIG) else "it is not a run folder"
             raise InputError(f"{self.path} has no {name}, so {cause}. Train with this --workdir.")
         try:
@@ -75,11 +88,11 @@ class RunFolder:
             content = json_lines(content)
         elif path.suffix == ".msgpack":
             content = flax.serialization.msgpack_serialize(content)
-        write_atomically(path, content)
+        paths.write_atomically(path, content)
 
     def sides(self, kind: str) -> dict[str, list[dict[str, Any]]]:
         """Returns the records of each side under "predictions" or "tagged"."""
-        names = sorted(path.stem for path in (self.path / kind).glob("*.jsonl"))
+        names = sorted(path.stem for path in self._files(kind) if path.suffix == ".jsonl")
         return {side: self.read(f"{kind}/{side}.jsonl") for side in names}
 
     def weights(self, model: str) -> PyTree:
@@ -94,13 +107,19 @@ class RunFolder:
     def preprocessor(self) -> Preprocessor:
         return Preprocessor.from_json(self.read(PREPROCESSOR))
 
+    @contextlib.contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Refuses any other job this folder. A bucket has no locks, so there it does nothing."""
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path} is a file. Give --workdir a folder.")
+        with contextlib.nullcontext() if paths.is_remote(self.path) else locks.held(self.path):
+            yield
+
     def earlier(self, *, overwrite: bool) -> dict[str, Any]:
         """Returns the flat config of the run to resume, which is empty for a new run."""
         if self.has(CONFIG):
             earlier = configs.flatten(self.config())
             return {} if overwrite else earlier
-        if self.path.is_file():
-            raise InputError(f"{self.path} is a file. Give --workdir a folder.")
         for name in filter(self.has, _OWNED):
             raise InputError(f"{self.path} has a {name} that no run wrote. Use another --workdir.")
         return {}
@@ -120,6 +139,11 @@ class RunFolder:
                 "Use another --workdir, or --overwrite to replace that run."
             )
 
+    def check_not_inside(self, model: epath.Path) -> None:
+        """Refuses a pretrained model that `begin` would clear."""
+        if model.exists() and model.resolve() == (self.path / PRETRAINED).resolve():
+            raise InputError(f"--overwrite would clear {model}. Name a copy of it, or the hub's.")
+
     def begin(self, config: ConfigDict, fingerprint: str, *, resume: bool) -> None:
         """Clears what this run outdates, and records its config."""
         if resume:
@@ -127,10 +151,14 @@ class RunFolder:
             raised = self._differences(config).keys() & _MAY_RISE
             if raised:  # Or an interruption would leave new weights beside old scores.
                 self._clear(self.path / name for name in _RESULTS)
-            if "tagger.steps" in raised and self.checkpoints("tagger").exists():
-                self._clear([self.checkpoints("parser"), self.events("parser")])
+            for place, stage in enumerate(_STAGES, start=1):
+                if f"{stage}.steps" in raised and self.checkpoints(stage).exists():
+                    later = _STAGES[place:]
+                    self._clear([*map(self.checkpoints, later), *map(self.events, later)])
         else:
             self._clear(self.path / name for name in _OWNED)
+        files = (path for name in ("", "checkpoints", *_RESULTS) for path in self._files(name))
+        self._clear(path for path in files if paths.is_partial(path))
         versions = {name: importlib.metadata.version(name) for name in _PACKAGES}
         header = {
             "format_version": FORMAT_VERSION,
@@ -144,12 +172,13 @@ class RunFolder:
         """Takes another run's tagger checkpoints, if this run would compute the same ones."""
         same_data = other.fingerprint() == self.fingerprint()
         differences = other._differences(self.config())
-        same_settings = not any(key.startswith(("seed", "data.", "tagger.")) for key in differences)
+        same_settings = not any(key.startswith(_TAGGER_KEYS) for key in differences)
         source, target = other.checkpoints("tagger"), self.checkpoints("tagger")
         if same_data and same_settings and source.exists() and not target.exists():
-            shutil.copytree(source, target.with_suffix(".partial"), dirs_exist_ok=True).rename(
-                target
-            )
+            paths.copy_atomically(source.iterdir(), target)
+
+    def _files(self, name: str) -> list[epath.Path]:
+        return list((self.path / name).iterdir()) if (self.path / name).is_dir() else []
 
     def _differences(self, config: ConfigDict) -> dict[str, tuple[Any, Any]]:
         return configs.differences(config, configs.flatten(self.config()))
@@ -162,23 +191,10 @@ class RunFolder:
             raise InputError(f"{self.path} was written by a newer semtag-jax. Upgrade to open it.")
         return header
 
-    def _clear(self, paths: Iterable[pathlib.Path]) -> None:
-        for path in paths:
-            if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path)
-            else:
-                path.unlink(missing_ok=True)
+    def _clear(self, outdated: Iterable[epath.Path]) -> None:
+        for path in outdated:
+            paths.remove(path)
 
 
 def json_lines(records: Iterable[Any]) -> str:
     return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-
-
-def write_atomically(path: pathlib.Path, content: str | bytes) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}. Use another folder.") from error

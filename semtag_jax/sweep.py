@@ -2,32 +2,33 @@
 
 import csv
 import io
+import itertools
 import logging
-import pathlib
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
-from data_pipeline import dataset
+import jax
+from etils import epath
+
+from data_pipeline import dataset, paths
 from data_pipeline.errors import InputError
 from semtag_jax import config as configs
-from semtag_jax import networks, run_folder
-from semtag_jax.jobs import Job
+from semtag_jax import jobs, networks, run_folder
+from semtag_jax.jobs import Job, Record
 from semtag_jax.run_folder import RunFolder
 
 _MEASURES = ("exact_match", "normalized_match", "execution_accuracy", "symbol_accuracy")
 
 logger = logging.getLogger(__name__)
 
-Record = dict[str, Any]
-
 
 def sweep(
     job: Job,
     presets: Sequence[str],
     seeds: Sequence[int],
-    workdir: pathlib.Path,
-    records: pathlib.Path,
+    workdir: epath.Path,
+    records: epath.Path,
+    together: int | None = None,
 ) -> tuple[str, list[str]]:
     """Runs every cell that has no record yet, and writes table.md, table.csv and table.tex.
 
@@ -37,6 +38,7 @@ def sweep(
         seeds: The seeds of each row.
         workdir: Holds a run folder for each cell, and the tables.
         records: Holds a record for each cell that has finished.
+        together: How many seeds to train side by side. By default all, but one on a CPU.
 
     Returns:
         The Markdown table, and the names of the cells that failed.
@@ -50,27 +52,39 @@ def sweep(
         for row in presets
     }
     recorded = _recorded(cells.values(), records)
-    results: dict[str, list[Record]] = {row: [] for row in presets}
-    taggers: dict[int, pathlib.Path] = {}
-    failed = []
-    for (row, seed), cell in cells.items():
-        name, has_tagger = cell.name(), networks.has_tagger(cell.config())
+    taggers: dict[int, epath.Path] = {}
+
+    def run(group: Sequence[Job]) -> None:
+        """Runs cells side by side. If that fails, each gets a chance of its own."""
+        names = ", ".join(cell.name for cell in group)
+        logger.info("Sweep: %s", names)
+        offered = taggers if networks.has_tagger(group[0].config) else {}
         try:
-            if name not in recorded:
-                logger.info("Sweep: %s", name)
-                tagger = taggers.get(seed) if has_tagger else None
-                recorded[name] = cell.run(workdir / name, tagger_from=tagger)
-                RunFolder(records).write(f"{name}.json", recorded[name])
+            done = jobs.run([(c, workdir / c.name, offered.get(c.config.seed)) for c in group])
+            for cell, record in zip(group, done, strict=True):
+                RunFolder(records).write(f"{cell.name}.json", record)
+                recorded[cell.name] = record
         except Exception as error:
-            logger.error("%s failed: %s", name, error, exc_info=not isinstance(error, InputError))
-            failed.append(name)
-            continue
-        results[row].append(recorded[name])
-        if has_tagger and (workdir / name).exists():
-            taggers[seed] = workdir / name
+            logger.error("%s failed: %s", names, error, exc_info=not isinstance(error, InputError))
+            for cell in group if len(group) > 1 else ():
+                run([cell])
+
+    together = together or (1 if jax.default_backend() == "cpu" else len(seeds))
+    for start, row in itertools.product(range(0, len(seeds), together), presets):
+        group = [cells[row, seed] for seed in seeds[start : start + together]]
+        if pending := [cell for cell in group if cell.name not in recorded]:
+            run(pending)
+        for cell in group:
+            finished = RunFolder(workdir / cell.name).has(run_folder.METRICS)
+            if finished and networks.has_tagger(cell.config):
+                taggers[cell.config.seed] = workdir / cell.name
+
+    names = {row: [cells[row, seed].name for seed in seeds] for row in presets}
+    results = {row: [recorded[n] for n in names[row] if n in recorded] for row in presets}
+    failed = [cell.name for cell in cells.values() if cell.name not in recorded]
     tables = _tables(results)
     for suffix, table in tables.items():
-        run_folder.write_atomically(workdir / f"table.{suffix}", table)
+        paths.write_atomically(workdir / f"table.{suffix}", table)
     return tables["md"], failed
 
 
@@ -86,11 +100,11 @@ def markdown(rows: Sequence[Sequence[str]]) -> str:
     return "".join(f"| {' | '.join(r)} |\n" for r in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
 
 
-def _recorded(jobs: Iterable[Job], records: pathlib.Path) -> dict[str, Record]:
+def _recorded(cells: Iterable[Job], records: epath.Path) -> dict[str, Record]:
     """Returns the records that exist, by name, having checked every job's config and data."""
     found, fingerprints = {}, {}
-    for job in jobs:
-        config, name = job.config(), job.name()
+    for cell in cells:
+        config, name = cell.config, cell.name
         if (data := str(config.data)) not in fingerprints:
             fingerprints[data] = dataset.load(config.data).fingerprint
         if not (records / f"{name}.json").exists():

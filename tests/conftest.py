@@ -22,7 +22,9 @@ def corpora():
 def cache(tmp_path_factory):
     """Keeps the tests out of the user's cache, and lets them share compiled programs."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SEMTAG_CACHE", str(tmp_path_factory.mktemp("cache")))
+        base = tmp_path_factory.getbasetemp()
+        shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+        patch.setenv("SEMTAG_CACHE", str(shared / "cache"))
         runtime.cache_compiled_programs()
         # The models here are tiny, so compiling them takes far longer than running them.
         patch.setenv("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")

@@ -1,6 +1,8 @@
 import json
+import pathlib
 import shutil
 
+import jax
 import pytest
 
 from data_pipeline.errors import InputError
@@ -14,7 +16,8 @@ def run(workdir, presets="", overwrite=False, **keys):
 
 
 def files(folder, pattern="**/*"):
-    return {p.relative_to(folder): p.read_bytes() for p in folder.glob(pattern) if p.is_file()}
+    found = (p for p in pathlib.Path(folder).glob(pattern) if p.is_file() and p.name != ".lock")
+    return {path.relative_to(folder): path.read_bytes() for path in found}
 
 
 @pytest.fixture
@@ -108,3 +111,16 @@ def test_a_damaged_checkpoint_is_named(workdir):
     shutil.rmtree(workdir / "checkpoints/tagger/20/arrays")
     with pytest.raises(InputError, match="tagger/20 is damaged"):
         run(workdir)
+
+
+def test_a_second_job_on_the_same_folder_is_refused(workdir):
+    with RunFolder(workdir).claimed(), pytest.raises(InputError, match="another job is using"):
+        run(workdir)
+
+
+def test_a_run_that_needs_an_accelerator_does_not_start_without_one(tmp_path):
+    if jax.default_backend() != "cpu":
+        pytest.skip("needs a machine with no accelerator")
+    with pytest.raises(InputError, match="only the CPU"):
+        run(tmp_path / "run", **{"device.require_accelerator": "true"})
+    assert not (tmp_path / "run").exists()

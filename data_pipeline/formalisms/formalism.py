@@ -25,6 +25,8 @@ class Formalism(abc.ABC):
     """A meaning language in one notation. Its fields are plain values, saved with a run."""
 
     name: ClassVar[str]
+    # Whether subtrees answer to phrases of the question, so that both can be swapped together.
+    mirrors_phrases: ClassVar[bool] = True
 
     @abc.abstractmethod
     def tokenize(self, meaning: str) -> list[str]:

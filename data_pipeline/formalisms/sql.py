@@ -45,6 +45,7 @@ class Sql(Formalism):
     """
 
     name: ClassVar[str] = "sql"
+    mirrors_phrases: ClassVar[bool] = False
     dialect: str = "sqlite"
     style: str = "(_ ._ _( _) _, _. _;"
     lower_case: str = ""

@@ -1,14 +1,17 @@
 """The `semtag` command."""
 
+import argparse
 import gc
 import importlib
 import io
 import logging
 import os
+import signal
 import sys
 import time
 from collections.abc import Sequence
 from types import ModuleType
+from typing import NoReturn
 
 from data_pipeline.errors import InputError
 from semtag_jax.cli import arguments
@@ -18,9 +21,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command, and returns its exit status: 2 for a mistake that the user can put right."""
     options = arguments.parse(sys.argv[1:] if argv is None else argv)
     options.started = time.monotonic()
-    _log_to_stderr()
+    _log_to_stderr(timestamps=options.command in ("train", "sweep") and not sys.stderr.isatty())
     if isinstance(sys.stdout, io.TextIOWrapper):  # Whatever the locale, results are UTF-8.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    status = _run(options)
+    if status and getattr(options, "coordinator", None):
+        sys.stderr.flush()
+        os._exit(status)  # At exit JAX would wait for the other processes, and then abort.
+    return status
+
+
+def _run(options: argparse.Namespace) -> int:
+    earlier = signal.signal(signal.SIGTERM, _terminate)
     try:
         return _import_commands().run(options)
     except BrokenPipeError:
@@ -28,10 +40,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except (InputError, OSError) as error:
         print(f"semtag: error: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        print("\nsemtag: interrupted", file=sys.stderr)
-        return 130
+        return 1 if isinstance(error, ConnectionError) else 2
+    except KeyboardInterrupt as interrupt:
+        number = signal.SIGTERM if signal.SIGTERM in interrupt.args else signal.SIGINT
+        print(f"\nsemtag: stopped by {number.name}", file=sys.stderr)
+        return 128 + number
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+
+
+def _terminate(number: int, _: object) -> NoReturn:
+    """Treats SIGTERM as Ctrl-C, so that no temporary file is left."""
+    raise KeyboardInterrupt(number)
 
 
 def _import_commands() -> ModuleType:
@@ -45,9 +65,12 @@ def _import_commands() -> ModuleType:
         gc.enable()
 
 
-def _log_to_stderr() -> None:
+def _log_to_stderr(*, timestamps: bool) -> None:
+    handler = logging.StreamHandler()
+    if timestamps:
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
     for package in ("data_pipeline", "semtag_jax"):
         logger = logging.getLogger(package)
-        logger.handlers = [logging.StreamHandler()]
+        logger.handlers = [handler]
         logger.setLevel(logging.INFO)
         logger.propagate = False

@@ -1,12 +1,14 @@
 """The commands and their options."""
 
 import argparse
-import os
-import pathlib
 from collections.abc import Sequence
 from typing import NoReturn
 
+from etils import epath
+
 import semtag_jax
+from data_pipeline import paths
+from data_pipeline.errors import InputError
 
 _COMMANDS = {
     "train": "train or resume, then evaluate (the default command)",
@@ -58,9 +60,14 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         if key in overrides:
             parser.error(f"{key} is set twice. Several values go in one flag, with commas")
         overrides[key] = value
-    return parser.parse_intermixed_args(
+    options = parser.parse_intermixed_args(
         others, argparse.Namespace(command=command, overrides=overrides)
     )
+    if command == "train":
+        if not options.coordinator and (options.processes, options.process_id) != (None, None):
+            parser.error("--processes and --process_id need --coordinator")
+        overrides |= {"device.profile": "true"} if options.profile else {}
+    return options
 
 
 def _parser(command: str) -> _Parser:
@@ -77,9 +84,16 @@ def _parser(command: str) -> _Parser:
     if command == "train":
         add("--workdir", type=_path, help="the run folder; by default under runs/")
         add("--overwrite", action="store_true", help="replace the run that the folder holds")
+        add("--profile", action="store_true", help="trace some updates of each model")
+        add("--coordinator", metavar="HOST:PORT", help="train on several hosts; `auto` asks JAX")
+        add("--processes", type=_positive, help="how many processes meet at the coordinator")
+        add("--process_id", type=int, help="this one's number, from 0")
         add("--version", action="version", version=semtag_jax.__version__)
     elif command != "split":
         add("--workdir", type=_path, required=True, help=f"the {_folder(command)}")
+    if command in ("predict", "evaluate"):
+        ensemble = "another run on the same data to search together with; may be repeated"
+        add("--ensemble", type=_path, action="append", default=[], metavar="DIR", help=ensemble)
     match command:
         case "predict":
             add("questions", nargs="*", help="by default, the lines of standard input")
@@ -103,6 +117,7 @@ def _parser(command: str) -> _Parser:
         case "sweep":
             add("--presets", default="", help='rows with spaces between them, such as "base st"')
             add("--seeds", type=_positive, default=1, help="how many, counting from the config's")
+            add("--together", type=_positive, help="seeds side by side; on a CPU 1, else all")
             add("--records", type=_path, help="the folder of records; by default WORKDIR/records")
     return parser
 
@@ -122,10 +137,11 @@ def _epilog(command: str) -> str:
     return "\n".join(lines)
 
 
-def _path(text: str) -> pathlib.Path:
-    if "://" in text:
-        raise argparse.ArgumentTypeError(f"{text} is not a local path")
-    return pathlib.Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib fails on "~typo")
+def _path(text: str) -> epath.Path:
+    try:
+        return paths.parse(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _positive(text: str) -> int:

@@ -4,19 +4,21 @@ import argparse
 import dataclasses
 import json
 import logging
-import pathlib
 
-from data_pipeline import audit, dataset, own_data, readers
+from etils import epath
+
+from data_pipeline import audit, dataset, own_data, paths, readers
 from data_pipeline.errors import InputError
 from data_pipeline.example import Example
 from data_pipeline.formalisms import tree
 from semtag_jax import config as configs
-from semtag_jax import export, run_folder, runtime, sweep
+from semtag_jax import export, jobs, run_folder, runtime, sweep
 from semtag_jax.cli import predict
 from semtag_jax.evaluation import scoring, tables
 from semtag_jax.jobs import Job
 from semtag_jax.parser import Parser
 from semtag_jax.run_folder import RunFolder
+from semtag_jax.training import hosts
 
 logger = logging.getLogger(__name__)
 
@@ -39,8 +41,16 @@ def run(options: argparse.Namespace) -> int:
 
 def _train(options: argparse.Namespace) -> None:
     job = Job(options.config, options.overrides)
-    workdir = options.workdir or pathlib.Path("runs", job.name())
-    record = job.run(workdir, overwrite=options.overwrite, started=options.started)
+    workdir = options.workdir or paths.parse("runs") / job.name
+    with hosts.connected(options.coordinator, options.processes, options.process_id):
+        records = jobs.run(
+            [(job, workdir, None)], overwrite=options.overwrite, started=options.started
+        )
+    for record in records:
+        _summarize(record, workdir)
+
+
+def _summarize(record: jobs.Record, workdir: epath.Path) -> None:
     if "test" in record["metrics"]:
         print(tables.samples(RunFolder(workdir).read("predictions/test.jsonl")), end="\n\n")
     if record["config"]["data.corpus"] == "demo":
@@ -82,7 +92,7 @@ def _evaluate(options: argparse.Namespace) -> None:
         )
         records += judged
     if options.output:
-        run_folder.write_atomically(options.output, run_folder.json_lines(records))
+        paths.write_atomically(options.output, run_folder.json_lines(records))
     print(json.dumps(metrics, indent=1) if options.json else tables.scores(metrics))
 
 
@@ -116,20 +126,21 @@ def _split(options: argparse.Namespace) -> None:
     logger.info("Formalism: %s", formalism.name)
     file = own_data.checked(file, formalism, config.data)
     splits = own_data.split(file, formalism, config.data)
-    paths = readers.write_splits(file, splits, options.output)
-    logger.info("Wrote %s", ", ".join(map(str, paths)))
+    written = readers.write_splits(file, splits, options.output)
+    logger.info("Wrote %s", ", ".join(map(str, written)))
     print(audit.audit(splits, formalism))
 
 
 def _sweep(options: argparse.Namespace) -> int:
     job = Job(options.config, options.overrides)
-    first = job.config().seed
+    first = job.config.seed
     table, failed = sweep.sweep(
         job,
         options.presets.split() or [""],
         range(first, first + options.seeds),
         options.workdir,
         options.records or options.workdir / "records",
+        options.together,
     )
     print(table, end="")
     if failed:
@@ -138,7 +149,7 @@ def _sweep(options: argparse.Namespace) -> int:
 
 
 def _load(options: argparse.Namespace) -> Parser:
-    parser = Parser.load(options.workdir)
+    parser = Parser.load(options.workdir, ensemble=options.ensemble)
     parser.config.data.columns = ()  # They describe the training files.
     parser.config.data.skip_bad_rows = False
     parser.config.data.loader = None

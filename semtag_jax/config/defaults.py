@@ -7,6 +7,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import jax
 from ml_collections import ConfigDict
 from ml_collections.config_dict import placeholder
 
@@ -14,6 +15,7 @@ from ml_collections.config_dict import placeholder
 _INCONSEQUENTIAL = {
     *("name", "presets", "data.loader", "checkpoint.every", "checkpoint.keep"),
     *("data.path", "data.train", "data.dev", "data.test", "data.lexicon", "data.database"),
+    *("device.updates_per_dispatch", "device.require_accelerator", "device.profile"),
 }
 
 logger = logging.getLogger(__name__)
@@ -57,6 +59,7 @@ def base() -> ConfigDict:
         "lowercase": True,
         "stem": True,
         "link_entities": True,
+        "compact": False,
         "lexicon": "",
         "database": "",
         "demo_size": 2000,
@@ -74,6 +77,7 @@ def base() -> ConfigDict:
     parser = _training(
         encoder="lstm",
         decoder="lstm",
+        pretrained="",
         size=placeholder(int),
         encoder_layers=1,
         decoder_layers=1,
@@ -83,18 +87,50 @@ def base() -> ConfigDict:
         use_tags=True,
         attention_supervision=0.0,
         dropout=0.3,
+        dropout_masks="sequence",
         embedding_dropout=0.1,
         label_smoothing=0.0,
     )
+    finetune = _training(
+        steps=0,
+        eval_every=100,
+        buckets=2,
+        learning_rate=5e-4,
+        warmup_steps=20,
+        pretrained_layers=placeholder(int),
+        pretrained_learning_rate=5e-5,
+    )
+    augment = {
+        "geca_pairs": 0,
+        "geca_spans": 2,
+        "geca_share": 0.3,
+        "substitution_pairs": 0,
+    }
+    decode = {
+        "beam_size": 5,
+        "length_penalty": 1.0,
+        "max_length": 2048,
+        "batch_size": 32,
+        "constrained": False,
+        "rerank": False,
+    }
+    device = {
+        "precision": "float32",
+        "updates_per_dispatch": placeholder(int),
+        "require_accelerator": False,
+        "profile": False,
+    }
     sections = {
         "name": "",
         "presets": (),
         "seed": 0,
         "data": data,
         "tagger": tagger,
-        "augment": {"geca_pairs": 0, "geca_spans": 2, "geca_share": 0.3},
+        "augment": augment,
         "parser": parser,
-        "decode": {"beam_size": 5, "length_penalty": 1.0, "max_length": 2048, "batch_size": 32},
+        "finetune": finetune,
+        "decode": decode,
+        "device": device,
         "checkpoint": {"every": 1000, "keep": 2},
     }
     return ConfigDict(sections).lock()
@@ -118,13 +154,18 @@ def restore(saved: Mapping[str, Any]) -> ConfigDict:
     return config
 
 
+def consequential(config: ConfigDict) -> dict[str, Any]:
+    """Returns the values that can alter a run, by dotted key."""
+    return {key: value for key, value in flatten(config).items() if key not in _INCONSEQUENTIAL}
+
+
 def differences(config: ConfigDict, saved: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
     """Returns (saved value, new value) for each key that is set otherwise and can alter a run."""
     before = flatten(restore(saved))
     return {
         key: (before[key], value)
-        for key, value in flatten(config).items()
-        if _tuples(value) not in (None, before[key]) and key not in _INCONSEQUENTIAL
+        for key, value in consequential(config).items()
+        if _tuples(value) not in (None, before[key])
     }
 
 
@@ -162,4 +203,6 @@ def complete(config: ConfigDict, pairs: int, earlier: Mapping[str, Any]) -> Conf
         choose(f"{model}.steps", steps)
         choose(f"{model}.eval_every", max(config[model].steps // 5, 1))
     choose("tagger.soft_steps", config.tagger.steps // 2)
+    if config.parser.pretrained:
+        choose("finetune.pretrained_layers", 1 if jax.default_backend() == "cpu" else -1)
     return config

@@ -10,6 +10,7 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
+from data_pipeline import paths
 from data_pipeline.errors import InputError
 from semtag_jax.config.defaults import flatten
 
@@ -84,7 +85,7 @@ def _find(name: str) -> pathlib.Path:
     # The configs are inside an installed package, and beside it in a checkout.
     shipped = package / "configs" if (package / "configs").is_dir() else package.parent / "configs"
     names = sorted(path.stem for path in shipped.glob("*.py"))
-    path = shipped / f"{name}.py" if name in names else pathlib.Path(name).expanduser()
+    path = shipped / f"{name}.py" if name in names else paths.local(name)
     if not path.is_file():
         raise InputError(
             f"there is no config file {name}. Give a path or one of {', '.join(names)}."

@@ -12,9 +12,16 @@ Settings = Mapping[str, Any]
 
 # They apply in this order, one of each kind. The first of a kind is its default.
 KINDS = {
-    "network": ("lstm", "transformer"),
-    "method": ("st", "base", "as", "geca"),
+    "network": ("lstm", "transformer", "roberta"),
+    "method": ("st", "base", "as", "geca", "best"),
     "schedule": ("short", "paper", "smoke"),
+}
+
+_PAPER_LSTM = {
+    "parser.size": 256,
+    "parser.input_feeding": True,
+    "parser.dropout": 0.5,
+    "parser.embedding_dropout": 0.1,
 }
 
 # A name with a comma holds what applies when all of its presets do.
@@ -28,9 +35,17 @@ _PRESETS: dict[str, Settings] = {
         "parser.learning_rate": 2e-3,
         "parser.warmup_steps": 300,
     },
+    "roberta": {"parser.pretrained": "FacebookAI/roberta-base", "finetune.steps": 200},
     "base": {"parser.use_tags": False},
     "as": {"parser.use_tags": False, "parser.attention_supervision": 0.1},
     "geca": {"parser.use_tags": False, "augment.geca_pairs": 1000},
+    "best": {
+        "data.compact": True,
+        "augment.substitution_pairs": 3000,
+        "decode.beam_size": 10,
+        "decode.constrained": True,
+        "decode.rerank": True,
+    },
     "paper": {
         "tagger.size": 200,
         "tagger.steps": 20_000,
@@ -48,13 +63,10 @@ _PRESETS: dict[str, Settings] = {
         "parser.schedule": "inverse_sqrt",
         "parser.weight_decay": 0.0,
         "parser.label_smoothing": 0.0,
+        "parser.dropout_masks": "position",
     },
-    "lstm,paper": {
-        "parser.size": 256,
-        "parser.input_feeding": True,
-        "parser.dropout": 0.5,
-        "parser.embedding_dropout": 0.1,
-    },
+    "lstm,paper": _PAPER_LSTM,
+    "roberta,paper": {**_PAPER_LSTM, "finetune.steps": 2000, "finetune.batch_size": 60},
     "transformer,paper": {"parser.size": 200, "parser.dropout": 0.2},
     "smoke": {
         "data.demo_size": 120,
@@ -72,6 +84,8 @@ _PRESETS: dict[str, Settings] = {
         "decode.beam_size": 2,
         "decode.max_length": 60,
     },
+    "best,smoke": {"augment.substitution_pairs": 50},
+    "roberta,smoke": {"finetune.steps": 10, "finetune.buckets": 1},
 }
 
 

@@ -22,11 +22,19 @@ _CHOICES = {
     "schedule": ("cosine", "inverse_sqrt", "constant"),
     "encoder": ("lstm", "transformer"),
     "decoder": ("lstm", "transformer"),
+    "dropout_masks": ("sequence", "position"),
+    "precision": ("float32", "bfloat16"),
 }
 _SHARES = {"dropout", "embedding_dropout", "label_smoothing", "threshold", "geca_share"}
 _MAY_BE_ZERO = {
     *("seed", "split_seed", "soft_steps", "warmup_steps", "weight_decay", "word_dropout"),
-    *("attention_supervision", "geca_pairs", "length_penalty"),
+    *(
+        "attention_supervision",
+        "geca_pairs",
+        "length_penalty",
+        "substitution_pairs",
+        "finetune.steps",
+    ),
 }
 _FILE_KEYS = ("path", "train", "dev", "test", "columns", "formalism", "dialect")
 
@@ -41,12 +49,13 @@ def validate(config: ConfigDict) -> None:
 def validate_values(config: ConfigDict) -> None:
     """Checks each key on its own."""
     for key, value in flatten(config).items():
-        holds, expected = _rule(key.rpartition(".")[2], value)
+        holds, expected = _rule(key, value)
         if value is not None and not holds(value):
             raise InputError(f"{key} must be {expected}, not {value!r}")
 
 
-def _rule(name: str, value: Any) -> tuple[Callable[[Any], bool], str]:
+def _rule(key: str, value: Any) -> tuple[Callable[[Any], bool], str]:
+    name = key.rpartition(".")[2]
     if name in _CHOICES:
         return _CHOICES[name].__contains__, f"one of {', '.join(filter(None, _CHOICES[name]))}"
     if name in ("symbol_groups", "joint_symbols"):
@@ -55,7 +64,9 @@ def _rule(name: str, value: Any) -> tuple[Callable[[Any], bool], str]:
         return lambda paths: all(isinstance(path, str) for path in paths), "file names"
     if name in _SHARES:
         return lambda share: 0 <= share < 1, "at least 0 and below 1"
-    if name in _MAY_BE_ZERO:
+    if name == "pretrained_layers":
+        return lambda count: count >= -1, "a number of layers, or -1 for all"
+    if {key, name} & _MAY_BE_ZERO:
         return lambda number: 0 <= number < 2**31, "from 0 to 2147483647"
     if type(value) in (int, float):
         return lambda number: 0 < number < math.inf, "above 0"
@@ -77,6 +88,8 @@ def _conflicts(config: ConfigDict) -> Iterator[str]:
         yield f"data.dialect is for SQL, and data.formalism is {data.formalism}"
     if data.loader == "tfdata" and not importlib.util.find_spec("tensorflow"):
         yield "data.loader=tfdata needs TensorFlow. Install the `tfdata` extra, or use `resident`."
+    if data.loader == "tfdata" and (config.device.updates_per_dispatch or 1) > 1:
+        yield "device.updates_per_dispatch above 1 needs data.loader=resident"
     for model in ("tagger", "parser"):
         if (config[model].size or 0) % 2:
             yield f"{model}.size must be even, not {config[model].size}"

@@ -6,12 +6,14 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, PyTree
 
 from data_pipeline.batching import Arrays, stack
 from data_pipeline.preprocessing import MAX_WORDS
-from data_pipeline.vocabulary import RESERVED
+from data_pipeline.vocabulary import PAD, RESERVED, UNKNOWN
+from semtag_jax.decoding import constraints
 from semtag_jax.decoding.search import Beams, beam_search
 from semtag_jax.models.seq2seq import Seq2Seq
 from semtag_jax.models.tagger import Tagger
@@ -21,6 +23,14 @@ BATCH_SIZE = 32
 SMALL_BATCH = 4
 # Search starts with a short buffer, which is cheap to reorder, and starts again if that fills up.
 _LENGTHS = (128, 512)
+
+
+class Member(NamedTuple):
+    """One parser of an ensemble, and its input for each example."""
+
+    model: Seq2Seq
+    params: PyTree
+    rows: Sequence[Arrays]
 
 
 class Hypothesis(NamedTuple):
@@ -35,32 +45,60 @@ def tag(
     model: Tagger, params: PyTree, rows: Sequence[Arrays], *, batch_size: int = BATCH_SIZE
 ) -> list[np.ndarray]:
     """Returns log p(z_i | x), [n, tags], for the "words" of each row."""
-    outputs = _map(functools.partial(_tag, model, params), rows, batch_size)
+    outputs = batched(functools.partial(_tag, model, params), rows, batch_size=batch_size)
     return [log_probs[: len(row["words"])] for row, log_probs in zip(rows, outputs, strict=True)]
 
 
 def decode(
-    model: Seq2Seq,
-    params: PyTree,
-    rows: Sequence[Arrays],
+    members: Sequence[Member],
     *,
     beam_size: int,
     max_length: int,
+    rules: constraints.Tables | None = None,
     batch_size: int = BATCH_SIZE,
 ) -> list[list[Hypothesis]]:
-    """Returns the hypotheses for each row of "words" and "tags", most probable first.
+    """Returns the hypotheses for each example, most probable first.
 
-    They are all finished, unless the most probable one runs past `max_length` tokens. Then it is
-    the only one.
+    A token's probability is its mean over the members. The hypotheses are all finished, unless the
+    most probable one runs past `max_length` tokens. Then it is the only one.
     """
+    models, params, inputs = zip(*members, strict=True)
     results: dict[int, list[Hypothesis]] = {}
-    pending = list(range(len(rows)))
+    pending = list(range(len(inputs[0])))
     for length in [*(length for length in _LENGTHS if length < max_length), max_length + 1]:
-        search = functools.partial(_search, model, beam_size, length, params)
-        outputs = _map(search, [rows[row] for row in pending], batch_size)
+        search = functools.partial(_search, models, beam_size, length, params, rules)
+        chosen = ([rows[row] for row in pending] for rows in inputs)
+        outputs = batched(search, *chosen, batch_size=batch_size)
         results |= {row: _hypotheses(beams) for row, beams in zip(pending, outputs, strict=True)}
         pending = [row for row in pending if not results[row][0].finished]
-    return [results[row] for row in range(len(rows))]
+    return [results[row] for row in sorted(results)]
+
+
+def batched(
+    function: Callable[..., PyTree],
+    *inputs: Sequence[Arrays],
+    batch_size: int = BATCH_SIZE,
+    widths: Sequence[int] = WIDTHS,
+) -> list[PyTree]:
+    """Returns each example's part of `function`, which takes one batch from each of `inputs`.
+
+    Examples of like length share a batch, in which every field is padded to one of `widths`.
+    """
+    lengths = [
+        max(len(v) for row in rows for v in row.values()) for rows in zip(*inputs, strict=True)
+    ]
+    size = SMALL_BATCH if len(lengths) <= SMALL_BATCH else batch_size
+    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    results = {}
+    for start in range(0, len(order), size):
+        chunk = order[start : start + size]
+        width = next(width for width in widths if width >= lengths[chunk[-1]])
+        filled = chunk + chunk[-1:] * (size - len(chunk))
+        batches = (stack([r[i] for i in filled], dict.fromkeys(r[0], width)) for r in inputs)
+        outputs = jax.device_get(function(*batches))
+        for place, row in enumerate(chunk):
+            results[row] = jax.tree.map(operator.itemgetter(place), outputs)
+    return [results[row] for row in range(len(order))]
 
 
 @functools.partial(jax.jit, static_argnums=0)
@@ -69,10 +107,35 @@ def _tag(model: Tagger, params: PyTree, batch: Arrays) -> Array:
 
 
 @functools.partial(jax.jit, static_argnums=(0, 1, 2))
-def _search(model: Seq2Seq, beam_size: int, length: int, params: PyTree, batch: Arrays) -> Beams:
-    memory, state = model.apply(params, batch, length, method="start")
-    step = functools.partial(model.apply, params, method="step")
-    return beam_search(step, memory, state, beam_size=beam_size, length=length)
+def _search(
+    models: Sequence[Seq2Seq],
+    beam_size: int,
+    length: int,
+    params: Sequence[PyTree],
+    rules: constraints.Tables | None,
+    *batches: Arrays,
+) -> Beams:
+    applies = [functools.partial(m.apply, p) for m, p in zip(models, params, strict=True)]
+    started = (f(batch, length, method="start") for f, batch in zip(applies, batches, strict=True))
+    memories, states = zip(*started, strict=True)
+    form = rules and jax.vmap(lambda w: constraints.start(rules, w, length))(batches[0]["words"])
+
+    def step(memories: PyTree, state: PyTree, previous: Array, position: Array) -> PyTree:
+        states, form = state
+        members = zip(applies, memories, states, strict=True)
+        stepped = (f(memory, s, previous, position, method="step") for f, memory, s in members)
+        logits, states = zip(*stepped, strict=True)
+        ids = jnp.arange(logits[0].shape[-1])
+        each = jax.nn.log_softmax(jnp.stack(logits), where=(ids != PAD) & (ids != UNKNOWN))
+        log_probs = jax.nn.logsumexp(each, axis=0) - np.log(len(each)) if logits[1:] else each[0]
+        if rules:
+            # Not normalised again, so that a forced parse keeps its low score.
+            form = jax.vmap(constraints.advance, (None, 0, 0))(rules, form, previous)
+            allowed = jax.vmap(constraints.allowed, (None, 0))(rules, form)
+            log_probs = jnp.where(allowed, log_probs, -jnp.inf)
+        return log_probs, (states, form)
+
+    return beam_search(step, memories, (states, form), beam_size=beam_size, length=length)
 
 
 def _hypotheses(beams: Beams) -> list[Hypothesis]:
@@ -83,22 +146,3 @@ def _hypotheses(beams: Beams) -> list[Hypothesis]:
     if not found[0].finished:
         return [found[0]._replace(ids=found[0].ids[:-1])]
     return [found[0], *(h for h in found[1:] if h.finished and h.log_prob > -np.inf)]
-
-
-def _map(
-    function: Callable[[Arrays], PyTree], rows: Sequence[Arrays], batch_size: int
-) -> list[PyTree]:
-    """Returns each row's part of `function(batch)`. Rows of like length share a batch."""
-    size = SMALL_BATCH if len(rows) <= SMALL_BATCH else batch_size
-    order = sorted(range(len(rows)), key=lambda row: len(rows[row]["words"]))
-    results = {}
-    for start in range(0, len(rows), size):
-        chunk = order[start : start + size]
-        longest = rows[chunk[-1]]
-        width = next(width for width in WIDTHS if width >= len(longest["words"]))
-        filled = [rows[row] for row in chunk] + [longest] * (size - len(chunk))
-        batch = stack(filled, dict.fromkeys(longest, width))
-        outputs = jax.device_get(function(batch))
-        for place, row in enumerate(chunk):
-            results[row] = jax.tree.map(operator.itemgetter(place), outputs)
-    return [results[row] for row in range(len(rows))]

@@ -7,9 +7,9 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
-from data_pipeline.vocabulary import END, PAD, UNKNOWN
+from data_pipeline.vocabulary import END, PAD
 
-# (memory, state, previous tokens, position) -> (logits, state), with the batch on every first axis.
+# (memory, state, previous tokens, position) -> (log-probabilities, state), with the batch first.
 Step = Callable[[PyTree, PyTree, Array, Array], tuple[Array, PyTree]]
 
 # A hypothesis this many nats behind a finished one is dropped, or a single one that repeats itself
@@ -47,13 +47,10 @@ def beam_search(step: Step, memory: PyTree, state: PyTree, *, beam_size: int, le
     def extend(carry: PyTree) -> PyTree:
         position, beams, state = carry
         previous = jnp.where(position == 0, END, beams.tokens[..., position - 1])
-        logits, state = step(memory, state, previous.ravel(), position)
-        ids = jnp.arange(logits.shape[-1])
-        log_probs = jnp.where(
-            beams.finished[..., None],
-            jnp.where(ids == PAD, 0, -jnp.inf),
-            jax.nn.log_softmax(logits, where=(ids != PAD) & (ids != UNKNOWN)).reshape(*shape, -1),
-        )
+        log_probs, state = step(memory, state, previous.ravel(), position)
+        ids = jnp.arange(log_probs.shape[-1])
+        padding = jnp.where(ids == PAD, 0, -jnp.inf)
+        log_probs = jnp.where(beams.finished[..., None], padding, log_probs.reshape(*shape, -1))
         candidates = (beams.log_probs[..., None] + log_probs).reshape(batch_size, -1)
         totals, choices = jax.lax.top_k(candidates, beam_size)
         parents, tokens = jnp.divmod(choices, len(ids))

@@ -40,6 +40,9 @@ def evaluate(
     metrics = summarize(records, skipped)
     if parser.tagger:
         metrics |= _tagger_metrics(records, skipped)
+    if parser.config.decode.constrained and (grammar := parser.guide.grammar):
+        golds = (parser.preprocessor.instance(example, held_out=True) for example in examples)
+        metrics["golds_ruled_out"] = sum(bool(grammar.violation(i.words, i.tokens)) for i in golds)
     categories = collections.defaultdict(list)
     for record in records:
         categories[record["category"]].append(record)
@@ -70,12 +73,13 @@ def judge(parser: Parser, example: Example, parse: Parse) -> Record:
         "prediction": parse.meaning,
         "gold": example.meaning,
         "score": parse.score,
+        "confidence": parse.confidence,
         "error": parse.error,
         "truncated": parse.truncated,
         "exact_match": exact,
         "normalized_match": normalized,
         "error_type": None if exact else _error_type(predicted_symbols, set(symbols)),
-        "symbols": list(dict.fromkeys(preprocessor.tags(symbols).values())),
+        "symbols": list(preprocessor.symbols(gold, preprocessor.codec.encode(tree.tokens(gold)))),
         "template": example.template,
         "category": example.category,
         "entities": example.entities,

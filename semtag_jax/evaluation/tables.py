@@ -18,6 +18,7 @@ _COUNTS = {
     "truncated": "stopped at decode.max_length",
     "skipped": "bad rows, counted as wrong",
     "gold_failures": "gold queries that fail",
+    "golds_ruled_out": "golds that the constraints rule out",
 }
 
 

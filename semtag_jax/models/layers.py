@@ -7,6 +7,7 @@ from typing import NamedTuple
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
 from semtag_jax.models import recurrence
@@ -19,6 +20,13 @@ class Dropout(nn.Module):
     """Draws a dropout mask when the module is applied with a "dropout" key, and ones otherwise."""
 
     rate: float
+    each_position: bool = False
+
+    def over(self, shape: Sequence[int], time_axis: int = 0) -> Array:
+        """Returns the mask for sequences of states. Unless `each_position`, it holds throughout."""
+        return self(
+            *(1 if i == time_axis and not self.each_position else n for i, n in enumerate(shape))
+        )
 
     def __call__(self, *shape: int) -> Array:
         if not self.rate or not self.has_rng("dropout"):
@@ -60,9 +68,22 @@ class Projection(nn.Module):
 
 def lstm_cell(gates: Float[Array, "b 4*d"], cell: Float[Array, "b d"]) -> tuple[Array, Array]:
     """Returns the next (hidden, cell). The forget gate has a fixed bias of 1."""
-    write, forget, candidate, read = jnp.split(gates, 4, axis=-1)
-    cell = nn.sigmoid(forget + 1) * cell + nn.sigmoid(write) * jnp.tanh(candidate)
-    return nn.sigmoid(read) * jnp.tanh(cell), cell
+    # As σ(x) = (1 + tanh(x / 2)) / 2, one tanh serves all four gates, and is all that is stored.
+    scale, shift = np.repeat([[0.5, 0.5, 1, 0.5], [0, 0.5, 0, 0]], cell.shape[-1], axis=1)
+    write, forget, candidate, read = jnp.split(_saved_tanh(gates * scale + shift), 4, axis=-1)
+    cell = (1 + forget) / 2 * cell + (1 + write) / 2 * candidate
+    return (1 + read) / 2 * jnp.tanh(cell), cell
+
+
+@jax.custom_jvp
+def _saved_tanh(x: Array) -> Array:
+    return jnp.tanh(x)
+
+
+@_saved_tanh.defjvp
+def _saved_tanh_jvp(primals: tuple[Array], tangents: tuple[Array]) -> tuple[Array, Array]:
+    y = recurrence.saved(jnp.tanh(*primals))
+    return y, tangents[0] * (1 - y * y)
 
 
 def _lstm_step(multiply: recurrence.Multiply, _: None, state: PyTree, x: PyTree) -> PyTree:

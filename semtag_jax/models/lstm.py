@@ -19,13 +19,14 @@ class LSTMEncoder(nn.Module):
     size: int
     layers: int = 1
     dropout: float = 0.0
+    each_position: bool = False
 
     @nn.compact
     def __call__(self, inputs: Sequence[Lookup | Array], mask: Bool[Array, "n b"]) -> Encoding:
         half = self.size // 2
         for _ in range(self.layers):
             outputs = BiLSTM(half)(inputs, mask)
-            states = outputs * Dropout(self.dropout)(*outputs.shape[1:])
+            states = outputs * Dropout(self.dropout, self.each_position).over(outputs.shape)
             inputs = [states]
         last = outputs[mask.sum(axis=0) - 1, jnp.arange(mask.shape[1])]
         summary = jnp.concatenate([last[:, :half], outputs[0, :, half:]], axis=-1)
@@ -35,7 +36,7 @@ class LSTMEncoder(nn.Module):
 class _Memory(NamedTuple):
     """The encoder's states, times the matrices that would otherwise apply at every step."""
 
-    keys: Float[Array, "b d n"]
+    keys: Float[Array, "b n d"]
     values: Float[Array, "b n d"]
     mask: Bool[Array, "b n"]
 
@@ -47,28 +48,43 @@ class _State(NamedTuple):
 
 
 class _Masks(NamedTuple):
-    """Padding, and dropout masks that hold for a whole sequence."""
+    """Padding, and the dropout mask of the attention's query."""
 
     words: Bool[Array, "b n"]
     hidden: Float[Array, "b d"]
-    output: Float[Array, "b d"]
 
 
 def _attend(multiply: recurrence.Multiply, masks: _Masks, hidden: Array) -> tuple[Array, Array]:
     """Returns (tanh(W [context; hidden]), the bilinear attention that gave the context)."""
     query = hidden * masks.hidden
     attention = nn.softmax(jnp.where(masks.words, multiply("keys", query), -1e9))
-    output = jnp.tanh(multiply("values", attention) + multiply("output", query))
-    return output * masks.output, attention
+    return jnp.tanh(multiply("values", attention) + multiply("output", query)), attention
 
 
 def _feeding_step(
-    multiply: recurrence.Multiply, masks: _Masks, state: _State, gates: Array
+    multiply: recurrence.Multiply, masks: _Masks, state: _State, x: tuple[Array, Array]
 ) -> tuple[_State, tuple[Array, Array]]:
+    gates, keep = x
     gates += multiply("recurrent", jnp.concatenate([state.hidden, state.output], axis=-1))
     hidden, cell = lstm_cell(gates, state.cell)
     output, attention = _attend(multiply, masks, hidden)
+    output *= keep
     return _State(hidden, cell, output), (output, attention)
+
+
+def _feeding_step_ahead(
+    multiply: recurrence.Multiply, masks: _Masks, state: _State, x: tuple[Array, Array]
+) -> tuple[_State, tuple[Array, Array]]:
+    """`_feeding_step` where the query has no dropout, so that one product can do the work of two.
+
+    The state holds the hidden vector's share of the next gates, in place of that vector.
+    """
+    gates, keep = x
+    hidden, cell = lstm_cell(gates + state.hidden + multiply("fed", state.output), state.cell)
+    own, ahead = jnp.split(multiply("hidden", hidden), hidden.shape[-1:], axis=-1)
+    attention = nn.softmax(jnp.where(masks.words, multiply("keys", hidden), -1e9))
+    output = jnp.tanh(multiply("values", attention) + own) * keep
+    return _State(ahead, cell, output), (output, attention)
 
 
 def _plain_step(
@@ -82,12 +98,14 @@ class LSTMDecoder(nn.Module):
     """One LSTM layer with bilinear attention.
 
     With `input_feeding` each step also reads the output of the step before. Without it, training
-    computes the attention of all steps at once.
+    computes the attention of all steps at once. With `each_position` every output has its own
+    dropout mask. Without it one holds for the sequence, and another covers the attention's query.
     """
 
     size: int
     input_feeding: bool = True
     dropout: float = 0.0
+    each_position: bool = False
 
     def setup(self) -> None:
         self.bridge = nn.Dense(self.size)
@@ -97,7 +115,7 @@ class LSTMDecoder(nn.Module):
         recurrent_size = 2 * self.size if self.input_feeding else self.size
         self.recurrent = self.param("recurrent", kernel_init, (recurrent_size, 4 * self.size))
         self.output = self.param("output", kernel_init, (self.size, self.size))
-        self.drop = Dropout(self.dropout)
+        self.drop = Dropout(self.dropout, self.each_position)
 
     def __call__(
         self, encoding: Encoding, previous: Lookup
@@ -106,15 +124,25 @@ class LSTMDecoder(nn.Module):
         memory, state = self.start(encoding, len(previous.ids))
         weights, masks = self._weights_and_masks(memory)
         gates = self.input([previous])
+        shape = *gates.shape[:2], self.size
+        keep = jnp.broadcast_to(self.drop.over(shape), shape)
+        if self.input_feeding and self.each_position:
+            ahead, fed = jnp.split(weights.pop("recurrent"), 2)
+            weights |= {"fed": fed, "hidden": jnp.hstack([weights.pop("output"), ahead])}
+            state = state._replace(hidden=state.hidden @ ahead)
+            return recurrence.scan(
+                _feeding_step_ahead, weights, state, (gates, keep), constants=masks
+            )
         if self.input_feeding:
-            return recurrence.scan(_feeding_step, weights, state, gates, constants=masks)
+            return recurrence.scan(_feeding_step, weights, state, (gates, keep), constants=masks)
         hidden = recurrence.scan(_plain_step, {"recurrent": self.recurrent}, state, gates)
-        return jax.vmap(lambda hidden: _attend(_multiply(weights), masks, hidden))(hidden)
+        outputs, attention = jax.vmap(lambda h: _attend(_multiply(weights), masks, h))(hidden)
+        return outputs * keep, attention
 
     def start(self, encoding: Encoding, length: int) -> tuple[_Memory, _State]:
         cell = self.bridge(encoding.summary)
         keys, values = self.keys(encoding.states), self.values(encoding.states)
-        memory = _Memory(keys.swapaxes(1, 2), values, encoding.mask)
+        memory = _Memory(keys, values, encoding.mask)
         return memory, _State(jnp.tanh(cell), cell, jnp.zeros_like(cell))
 
     def step(
@@ -123,7 +151,7 @@ class LSTMDecoder(nn.Module):
         weights, masks = self._weights_and_masks(memory)
         multiply, gates = _multiply(weights), self.input([previous])
         if self.input_feeding:
-            state, (output, _) = _feeding_step(multiply, masks, state, gates)
+            state, (output, _) = _feeding_step(multiply, masks, state, (gates, jnp.ones(())))
             return output, state
         state, hidden = _plain_step(multiply, None, state, gates)
         return _attend(multiply, masks, hidden)[0], state
@@ -132,11 +160,13 @@ class LSTMDecoder(nn.Module):
         weights = {
             "recurrent": self.recurrent,
             "output": self.output,
-            "keys": memory.keys,
+            "keys": recurrence.Transposed(memory.keys),
             "values": memory.values,
         }
         shape = len(memory.mask), self.size
-        return weights, _Masks(memory.mask, self.drop(*shape), self.drop(*shape))
+        return weights, _Masks(
+            memory.mask, jnp.ones(shape) if self.each_position else self.drop(*shape)
+        )
 
 
 def _multiply(weights: PyTree) -> recurrence.Multiply:

@@ -7,25 +7,43 @@ large product.
 
 import functools
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jax.ad_checkpoint import checkpoint_name
 from jaxtyping import Array, PyTree
 
+_SAVED = "saved"
+
 Multiply = Callable[[str, Array], Array]
 Step = Callable[[Multiply, PyTree, PyTree, PyTree], tuple[PyTree, PyTree]]
 
 
-def product(inputs: Array, weight: Array) -> Array:
+class Transposed(NamedTuple):
+    """A weight for each example, held as [batch, o, i]. That is faster where o is small."""
+
+    rows: Array
+
+
+Weight = Array | Transposed
+
+
+def product(inputs: Array, weight: Weight) -> Array:
     """Multiplies [batch, i] by a shared [i, o] weight, or by one per example, [batch, i, o]."""
+    if isinstance(weight, Transposed):
+        return jnp.einsum("bi,boi->bo", inputs, weight.rows)
     return jnp.einsum("bi,io->bo" if weight.ndim == 2 else "bi,bio->bo", inputs, weight)
+
+
+def saved(value: Array) -> Array:
+    """Marks a value that `scan` may keep for the gradient. All others are worked out again."""
+    return checkpoint_name(value, _SAVED)
 
 
 def scan(
     step: Step,
-    weights: Mapping[str, Array],
+    weights: Mapping[str, Weight],
     carry: PyTree,
     xs: PyTree,
     *,
@@ -57,13 +75,13 @@ def _run(step: Step, reverse: bool, weights: PyTree, operands: PyTree, taps: PyT
 
         def multiply(name: str, inputs: Array) -> Array:
             recorded[name] = inputs
-            return checkpoint_name(product(inputs, weights[name]) + taps.get(name, 0), "product")
+            return saved(product(inputs, weights[name]) + taps.get(name, 0))
 
         carry, output = step(multiply, constants, carry, x)
         return carry, (output, recorded)
 
-    # Working the gates out again costs less than storing every one of them at every step.
-    policy = jax.checkpoint_policies.save_only_these_names("product")
+    # Working most values out again costs less than storing every one of them at every step.
+    policy = jax.checkpoint_policies.save_only_these_names(_SAVED)
     body = jax.checkpoint(body, prevent_cse=False, policy=policy)
     return jax.lax.scan(body, carry, (xs, taps), reverse=reverse)[1]
 
@@ -76,7 +94,7 @@ def _scan(step: Step, reverse: bool, weights: PyTree, operands: PyTree) -> PyTre
 def _forward(step: Step, reverse: bool, weights: PyTree, operands: PyTree) -> tuple[PyTree, Any]:
     time_and_batch = jax.tree.leaves(operands[-1])[0].shape[:2]
     # The gradient of a zero that is added to a product is the gradient of that product.
-    taps = {name: jnp.zeros((*time_and_batch, w.shape[-1]), w.dtype) for name, w in weights.items()}
+    taps = {name: _zeros(time_and_batch, weight) for name, weight in weights.items()}
     run = functools.partial(_run, step, reverse, weights)
     outputs, pullback, inputs = jax.vjp(run, operands, taps, has_aux=True)
     return outputs, (weights, pullback, inputs)
@@ -85,10 +103,18 @@ def _forward(step: Step, reverse: bool, weights: PyTree, operands: PyTree) -> tu
 def _backward(step: Step, reverse: bool, residuals: Any, cotangent: PyTree) -> PyTree:
     weights, pullback, inputs = residuals
     operand_grads, tap_grads = pullback(cotangent)
-    return jax.tree.map(_weight_grad, weights, inputs, tap_grads), operand_grads
+    grads = {name: _weight_grad(w, inputs[name], tap_grads[name]) for name, w in weights.items()}
+    return grads, operand_grads
 
 
-def _weight_grad(weight: Array, inputs: Array, output_grads: Array) -> Array:
+def _zeros(time_and_batch: tuple[int, ...], weight: Weight) -> Array:
+    matrix = weight.rows.mT if isinstance(weight, Transposed) else weight
+    return jnp.zeros((*time_and_batch, matrix.shape[-1]), matrix.dtype)
+
+
+def _weight_grad(weight: Weight, inputs: Array, output_grads: Array) -> Weight:
+    if isinstance(weight, Transposed):
+        return Transposed(jnp.einsum("tbi,tbo->boi", inputs, output_grads))
     if weight.ndim == 3:
         return jnp.einsum("tbi,tbo->bio", inputs, output_grads)
     return jax.lax.collapse(inputs, 0, 2).T @ jax.lax.collapse(output_grads, 0, 2)

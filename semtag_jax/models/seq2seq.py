@@ -8,6 +8,7 @@ from jaxtyping import Array, Bool, Float, Int, PyTree
 
 from data_pipeline.vocabulary import END, PAD
 from semtag_jax.models.layers import Dropout, Lookup, embedding_init
+from semtag_jax.models.pretrained import WordVectors
 
 
 class Encoding(NamedTuple):
@@ -29,6 +30,8 @@ class Seq2Seq(nn.Module):
         size: The width of the embeddings and of the decoder's output.
         use_tags: Whether the encoder reads `batch["tags"]` beside `batch["words"]`.
         embedding_dropout: Applies to the tables, so a word has one mask throughout a batch.
+        pretrained: Makes word vectors from `batch["states"]` and `batch["owners"]`, for the encoder
+            to read beside the embeddings.
     """
 
     encoder: nn.Module
@@ -38,6 +41,7 @@ class Seq2Seq(nn.Module):
     size: int
     use_tags: bool = True
     embedding_dropout: float = 0.0
+    pretrained: WordVectors | None = None
 
     def setup(self) -> None:
         self.words = self.param("words", embedding_init, (self.num_words, self.size))
@@ -65,9 +69,14 @@ class Seq2Seq(nn.Module):
         return self._logits(output), state
 
     def _encode(self, batch: dict[str, Array]) -> Encoding:
-        inputs = [self._embed(self.tokens, batch["tags"])] if self.use_tags else []
-        inputs.append(self._embed(self.words, batch["words"]))
-        return self.encoder(inputs, batch["words"].T != PAD)
+        words = batch["words"]
+        inputs: list[Lookup | Array] = []
+        if self.use_tags:
+            inputs.append(self._embed(self.tokens, batch["tags"]))
+        inputs.append(self._embed(self.words, words))
+        if self.pretrained:
+            inputs.append(self.pretrained(batch["states"], batch["owners"], words.shape[1]))
+        return self.encoder(inputs, words.T != PAD)
 
     def _embed(self, table: Array, ids: Int[Array, "b t"]) -> Lookup:
         return Lookup(table * self.dropout(*table.shape), ids.T)

@@ -50,19 +50,20 @@ class _Attention(nn.Module):
 
 
 class _Layer(nn.Module):
-    """The sublayers. Each adds to its input, with one dropout mask per sequence."""
+    """The sublayers. Each adds to its input."""
 
     size: int
     heads: int
     feedforward_size: int
     dropout: float
+    each_position: bool
 
     def setup(self) -> None:
         self.self_norm, self.source_norm, self.feedforward_norm = (nn.LayerNorm() for _ in range(3))
         self.self_attention = _Attention(self.size, self.heads)
         self.source_attention = _Attention(self.size, self.heads)
         self.expand, self.contract = nn.Dense(self.feedforward_size), nn.Dense(self.size)
-        self.drop = Dropout(self.dropout)
+        self.drop = Dropout(self.dropout, self.each_position)
 
     def attend_to_self(
         self, x: Array, mask: Array, cache: _KeysValues | None = None, position: Array | int = 0
@@ -85,7 +86,7 @@ class _Layer(nn.Module):
         return self._add(x, self.contract(nn.relu(self.expand(self.feedforward_norm(x)))))
 
     def _add(self, x: Array, update: Array) -> Array:
-        return x + update * self.drop(len(x), 1, self.size)
+        return x + update * self.drop.over(x.shape, time_axis=1)
 
 
 class _Stack(nn.Module):
@@ -94,11 +95,12 @@ class _Stack(nn.Module):
     heads: int
     feedforward_size: int
     dropout: float = 0.0
+    each_position: bool = False
 
     def setup(self) -> None:
         self.input = Projection(self.size)
         self.stack = [
-            _Layer(self.size, self.heads, self.feedforward_size, self.dropout)
+            _Layer(self.size, self.heads, self.feedforward_size, self.dropout, self.each_position)
             for _ in range(self.layers)
         ]
         self.norm = nn.LayerNorm()

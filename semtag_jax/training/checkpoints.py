@@ -1,24 +1,45 @@
 """Orbax checkpoints of host arrays, which restore on any number of devices."""
 
-import pathlib
+import logging
+import zlib
 from typing import Any, Self
 
 import jax
 import numpy as np
 import orbax.checkpoint as ocp
+from etils import epath
 from jaxtyping import PyTree
 
+from data_pipeline import paths
 from data_pipeline.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 
 class Checkpoints:
-    """The checkpoints of one model. Each holds a tree of arrays and some JSON."""
+    """The checkpoints of one model. Each holds a tree of arrays and a JSON object.
 
-    def __init__(self, folder: pathlib.Path, keep: int) -> None:
-        options = ocp.CheckpointManagerOptions(
-            max_to_keep=keep, enable_async_checkpointing=False, cleanup_tmp_directories=True
+    Only the first of several processes may open them, and it waits for no other.
+    """
+
+    def __init__(self, folder: epath.Path, keep: int) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        alone = ocp.options.MultiprocessingOptions(
+            active_processes={0} if jax.process_count() > 1 else None
         )
-        self._manager = ocp.CheckpointManager(folder.absolute(), options=options)
+        options = ocp.CheckpointManagerOptions(
+            max_to_keep=keep,
+            create=False,
+            enable_async_checkpointing=False,
+            cleanup_tmp_directories=True,
+            multiprocessing_options=alone,
+        )
+        handlers = {
+            "arrays": ocp.StandardCheckpointHandler(multiprocessing_options=alone),
+            "progress": ocp.JsonCheckpointHandler(multiprocessing_options=alone),
+        }
+        self._folder = folder if paths.is_remote(folder) else folder.resolve()
+        self._manager = ocp.CheckpointManager(self._folder, options=options, item_handlers=handlers)
 
     def __enter__(self) -> Self:
         return self
@@ -26,24 +47,65 @@ class Checkpoints:
     def __exit__(self, *_: object) -> None:
         self._manager.close()
 
-    def save(self, step: int, arrays: PyTree, progress: Any) -> None:
+    def save(self, step: int, arrays: PyTree, progress: dict[str, Any]) -> None:
+        """Older checkpoints are removed only once this one is whole."""
         arrays = jax.tree.map(np.asarray, arrays)
         items = ocp.args.Composite(
-            arrays=ocp.args.StandardSave(arrays), progress=ocp.args.JsonSave(progress)
+            arrays=ocp.args.StandardSave(arrays),
+            progress=ocp.args.JsonSave({**progress, "checksum": _checksum(arrays)}),
         )
-        self._manager.save(step, args=items, force=True)
+        try:
+            self._manager.save(step, args=items, force=True)
+        except (OSError, ValueError) as error:  # TensorStore raises the latter.
+            cause = str(error).partition(" [")[0]
+            raise InputError(
+                f"cannot save update {step} in {self._folder}: {cause}. "
+                "Make room, and the same command goes on from the last checkpoint."
+            ) from error
 
-    def latest(self, like: PyTree) -> tuple[PyTree, Any] | None:
-        """Returns the newest (arrays, progress), if there is one, in the structure of `like`."""
-        if (step := self._manager.latest_step()) is None:
-            return None
+    def latest(self, like: PyTree) -> tuple[PyTree, dict[str, Any]] | None:
+        """Returns the newest sound (arrays, progress), if any were saved, shaped as `like`."""
+        damaged: list[epath.Path] = []
+        for step in sorted(self._manager.all_steps(), reverse=True):
+            if restored := self._restore(step, like):
+                self._set_aside(damaged, step)
+                return restored
+            damaged.append(self._folder / str(step))
+        if damaged:
+            raise InputError(
+                f"{damaged[0]} is damaged, and there is no sound checkpoint before it. "
+                f"Delete {self._folder} to train this model again."
+            )
+        return None
+
+    def _restore(self, step: int, like: PyTree) -> tuple[PyTree, dict[str, Any]] | None:
         like = jax.tree.map(lambda x: np.empty(x.shape, x.dtype), like)
         items = ocp.args.Composite(
             arrays=ocp.args.StandardRestore(like), progress=ocp.args.JsonRestore()
         )
         try:
             restored = self._manager.restore(step, args=items)
-        except Exception as error:  # Orbax raises many kinds.
-            path = self._manager.directory / str(step)
-            raise InputError(f"{path} is damaged. Delete it to go on from before it.") from error
-        return restored["arrays"], restored["progress"]
+            arrays, progress = restored["arrays"], dict(restored["progress"])
+        except Exception:  # Orbax raises many kinds.
+            logger.debug("Restoring update %d failed", step, exc_info=True)
+            return None
+        return (
+            (arrays, progress)
+            if progress.pop("checksum", None) in (None, _checksum(arrays))
+            else None
+        )
+
+    def _set_aside(self, damaged: list[epath.Path], step: int) -> None:
+        for path in damaged:
+            logger.warning("%s is damaged, so training goes on from update %d", path, step)
+            paths.remove(aside := path.parent / f"damaged-{path.name}")
+            path.rename(aside)
+        if damaged:
+            self._manager.reload()
+
+
+def _checksum(arrays: PyTree) -> int:
+    checksum = 0
+    for array in jax.tree.leaves(arrays):
+        checksum = zlib.crc32(np.asarray(array).tobytes(), checksum)
+    return checksum

@@ -1,36 +1,62 @@
-"""Turns a batch plan into batches that are ready for pmap. Both loaders give the same ones."""
+"""Turns batch plans into batches that are ready for pmap. Both loaders give the same ones."""
 
+import dataclasses
+import functools
 from collections.abc import Iterable, Iterator, Sequence
 
 import jax
 import numpy as np
+from jaxtyping import ArrayLike, Float, Int, PyTree
 
 from data_pipeline import tfdata
 from data_pipeline.batching import Arrays, BatchPlan
 from semtag_jax.training import devices
 
 
-def batches(
-    loader: str, buckets: Sequence[Arrays], plan: BatchPlan, steps: Iterable[int]
-) -> Iterator[Arrays]:
-    """Yields the batch of each step as [devices, rows, ...], with a "weight" for each row.
+@dataclasses.dataclass(frozen=True)
+class Feed:
+    """The data and the plan of each member of a group of runs, and this process's share of them.
 
-    Rows of weight 0 fill a batch up to a multiple of the number of devices.
+    The members' buckets have the same shapes, so at each step they all read the same bucket.
     """
-    weight = _shard(np.ones(plan.batch_size, np.float32))
-    selections = ((bucket, _shard(rows)) for bucket, rows in map(plan, steps))
-    gather = {"tfdata": tfdata.batches, "resident": _resident}[loader]
-    for batch in gather(buckets, selections):
-        yield {**batch, "weight": weight}
+
+    members: Sequence[Sequence[Arrays]]
+    plans: Sequence[BatchPlan]
+
+    @functools.cached_property
+    def buckets(self) -> list[Arrays]:
+        """Each holds the rows of one member after those of another."""
+        return jax.tree.map(
+            lambda *x: np.concatenate(x) if x[1:] else x[0], *map(list, self.members)
+        )
+
+    @functools.cached_property
+    def weight(self) -> Float[np.ndarray, "devices members rows"]:
+        """Rows of weight 0 fill a batch up to a multiple of the number of devices."""
+        return _shard(np.ones((len(self.plans), self.plans[0].batch_size), np.float32))
+
+    def select(self, step: int) -> tuple[int, Int[np.ndarray, "devices members rows"]]:
+        """Returns the bucket of a step, and its rows in `buckets`."""
+        (bucket, *_), rows = zip(*(plan(step) for plan in self.plans), strict=True)
+        offsets = self.plans[0].bucket_sizes[bucket] * np.arange(len(rows), dtype=np.int32)
+        return bucket, _shard(np.stack(rows) + offsets[:, None])
+
+    def batches(self, loader: str, steps: Iterable[int]) -> Iterator[Arrays]:
+        """Yields the batch of each step as [devices, members, rows, ...], with its "weight"."""
+        load = {"tfdata": tfdata.batches, "resident": _resident}[loader]
+        for batch in load(self.buckets, map(self.select, steps)):
+            yield {**batch, "weight": self.weight}
+
+
+def gather(bucket: PyTree, rows: ArrayLike) -> PyTree:
+    return {field: values[rows] for field, values in bucket.items()}
 
 
 def _shard(rows: np.ndarray) -> np.ndarray:
-    count = jax.local_device_count()
-    return np.pad(rows, (0, -len(rows) % count)).reshape(count, -1)
-
-
-def _gather(bucket: Arrays, rows: np.ndarray) -> Arrays:
-    return {field: values[rows] for field, values in bucket.items()}
+    count = jax.device_count()
+    padded = np.pad(rows, ((0, 0), (0, -rows.shape[1] % count)))
+    shards = padded.reshape(len(rows), count, -1).swapaxes(0, 1)
+    return np.split(shards, jax.process_count())[jax.process_index()]
 
 
 def _resident(
@@ -38,5 +64,5 @@ def _resident(
 ) -> Iterator[Arrays]:
     """Holds the corpus on every device, and sends only row numbers."""
     held = devices.replicate(list(buckets))
-    gather = jax.pmap(_gather, devices.AXIS)
-    return (gather(held[bucket], rows) for bucket, rows in selections)
+    on_devices = jax.pmap(gather, devices.AXIS)
+    return (on_devices(held[bucket], rows) for bucket, rows in selections)

@@ -1,6 +1,7 @@
 """What the tagger and the parser learn from, and how dev scores them."""
 
-from collections.abc import Callable, Sequence
+import dataclasses
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import jax
@@ -15,7 +16,9 @@ from data_pipeline.encoding import Instance, Vocabularies
 from data_pipeline.vocabulary import PAD, UNKNOWN
 from semtag_jax import em, networks
 from semtag_jax.decoding import inference
-from semtag_jax.training.loop import Task
+from semtag_jax.pretrained import Frozen
+from semtag_jax.training import update
+from semtag_jax.training.task import Task
 
 
 def tagging(
@@ -27,8 +30,7 @@ def tagging(
     """Algorithm 1: soft EM, then hard EM. Dev scores the F1 of each example's symbol set."""
     settings = config.tagger
     model = networks.tagger(settings, vocabularies)
-    rows = [vocabularies.tagger_row(instance) for instance in train]
-    drop_words = _word_dropout(rows, settings.word_dropout)
+    rows = _with_drop_rates(list(map(vocabularies.tagger_row, train)), settings.word_dropout)
 
     def example_loss(log_probs: Array, example: dict[str, Array], step: Array) -> Array:
         symbols, word_mask = example["symbols"], example["words"] != PAD
@@ -46,8 +48,7 @@ def tagging(
 
     def loss(params: PyTree, batch: dict[str, Array], key: Array, step: Array) -> Array:
         word_key, key = jax.random.split(key)
-        words = drop_words(word_key, batch["words"])
-        log_probs: Any = model.apply(params, words, rngs={"dropout": key})
+        log_probs: Any = model.apply(params, _drop_words(word_key, batch), rngs={"dropout": key})
         return jax.vmap(example_loss, (0, 0, None))(log_probs, batch, step)
 
     def score(params: PyTree) -> float:
@@ -62,6 +63,7 @@ def tagging(
         buckets=make_buckets(rows, ["words"], settings.buckets),
         init=lambda key: model.init(key, rows[0]["words"][None]),
         loss=loss,
+        optimizer=update.make_optimizer(settings),
         score=score if dev else None,
     )
 
@@ -71,16 +73,36 @@ def parsing(
     vocabularies: Vocabularies,
     train: Sequence[Instance],
     dev: Sequence[Instance],
+    *,
+    name: str = "parser",
+    below: Frozen | None = None,
+    states: Mapping[tuple[str, ...], Arrays] | None = None,
 ) -> Task:
-    """Eq. 19, on tagged instances. Dev scores the exact match of greedy search."""
-    settings = config.parser
-    model = networks.parser(settings, vocabularies)
-    rows = [vocabularies.parser_row(instance) for instance in train]
-    drop_words = _word_dropout(rows, settings.word_dropout)
+    """Eq. 19, on tagged instances. Dev scores the exact match of greedy search.
+
+    Args:
+        config: The settings.
+        vocabularies: Those of the training pairs.
+        train: The instances to learn from.
+        dev: The instances to score.
+        name: The section of the config that says how to train.
+        below: The frozen part of the pretrained encoder, if there is one.
+        states: What that part makes of each instance's words.
+    """
+    settings, schedule = config.parser, config[name]
+    model = networks.parser(settings, vocabularies, below)
+    rows, dev_rows = (
+        [row(i) | (states[i.words] if states else {}) for i in instances]
+        for instances, row in (
+            (train, vocabularies.parser_row),
+            (dev, lambda i: vocabularies.parser_input(i.words, i.tags)),
+        )
+    )
+    rows = _with_drop_rates(rows, schedule.word_dropout)
 
     def loss(params: PyTree, batch: dict[str, Array], key: Array, step: Array) -> Array:
         word_key, key = jax.random.split(key)
-        inputs = {**batch, "words": drop_words(word_key, batch["words"])}
+        inputs = {**batch, "words": _drop_words(word_key, batch)}
         outputs: Any = model.apply(params, inputs, rngs={"dropout": key})
         logits, attention = outputs
         labels = jax.nn.one_hot(batch["target"], len(vocabularies.tokens))
@@ -92,9 +114,7 @@ def parsing(
 
     def score(params: PyTree) -> float:
         outputs = inference.decode(
-            model,
-            params,
-            [vocabularies.parser_input(i.words, i.tags) for i in dev],
+            [inference.Member(model, jax.device_put(params), dev_rows)],
             beam_size=1,
             max_length=max(len(instance.tokens) for instance in dev),  # Longer is wrong anyway.
         )
@@ -105,12 +125,27 @@ def parsing(
         return float(np.mean(correct))
 
     return Task(
-        name="parser",
+        name=name,
         model=model,
-        buckets=make_buckets(rows, ["words", "target"], settings.buckets),
+        buckets=make_buckets(rows, ["words", "target"], schedule.buckets),
         init=lambda key: model.init(key, stack(rows[:1])),
         loss=loss,
+        optimizer=update.make_optimizer(schedule),
         score=score if dev else None,
+    )
+
+
+def finetuning(task: Task, settings: ConfigDict, params: PyTree, below: Frozen | None) -> Task:
+    """Has a parsing task start from a parser's `params`, and tune the layers above `below` too."""
+    layers = {f"layers_{n}": layer for n, layer in enumerate(below.layers_above if below else ())}
+    if not layers:
+        return dataclasses.replace(task, start=params)
+    slower = optax.scale(settings.pretrained_learning_rate / settings.learning_rate)
+    mask = {"params": dict.fromkeys(params["params"], False) | {"pretrained": True}}
+    return dataclasses.replace(
+        task,
+        start={"params": {**params["params"], "pretrained": layers}},
+        optimizer=optax.chain(task.optimizer, optax.masked(slower, mask)),
     )
 
 
@@ -123,12 +158,12 @@ def _attention_loss(
     return jnp.where(aligned.any(axis=-1), -jnp.log(mass + 1e-9), 0)
 
 
-def _word_dropout(rows: Sequence[Arrays], strength: float) -> Callable[[Array, Array], Array]:
-    """Hides a word seen c times with probability α / (α + c), which trains the unknown word."""
+def _with_drop_rates(rows: Sequence[Arrays], strength: float) -> list[Arrays]:
+    """A word seen c times is hidden with probability α / (α + c), which trains the unknown word."""
     counts = np.bincount(np.concatenate([row["words"] for row in rows]))
-    rates = np.where(counts > 0, strength / (strength + counts.clip(1)), 0).astype(np.float32)
+    rates = (strength / (strength + counts.clip(1))).astype(np.float32)
+    return [{**row, "drop_rates": rates[row["words"]]} for row in rows]
 
-    def drop(key: Array, words: Array) -> Array:
-        return jnp.where(jax.random.bernoulli(key, jnp.asarray(rates)[words]), UNKNOWN, words)
 
-    return drop
+def _drop_words(key: Array, batch: dict[str, Array]) -> Array:
+    return jnp.where(jax.random.bernoulli(key, batch["drop_rates"]), UNKNOWN, batch["words"])

@@ -1,5 +1,7 @@
 """One data-parallel gradient step, the same for one device and for many."""
 
+import contextlib
+import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -13,6 +15,13 @@ from semtag_jax.training.devices import AXIS
 
 # (parameters, batch, dropout key, number of updates so far) -> the loss of each row.
 Loss = Callable[[PyTree, dict[str, Array], Array, Array], Float[Array, " b"]]
+
+# With bfloat16, only the operands of matrix products are rounded. Their sums, the parameters, EM
+# and the losses stay in float32.
+_PRECISIONS: dict[str, Callable[[], contextlib.AbstractContextManager[None]]] = {
+    "float32": contextlib.nullcontext,
+    "bfloat16": functools.partial(jax.default_matmul_precision, "BF16_BF16_F32"),
+}
 
 
 class State(NamedTuple):
@@ -38,7 +47,7 @@ def learning_rate(settings: ConfigDict) -> optax.Schedule:
 
 
 def make_optimizer(settings: ConfigDict) -> optax.GradientTransformation:
-    """Returns clipped AdamW for the `tagger` or `parser` section of a config."""
+    """Returns clipped AdamW for the `tagger`, `parser` or `finetune` section of a config."""
     return optax.chain(
         optax.clip_by_global_norm(settings.clip_norm),
         optax.adamw(learning_rate(settings), weight_decay=settings.weight_decay),
@@ -52,21 +61,37 @@ def initial_state(
     return State(params, optimizer.init(params), jnp.int32(0), jnp.int32(seed), jnp.float32(0))
 
 
+Update = Callable[[State, dict[str, Array]], State]
+
+
 def make_update(
-    loss: Loss, optimizer: optax.GradientTransformation
-) -> Callable[[State, PyTree], State]:
-    """Returns the pmapped update, which minimises the weighted mean loss of the global batch."""
+    loss: Loss, optimizer: optax.GradientTransformation, precision: str = "float32"
+) -> Update:
+    """Returns one device's part of an update, to be pmapped.
+
+    It minimises the weighted mean loss of the global batch. The state and the batch have a first
+    axis of members: runs that are trained side by side.
+    """
 
     def update(state: State, batch: dict[str, Array]) -> State:
         key = jax.random.fold_in(jax.random.key(state.seed), state.step)
         key = jax.random.fold_in(key, jax.lax.axis_index(AXIS))
         shares = batch["weight"] / jax.lax.psum(batch["weight"].sum(), AXIS)
-        local = jax.value_and_grad(lambda params: shares @ loss(params, batch, key, state.step))
-        value, grads = jax.lax.psum(local(state.params), AXIS)
+        local = jax.value_and_grad(lambda p: jnp.sum(shares * loss(p, batch, key, state.step)))
+        with _PRECISIONS[precision]():
+            value, grads = jax.lax.psum(local(state.params), AXIS)
         updates, optimizer_state = optimizer.update(grads, state.optimizer, state.params)
         step = state.step + 1
         average = state.loss + (value - state.loss) / jnp.minimum(step, 50)
         params = optax.apply_updates(state.params, updates)
         return State(params, optimizer_state, step, state.seed, average)
 
-    return jax.pmap(update, AXIS, donate_argnums=0)
+    def for_members(state: State, batch: dict[str, Array]) -> State:
+        if len(state.step) > 1:
+            return jax.vmap(update)(state, batch)
+        # A batch axis of 1 would still turn every product into a slower, batched one.
+        return jax.tree.map(
+            lambda x: x[None], update(*jax.tree.map(lambda x: x[0], (state, batch)))
+        )
+
+    return for_members

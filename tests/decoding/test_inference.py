@@ -1,9 +1,12 @@
 import flax.linen as nn
 import jax
 import numpy as np
+import pytest
 
+from data_pipeline.encoding import Instance, Vocabularies
+from data_pipeline.grammar import Grammar
 from data_pipeline.vocabulary import END
-from semtag_jax.decoding import inference
+from semtag_jax.decoding import constraints, inference
 
 
 class Repeater(nn.Module):
@@ -20,9 +23,8 @@ def decode(counts, max_length, words=2):
     rows = [
         {"words": np.full(words + row % 3, count, np.int32)} for row, count in enumerate(counts)
     ]
-    outputs = inference.decode(
-        Repeater(), {}, rows, beam_size=2, max_length=max_length, batch_size=4
-    )
+    member = inference.Member(Repeater(), {}, rows)
+    outputs = inference.decode([member], beam_size=2, max_length=max_length, batch_size=4)
     return [(len(best.ids), best.finished) for best, *_ in outputs]
 
 
@@ -37,3 +39,35 @@ def test_only_max_length_caps_the_output():
 
 def test_long_inputs_are_taken():
     assert decode([2], max_length=20, words=500) == [(2, True)]
+
+
+class Scripted(nn.Module):
+    """Its parameters are the probabilities of END, "(", ")" and "x" at each position."""
+
+    def start(self, batch, length):
+        return batch["words"][:, 0], batch["words"][:, 0]
+
+    def step(self, memory, state, previous, position):
+        logits = jax.numpy.log(jax.numpy.pad(self.variables["params"]["p"][position], (2, 0)))
+        return jax.numpy.tile(logits, (len(state), 1)), state
+
+
+def scripted(*scripts, rules=None):
+    rows = [{"words": np.array([3], np.int32)}]
+    members = [inference.Member(Scripted(), {"params": {"p": np.array(p)}}, rows) for p in scripts]
+    ((best,),) = inference.decode(members, beam_size=1, max_length=3, rules=rules)
+    return best.ids.tolist(), pytest.approx(np.exp(best.log_prob), rel=1e-4)
+
+
+def test_an_ensemble_searches_with_the_mean_of_its_members_probabilities():
+    first, second = [[0, 0.6, 0, 0.4], [1, 0, 0, 0]], [[0, 0, 0.55, 0.45], [0.8, 0, 0, 0.2]]
+    assert scripted(first) == ([3], 0.6)
+    assert scripted(first, second) == ([5], 0.425 * 0.9)
+
+
+def test_constraints_force_a_bracket_shut_and_keep_the_low_probability():
+    vocabularies = Vocabularies.of([Instance(("a",), ("(", "x", ")"))])
+    rules = constraints.tables(Grammar(brackets={"(": ")"}), vocabularies)
+    script = [[0, 1, 0, 0], [0.9, 0, 0.1, 0], [1, 0, 0, 0]]
+    assert scripted(script) == ([3], 0.9)
+    assert scripted(script, rules=rules) == ([3, 4], 0.1)

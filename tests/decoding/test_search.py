@@ -15,7 +15,8 @@ LOG_PROBS = np.asarray(jax.nn.log_softmax(TABLES.at[..., [PAD, UNKNOWN]].set(-jn
 
 def search(tables, beam_size, length):
     def step(tables, before_previous, previous, position):
-        return tables[jnp.arange(len(tables)), before_previous, previous], previous
+        logits = tables[jnp.arange(len(tables)), before_previous, previous]
+        return jax.nn.log_softmax(logits.at[:, [PAD, UNKNOWN]].set(-jnp.inf)), previous
 
     state = jnp.full(len(tables), END)
     return jax.device_get(beam_search(step, tables, state, beam_size=beam_size, length=length))

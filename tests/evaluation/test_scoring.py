@@ -6,7 +6,7 @@ from data_pipeline.encoding import Vocabularies
 from data_pipeline.example import Example
 from data_pipeline.formalisms import LambdaCalculus
 from data_pipeline.preprocessing import Preprocessor
-from semtag_jax import Parse
+from semtag_jax import Parse, config
 from semtag_jax.evaluation import scoring, tables
 
 GOLD = "( count $0 ( and ( ferry $0 ) ( slow $0 ) ) )"
@@ -15,6 +15,7 @@ GOLD = "( count $0 ( and ( ferry $0 ) ( slow $0 ) ) )"
 def evaluate(parses, categories="", **options):
     preprocessor = Preprocessor(LambdaCalculus())
     parser = types.SimpleNamespace(
+        config=config.base(),
         preprocessor=preprocessor,
         vocabularies=Vocabularies.of([preprocessor.instance(Example("a barge", "( barge $0 )"))]),
         tagger=True,

@@ -1,11 +1,12 @@
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import jax.test_util
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from semtag_jax.models.layers import BiLSTM, Dropout, Lookup
+from semtag_jax.models.layers import BiLSTM, Dropout, Lookup, lstm_cell
 
 normal = np.random.default_rng(0).standard_normal
 
@@ -21,6 +22,18 @@ def test_dropout_keeps_the_mean_and_needs_a_key():
     assert (mask == 0).mean() == pytest.approx(0.25, abs=0.01)
     assert mask.mean() == pytest.approx(1, abs=0.02)
     assert (Dropout(0.25).apply({}, 3) == 1).all()
+
+
+@pytest.mark.parametrize("each_position", [False, True])
+def test_a_mask_holds_for_a_sequence_unless_each_position_has_its_own(each_position):
+    rngs = {"dropout": jax.random.key(0)}
+    mask = Dropout(0.5, each_position).apply({}, (2, 3, 50), 1, rngs=rngs, method="over")
+    assert mask.shape == (2, 3 if each_position else 1, 50)
+
+
+def test_the_cells_own_gradient_agrees_with_finite_differences():
+    arguments = jnp.asarray(normal((2, 12))), jnp.asarray(normal((2, 3)))
+    jax.test_util.check_grads(jax.jit(lstm_cell), arguments, order=1, modes=["rev"], eps=1e-2)
 
 
 def test_the_bilstm_equals_flax_cells_run_on_the_unpadded_words():

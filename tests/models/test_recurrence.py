@@ -8,7 +8,7 @@ from semtag_jax.models import recurrence
 
 def step(multiply, scale, carry, x):
     carry = jnp.tanh(multiply("shared", carry) + x) * scale
-    return carry, multiply("own", carry)
+    return carry, multiply("transposed", multiply("own", carry))
 
 
 def plain_scan(step, weights, carry, xs, *, constants, reverse):
@@ -22,6 +22,7 @@ def plain_scan(step, weights, carry, xs, *, constants, reverse):
 def test_values_and_gradients_equal_those_of_a_plain_scan(reverse):
     normal = np.random.default_rng(0).standard_normal
     weights = {"shared": normal((4, 4)), "own": normal((3, 4, 2))}
+    weights["transposed"] = recurrence.Transposed(normal((3, 6, 2)))
     arguments = weights, normal((3, 4)), normal((5, 3, 4)), normal((3, 4))
 
     def outcome(scan):

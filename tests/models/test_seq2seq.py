@@ -12,6 +12,7 @@ from semtag_jax.models.transformer import TransformerDecoder, TransformerEncoder
 
 NETWORKS = {
     "input feeding": (LSTMEncoder(8), LSTMDecoder(8, input_feeding=True)),
+    "mask at each position": (LSTMEncoder(8), LSTMDecoder(8, each_position=True)),
     "no input feeding": (LSTMEncoder(8, layers=2), LSTMDecoder(8, input_feeding=False)),
     "transformer": (TransformerEncoder(8, 1, 2, 8), TransformerDecoder(8, 2, 2, 8)),
 }

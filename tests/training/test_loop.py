@@ -1,44 +1,41 @@
-import jax
+import errno
+import os
+import shutil
+import signal
+
 import numpy as np
+import orbax.checkpoint as ocp
 import pytest
+from numpy.testing import assert_allclose, assert_array_equal
 
 from data_pipeline.errors import InputError
-from semtag_jax import config
 from semtag_jax.run_folder import RunFolder
 from semtag_jax.training import loop
+from tests.training.toy import run, signalling, train
 
 
-def train(path, score, loss_scale=1.0, **keys):
-    """Fits a number to noisy targets, which takes both the batch plan and the dropout keys."""
-
-    def loss(params, batch, key, step):
-        return loss_scale * (params["w"] - batch["words"][:, 0] + jax.random.normal(key)) ** 2
-
-    buckets = [{"words": np.arange(50, dtype=np.int32)[:, None]}]
-    task = loop.Task(
-        "parser", None, buckets, lambda key: {"w": jax.random.normal(key)}, loss, score
-    )
-    overrides = {"parser.steps": "60", "checkpoint.every": "7", "data.loader": "resident", **keys}
-    return loop.train(task, config.load("demo:smoke", overrides), RunFolder(path))["w"]
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    path = tmp_path_factory.mktemp("unbroken")
+    return path, train(path, lambda _: 1.0)
 
 
-def test_a_broken_run_resumes_exactly(tmp_path):
-    seen = []
+def history(path):
+    return RunFolder(path).read("history/parser.json")
 
-    def interrupting(params):
-        seen.append(params)
-        if len(seen) == 4:
-            raise KeyboardInterrupt
-        return 1.0
 
+def saved(path):
+    names = (step.name for step in (path / "checkpoints/parser").iterdir())
+    return sorted(map(int, filter(str.isdigit, names)))
+
+
+def test_ctrl_c_saves_at_once_and_the_run_resumes_exactly(tmp_path, unbroken):
     with pytest.raises(KeyboardInterrupt):
-        train(tmp_path / "broken", interrupting)
-    assert train(tmp_path / "broken", interrupting) == train(tmp_path / "whole", lambda _: 1.0)
-    assert len(seen) == 7  # It went on from update 35, not from the start.
-    broken, whole = (
-        RunFolder(tmp_path / n).read("history/parser.json") for n in ("broken", "whole")
-    )
-    assert broken == whole
+        train(tmp_path, signalling(signal.SIGINT, at=4), **{"checkpoint.every": "1000"})
+    assert saved(tmp_path) == [50]
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert_array_equal(train(tmp_path, lambda _: 1.0), unbroken[1])
+    assert history(tmp_path) == history(unbroken[0])
 
 
 def test_dev_picks_the_parameters_and_a_finished_run_keeps_them(tmp_path):
@@ -48,12 +45,66 @@ def test_dev_picks_the_parameters_and_a_finished_run_keeps_them(tmp_path):
         seen.append(params["w"])
         return next(scores)
 
-    assert train(tmp_path, score) == seen[2]
-    assert train(tmp_path, score) == seen[2]
+    assert_array_equal(train(tmp_path, score), seen[2])
+    assert_array_equal(train(tmp_path, score), seen[2])
     assert list((tmp_path / "tensorboard/parser").glob("events.*"))
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_before_it_is_saved(tmp_path):
     with pytest.raises(InputError, match=r"parser\.learning_rate"):
-        train(tmp_path, None, loss_scale=np.inf)
-    assert not list((tmp_path / "checkpoints/parser").iterdir())
+        train(tmp_path, scale=np.inf)
+    assert saved(tmp_path) == []
+
+
+def wrong_checksum(checkpoint):
+    path = checkpoint / "progress/metadata"
+    path.write_text(path.read_text().replace('"checksum": ', '"checksum": 1'))
+
+
+@pytest.mark.parametrize("damage", [lambda path: shutil.rmtree(path / "arrays"), wrong_checksum])
+def test_a_damaged_checkpoint_gives_way_to_the_one_before(tmp_path, unbroken, damage, caplog):
+    shutil.copytree(unbroken[0], tmp_path, dirs_exist_ok=True)
+    damage(tmp_path / "checkpoints/parser/60")
+    assert_array_equal(train(tmp_path, lambda _: 1.0), unbroken[1])
+    assert "60 is damaged, so training goes on from update 56" in caplog.text
+    assert saved(tmp_path) == [56, 60]
+
+
+def test_a_full_disk_is_named_and_the_last_checkpoint_kept(tmp_path, unbroken, monkeypatch):
+    def fill_the_disk(params):
+        async def refuse(*_, **__):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+        monkeypatch.setattr(ocp.StandardCheckpointHandler, "async_save", refuse)
+        return 1.0
+
+    with pytest.raises(InputError, match=r"cannot save update 14 .*No space left"):
+        train(tmp_path, fill_the_disk, **{"checkpoint.keep": "1"})
+    assert saved(tmp_path) == [7]
+    monkeypatch.undo()
+    assert_array_equal(train(tmp_path, lambda _: 1.0), unbroken[1])
+
+
+def test_many_updates_in_one_dispatch_change_nothing(tmp_path, unbroken):
+    weights = train(tmp_path, lambda _: 1.0, **{"device.updates_per_dispatch": "4"})
+    assert_allclose(weights, unbroken[1], rtol=1e-5)
+
+
+@pytest.mark.parametrize("per_dispatch", ["1", "50"])
+def test_seeds_side_by_side_end_as_they_would_alone(tmp_path, unbroken, per_dispatch):
+    keys = {"device.updates_per_dispatch": per_dispatch, "checkpoint.every": "60"}
+    other, same = loop.train([run(tmp_path / seed, seed=seed, **keys) for seed in ("1", "0")])
+    assert_allclose(same["w"], unbroken[1], rtol=1e-5)
+    assert not np.allclose(other["w"], unbroken[1], rtol=0.1)
+
+
+def test_seeds_that_stopped_at_different_updates_both_finish(tmp_path, unbroken):
+    shutil.copytree(unbroken[0], tmp_path / "ahead")
+    shutil.rmtree(tmp_path / "ahead/checkpoints/parser/60")
+    for params in loop.train([run(tmp_path / name, lambda _: 1.0) for name in ("ahead", "new")]):
+        assert_array_equal(params["w"], unbroken[1])
+
+
+def test_profiling_writes_a_trace(tmp_path):
+    train(tmp_path, **{"device.profile": "true", "checkpoint.every": "60"})
+    assert list(tmp_path.glob("tensorboard/parser/plugins/profile/*/*.xplane.pb"))

@@ -4,7 +4,9 @@ import pathlib
 from typing import Any
 
 import jinja2
+from etils import epath
 
+from data_pipeline import paths
 from data_pipeline.corpora import demo
 from data_pipeline.encoding import Instance
 from semtag_jax import run_folder
@@ -17,8 +19,8 @@ __all__ = ["write"]
 
 
 def write(
-    workdir: pathlib.Path, *, against: pathlib.Path | None = None, parser: Parser | None = None
-) -> pathlib.Path:
+    workdir: paths.Name, *, against: paths.Name | None = None, parser: Parser | None = None
+) -> pathlib.Path | epath.Path:
     """Writes report.html in a finished run's folder, and returns its path.
 
     Args:
@@ -26,14 +28,15 @@ def write(
         against: Another run with the same test pairs. Then the page is comparison.html.
         parser: The run's parser, if it is loaded already.
     """
-    folder = RunFolder(workdir.expanduser())
+    folder = RunFolder(workdir)
     synthetic = folder.config().data.corpus == demo.NAME
     if against is None:
         name, content = run_folder.REPORT, _report(folder, parser or Parser.load(folder.path))
     else:
-        name, content = run_folder.COMPARISON, _comparison(folder, RunFolder(against.expanduser()))
+        name, content = run_folder.COMPARISON, _comparison(folder, RunFolder(against))
     folder.write(name, _environment().get_template(name).render(content, synthetic=synthetic))
-    return folder.path / name
+    page = folder.path / name
+    return page if paths.is_remote(page) else pathlib.Path(page)
 
 
 def _report(folder: RunFolder, parser: Parser) -> dict[str, Any]:

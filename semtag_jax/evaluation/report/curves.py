@@ -1,6 +1,7 @@
 """Learning curves. They hold no user's text, which matplotlib's one font could not always show."""
 
 import base64
+import collections
 import io
 
 import matplotlib
@@ -11,7 +12,7 @@ from ml_collections import ConfigDict
 from semtag_jax import networks
 from semtag_jax.run_folder import RunFolder
 
-_DEV_SCORES = {"tagger": "dev symbol F1, %", "parser": "dev exact match, %"}
+_DEV_SCORES = collections.defaultdict(lambda: "dev exact match, %", tagger="dev symbol F1, %")
 _MAX_POINTS = 500
 _INK, _LINE, _SWITCH = "#59636e", "#2563b0", "#b45309"
 _STYLE = {
@@ -33,9 +34,7 @@ def draw(folder: RunFolder, config: ConfigDict) -> dict[str, str]:
     switch = (
         config.tagger.soft_steps if 0 < config.tagger.soft_steps < config.tagger.steps else None
     )
-    switches = (
-        {"tagger": switch, "parser": None} if networks.has_tagger(config) else {"parser": None}
-    )
+    switches = {model: switch if model == "tagger" else None for model in networks.stages(config)}
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
         return {
             model: _data_url(_figure(model, folder.read(f"history/{model}.json"), step))

@@ -56,8 +56,9 @@ def attention(parser: Parser, instances: Sequence[Instance]) -> list[HeatMap]:
     """Returns where the decoder looks for each gold token, given the gold tokens before it."""
     if not instances:
         return []
-    rows = [parser.vocabularies.parser_row(instance) for instance in instances]
-    rows = [row | {"target": row["target"][:_MAX_COLUMNS]} for row in rows]
+    inputs = parser.inputs([i.words for i in instances], [i.tags for i in instances])
+    targets = (parser.vocabularies.parser_row(i)["target"][:_MAX_COLUMNS] for i in instances)
+    rows = [row | {"target": target} for row, target in zip(inputs, targets, strict=True)]
     batch = stack(rows, {"words": _MAX_WORDS, "tags": _MAX_WORDS, "target": _MAX_COLUMNS})
     weights = np.asarray(_attention(*parser.seq2seq, batch))
     return [_heat_map(i.words, i.tokens, w.T) for i, w in zip(instances, weights, strict=True)]

@@ -1,4 +1,4 @@
-"""One side's scores: as a whole, and by category, length and template."""
+"""One side's scores: as a whole, and by confidence, category, length and template."""
 
 import collections
 import dataclasses
@@ -13,6 +13,7 @@ from semtag_jax.evaluation.statistics import Estimate
 
 _MAX_ROWS = 50
 _LENGTH_BINS = 8
+_COVERAGES = (10, 25, 50, 75, 90, 100)
 
 _Item = TypeVar("_Item")
 _Key = TypeVar("_Key")
@@ -36,6 +37,7 @@ class Breakdown:
     error_types: list[Row]
     by_words: list[Row]
     by_tokens: list[Row]
+    by_confidence: list[Row]
     by_category: list[Row]
     by_template: list[Row]
     category_count: int
@@ -57,6 +59,7 @@ def breakdown(side: Side, tokenize: Callable[[str], Sequence[str]]) -> Breakdown
         error_types=[_error_type(side, name) for name in ERROR_TYPES],
         by_words=_by_length(records, [len(record["words"]) for record in records]),
         by_tokens=_by_length(records, [len(tokenize(record["gold"])) for record in records]),
+        by_confidence=_by_confidence(records),
         by_category=[
             _exact_match(name or "no category", categories[name])
             for name in largest
@@ -97,6 +100,18 @@ def _by_length(records: Sequence[Record], lengths: Sequence[int]) -> list[Row]:
         low, high = min(held[index]), max(held[index])
         rows.append(_exact_match(f"{low}–{high}" if low < high else str(low), members))
     return rows
+
+
+def _by_confidence(records: Sequence[Record]) -> list[Row]:
+    """Accuracy against coverage: each row keeps only the most confident share of the pairs."""
+    if "confidence" not in records[0]:
+        return []
+    ordered = sorted(records, key=lambda record: -record["confidence"])
+    kept = {share: ordered[: math.ceil(len(ordered) * share / 100)] for share in _COVERAGES}
+    return [
+        _exact_match(f"{share}%, down to {some[-1]['confidence']:.2f}", some)
+        for share, some in kept.items()
+    ]
 
 
 def _grouped(items: Sequence[_Item], keys: Sequence[_Key]) -> dict[_Key, list[_Item]]:

@@ -1,6 +1,7 @@
 from data_pipeline.augment import mixing
 from data_pipeline.encoding import Instance
 from data_pipeline.formalisms import LambdaCalculus
+from data_pipeline.preprocessing import Preprocessor
 from semtag_jax import config
 
 
@@ -9,4 +10,4 @@ def test_synthetic_pairs_make_up_their_share():
     train = [Instance((verb, noun), ("(", verb.upper(), noun.upper(), ")")) for verb, noun in pairs]
     settings = config.load("demo:geca", {"augment.geca_share": "0.5"}).augment
     new = Instance(("list", "barge"), ("(", "LIST", "BARGE", ")"))
-    assert mixing.synthesize(train, LambdaCalculus(), settings, seed=0) == [new] * 3
+    assert mixing.synthesize(train, Preprocessor(LambdaCalculus()), settings, seed=0) == [new] * 3

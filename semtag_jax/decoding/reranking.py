@@ -1,0 +1,80 @@
+"""Chooses among a question's candidates by their agreement with the tagger and with the question.
+
+P(candidate) ∝ exp(w · features), and "none of them is right" competes with a score of its own. So
+one model gives both the order and the confidence.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Float
+
+
+class Features(NamedTuple):
+    """What is known of a candidate. The same fields hold the weights.
+
+    Attributes:
+        log_prob: The parser's, plus that of the entity links.
+        length: The number of tokens.
+        coverage: Σ_i log p(z_i is null or one of its symbols), which is low if it leaves tags out.
+        support: Σ_s log min(1, Σ_i p(z_i = s)), from the symbols' factors of Eq. 10. It is low if
+            no word stands for one of its symbols.
+        unused_entities: How many of the question's entities it does not mention.
+        none: 1 for the outcome that no candidate is right.
+    """
+
+    log_prob: float = 0.0
+    length: float = 0.0
+    coverage: float = 0.0
+    support: float = 0.0
+    unused_entities: float = 0.0
+    none: float = 0.0
+
+
+# The weights of a run that has no dev pairs, and those that fitting is drawn towards.
+PRIOR = Features(1.0, 0.05, 0.5, 0.3, -3.0, -2.0)
+_PRIOR_DEVIATION = Features(0.5, 0.05, 0.3, 0.3, 1.5, 3.0)
+_FLOOR = 1e-3  # The tagger is sure of itself even where it is wrong.
+_NEWTON_STEPS = 50
+
+
+def agreement(tag_probs: Float[np.ndarray, "n tags"], ids: np.ndarray) -> Mapping[str, float]:
+    """Returns `coverage` and `support` for the symbols `ids`. Column 0 is the null tag."""
+    own = tag_probs[:, ids]
+    return {
+        "coverage": float(np.log((tag_probs[:, 0] + own.sum(axis=1)).clip(_FLOOR, 1)).sum()),
+        "support": float(np.log(own.sum(axis=0).clip(_FLOOR, 1)).sum()),
+    }
+
+
+def probabilities(weights: Sequence[float], candidates: Sequence[Features]) -> np.ndarray:
+    """Returns the probability that each candidate is the right one, and last that none is."""
+    scores = _outcomes(candidates) @ np.asarray(weights)
+    return np.exp(scores - np.logaddexp.reduce(scores))
+
+
+def fit(questions: Sequence[tuple[Sequence[Features], int, float]]) -> Features:
+    """Returns the most probable weights, under a normal prior, by damped Newton steps.
+
+    Args:
+        questions: For each, its candidates, the place of the right one or −1, and its weight.
+    """
+    weights, precision = np.array(PRIOR), np.array(_PRIOR_DEVIATION) ** -2
+    for _ in range(_NEWTON_STEPS):
+        gradient, curvature = precision * (PRIOR - weights), np.diag(precision)
+        for candidates, right, weight in questions:
+            outcomes, p = _outcomes(candidates), probabilities(weights.tolist(), candidates)
+            centred = outcomes - p @ outcomes
+            gradient += weight * centred[right]
+            curvature += weight * (centred.T * p) @ centred
+        step = np.linalg.solve(curvature, gradient)
+        decrement = np.sqrt(step @ gradient)
+        weights += step / (1 + decrement)
+        if decrement < 1e-3:
+            break
+    return Features(*weights.tolist())
+
+
+def _outcomes(candidates: Sequence[Features]) -> np.ndarray:
+    return np.array([*candidates, Features(none=1.0)])

@@ -1,0 +1,66 @@
+"""Sends updates to the devices: one at a time, or many in one program."""
+
+import functools
+import itertools
+from collections.abc import Callable
+
+import jax
+import numpy as np
+from jaxtyping import Array, PyTree
+from ml_collections import ConfigDict
+
+from semtag_jax.training import devices, loaders, update
+from semtag_jax.training.loaders import Feed
+from semtag_jax.training.task import Task
+from semtag_jax.training.update import State, Update
+
+# Maps a replicated state and the steps that come next to the state after them.
+Advance = Callable[[State, range], State]
+
+
+def per_dispatch(config: ConfigDict) -> int:
+    """On a CPU a dispatch costs nothing beside an update, and Ctrl-C would wait for all of it."""
+    if config.data.loader != "resident":
+        return 1
+    return config.device.updates_per_dispatch or (1 if jax.default_backend() == "cpu" else 50)
+
+
+def updates(task: Task, config: ConfigDict, feed: Feed, steps: range) -> Advance:
+    """Returns the function that is to go through `steps`, in order."""
+    step = update.make_update(task.loss, task.optimizer, config.device.precision)
+    if (count := per_dispatch(config)) > 1:
+        return _many_at_once(step, feed, count)
+    on_devices = jax.pmap(step, devices.AXIS, donate_argnums=0)
+    batches = feed.batches(config.data.loader, steps)
+    return lambda state, stretch: functools.reduce(
+        on_devices, itertools.islice(batches, len(stretch)), state
+    )
+
+
+def _many_at_once(step: Update, feed: Feed, count: int) -> Advance:
+    """The devices hold the corpus and loop over the plan, with a branch for each bucket."""
+
+    @functools.partial(jax.pmap, axis_name=devices.AXIS, donate_argnums=0)
+    def run(state: State, held: PyTree, choices: Array, rows: Array, length: Array) -> State:
+        buckets, weight = held
+
+        def on(bucket: PyTree, state: State, rows: Array) -> State:
+            return step(state, {**loaders.gather(bucket, rows), "weight": weight})
+
+        branches = [functools.partial(on, bucket) for bucket in buckets]
+        return jax.lax.fori_loop(
+            0, length, lambda t, state: jax.lax.switch(choices[t], branches, state, rows[t]), state
+        )
+
+    held = devices.replicate(feed.buckets), feed.weight
+    local = jax.local_device_count()
+
+    def advance(state: State, stretch: range) -> State:
+        for start in stretch[::count]:
+            plan = list(map(feed.select, range(start, min(start + count, stretch.stop))))
+            choices, rows = zip(*plan, *plan[-1:] * (count - len(plan)), strict=True)
+            lengths = np.full(local, len(plan))
+            state = run(state, held, np.tile(choices, (local, 1)), np.stack(rows, 1), lengths)
+        return state
+
+    return advance

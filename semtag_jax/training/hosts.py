@@ -1,0 +1,126 @@
+"""Several processes that train one model. With one process, all of this does nothing.
+
+Every process runs the whole experiment and feeds its own share of each batch. Only the first has
+the run folder. It tells the others where to resume, so they need no shared file system.
+"""
+
+import contextlib
+import json
+import socket
+import tempfile
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import jax
+import numpy as np
+from jax.experimental import multihost_utils
+from jaxtyping import PyTree
+
+from data_pipeline import paths
+from data_pipeline.errors import InputError
+
+# Processes that finish wait for each other first, so only one that failed waits this out.
+_SHUTDOWN_SECONDS = 3
+
+
+@contextlib.contextmanager
+def connected(
+    coordinator: str | None, processes: int | None = None, process_id: int | None = None
+) -> Iterator[None]:
+    """Joins the other processes, if there is a coordinator. Nothing may have used JAX yet.
+
+    Args:
+        coordinator: The first process's HOST:PORT, which is the only address that it listens on.
+            "auto" lets JAX find out all three arguments, as it can on a TPU pod or under Slurm.
+        processes: How many there are.
+        process_id: This one's number, from 0.
+    """
+    if not coordinator:
+        yield
+        return
+    _connect(coordinator, processes, process_id)
+    try:
+        yield
+        largest(0)
+    except (jax.errors.JaxRuntimeError, ValueError) as error:
+        if "gloo" not in str(error).lower() and "nccl" not in str(error).lower():
+            raise
+        raise ConnectionError(
+            "lost contact with another process. Start them all again, with the same commands, "
+            f"to go on from the last checkpoint. ({str(error).splitlines()[0]})"
+        ) from error
+
+
+def _connect(coordinator: str, processes: int | None, process_id: int | None) -> None:
+    # JAX's own service would swallow SIGTERM, which the training loop handles.
+    jax.config.update("jax_enable_preemption_service", False)
+    if coordinator == "auto":
+        jax.distributed.initialize(num_processes=processes, process_id=process_id)
+        return
+    host, _, port = coordinator.rpartition(":")
+    if not (host and port.isdecimal() and int(port) < 2**16):
+        raise InputError(f"the coordinator must be HOST:PORT or auto, not {coordinator!r}")
+    if processes is None or process_id not in range(processes):
+        raise InputError("a coordinator needs --processes=N, and a --process_id from 0 to N - 1")
+    if process_id == 0:
+        _check_free(host, int(port))
+    jax.distributed.initialize(
+        coordinator,
+        processes,
+        process_id,
+        cluster_detection_method="deactivate",
+        coordinator_bind_address=coordinator,
+        shutdown_timeout_seconds=_SHUTDOWN_SECONDS,
+    )
+
+
+def _check_free(host: str, port: int) -> None:
+    """JAX would crash on an address that it cannot listen on."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host.strip("[]"), port), family=family).close()
+    except OSError as error:
+        raise InputError(f"cannot listen on {host}:{port}: {error.strerror}") from error
+
+
+def is_first() -> bool:
+    return jax.process_index() == 0
+
+
+@contextlib.contextmanager
+def workdir(path: paths.Name) -> Iterator[paths.Name]:
+    """Yields `path` in the first process, and a scratch folder in the others."""
+    with contextlib.nullcontext(path) if is_first() else tempfile.TemporaryDirectory() as chosen:
+        yield chosen
+
+
+def arrays_of_first(tree: PyTree) -> PyTree:
+    """Returns the first process's arrays. Each process passes arrays of the same shapes."""
+    return tree if jax.process_count() == 1 else multihost_utils.broadcast_one_to_all(tree)
+
+
+def json_of_first(value: Any) -> Any:
+    """Returns the first process's value, by way of JSON."""
+    if jax.process_count() == 1:
+        return value
+    text = np.frombuffer(json.dumps(value).encode(), np.uint8)
+    length = int(arrays_of_first(np.int32(len(text))))
+    text = arrays_of_first(np.resize(text, length))
+    return json.loads(text.astype(np.uint8).tobytes())
+
+
+def check_same(settings: Mapping[str, Any]) -> None:
+    """Refuses to train with other settings than the first process has."""
+    own = json.loads(json.dumps(settings))
+    first = json_of_first(own)
+    different = [key for key in own if own[key] != first.get(key)]
+    if largest(len(different)):
+        what = ", ".join(different) or "a setting or the data"
+        raise InputError(f"the processes differ in {what}. Give each the same config and files.")
+
+
+def largest(number: int) -> int:
+    """Returns the largest of the numbers that the processes pass."""
+    if jax.process_count() == 1:
+        return number
+    return int(multihost_utils.process_allgather(np.int32(number)).max())

@@ -1,0 +1,114 @@
+"""What training keeps of one model: its history, its best parameters and its checkpoints."""
+
+import contextlib
+import functools
+import logging
+import math
+import time
+from typing import Self
+
+import jax
+import numpy as np
+from jaxtyping import PyTree
+from ml_collections import ConfigDict
+from tensorboardX import event_file_writer, summary
+from tensorboardX.proto.event_pb2 import Event
+
+from data_pipeline import paths
+from data_pipeline.errors import InputError
+from semtag_jax.run_folder import RunFolder
+from semtag_jax.training import hosts, update
+from semtag_jax.training.checkpoints import Checkpoints
+from semtag_jax.training.task import Task
+
+logger = logging.getLogger(__name__)
+
+
+class Journal:
+    """Entering it takes up the last checkpoint, or starts afresh.
+
+    Attributes:
+        start: The state to go on from.
+        best: The parameters that scored best on dev, or else the latest.
+        history: "loss" and "dev", each a list of [step, value].
+    """
+
+    def __init__(self, task: Task, config: ConfigDict, folder: RunFolder) -> None:
+        self.task, self.config, self._folder = task, config, folder
+        self._checkpoints: Checkpoints | None = None
+
+    def __enter__(self) -> Self:
+        name = self.task.name
+        with contextlib.ExitStack() as stack:
+            if hosts.is_first():
+                checkpoints = Checkpoints(
+                    self._folder.checkpoints(name), self.config.checkpoint.keep
+                )
+                self._checkpoints = stack.enter_context(checkpoints)
+            arrays, history = self._restore_or_start()
+            self._folder.events(name).mkdir(parents=True, exist_ok=True)
+            # SummaryWriter writes in a thread, where a full disk would go unreported.
+            self._events = event_file_writer.EventsWriter(str(self._folder.events(name) / "events"))
+            stack.callback(self._events.close)
+            self._close = stack.pop_all().close
+        arrays = hosts.arrays_of_first(arrays)
+        self.start, self.best = arrays["state"], arrays["best"]
+        self.history: dict[str, list[list[float]]] = hosts.json_of_first(history)
+        if self.start.step:
+            logger.info("Resuming the %s after %d updates", name, self.start.step)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with contextlib.suppress(OSError):  # Any write that failed has been reported.
+            self._close()
+
+    def _restore_or_start(self) -> tuple[PyTree, PyTree]:
+        initial = jax.jit(
+            functools.partial(update.initial_state, self.task.init, self.task.optimizer)
+        )
+        shapes = initial.eval_shape(self.config.seed)
+        like = {"state": shapes, "best": shapes.params}
+        if self._checkpoints and (latest := self._checkpoints.latest(like)):
+            return latest
+        state = jax.device_get(initial(self.config.seed))
+        if self.task.start is not None:
+            state = state._replace(params=jax.device_get(self.task.start))
+        return {"state": state, "best": state.params}, {"loss": [], "dev": []}
+
+    def profile(self) -> contextlib.AbstractContextManager[None]:
+        """Traces what the devices do, for TensorBoard or Perfetto."""
+        return jax.profiler.trace(str(self._folder.events(self.task.name)))
+
+    def check(self, step: int, loss: float) -> None:
+        """Stops training once it has diverged."""
+        if not math.isfinite(loss):
+            name = self.task.name
+            raise InputError(
+                f"the {name}'s loss is {loss} at update {step}. Its last good checkpoint is kept. "
+                f"Lower {name}.learning_rate, and use --overwrite or another --workdir."
+            )
+
+    def record(self, name: str, step: int, value: float) -> None:
+        self.history[name].append([step, value])
+        scalar = summary.scalar(f"{self.task.name}/{name}", value)
+        with paths.writing(self._folder.events(self.task.name)):
+            self._events.write_event(Event(wall_time=time.time(), step=step, summary=scalar))
+            self._events.flush()
+
+    def evaluate(self, step: int, params: PyTree) -> None:
+        if self.task.score:
+            self.record("dev", step, self.task.score(params))
+        if all(score <= self.history["dev"][-1][1] for _, score in self.history["dev"]):
+            self.best = params
+
+    def save(self, step: int, state: update.State) -> None:
+        # The loss lags the parameters by one update.
+        self.check(step, sum(float(np.sum(leaf)) for leaf in jax.tree.leaves(state.params)))
+        if self._checkpoints:
+            self._checkpoints.save(step, {"state": state, "best": self.best}, self.history)
+
+    def finish(self) -> PyTree:
+        """Writes the history and the best parameters, and returns those."""
+        self._folder.write(f"history/{self.task.name}.json", self.history)
+        self._folder.write(f"weights/{self.task.name}.msgpack", self.best)
+        return self.best

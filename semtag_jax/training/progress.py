@@ -1,0 +1,48 @@
+"""Shows how training is going: as a bar on a terminal, and as plain lines in a log."""
+
+import logging
+import sys
+import time
+from collections.abc import Mapping
+from typing import Self
+
+import tqdm
+
+_SECONDS_BETWEEN_LINES = 15
+
+logger = logging.getLogger(__name__)
+
+
+class Progress:
+    """The progress of one model through `steps`."""
+
+    def __init__(self, name: str, steps: range) -> None:
+        self._name, self._total = name, steps.stop
+        self._last_line = time.monotonic(), steps.start
+        self._bar = tqdm.tqdm(
+            desc=name,
+            initial=steps.start,
+            total=steps.stop,
+            unit="update",
+            smoothing=0.3,
+            disable=not sys.stderr.isatty(),
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._bar.close()
+
+    def show(self, step: int, values: Mapping[str, float]) -> None:
+        summary = ", ".join(f"{name} {value:.3f}" for name, value in values.items())
+        now, (then, before) = time.monotonic(), self._last_line
+        if not self._bar.disable:
+            self._bar.set_postfix_str(summary, refresh=False)
+            self._bar.update(step - self._bar.n)
+        elif now - then >= _SECONDS_BETWEEN_LINES or step == self._total:
+            pace = 1000 * (now - then) / (step - before)
+            logger.info(
+                "%s %d/%d: %s, %.1f ms/update", self._name, step, self._total, summary, pace
+            )
+            self._last_line = now, step

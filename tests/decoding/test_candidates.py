@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+from data_pipeline.encoding import Vocabularies
+from data_pipeline.entities import Reading
+from data_pipeline.example import Example
+from data_pipeline.execution import Schema
+from data_pipeline.formalisms import Sql
+from data_pipeline.preprocessing import Preprocessor
+from semtag_jax import config
+from semtag_jax.decoding.candidates import Judge
+from semtag_jax.decoding.guide import Guide
+from semtag_jax.decoding.inference import Hypothesis
+
+RIGHT = "SELECT age FROM pet WHERE name = 'name0'"
+IGNORES_THE_NAME = "SELECT age FROM pet"
+IGNORES_THE_TAG = "SELECT name FROM pet WHERE name = 'name0'"
+NO_SUCH_COLUMN = "SELECT age FROM shop WHERE name = 'name0'"
+MALFORMED = "SELECT age FROM WHERE"
+WORDS = ("age", "name0")
+
+PREPROCESSOR = Preprocessor(Sql(), preprocessed=True)
+VOCABULARIES = Vocabularies.of(
+    [PREPROCESSOR.instance(Example("age name0", meaning)) for meaning in (RIGHT, NO_SUCH_COLUMN)]
+)
+
+
+def best(*meanings, rerank=True):
+    """Each meaning is a little less probable than the one before."""
+    guide = Guide.from_json(
+        Guide(schema=Schema({"pet": ["age", "name"], "shop": ["name"]})).to_json()
+    )
+    settings = config.load("demo", {"decode.rerank": str(rerank)}).decode
+    judge = Judge(settings, PREPROCESSOR, VOCABULARIES, guide)
+    tag_probs = np.eye(len(VOCABULARIES.symbols))[VOCABULARIES.symbols.encode(["age", "name"])]
+    candidates = [
+        judge.candidate(
+            Reading(WORDS, WORDS, {}, 0.0),
+            tag_probs,
+            Hypothesis(VOCABULARIES.tokens.encode(Sql().tokenize(meaning)), -1.0 - place, True),
+        )
+        for place, meaning in enumerate(meanings)
+    ]
+    return judge.best(candidates, count=2)
+
+
+@pytest.mark.parametrize("wrong", [IGNORES_THE_NAME, IGNORES_THE_TAG, NO_SUCH_COLUMN, MALFORMED])
+def test_a_checked_search_passes_over_a_more_probable_wrong_candidate(wrong):
+    assert best(wrong, RIGHT).meaning == RIGHT
+    assert best(wrong, RIGHT, rerank=False).meaning == wrong
+
+
+def test_with_no_valid_candidate_the_parse_is_marked_and_has_no_confidence():
+    parse = best(NO_SUCH_COLUMN, MALFORMED)
+    assert (parse.valid, parse.confidence) == (False, 0)
+    assert "no such column: age" in parse.error
+
+
+def test_confidences_leave_room_for_no_candidate_being_right():
+    parse = best(RIGHT, IGNORES_THE_TAG)
+    assert 0 < parse.alternatives[0].confidence < parse.confidence
+    assert parse.confidence + parse.alternatives[0].confidence < 1

@@ -1,0 +1,64 @@
+import signal
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from data_pipeline.errors import InputError
+from semtag_jax.run_folder import RunFolder
+from semtag_jax.training import hosts
+from tests.training import toy
+
+
+def two_processes(workdir, signal_to_second):
+    """Returns the exit status and the log of each."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        coordinator = f"127.0.0.1:{server.getsockname()[1]}"
+    processes = [
+        subprocess.Popen(
+            [sys.executable, "-m", toy.__name__, workdir / folder, coordinator, number, name],
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        for folder, number, name in (("first", "0", ""), ("second", "1", signal_to_second))
+    ]
+    try:
+        logs = [process.communicate(timeout=200)[1] for process in processes]
+    finally:
+        for process in processes:
+            process.kill()
+    return [process.returncode for process in processes], logs
+
+
+def test_two_processes_match_one_through_a_loss_and_a_preemption(tmp_path):
+    (first, second), logs = two_processes(tmp_path, "SIGKILL")
+    assert first != 0
+    assert second == -signal.SIGKILL
+    assert "lost contact with another process" in logs[0]
+
+    statuses, logs = two_processes(tmp_path, "SIGTERM")
+    assert statuses == [-signal.SIGTERM] * 2
+    assert all("Saved the parser after 35 updates" in log for log in logs)
+    assert not (tmp_path / "second").exists()
+
+    toy.train(tmp_path / "first", noise=0.0)  # One process finishes what two began.
+    toy.train(tmp_path / "alone", noise=0.0)
+    two, one = (RunFolder(tmp_path / n).read("history/parser.json") for n in ("first", "alone"))
+    assert dict(two["loss"]) == pytest.approx(dict(one["loss"]), rel=1e-5)
+    assert len(two["loss"]) == 2
+
+
+@pytest.mark.parametrize(
+    "arguments", [("127.0.0.1", 2, 0), ("127.0.0.1:9", None, 0), ("127.0.0.1:9", 2, 2)]
+)
+def test_a_mistaken_address_or_number_is_refused(arguments):
+    with pytest.raises(InputError, match="coordinator"), hosts.connected(*arguments):
+        pass
+
+
+def test_a_port_that_is_taken_is_refused():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = f"127.0.0.1:{server.getsockname()[1]}"
+        with pytest.raises(InputError, match="cannot listen"), hosts.connected(address, 2, 0):
+            pass
