@@ -1,6 +1,7 @@
 import json
 import pathlib
 import shutil
+import statistics
 
 import jax
 import pytest
@@ -35,13 +36,25 @@ def test_a_run_writes_a_prediction_for_every_example(demo_run):
         assert all(len(record["tags"]) == len(record["words"]) for record in records)
 
 
-def test_the_whole_method_learns_to_parse_unseen_templates(tmp_path):
+@pytest.fixture
+def optimized():
+    """Over a thousand updates, fast programs are worth their compilation."""
+    jax.config.update("jax_disable_most_optimizations", False)
+    yield
+    jax.config.update("jax_disable_most_optimizations", True)
+
+
+def test_the_whole_method_learns_to_parse_unseen_templates(tmp_path, optimized):
     keys = {"data.demo_size": "600", "tagger.size": "32", "parser.size": "48"}
     keys |= {"tagger.steps": "300", "parser.steps": "600", "parser.learning_rate": "0.015"}
     keys |= {"tagger.learning_rate": "0.02", "tagger.eval_every": "300", "parser.eval_every": "600"}
-    test = run(tmp_path, **keys)["test"]
+    test = run(tmp_path, "best", **keys)["test"]
     assert min(test["symbol_precision"], test["symbol_recall"]) > 0.9
     assert test["exact_match"] > 0.4
+    assert (test["valid"], test["golds_ruled_out"]) == (1, 0)
+    records = RunFolder(tmp_path).read("predictions/test.jsonl")
+    right, wrong = ([r["confidence"] for r in records if r["exact_match"] == x] for x in (1, 0))
+    assert statistics.mean(right) > statistics.mean(wrong or [0])
 
 
 def test_a_lost_checkpoint_is_trained_again_to_the_same_predictions(workdir, demo_run):
@@ -96,6 +109,7 @@ def test_a_run_folder_of_format_1_resumes(version_1_run, tmp_path, caplog):
     assert "Resuming the parser after" in caplog.text
     assert files(folder.path, "weights/*") == files(version_1_run, "weights/*")
     assert metrics["test"]["exact_match"] > 0
+    assert folder.read("decoding.json")["grammar"]["brackets"] == {"(": ")"}
 
 
 def test_an_interrupted_longer_run_does_not_pass_for_a_finished_one(workdir):

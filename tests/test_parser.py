@@ -83,6 +83,27 @@ def test_threads_share_a_parser_that_compiles_nothing_after_warmup(parser, caplo
         assert list(pool.map(parser.parse, batches)) == expected
 
 
+def test_an_ensemble_of_a_run_with_itself_is_that_run(parser, version_1_run):
+    (alone,) = parser.parse([QUESTION])
+    (twice,) = Parser.load(version_1_run, ensemble=[version_1_run]).parse([QUESTION])
+    assert (twice.meaning, twice.tags) == (alone.meaning, alone.tags)
+    assert twice.confidence == pytest.approx(alone.confidence, rel=1e-4)
+
+
+def test_an_ensemble_of_runs_on_other_data_is_refused(version_1_run, tmp_path):
+    other = RunFolder(shutil.copytree(version_1_run, tmp_path / "run"))
+    other.write("vocabularies.json", {**other.read("vocabularies.json"), "words": ["ferry"]})
+    with pytest.raises(InputError, match="other words or tokens"):
+        Parser.load(version_1_run, ensemble=[other.path])
+
+
+def test_constraints_say_how_to_get_a_grammar_that_the_folder_lacks(version_1_run):
+    constrained = Parser.load(version_1_run)
+    constrained.config.decode.constrained = True
+    with pytest.raises(InputError, match="training command adds the file"):
+        constrained.parse([QUESTION])
+
+
 def test_a_single_string_is_refused(parser):
     with pytest.raises(InputError, match="list of questions"):
         parser.parse(QUESTION)

@@ -1,7 +1,9 @@
 """A synthetic corpus of flight questions, drawn from a small grammar. It needs no download."""
 
 import dataclasses
+import functools
 import random
+import re
 
 from ml_collections import ConfigDict
 
@@ -108,5 +110,10 @@ def _pair(generator: random.Random) -> Example:
     utterance = " ".join(words).replace(" ?", "?").replace(" ,", ",")
     conjuncts += ["( = ( fare $1 ) $0 )"] * asks_fare
     meaning = frame.format(f"( and {' '.join(conjuncts)} )" if conjuncts[1:] else conjuncts[0])
-    template = tree.template(FORMALISM.parse(meaning))
+    template = _template(re.sub(r"\S+:", "name:", meaning))
     return Example(utterance[0].upper() + utterance[1:], meaning, template=template)
+
+
+@functools.cache
+def _template(meaning: str) -> str:
+    return tree.template(FORMALISM.parse(meaning))

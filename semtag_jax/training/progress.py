@@ -35,14 +35,12 @@ class Progress:
         self._bar.close()
 
     def show(self, step: int, values: Mapping[str, float]) -> None:
-        summary = ", ".join(f"{name} {value:.3f}" for name, value in values.items())
+        parts = [f"{name} {value:.3f}" for name, value in values.items()]
         now, (then, before) = time.monotonic(), self._last_line
         if not self._bar.disable:
-            self._bar.set_postfix_str(summary, refresh=False)
+            self._bar.set_postfix_str(", ".join(parts), refresh=False)
             self._bar.update(step - self._bar.n)
         elif now - then >= _SECONDS_BETWEEN_LINES or step == self._total:
-            pace = 1000 * (now - then) / (step - before)
-            logger.info(
-                "%s %d/%d: %s, %.1f ms/update", self._name, step, self._total, summary, pace
-            )
+            parts.append(f"{1000 * (now - then) / (step - before):.1f} ms/update")
+            logger.info("%s %d/%d: %s", self._name, step, self._total, ", ".join(parts))
             self._last_line = now, step

@@ -84,10 +84,14 @@ def test_own_sql_is_trained_on_and_executed(semtag, tmp_path):
     ]
     (tmp_path / "crew.jsonl").write_text("\n".join(map(json.dumps, lines)))
     keys = "data.path=crew.jsonl data.database=crew.db parser.steps=150 parser.learning_rate=0.03"
-    flags = [f"--config.{key}" for key in [*keys.split(), "data.loader=resident"]]
-    _, out, err = semtag("--config=custom:smoke,base", "--workdir=run", *flags)
+    no_tagger = "parser.use_tags=false", "augment.substitution_pairs=0"
+    flags = [f"--config.{key}" for key in [*keys.split(), "data.loader=resident", *no_tagger]]
+    _, out, err = semtag("--config=custom:smoke,best", "--workdir=run", *flags)
     assert "Formalism: sql" in err
     assert "execution accuracy" in out
+    assert "Reranking weights" in err
+    schema = RunFolder(tmp_path / "run").read("decoding.json")["schema"]
+    assert schema == {"crew": ["name", "age", "rank"]}
     (tmp_path / "crew.db").unlink()
     _, out, _ = semtag("predict", "--workdir=run", "What is the age of O'Rea?")
     assert out == "SELECT age FROM crew WHERE name = 'O''Rea'\n"

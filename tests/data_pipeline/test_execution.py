@@ -3,7 +3,7 @@ import sqlite3
 
 import pytest
 
-from data_pipeline.errors import InputError
+from data_pipeline.errors import InputError, MeaningError
 from data_pipeline.example import Example
 from data_pipeline.execution import SqliteExecutor
 
@@ -18,6 +18,21 @@ def executor(tmp_path):
         connection.execute("CREATE TABLE moon (name TEXT, host TEXT, mass REAL)")
         connection.executemany("INSERT INTO moon VALUES (?, ?, ?)", MOONS)
     return SqliteExecutor(path)
+
+
+@pytest.mark.parametrize(
+    ("query", "fault"),
+    [
+        ("SELECT radius FROM moon", "no such column"),
+        ("SELECT name FROM moon WHERE MAX(mass) > 1", "misuse of aggregate"),
+        ("DELETE FROM moon", "not authorized"),
+    ],
+)
+def test_the_schema_alone_tells_a_query_that_would_fail(executor, query, fault):
+    schema = executor.schema()
+    schema.check('SELECT name FROM moon WHERE mass > mass0 AND host = "host0"', ["mass0", "host0"])
+    with pytest.raises(MeaningError, match=fault):
+        schema.check(query)
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,12 @@ def test_scores_are_those_of_metrics_json(demo_run):
         assert means == [side.metrics[key] for key in keys]
 
 
+def test_less_coverage_keeps_the_most_confident_answers(record):
+    records = [record(prediction="x", confidence=0.2), *[record(confidence=0.9)] * 3]
+    rows = shares(breakdown(records).by_confidence)
+    assert (rows["75%, down to 0.90"], rows["100%, down to 0.20"]) == ((3, 1.0), (4, 0.75))
+
+
 def test_skipped_rows_count_as_wrong(record):
     assert shares(breakdown([record()] * 3, skipped=1).measures)["Exact match"] == (4, 0.75)
 
