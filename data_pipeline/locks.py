@@ -4,12 +4,16 @@ The lock is the operating system's, so it ends with its process, however that en
 """
 
 import contextlib
+import errno
+import logging
 from collections.abc import Iterator
 
 import filelock
 
 from data_pipeline import paths
 from data_pipeline.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 
 @contextlib.contextmanager
@@ -22,7 +26,7 @@ def held(name: paths.Name, *, wait: bool = False) -> Iterator[None]:
     """
     folder = paths.local(name)
     made = [path for path in (folder, *folder.parents) if not path.exists()]
-    lock = filelock.FileLock(folder / ".lock", blocking=wait)
+    lock = filelock.FileLock(folder / ".lock", blocking=wait, fallback_to_soft=False)
     with paths.writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         try:
@@ -31,6 +35,10 @@ def held(name: paths.Name, *, wait: bool = False) -> Iterator[None]:
             raise InputError(
                 f"another job is using {folder}. Wait for it to end, or use another --workdir."
             ) from None
+        except OSError as error:
+            if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
+                raise
+            logger.warning("%s cannot be locked, so nothing keeps a second job out of it", folder)
     try:
         yield
     finally:

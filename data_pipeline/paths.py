@@ -38,8 +38,11 @@ def local(name: Name) -> pathlib.Path:
 
 def write_atomically(path: Name, content: str | bytes) -> None:
     """Leaves the old content or the new, even if the job is killed or others write there too."""
-    with _then_named(parse(path)) as partial:
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+    with _then_named(parse(path)) as partial, partial.open("wb") as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+        if not is_remote(path):  # Or losing the machine could leave the name on an empty file.
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def copy_atomically(sources: Iterable[epath.Path], folder: epath.Path) -> None:

@@ -38,7 +38,7 @@ def has_tagger(config: ConfigDict) -> bool:
     )
 
 
-def stages(config: ConfigDict) -> list[str]:
+def trained_models(config: ConfigDict) -> list[str]:
     """Returns the sections of the config that are trained, in order."""
     return ["tagger"] * has_tagger(config) + ["parser"] + ["finetune"] * bool(config.finetune.steps)
 

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+import os
 import unicodedata
 from collections.abc import Sequence
 from typing import Self
@@ -49,7 +50,7 @@ class Parser:
             workdir: The run folder.
             ensemble: More runs on the same data, such as other seeds, to search with together.
         """
-        if isinstance(ensemble, str):
+        if isinstance(ensemble, str | os.PathLike):
             raise InputError("ensemble takes a list of run folders")
         folder = RunFolder(workdir)
         config, preprocessor = folder.config(), folder.preprocessor()
@@ -58,7 +59,7 @@ class Parser:
         if networks.has_tagger(config):
             model = networks.tagger(config.tagger, vocabularies)
             tagger = Trained.on_device(model, folder.weights("tagger"))
-        weights = folder.weights(networks.stages(config)[-1])
+        weights = folder.weights(networks.trained_models(config)[-1])
         frozen = networks.frozen(config, folder.path / run_folder.PRETRAINED, vocabularies)
         others = tuple(map(cls.load, ensemble))
         for path, other in zip(ensemble, others, strict=True):

@@ -3,6 +3,7 @@
 import contextlib
 import importlib.metadata
 import json
+import shlex
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -126,17 +127,22 @@ class RunFolder:
 
     def check(self, config: ConfigDict, fingerprint: str | None = None) -> None:
         """Refuses to resume if the folder's run has other settings or other data."""
-        changes = [
-            f"{key} is {old!r} there and {new!r} here"
+        refused = {
+            key: (old, new)
             for key, (old, new) in self._differences(config).items()
             if not key.startswith("decode.") and not (key in _MAY_RISE and new > old)
+        }
+        changes = [
+            f"{key} is {old!r} there and {new!r} here" for key, (old, new) in refused.items()
         ]
+        flags = shlex.join(f"--config.{key}={old}" for key, (old, _) in refused.items())
         if fingerprint not in (None, self.fingerprint()):
             changes.append("the data has changed")
         if changes:
             raise InputError(
                 f"{self.path} holds another run: {'; '.join(changes)}. "
                 "Use another --workdir, or --overwrite to replace that run."
+                + (f" To resume it, set {flags}" if flags else "")
             )
 
     def check_not_inside(self, model: epath.Path) -> None:

@@ -9,13 +9,16 @@ import jax
 
 from data_pipeline.corpora.sources import cache_folder
 
+_CACHE_BYTES = 2**31
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 
 
 def cache_compiled_programs() -> None:
     """Keeps compiled programs under `SEMTAG_CACHE`, unless JAX already has a place for them."""
     if not jax.config.jax_compilation_cache_dir:  # type: ignore[attr-defined]
-        jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "compiled"))
+        jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "programs"))
+        # With a limit, JAX also locks the cache, so that jobs cannot write one entry together.
+        jax.config.update("jax_compilation_cache_max_size", _CACHE_BYTES)
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)
 
 

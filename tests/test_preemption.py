@@ -5,7 +5,7 @@ import time
 from benchmarks import kill_and_resume
 
 # Those of the `demo_run` fixture, whose compiled programs are in the cache.
-FLAGS = ["--config=demo:smoke", "--config.data.loader=resident", "--config.checkpoint.every=3"]
+FLAGS = ["--config=demo:smoke", "--config.checkpoint.every=3"]
 
 
 def stop_once_it_has(workdir, pattern, number):
@@ -16,18 +16,21 @@ def stop_once_it_has(workdir, pattern, number):
     return process.wait()
 
 
-def test_a_run_that_is_killed_and_then_terminated_ends_as_an_unbroken_one(
-    demo_run, tmp_path, semtag
+def test_a_run_without_tensorflow_is_killed_and_terminated_and_ends_as_if_unbroken(
+    demo_run, tmp_path, monkeypatch
 ):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['tensorflow'] = None")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     workdir = tmp_path / "run"
     assert stop_once_it_has(workdir, "checkpoints/tagger/6*", signal.SIGKILL) == -signal.SIGKILL
     assert stop_once_it_has(workdir, "checkpoints/parser/3*", signal.SIGTERM) == 143
     log = workdir.with_suffix(".log").read_text()
+    assert "TensorFlow is not installed" in log
     assert "Resuming the tagger" in log
     assert "Saved the parser" in log
     assert "Traceback" not in log
     time.strptime(log[:19], "%Y-%m-%d %H:%M:%S")
 
-    assert semtag(*FLAGS, f"--workdir={workdir}")[0] == 0
+    kill_and_resume.finish(workdir, FLAGS)
     assert kill_and_resume.results(workdir) == kill_and_resume.results(demo_run) != {}
     assert not json.loads((workdir / "record.json").read_text())["from_scratch"]

@@ -1,7 +1,8 @@
 import csv
 import shutil
 
-from semtag_jax import sweep
+from data_pipeline.errors import InputError
+from semtag_jax import jobs, sweep
 
 COMMAND = "sweep", "--config=demo:smoke", "--config.data.loader=resident", "--workdir=out"
 
@@ -32,6 +33,21 @@ def test_a_sweep_shares_a_tagger_survives_a_failure_and_skips_what_is_recorded(s
     path.write_text(path.read_text().replace('"data_fingerprint": "', '"data_fingerprint": "0'))
     assert "differs in the data" in semtag(*COMMAND, "--presets=st")[2]
     assert "| as | 1 |" in (tmp_path / "out/table.md").read_text()
+
+
+def test_seeds_go_side_by_side_and_alone_if_that_fails(semtag, monkeypatch):
+    groups = []
+
+    def run(cells):
+        groups.append([job.config.seed for job, *_ in cells])
+        if 1 in groups[-1]:
+            raise InputError("seed 1 diverges")
+        return [{"metrics": {}}] * len(cells)
+
+    monkeypatch.setattr(jobs, "run", run)
+    status, out, _ = semtag(*COMMAND, "--seeds=4", "--together=2")
+    assert groups == [[0, 1], [0], [1], [2, 3]]
+    assert (status, out.splitlines()[-1]) == (1, "| default | 3 |")
 
 
 def test_a_cell_shows_the_mean_and_the_sample_deviation():

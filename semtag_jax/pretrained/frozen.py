@@ -1,5 +1,6 @@
 """The output of the pretrained layers that stay frozen, computed once."""
 
+import contextlib
 import dataclasses
 import hashlib
 import json
@@ -51,10 +52,12 @@ class Frozen:
         for array in jax.tree.leaves((embeddings, encoder.layers[: self.depth])):
             digest.update(np.ascontiguousarray(array).data)
         path = epath.Path(cache_folder(), "states", f"{digest.hexdigest()}.msgpack")
-        if not path.exists():
-            logger.info("Reading %d sentences with %d frozen layers", len(sentences), self.depth)
-            paths.write_atomically(path, serialization.msgpack_serialize(self.read(sentences)))
-        return list(serialization.msgpack_restore(path.read_bytes()))
+        with contextlib.suppress(FileNotFoundError, ValueError):
+            return list(serialization.msgpack_restore(path.read_bytes()))
+        logger.info("Reading %d sentences with %d frozen layers", len(sentences), self.depth)
+        rows = self.read(sentences)
+        paths.write_atomically(path, serialization.msgpack_serialize(rows))
+        return rows
 
     def to_the_top(self, rows: Sequence[Arrays]) -> list[Arrays]:
         """Takes what `read` returned through the layers above."""

@@ -1,7 +1,9 @@
 """Orbax checkpoints of host arrays, which restore on any number of devices."""
 
 import logging
+import re
 import zlib
+from collections.abc import Mapping
 from typing import Any, Self
 
 import jax
@@ -57,51 +59,56 @@ class Checkpoints:
         try:
             self._manager.save(step, args=items, force=True)
         except (OSError, ValueError) as error:  # TensorStore raises the latter.
-            cause = str(error).partition(" [")[0]
             raise InputError(
-                f"cannot save update {step} in {self._folder}: {cause}. "
+                f"cannot save update {step} in {self._folder}: {_cause(error)}. "
                 "Make room, and the same command goes on from the last checkpoint."
             ) from error
 
     def latest(self, like: PyTree) -> tuple[PyTree, dict[str, Any]] | None:
         """Returns the newest sound (arrays, progress), if any were saved, shaped as `like`."""
-        damaged: list[epath.Path] = []
+        damaged: dict[epath.Path, str] = {}
         for step in sorted(self._manager.all_steps(), reverse=True):
-            if restored := self._restore(step, like):
+            try:
+                restored = self._restore(step, like)
+            except (MemoryError, PermissionError):
+                raise
+            except Exception as error:  # Orbax raises many kinds.
+                damaged[self._folder / str(step)] = _cause(error)
+            else:
                 self._set_aside(damaged, step)
                 return restored
-            damaged.append(self._folder / str(step))
-        if damaged:
+        for path, cause in damaged.items():
             raise InputError(
-                f"{damaged[0]} is damaged, and there is no sound checkpoint before it. "
+                f"{path} is damaged ({cause}), and there is no sound checkpoint before it. "
                 f"Delete {self._folder} to train this model again."
             )
         return None
 
-    def _restore(self, step: int, like: PyTree) -> tuple[PyTree, dict[str, Any]] | None:
+    def _restore(self, step: int, like: PyTree) -> tuple[PyTree, dict[str, Any]]:
         like = jax.tree.map(lambda x: np.empty(x.shape, x.dtype), like)
         items = ocp.args.Composite(
             arrays=ocp.args.StandardRestore(like), progress=ocp.args.JsonRestore()
         )
-        try:
-            restored = self._manager.restore(step, args=items)
-            arrays, progress = restored["arrays"], dict(restored["progress"])
-        except Exception:  # Orbax raises many kinds.
-            logger.debug("Restoring update %d failed", step, exc_info=True)
-            return None
-        return (
-            (arrays, progress)
-            if progress.pop("checksum", None) in (None, _checksum(arrays))
-            else None
-        )
+        restored = self._manager.restore(step, args=items)
+        arrays, progress = restored["arrays"], dict(restored["progress"])
+        if progress.pop("checksum", None) not in (None, _checksum(arrays)):
+            raise ValueError("wrong checksum")
+        return arrays, progress
 
-    def _set_aside(self, damaged: list[epath.Path], step: int) -> None:
-        for path in damaged:
-            logger.warning("%s is damaged, so training goes on from update %d", path, step)
+    def _set_aside(self, damaged: Mapping[epath.Path, str], step: int) -> None:
+        for path, cause in damaged.items():
+            logger.warning(
+                "%s is damaged, so training goes on from update %d: %s", path, step, cause
+            )
             paths.remove(aside := path.parent / f"damaged-{path.name}")
             path.rename(aside)
         if damaged:
             self._manager.reload()
+
+
+def _cause(error: Exception) -> str:
+    """Leaves out the settings that TensorStore appends to its messages."""
+    return re.split(r" \[\w+[ =]|\n", str(error))[0]
 
 
 def _checksum(arrays: PyTree) -> int:

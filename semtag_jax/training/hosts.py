@@ -6,6 +6,8 @@ the run folder. It tells the others where to resume, so they need no shared file
 
 import contextlib
 import json
+import logging
+import signal
 import socket
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -19,8 +21,17 @@ from jaxtyping import PyTree
 from data_pipeline import paths
 from data_pipeline.errors import InputError
 
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
 # Processes that finish wait for each other first, so only one that failed waits this out.
 _SHUTDOWN_SECONDS = 3
+_FAILED = np.int32(2**30)
+
+logger = logging.getLogger(__name__)
+
+
+class _Elsewhere(InputError):
+    """Another process has raised an `InputError`."""
 
 
 @contextlib.contextmanager
@@ -38,10 +49,21 @@ def connected(
     if not coordinator:
         yield
         return
-    _connect(coordinator, processes, process_id)
+    # No Python handler could run while JAX waits for the others, and there is nothing to save yet.
+    earlier = {number: signal.signal(number, signal.SIG_DFL) for number in STOP_SIGNALS}
     try:
+        _connect(coordinator, processes, process_id)
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+    try:
+        wait()  # The first exchange times out unless the processes are nearly in step.
         yield
-        largest(0)
+        wait()
+    except InputError as error:
+        if not isinstance(error, _Elsewhere):
+            multihost_utils.process_allgather(_FAILED)  # The others meet this in `largest`.
+        raise
     except (jax.errors.JaxRuntimeError, ValueError) as error:
         if "gloo" not in str(error).lower() and "nccl" not in str(error).lower():
             raise
@@ -64,6 +86,7 @@ def _connect(coordinator: str, processes: int | None, process_id: int | None) ->
         raise InputError("a coordinator needs --processes=N, and a --process_id from 0 to N - 1")
     if process_id == 0:
         _check_free(host, int(port))
+    logger.info("Waiting for %d processes at %s", processes, coordinator)
     jax.distributed.initialize(
         coordinator,
         processes,
@@ -96,6 +119,7 @@ def workdir(path: paths.Name) -> Iterator[paths.Name]:
 
 def arrays_of_first(tree: PyTree) -> PyTree:
     """Returns the first process's arrays. Each process passes arrays of the same shapes."""
+    wait()
     return tree if jax.process_count() == 1 else multihost_utils.broadcast_one_to_all(tree)
 
 
@@ -123,4 +147,11 @@ def largest(number: int) -> int:
     """Returns the largest of the numbers that the processes pass."""
     if jax.process_count() == 1:
         return number
-    return int(multihost_utils.process_allgather(np.int32(number)).max())
+    if (found := multihost_utils.process_allgather(np.int32(number)).max()) == _FAILED:
+        raise _Elsewhere("another process has stopped at an error. See its log.")
+    return int(found)
+
+
+def wait() -> None:
+    """Returns once every process has come here, and raises `InputError` if one has failed."""
+    largest(0)

@@ -109,6 +109,7 @@ class Journal:
 
     def finish(self) -> PyTree:
         """Writes the history and the best parameters, and returns those."""
+        self.best = hosts.arrays_of_first(self.best)  # Other hardware may have scored otherwise.
         self._folder.write(f"history/{self.task.name}.json", self.history)
         self._folder.write(f"weights/{self.task.name}.msgpack", self.best)
         return self.best

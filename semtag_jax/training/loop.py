@@ -12,7 +12,7 @@ from jaxtyping import PyTree
 from ml_collections import ConfigDict
 
 from semtag_jax.run_folder import RunFolder
-from semtag_jax.training import devices, dispatch, preemption
+from semtag_jax.training import devices, dispatch, hosts, preemption
 from semtag_jax.training.journal import Journal
 from semtag_jax.training.loaders import Feed
 from semtag_jax.training.progress import Progress
@@ -36,8 +36,7 @@ def train(runs: Sequence[tuple[Task, ConfigDict, RunFolder]]) -> list[PyTree]:
         journals = [stack.enter_context(Journal(*run)) for run in runs]
         groups = collections.defaultdict(list)
         for journal in journals:
-            shapes = str(jax.tree.map(np.shape, journal.task.buckets))
-            groups[int(journal.start.step), shapes].append(journal)
+            groups[int(journal.start.step), _shapes(journal.task)].append(journal)
         for (step, _), group in groups.items():
             if steps := range(step, group[0].config[group[0].task.name].steps):
                 _train(group, steps)
@@ -50,8 +49,11 @@ def _train(journals: Sequence[Journal], steps: range) -> None:
     feed = Feed([j.task.buckets for j in journals], [j.task.plan(j.config) for j in journals])
     advance = dispatch.updates(task, config, feed, steps)
     state = devices.replicate(jax.tree.map(lambda *x: np.stack(x), *(j.start for j in journals)))
-    periods = _LOG_EVERY, config[task.name].eval_every, config.checkpoint.every
     longest = max(_STRETCH, dispatch.per_dispatch(config))
+    periods = max(_LOG_EVERY, longest), config[task.name].eval_every, config.checkpoint.every
+    # Any of these would make the processes wait for each other in different places.
+    paces = {"checkpoint.every": periods[2], "updates per dispatch": dispatch.per_dispatch(config)}
+    hosts.check_same({**paces, "the data": _shapes(task)})
     profiled = min(steps.start + _PROFILED_UPDATE, steps[-1]) if config.device.profile else -1
 
     with preemption.deferred() as should_stop, Progress(task.name, steps) as progress:
@@ -72,9 +74,14 @@ def _train(journals: Sequence[Journal], steps: range) -> None:
                 if save or stop:
                     journal.save(step, own)
             progress.show(step, {k: v[-1][1] for k, v in first.history.items() if v})
+            hosts.wait()
             if stop:
                 logger.warning("Saved the %s after %d updates", task.name, step)
                 break
+
+
+def _shapes(task: Task) -> str:
+    return str(jax.tree.map(np.shape, task.buckets))
 
 
 def _stretches(steps: range, periods: Sequence[int]) -> Iterator[range]:

@@ -8,8 +8,6 @@ from typing import Any
 
 from semtag_jax.training import hosts
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
-
 
 @contextlib.contextmanager
 def deferred() -> Iterator[Callable[[], bool]]:
@@ -19,7 +17,7 @@ def deferred() -> Iterator[Callable[[], bool]]:
     goes to that handler at once.
     """
     received = 0
-    watched = _SIGNALS if threading.current_thread() is threading.main_thread() else ()
+    watched = hosts.STOP_SIGNALS if threading.current_thread() is threading.main_thread() else ()
     earlier = {number: signal.getsignal(number) for number in watched}
     earlier = {number: h for number, h in earlier.items() if h not in (signal.SIG_IGN, None)}
 

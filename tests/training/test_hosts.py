@@ -11,17 +11,18 @@ from semtag_jax.training import hosts
 from tests.training import toy
 
 
-def two_processes(workdir, signal_to_second):
+def two_processes(workdir, signal_to_second="", second_saves_every="7"):
     """Returns the exit status and the log of each."""
     with socket.create_server(("127.0.0.1", 0)) as server:
         coordinator = f"127.0.0.1:{server.getsockname()[1]}"
+    second = "second", "1", signal_to_second, second_saves_every
     processes = [
         subprocess.Popen(
-            [sys.executable, "-m", toy.__name__, workdir / folder, coordinator, number, name],
+            [sys.executable, "-m", toy.__name__, workdir / folder, coordinator, *arguments],
             stderr=subprocess.PIPE,
             text=True,
         )
-        for folder, number, name in (("first", "0", ""), ("second", "1", signal_to_second))
+        for folder, *arguments in (("first", "0", "", "7"), second)
     ]
     try:
         logs = [process.communicate(timeout=200)[1] for process in processes]
@@ -47,6 +48,12 @@ def test_two_processes_match_one_through_a_loss_and_a_preemption(tmp_path):
     two, one = (RunFolder(tmp_path / n).read("history/parser.json") for n in ("first", "alone"))
     assert dict(two["loss"]) == pytest.approx(dict(one["loss"]), rel=1e-5)
     assert len(two["loss"]) == 2
+
+
+def test_processes_that_would_wait_in_different_places_are_refused(tmp_path):
+    statuses, logs = two_processes(tmp_path, second_saves_every="1000")
+    assert all(statuses)
+    assert "the processes differ in checkpoint.every" in logs[1]
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def signalling(number, at):
 
 
 if __name__ == "__main__":
-    workdir, coordinator, process_id, name = sys.argv[1:]
+    workdir, coordinator, process_id, name, every = sys.argv[1:]
     score = signalling(signal.Signals[name], at=2) if name else lambda _: 1.0
     with hosts.connected(coordinator, 2, int(process_id)), hosts.workdir(workdir) as folder:
-        train(folder, score, noise=0.0)
+        train(folder, score, noise=0.0, **{"checkpoint.every": every})

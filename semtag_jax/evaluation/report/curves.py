@@ -34,7 +34,9 @@ def draw(folder: RunFolder, config: ConfigDict) -> dict[str, str]:
     switch = (
         config.tagger.soft_steps if 0 < config.tagger.soft_steps < config.tagger.steps else None
     )
-    switches = {model: switch if model == "tagger" else None for model in networks.stages(config)}
+    switches = {
+        model: switch if model == "tagger" else None for model in networks.trained_models(config)
+    }
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
         return {
             model: _data_url(_figure(model, folder.read(f"history/{model}.json"), step))
