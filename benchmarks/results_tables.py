@@ -33,6 +33,15 @@ PAPER = {
     "lstm,base": (49.8, 56.2, 48.5, 28.0),
     "lstm,as": (53.6, 59.7, 46.9, 28.7),
     "lstm,st": (52.1, 62.1, 63.6, 29.1),
+    "roberta,base": (54.4, 57.5, 58.8, 28.6),
+    "roberta,as": (56.3, 59.9, 59.3, 28.4),
+    "roberta,st": (57.5, 63.7, 69.6, 27.7),
+}
+# Their Table 5, in the order of ERROR_TYPES for each corpus.
+PAPER_ERRORS = {
+    "lstm,base": ((16.1, 10.9, 23.2), (13.7, 9.8, 20.1), (14.1, 5.6, 31.8), (21.3, 26.5, 23.7)),
+    "lstm,st": ((16.5, 9.7, 21.7), (13.0, 8.9, 15.9), (19.0, 6.7, 10.5), (22.1, 24.9, 23.9)),
+    "roberta,st": ((13.0, 9.6, 19.7), (12.9, 6.9, 16.4), (12.7, 5.7, 11.8), (22.6, 16.6, 32.8)),
 }
 
 Cells = dict[tuple[str, str], list[dict[str, Any]]]
@@ -52,18 +61,46 @@ def shares(records: list[dict[str, Any]], measure: str, side: str = "test") -> l
     return [r["metrics"][side][measure] for r in records if measure in r["metrics"].get(side, {})]
 
 
+def score(records: list[dict[str, Any]]) -> str:
+    return mean_and_deviation(shares(records, "exact_match")) + f", n = {len(records)}" * bool(
+        records
+    )
+
+
+def errors(records: list[dict[str, Any]]) -> str:
+    means = (100 * statistics.mean(shares(records, name)) for name in ERROR_TYPES)
+    return " / ".join(map("{:.1f}".format, means)) if records else "–"
+
+
 def exact_match(cells: Cells) -> str:
     rows = [["Presets", *CORPORA.values()]]
     for presets, published in PAPER.items():
-        ours = [shares(cells.get((corpus, presets), []), "exact_match") for corpus in CORPORA]
-        texts = [mean_and_deviation(s) + f", n = {len(s)}" * bool(s) for s in ours]
+        texts = [score(cells.get((corpus, presets), [])) for corpus in CORPORA]
         rows.append([f"`{presets}`", *map("{} ({})".format, texts, published)])
     return markdown(rows)
 
 
+def error_types(cells: Cells) -> str:
+    rows = [["Presets", "", *CORPORA.values()]]
+    for presets, published in PAPER_ERRORS.items():
+        rows.append(
+            [f"`{presets}`", "ours", *(errors(cells.get((c, presets), [])) for c in CORPORA)]
+        )
+        rows.append(["", "paper", *(" / ".join(map(str, shares)) for shares in published)])
+    return markdown(rows)
+
+
+def best(cells: Cells) -> str:
+    corpora = {**CORPORA, "geo_funql": "GeoQuery FunQL"}
+    highest = map(max, zip(*PAPER.values(), strict=True))
+    rows = [["", *corpora.values()], ["The paper's highest", *map(str, highest), "–"]]
+    for presets in ("lstm,st", "lstm,best"):
+        rows.append([f"`{presets}`", *(score(cells.get((c, presets), [])) for c in corpora)])
+    return markdown(rows)
+
+
 def runs(cells: Cells) -> str:
-    header = ["Config", "Exact match by seed", "Dev", "Normalised", "Execution", "Tagger"]
-    rows = [[*header, "Errors"]]
+    rows = [["Config", "Exact match by seed", "Dev", "Normalised", "Execution", "Tagger"]]
     for (name, presets), records in cells.items():
         means = (
             mean_and_deviation([statistics.mean(values)] if values else [])
@@ -74,19 +111,18 @@ def runs(cells: Cells) -> str:
                 shares(records, "symbol_accuracy"),
             )
         )
-        errors = " / ".join(f"{100 * statistics.mean(shares(records, e)):.1f}" for e in ERROR_TYPES)
         seeds = ", ".join(f"{100 * share:.1f}" for share in shares(records, "exact_match"))
-        rows.append([f"`{name}:{presets}`", seeds, *means, errors])
+        rows.append([f"`{name}:{presets}`", seeds, *means])
     return markdown(rows)
 
 
 def page() -> str:
     """Returns the page with the table after each `<!-- NAME -->` made anew."""
     cells = read_cells()
-    tables = {"exact match": exact_match(cells), "runs": runs(cells)}
+    tables = {"exact match": exact_match, "error types": error_types, "best": best, "runs": runs}
     return re.sub(
         r"(<!-- (.+) -->\n)(?:\|.*\n)*",
-        lambda match: match[1] + tables[match[2]],
+        lambda match: match[1] + tables[match[2]](cells),
         PAGE.read_text(encoding="utf-8"),
     )
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import importlib
+import logging
 import platform
 import sys
 
@@ -20,6 +21,17 @@ def cache_compiled_programs() -> None:
         # With a limit, JAX also locks the cache, so that jobs cannot write one entry together.
         jax.config.update("jax_compilation_cache_max_size", _CACHE_BYTES)
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)
+
+
+def quieten_failed_saves() -> None:
+    """A failed save is reported once. Orbax and TensorStore would add a traceback per array."""
+    logging.getLogger("absl").addFilter(lambda record: not record.exc_info)
+
+    def hook(unraisable: "sys.UnraisableHookArgs") -> None:
+        if str(unraisable.exc_value) != "Event loop is closed":
+            sys.__unraisablehook__(unraisable)
+
+    sys.unraisablehook = hook
 
 
 def import_nltk_without_scipy() -> None:

@@ -27,6 +27,7 @@ def run(options: argparse.Namespace) -> int:
     """Runs `options.command`, and returns the exit status."""
     runtime.keep_freed_memory()
     runtime.cache_compiled_programs()
+    runtime.quieten_failed_saves()
     command = {
         "train": _train,
         "predict": _predict,

@@ -59,8 +59,9 @@ class Checkpoints:
         try:
             self._manager.save(step, args=items, force=True)
         except (OSError, ValueError) as error:  # TensorStore raises the latter.
+            cause = _cause(error).rpartition(": ")[2]
             raise InputError(
-                f"cannot save update {step} in {self._folder}: {_cause(error)}. "
+                f"cannot save update {step} in {self._folder}: {cause}. "
                 "Make room, and the same command goes on from the last checkpoint."
             ) from error
 
