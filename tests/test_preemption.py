@@ -22,7 +22,8 @@ def test_a_run_without_tensorflow_is_killed_and_terminated_and_ends_as_if_unbrok
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['tensorflow'] = None")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     workdir = tmp_path / "run"
-    assert stop_once_it_has(workdir, "checkpoints/tagger/6*", signal.SIGKILL) == -signal.SIGKILL
+    # Hard EM begins after update 10, and the pattern also matches a save that is under way.
+    assert stop_once_it_has(workdir, "checkpoints/tagger/15*", signal.SIGKILL) == -signal.SIGKILL
     assert stop_once_it_has(workdir, "checkpoints/parser/3*", signal.SIGTERM) == 143
     log = workdir.with_suffix(".log").read_text()
     assert "TensorFlow is not installed" in log

@@ -48,36 +48,37 @@ class _State(NamedTuple):
 
 
 class _Masks(NamedTuple):
-    """Padding, and the dropout mask of the attention's query."""
+    """Padding, and dropout masks that hold for a whole sequence."""
 
     words: Bool[Array, "b n"]
     hidden: Float[Array, "b d"]
+    output: Float[Array, "b d"]
 
 
 def _attend(multiply: recurrence.Multiply, masks: _Masks, hidden: Array) -> tuple[Array, Array]:
     """Returns (tanh(W [context; hidden]), the bilinear attention that gave the context)."""
     query = hidden * masks.hidden
     attention = nn.softmax(jnp.where(masks.words, multiply("keys", query), -1e9))
-    return jnp.tanh(multiply("values", attention) + multiply("output", query)), attention
+    output = jnp.tanh(multiply("values", attention) + multiply("output", query))
+    return output * masks.output, attention
 
 
 def _feeding_step(
-    multiply: recurrence.Multiply, masks: _Masks, state: _State, x: tuple[Array, Array]
+    multiply: recurrence.Multiply, masks: _Masks, state: _State, gates: Array
 ) -> tuple[_State, tuple[Array, Array]]:
-    gates, keep = x
     gates += multiply("recurrent", jnp.concatenate([state.hidden, state.output], axis=-1))
     hidden, cell = lstm_cell(gates, state.cell)
     output, attention = _attend(multiply, masks, hidden)
-    output *= keep
     return _State(hidden, cell, output), (output, attention)
 
 
 def _feeding_step_ahead(
     multiply: recurrence.Multiply, masks: _Masks, state: _State, x: tuple[Array, Array]
 ) -> tuple[_State, tuple[Array, Array]]:
-    """`_feeding_step` where the query has no dropout, so that one product can do the work of two.
+    """`_feeding_step` with a mask for each output and none for the query.
 
-    The state holds the hidden vector's share of the next gates, in place of that vector.
+    So one product serves both the output and the next gates, whose share the state holds in place
+    of the hidden vector.
     """
     gates, keep = x
     hidden, cell = lstm_cell(gates + state.hidden + multiply("fed", state.output), state.cell)
@@ -115,7 +116,7 @@ class LSTMDecoder(nn.Module):
         recurrent_size = 2 * self.size if self.input_feeding else self.size
         self.recurrent = self.param("recurrent", kernel_init, (recurrent_size, 4 * self.size))
         self.output = self.param("output", kernel_init, (self.size, self.size))
-        self.drop = Dropout(self.dropout, self.each_position)
+        self.drop = Dropout(self.dropout)
 
     def __call__(
         self, encoding: Encoding, previous: Lookup
@@ -124,20 +125,17 @@ class LSTMDecoder(nn.Module):
         memory, state = self.start(encoding, len(previous.ids))
         weights, masks = self._weights_and_masks(memory)
         gates = self.input([previous])
-        shape = *gates.shape[:2], self.size
-        keep = jnp.broadcast_to(self.drop.over(shape), shape)
-        if self.input_feeding and self.each_position:
-            ahead, fed = jnp.split(weights.pop("recurrent"), 2)
-            weights |= {"fed": fed, "hidden": jnp.hstack([weights.pop("output"), ahead])}
-            state = state._replace(hidden=state.hidden @ ahead)
-            return recurrence.scan(
-                _feeding_step_ahead, weights, state, (gates, keep), constants=masks
-            )
-        if self.input_feeding:
-            return recurrence.scan(_feeding_step, weights, state, (gates, keep), constants=masks)
-        hidden = recurrence.scan(_plain_step, {"recurrent": self.recurrent}, state, gates)
-        outputs, attention = jax.vmap(lambda h: _attend(_multiply(weights), masks, h))(hidden)
-        return outputs * keep, attention
+        keep = self.drop(*gates.shape[:2], self.size) if self.each_position else 1
+        if not self.input_feeding:
+            hidden = recurrence.scan(_plain_step, {"recurrent": self.recurrent}, state, gates)
+            outputs, attention = jax.vmap(lambda h: _attend(_multiply(weights), masks, h))(hidden)
+            return outputs * keep, attention
+        if not self.each_position:
+            return recurrence.scan(_feeding_step, weights, state, gates, constants=masks)
+        ahead, fed = jnp.split(weights.pop("recurrent"), 2)
+        weights |= {"fed": fed, "hidden": jnp.hstack([weights.pop("output"), ahead])}
+        state = state._replace(hidden=state.hidden @ ahead)
+        return recurrence.scan(_feeding_step_ahead, weights, state, (gates, keep), constants=masks)
 
     def start(self, encoding: Encoding, length: int) -> tuple[_Memory, _State]:
         cell = self.bridge(encoding.summary)
@@ -151,7 +149,7 @@ class LSTMDecoder(nn.Module):
         weights, masks = self._weights_and_masks(memory)
         multiply, gates = _multiply(weights), self.input([previous])
         if self.input_feeding:
-            state, (output, _) = _feeding_step(multiply, masks, state, (gates, jnp.ones(())))
+            state, (output, _) = _feeding_step(multiply, masks, state, gates)
             return output, state
         state, hidden = _plain_step(multiply, None, state, gates)
         return _attend(multiply, masks, hidden)[0], state
@@ -164,9 +162,8 @@ class LSTMDecoder(nn.Module):
             "values": memory.values,
         }
         shape = len(memory.mask), self.size
-        return weights, _Masks(
-            memory.mask, jnp.ones(shape) if self.each_position else self.drop(*shape)
-        )
+        masks = (jnp.ones(shape) if self.each_position else self.drop(*shape) for _ in range(2))
+        return weights, _Masks(memory.mask, *masks)
 
 
 def _multiply(weights: PyTree) -> recurrence.Multiply:
