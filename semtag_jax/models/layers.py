@@ -44,11 +44,11 @@ class Lookup(NamedTuple):
     table: Float[Array, "vocabulary width"]
     ids: Int[Array, "*shape"]
 
-    def times(self, kernel: Float[Array, "width out"]) -> Float[Array, "*shape out"]:
-        """Returns `table[ids] @ kernel`, multiplying the table first when that is less work."""
+    def times(self, kernel: Float[Array, "width out"], bias: Array | int = 0) -> Array:
+        """Returns `table[ids] @ kernel + bias`, gathering last when that is less work."""
         if len(self.table) < self.ids.size:
-            return (self.table @ kernel)[self.ids]
-        return self.table[self.ids] @ kernel
+            return (self.table @ kernel + bias)[self.ids]
+        return self.table[self.ids] @ kernel + bias
 
 
 class Projection(nn.Module):
@@ -58,30 +58,34 @@ class Projection(nn.Module):
 
     @nn.compact
     def __call__(self, inputs: Sequence[Lookup | Array]) -> Array:
-        total = self.param("bias", nn.initializers.zeros, (self.features,))
+        bias, terms = self.param("bias", nn.initializers.zeros, (self.features,)), []
         for index, part in enumerate(inputs):
             width = (part.table if isinstance(part, Lookup) else part).shape[-1]
             kernel = self.param(f"kernel_{index}", kernel_init, (width, self.features))
-            total += part.times(kernel) if isinstance(part, Lookup) else part @ kernel
-        return total
+            own = 0 if index else bias
+            terms.append(
+                part.times(kernel, own) if isinstance(part, Lookup) else part @ kernel + own
+            )
+        return sum(terms[1:], terms[0])
 
 
 def lstm_cell(gates: Float[Array, "b 4*d"], cell: Float[Array, "b d"]) -> tuple[Array, Array]:
     """Returns the next (hidden, cell). The forget gate has a fixed bias of 1."""
     # As σ(x) = (1 + tanh(x / 2)) / 2, one tanh serves all four gates, and is all that is stored.
     scale, shift = np.repeat([[0.5, 0.5, 1, 0.5], [0, 0.5, 0, 0]], cell.shape[-1], axis=1)
-    write, forget, candidate, read = jnp.split(_saved_tanh(gates * scale + shift), 4, axis=-1)
+    write, forget, candidate, read = jnp.split(saved_tanh(gates * scale + shift), 4, axis=-1)
     cell = (1 + forget) / 2 * cell + (1 + write) / 2 * candidate
     return (1 + read) / 2 * jnp.tanh(cell), cell
 
 
 @jax.custom_jvp
-def _saved_tanh(x: Array) -> Array:
+def saved_tanh(x: Array) -> Array:
+    """A tanh whose result `recurrence.scan` keeps, so that it need not keep what led to it."""
     return jnp.tanh(x)
 
 
-@_saved_tanh.defjvp
-def _saved_tanh_jvp(primals: tuple[Array], tangents: tuple[Array]) -> tuple[Array, Array]:
+@saved_tanh.defjvp
+def saved_tanh_jvp(primals: tuple[Array], tangents: tuple[Array]) -> tuple[Array, Array]:
     y = recurrence.saved(jnp.tanh(*primals))
     return y, tangents[0] * (1 - y * y)
 

@@ -9,7 +9,15 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, PyTree
 
 from semtag_jax.models import recurrence
-from semtag_jax.models.layers import BiLSTM, Dropout, Lookup, Projection, kernel_init, lstm_cell
+from semtag_jax.models.layers import (
+    BiLSTM,
+    Dropout,
+    Lookup,
+    Projection,
+    kernel_init,
+    lstm_cell,
+    saved_tanh,
+)
 from semtag_jax.models.seq2seq import Encoding
 
 
@@ -59,7 +67,7 @@ def _attend(multiply: recurrence.Multiply, masks: _Masks, hidden: Array) -> tupl
     """Returns (tanh(W [context; hidden]), the bilinear attention that gave the context)."""
     query = hidden * masks.hidden
     attention = nn.softmax(jnp.where(masks.words, multiply("keys", query), -1e9))
-    output = jnp.tanh(multiply("values", attention) + multiply("output", query))
+    output = saved_tanh(multiply("values", attention) + multiply("output", query))
     return output * masks.output, attention
 
 
@@ -84,7 +92,7 @@ def _feeding_step_ahead(
     hidden, cell = lstm_cell(gates + state.hidden + multiply("fed", state.output), state.cell)
     own, ahead = jnp.split(multiply("hidden", hidden), hidden.shape[-1:], axis=-1)
     attention = nn.softmax(jnp.where(masks.words, multiply("keys", hidden), -1e9))
-    output = jnp.tanh(multiply("values", attention) + own) * keep
+    output = saved_tanh(multiply("values", attention) + own) * keep
     return _State(ahead, cell, output), (output, attention)
 
 

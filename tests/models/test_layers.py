@@ -14,7 +14,7 @@ normal = np.random.default_rng(0).standard_normal
 @pytest.mark.parametrize("count", [2, 40])
 def test_a_lookup_multiplies_alike_in_either_order(count):
     table, kernel, ids = normal((5, 3)), normal((3, 4)), np.arange(count) % 5
-    assert_allclose(Lookup(table, ids).times(kernel), table[ids] @ kernel)
+    assert_allclose(Lookup(table, ids).times(kernel, 2), table[ids] @ kernel + 2)
 
 
 def test_dropout_keeps_the_mean_and_needs_a_key():
