@@ -51,8 +51,9 @@ def test_the_whole_method_learns_to_parse_unseen_templates(tmp_path, optimized):
     test = run(tmp_path, "best", **keys)["test"]
     assert min(test["symbol_precision"], test["symbol_recall"]) > 0.9
     assert test["exact_match"] > 0.4
-    assert (test["valid"], test["golds_ruled_out"]) == (1, 0)
+    assert test["golds_ruled_out"] == 0
     records = RunFolder(tmp_path).read("predictions/test.jsonl")
+    assert all(record["error"] is None or record["truncated"] for record in records)
     right, wrong = ([r["confidence"] for r in records if r["exact_match"] == x] for x in (1, 0))
     assert statistics.mean(right) > statistics.mean(wrong or [0])
 

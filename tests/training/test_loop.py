@@ -29,7 +29,15 @@ def saved(path):
     return sorted(map(int, filter(str.isdigit, names)))
 
 
-def test_ctrl_c_saves_at_once_and_the_run_resumes_exactly(tmp_path, unbroken):
+@pytest.fixture
+def ctrl_c():
+    """A job that a shell starts in the background inherits SIGINT as ignored."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
+def test_ctrl_c_saves_at_once_and_the_run_resumes_exactly(tmp_path, unbroken, ctrl_c):
     with pytest.raises(KeyboardInterrupt):
         train(tmp_path, signalling(signal.SIGINT, at=4), **{"checkpoint.every": "1000"})
     assert saved(tmp_path) == [50]
