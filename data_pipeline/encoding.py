@@ -26,6 +26,8 @@ class Instance:
         links: The (word position, symbol) pairs that entity linking aligns.
         markers: (token, word) for each entity marker, such as ("'city0'", "city0").
         tags: The tags z, once a tagger has predicted them.
+        copies: The token that each word becomes if the parser copies it or points at it.
+        columns: The columns of the question's own table, as tokens.
     """
 
     words: tuple[str, ...]
@@ -34,6 +36,8 @@ class Instance:
     links: tuple[tuple[int, str], ...] = ()
     markers: tuple[tuple[str, str], ...] = ()
     tags: Tags = ()
+    copies: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
 
 
 @dataclasses.dataclass(frozen=True)

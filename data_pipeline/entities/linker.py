@@ -28,12 +28,14 @@ class Reading:
         surface: The user's own text for each of `words`.
         constants: The meaning token that each marker stands for.
         log_prior: The log probability of this reading, before any parser has seen it.
+        columns: The columns of the question's own table, as tokens.
     """
 
     words: tuple[str, ...]
     surface: tuple[str, ...]
     constants: Mapping[str, str]
     log_prior: float
+    columns: tuple[str, ...] = ()
 
 
 @dataclasses.dataclass(frozen=True)
