@@ -1,15 +1,26 @@
-"""Reversible targets: the parser writes a shorter form, and the meaning is restored exactly."""
+"""Reversible targets: the parser writes an easier form, and the meaning is restored exactly."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from data_pipeline.codecs.chaining import Chain, chain
 from data_pipeline.codecs.codec import Codec
+from data_pipeline.codecs.de_bruijn import DeBruijn, de_bruijn_tokens, learn_de_bruijn
+from data_pipeline.codecs.spelled_names import SpelledNames
 from data_pipeline.codecs.sql.compact import CompactSql
 from data_pipeline.formalisms import Formalism, Sql
 
-__all__ = ["Codec", "from_json", "learn_compact"]
+__all__ = [
+    "Codec",
+    "SpelledNames",
+    "chain",
+    "de_bruijn_tokens",
+    "from_json",
+    "learn_compact",
+    "learn_de_bruijn",
+]
 
-_CODECS = {cls.name: cls for cls in (Codec, CompactSql)}
+_CODECS = {cls.name: cls for cls in (Codec, CompactSql, DeBruijn, SpelledNames)}
 _SAMPLE_SIZE = 100
 
 
@@ -26,5 +37,7 @@ def learn_compact(meanings: Sequence[Sequence[str]], formalism: Formalism) -> Co
 
 def from_json(fields: Mapping[str, Any]) -> Codec:
     """Undoes `Codec.to_json`."""
+    if fields["name"] == Chain.name:
+        return Chain(tuple(map(from_json, fields["codecs"])))
     rest = dict(fields)
     return _CODECS[rest.pop("name")].from_fields(rest)
