@@ -33,6 +33,7 @@ class Preprocessor:
         symbol_groups: Symbols that share one tag, named after the first.
         joint_symbols: Symbols that share one tag in the meanings that have them all.
         codec: Turns a meaning's tokens into those that the parser writes, and back.
+        lowercase_copies: Whether a word is lower-cased when it is copied into a meaning.
     """
 
     formalism: Formalism
@@ -43,6 +44,7 @@ class Preprocessor:
     symbol_groups: Sequence[Sequence[str]] = ()
     joint_symbols: Sequence[Sequence[str]] = ()
     codec: codecs.Codec = dataclasses.field(default_factory=codecs.Codec)
+    lowercase_copies: bool = False
 
     def parse(self, meaning: str) -> Tree:
         parsed = self.formalism.parse(meaning)
@@ -67,6 +69,16 @@ class Preprocessor:
             return [self._normalized(_unlinked(words))]
         return [self._normalized(reading) for reading in self.linker.readings(words)]
 
+    def copy(self, word: str) -> str:
+        """Returns the token that a word as typed becomes, if the parser copies it."""
+        return word.lower() if self.lowercase_copies else word
+
+    def question(self, reading: Reading) -> Instance:
+        """Returns what the models read of one of `readings`."""
+        pairs = zip(reading.words, reading.surface, strict=True)
+        copies = (w if w in reading.constants else self.copy(typed) for w, typed in pairs)
+        return Instance(reading.words, (), copies=tuple(copies))
+
     def instance(self, example: Example, *, held_out: bool = False) -> Instance:
         """Prepares a pair. Its meaning settles how its entities link, unless it is held out."""
         reading, meaning = _unlinked(self.split(example.utterance)), self.parse(example.meaning)
@@ -77,8 +89,8 @@ class Preprocessor:
                 meaning = _with_markers(meaning, reading)
             elif self.linker:
                 reading, meaning = self.linker.anonymize(reading.words, meaning)
-        words = self._normalized(reading).words
-        tokens = self.codec.encode(tree.tokens(meaning))
+        question = self.question(self._normalized(reading))
+        words, tokens = question.words, self.codec.encode(tree.tokens(meaning))
         symbols = self.symbols(meaning, tokens)
         tags, entities = self.tags(tree.symbols(meaning)), tree.entities(meaning)
         links = {
@@ -87,8 +99,8 @@ class Preprocessor:
             if tags.get(entity.implies) in symbols
             for position in self._positions(entity, words)
         }
-        return Instance(
-            words=words,
+        return dataclasses.replace(
+            question,
             tokens=tuple(tokens),
             symbols=symbols,
             links=tuple(sorted(links)),

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Self
 
 import numpy as np
@@ -16,7 +16,7 @@ RESERVED = 3
 
 @dataclasses.dataclass(frozen=True)
 class Vocabulary:
-    """Numbers its entries from `RESERVED` up."""
+    """Numbers its entries from `RESERVED` up. An example's `own` entries come after them."""
 
     entries: tuple[str, ...]
 
@@ -34,11 +34,20 @@ class Vocabulary:
     def __contains__(self, entry: str) -> bool:
         return entry in self._ids
 
-    def encode(self, entries: Iterable[str | None]) -> np.ndarray:
+    def encode(self, entries: Iterable[str | None], own: Sequence[str] = ()) -> np.ndarray:
         """Returns the ids, with `PAD` for None and `UNKNOWN` for a string that is no entry."""
-        ids = [PAD if entry is None else self._ids.get(entry, UNKNOWN) for entry in entries]
-        return np.array(ids, np.int32)
 
-    def decode(self, ids: Iterable[int]) -> list[str | None]:
-        """Returns the entries, with None for a reserved id."""
-        return [self.entries[number - RESERVED] if number >= RESERVED else None for number in ids]
+        def number(entry: str) -> int:
+            return self._ids.get(entry) or (len(self) + own.index(entry) if entry in own else UNKNOWN)
+
+        return np.array([PAD if entry is None else number(entry) for entry in entries], np.int32)
+
+    def decode(self, ids: Iterable[int], own: Sequence[str] = ()) -> list[str | None]:
+        """Returns the entries, with None for an id that has none."""
+
+        def entry(number: int) -> str | None:
+            if len(self) <= number < len(self) + len(own):
+                return own[number - len(self)]
+            return self.entries[number - RESERVED] if RESERVED <= number < len(self) else None
+
+        return list(map(entry, ids))
