@@ -48,7 +48,8 @@ class DeBruijn(Codec):
                 numbers[token] = count
                 encoded.append(_NEW)
             else:
-                encoded.append("\\" + token if _RESERVED.fullmatch(token) else token)
+                is_reserved = "V" in token and _RESERVED.fullmatch(token)
+                encoded.append("\\" + token if is_reserved else token)
         return encoded
 
     def decode(self, tokens: Sequence[str]) -> list[str]:
@@ -72,7 +73,7 @@ class DeBruijn(Codec):
 
 def learn_de_bruijn(meanings: Sequence[Sequence[str]], formalism: Formalism) -> Codec:
     """Returns the codec for the formalism's variables, or the identity if no meaning has any."""
-    names = _variable_names(formalism)
+    names = variable_names(formalism)
     return DeBruijn(names) if names and any(names[0] in tokens for tokens in meanings) else Codec()
 
 
@@ -80,11 +81,11 @@ def de_bruijn_tokens(tokens: Sequence[str], formalism: Formalism) -> list[str]:
     """Returns any tokens with indices. If they are well formed, variables may have any names."""
     with contextlib.suppress(MeaningError):
         tokens = tree.tokens(formalism.canonical(formalism.parse(formalism.write(tokens))))
-    return DeBruijn(_variable_names(formalism)).encode(tokens)
+    return DeBruijn(variable_names(formalism)).encode(tokens)
 
 
 @functools.cache
-def _variable_names(formalism: Formalism) -> tuple[str, ...]:
+def variable_names(formalism: Formalism) -> tuple[str, ...]:
     """Returns what `canonical` calls a row of nameless variables, if it names them at all."""
     row = Node(tuple(Leaf("", Role.VARIABLE, binding=str(i)) for i in range(_MAX_VARIABLES)))
     return tuple(filter(None, tree.tokens(formalism.canonical(row))))
