@@ -1,6 +1,10 @@
 """The unit of data: an utterance and its meaning, as their source writes them."""
 
 import dataclasses
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # Tables are read by the readers, which make examples.
+    from data_pipeline.tables.table import Table
 
 
 @dataclasses.dataclass(frozen=True)
@@ -14,6 +18,7 @@ class Example:
         template: The corpus's own template, where it defines one.
         entities: (marker, value) pairs, where the corpus has put markers in place of names.
         origin: Where the pair was read, such as "pairs.tsv, line 7", for error messages.
+        context: The table that the question is about, if it has its own.
     """
 
     utterance: str
@@ -22,6 +27,7 @@ class Example:
     template: str = ""
     entities: tuple[tuple[str, str], ...] = ()
     origin: str = dataclasses.field(default="", compare=False)
+    context: "Table | None" = None
 
 
 # "train", "dev" and one or more test sides, whose names start with "test".

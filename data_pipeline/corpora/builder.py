@@ -1,8 +1,10 @@
 """The built-in corpora as TensorFlow Datasets. Importing this module imports TensorFlow."""
 
 import contextlib
+import functools
 import hashlib
 import io
+import json
 import pathlib
 from collections.abc import Iterator
 from typing import Any
@@ -13,6 +15,7 @@ from data_pipeline import locks
 from data_pipeline.corpora.corpus import Corpus
 from data_pipeline.corpora.sources import cache_folder
 from data_pipeline.example import Example, Splits
+from data_pipeline.tables.table import Table
 
 _TEXTS = ("utterance", "meaning", "template")
 
@@ -21,7 +24,7 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder):
     """One split of one corpus, such as `CorpusBuilder(ATIS_LAMBDA)`. It keeps the files' order."""
 
     # Raise this when a reader changes what it returns, or prepared copies go stale.
-    VERSION = tfds.core.Version("1.0.0")
+    VERSION = tfds.core.Version("1.1.0")
 
     def __init__(
         self,
@@ -35,8 +38,10 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder):
         tfds.core.utils.gcs_utils._is_gcs_disabled = True
         self._corpus, self._split, self._seed = corpus, split, seed
         tfds.disable_progress_bar()
-        content = hashlib.sha256(" ".join(s.sha256 for s in corpus.sources).encode()).hexdigest()
-        name = f"{corpus.name}_{split}_{seed}_{content[:12]}"
+        content = hashlib.sha256()
+        for path in corpus.files(split):
+            content.update(hashlib.sha256(path.read_bytes()).digest())
+        name = f"{corpus.name}_{split}_{seed}_{content.hexdigest()[:12]}"
         self._root = pathlib.Path(data_dir or cache_folder() / "datasets") / name
         super().__init__(data_dir=self._root)
 
@@ -49,10 +54,12 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder):
         return {side: list(self._read(side)) for side in ("train", "dev", "test")}
 
     def _read(self, side: str) -> Iterator[Example]:
+        # Examples that share a table in the corpus share one object here too.
+        table = functools.cache(lambda text: Table.from_json(json.loads(text)) if text else None)
         for batch in self.as_dataset(side, batch_size=1024).as_numpy_iterator():
-            texts = zip(*(batch[name] for name in _TEXTS), strict=True)
+            texts = zip(*(batch[name] for name in (*_TEXTS, "context")), strict=True)
             entities = zip(batch["entities"]["marker"], batch["entities"]["value"], strict=True)
-            for (utterance, meaning, template), (markers, values) in zip(
+            for (utterance, meaning, template, context), (markers, values) in zip(
                 texts, entities, strict=True
             ):
                 pairs = zip(markers, values, strict=True)
@@ -61,11 +68,12 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder):
                     meaning.decode(),
                     template=template.decode(),
                     entities=tuple((m.decode(), value.decode()) for m, value in pairs if m),
+                    context=table(context),
                 )
 
     def _info(self) -> tfds.core.DatasetInfo:
         entity = {"marker": tfds.features.Text(), "value": tfds.features.Text()}
-        features = {name: tfds.features.Text() for name in _TEXTS}
+        features = {name: tfds.features.Text() for name in (*_TEXTS, "context")}
         return tfds.core.DatasetInfo(
             builder=self,
             description=self._corpus.description,
@@ -83,4 +91,6 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder):
     def _generate_examples(self, examples: list[Example]) -> Iterator[tuple[int, Any]]:
         for index, example in enumerate(examples):
             entities = [{"marker": marker, "value": value} for marker, value in example.entities]
-            yield index, {**{name: getattr(example, name) for name in _TEXTS}, "entities": entities}
+            texts = {name: getattr(example, name) for name in _TEXTS}
+            context = json.dumps(example.context.to_json()) if example.context else ""
+            yield index, {**texts, "entities": entities, "context": context}

@@ -18,7 +18,7 @@ class Corpus:
         name: The value of `data.corpus`.
         description: One line, with credit to its makers.
         formalism: The language of its meanings.
-        sources: The files that `read` needs.
+        sources: The files that `read` needs. An archive stands for its members.
         read: Takes the files' paths, the kind of split and its seed.
         splits: The kinds of split that `read` knows.
         preprocessed: Whether utterances are already tokenised, with markers for entities.

@@ -4,11 +4,21 @@ from data_pipeline.formalisms.detection import detect
 from data_pipeline.formalisms.formalism import Formalism
 from data_pipeline.formalisms.lambda_calculus import LambdaCalculus
 from data_pipeline.formalisms.sql import Sql
+from data_pipeline.formalisms.table_sql import TableSql
 from data_pipeline.formalisms.terms import Terms
 from data_pipeline.formalisms.tokens import Tokens
 
-__all__ = ["FORMALISMS", "Formalism", "LambdaCalculus", "Sql", "Terms", "Tokens", "detect"]
+__all__ = [
+    "FORMALISMS",
+    "Formalism",
+    "LambdaCalculus",
+    "Sql",
+    "TableSql",
+    "Terms",
+    "Tokens",
+    "detect",
+]
 
 FORMALISMS: dict[str, type[Formalism]] = {
-    cls.name: cls for cls in (LambdaCalculus, Sql, Terms, Tokens)
+    cls.name: cls for cls in (LambdaCalculus, Sql, TableSql, Terms, Tokens)
 }

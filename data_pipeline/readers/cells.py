@@ -1,10 +1,17 @@
 """Cuts delimited text into records of cells."""
 
 import csv
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+# Earlier ones win ties: cells are full of commas, but seldom hold tabs or semicolons.
+DELIMITERS = {"\t": "a tab", ";": "a semicolon", ",": "a comma", "|": "a bar"}
+MAX_TITLE_ROWS = 10
+
+_SAMPLE_ROWS = 100
+_EXCEL_HINT = re.compile(r"\Asep=.(?=\n)")
 # A quoted cell may hold tabs or line breaks. With both, it is two stray quotes in different rows.
 _TSV_CELL = re.compile(r'("(?:[^"\n]|"")*+"|"(?:[^"\t]|"")*+")(?![^\t\n])|[^\t\n]*')
 _NEEDS_QUOTES = re.compile(r'[",;\t\n]')
@@ -21,8 +28,17 @@ class Record(NamedTuple):
 
 def records(text: str, delimiter: str) -> Iterator[Record]:
     """Yields every record that is not blank."""
+    text = _EXCEL_HINT.sub("", text)
     found = _tsv_records(text) if delimiter == "\t" else _csv_records(text, delimiter)
     return (record for record in found if record.problem or any(map(str.strip, record.cells)))
+
+
+def samples(text: str) -> dict[str, list[Record]]:
+    """Returns the first records, as each delimiter cuts them."""
+    return {
+        delimiter: list(itertools.islice(records(text, delimiter), _SAMPLE_ROWS))
+        for delimiter in DELIMITERS
+    }
 
 
 def _csv_records(text: str, delimiter: str) -> Iterator[Record]:

@@ -2,7 +2,6 @@
 
 import collections
 import dataclasses
-import itertools
 import logging
 import pathlib
 import re
@@ -10,15 +9,11 @@ from collections.abc import Iterator, Sequence
 
 from data_pipeline.errors import InputError
 from data_pipeline.readers import columns as column_names
-from data_pipeline.readers.cells import Record, records
+from data_pipeline.readers.cells import DELIMITERS, MAX_TITLE_ROWS, Record, records, samples
 from data_pipeline.readers.rows import BadRow, Render, Row, pair, render_lines
 
 _logger = logging.getLogger(__name__)
 
-# Earlier ones win ties: meanings are full of commas, but seldom hold tabs or semicolons.
-_DELIMITERS = {"\t": "a tab", ";": "a semicolon", ",": "a comma", "|": "a bar"}
-_SAMPLE_ROWS = 100
-_MAX_TITLE_ROWS = 10
 _NAME = re.compile(r"[^\W\d][\w-]*( [\w-]+){0,2}")
 
 
@@ -34,12 +29,8 @@ def read(
     path: pathlib.Path, text: str, columns: Sequence[str]
 ) -> tuple[Iterator[Row | BadRow], Render]:
     """Returns the rows of a table, and their writer."""
-    text = re.sub(r"\Asep=.(?=\n)", "", text)  # A hint for Excel.
-    samples = {
-        delimiter: list(itertools.islice(records(text, delimiter), _SAMPLE_ROWS))
-        for delimiter in _DELIMITERS
-    }
-    layout = _with_header(path, samples, columns) or _without_header(path, samples, columns)
+    sampled = samples(text)
+    layout = _with_header(path, sampled, columns) or _without_header(path, sampled, columns)
     suffix = path.suffix if path.suffix.lower() in (".tsv", ".csv") else ".txt"
     header = [layout.header.text] if layout.header else []
     return _rows(str(path), text, layout), render_lines(suffix, header)
@@ -50,7 +41,7 @@ def _with_header(
 ) -> _Layout | None:
     numbers = column_names.numbered(columns)
     for delimiter, sample in samples.items():
-        for record in sample[: _MAX_TITLE_ROWS + 1]:
+        for record in sample[: MAX_TITLE_ROWS + 1]:
             if numbers:
                 is_header = sum(map(column_names.is_usual, record.cells)) > 1
                 positions = numbers if is_header else []
@@ -154,7 +145,7 @@ def _rows(name: str, text: str, layout: _Layout) -> Iterator[Row | BadRow]:
             yield BadRow(
                 origin,
                 f"the row ends before column {max(layout.positions[:2]) + 1}. "
-                f"Put {_DELIMITERS[layout.delimiter]} between the cells.",
+                f"Put {DELIMITERS[layout.delimiter]} between the cells.",
             )
         else:
             wanted = (cells[index] for index in layout.positions if index < len(cells))

@@ -1,0 +1,48 @@
+"""Numbers as people and spreadsheets write them in cells."""
+
+import re
+
+_SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
+_CURRENCIES = "$€£¥₹"
+_NUMBER = re.compile(
+    rf"""
+    (?P<bracket>\()?                                       # An accountant's minus.
+    (?P<sign>[-−–+]?) (?:[{_CURRENCIES}]\s?)? (?P<late_sign>[-−]?)
+    (?P<digits>
+        (?: [1-9]\d{{0,2}} (?:[,'’{_SPACES}]\d{{3}})+      # 1,234,567
+          | [1-9]\d? (?:,\d\d)+ ,\d{{3}}                   # 12,34,567
+          | \d+ | (?=\.\d)
+        ) (?:\.\d+)? (?:[eE][-+]?\d{{1,3}})?
+    )
+    (?:\s?[%{_CURRENCIES}])? (?(bracket)\))
+    """,
+    re.VERBOSE,
+)
+_GROUPING = str.maketrans("", "", f",'’{_SPACES}")
+_SWAP = str.maketrans(".,", ",.")
+_MAX_INTEGER_DIGITS = 18  # What SQLite's integers always hold.
+
+
+def is_number(text: str) -> bool:
+    """Returns whether `parse` finds a number."""
+    return bool(_NUMBER.fullmatch(text.strip()))
+
+
+def parse(text: str) -> int | float | None:
+    """Returns the number that a text with a decimal point spells, ignoring a currency or `%`.
+
+    >>> parse("-$1,250"), parse("12.5 %"), parse("12-5")
+    (-1250, 12.5, None)
+    """
+    if not (match := _NUMBER.fullmatch(text.strip())):
+        return None
+    digits = match["digits"].translate(_GROUPING)
+    is_integer = digits.isdecimal() and len(digits) <= _MAX_INTEGER_DIGITS
+    size = int(digits) if is_integer else float(digits)
+    is_negative = match["bracket"] or match["sign"].strip("+") or match["late_sign"]
+    return -size if is_negative else size
+
+
+def with_point(text: str) -> str:
+    """Respells a number that has a decimal comma: "1.234,5" becomes "1,234.5"."""
+    return text.translate(_SWAP)

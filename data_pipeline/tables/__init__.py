@@ -1,0 +1,1 @@
+"""Questions over one table, as in WikiSQL."""
