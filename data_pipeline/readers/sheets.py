@@ -15,7 +15,8 @@ from data_pipeline.readers.text import read_text
 _logger = logging.getLogger(__name__)
 
 # What spreadsheets, R, pandas and database dumps write for a missing number.
-_MISSING = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "none", "null", "\\n"}
+_MISSING = re.compile(r"[-–—?]?|n/?a|nan|none|null|\\N|#N/A|#[A-Z/0]+[!?]", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 _Column = Sequence[str]
 
@@ -34,9 +35,10 @@ def read(path: str | os.PathLike[str]) -> tuple[list[str], list[list[str | None]
     rows = [header.cells, *(record.cells for record in body if record.cells != header.cells)]
     stripped = ([cell.strip() for cell in row] for row in rows)
     named = [column for column in itertools.zip_longest(*stripped, fillvalue="") if any(column)]
-    names, columns = [column[0] for column in named], [column[1:] for column in named]
-    columns = _with_points(path, names, columns, delimiter)
-    columns = [_numbers_only(column) or column for column in columns]
+    names = [column[0] for column in named]
+    respelled = _with_points(path, names, [column[1:] for column in named], delimiter)
+    columns = [_numbers_only(column) or column for column in respelled]
+    _warn(path, names, columns)
     return names, [[cell or None for cell in row] for row in zip(*columns, strict=True)]
 
 
@@ -78,9 +80,23 @@ def _check(path: str | os.PathLike[str], header: Record, body: Sequence[Record])
             )
 
 
+def _warn(path: str | os.PathLike[str], names: Sequence[str], columns: Sequence[_Column]) -> None:
+    """Points out what would make sums and comparisons silently wrong."""
+    for name, column in zip(names, columns, strict=True):
+        filled = [cell for cell in column if not _MISSING.fullmatch(cell)]
+        others = [cell for cell in filled if not numbers.is_number(cell)]
+        if 0 < 2 * len(others) < len(filled):
+            _logger.warning(
+                "%s: the column %r is compared as text, because %.40r is not a number.",
+                *(path, name, others[0]),
+            )
+    if columns[0] and _TOTAL.fullmatch(columns[0][-1]):
+        _logger.warning("%s: the last row looks like a total, but counts like any other.", path)
+
+
 def _numbers_only(column: _Column, respell: Callable[[str], str] = str) -> _Column:
     """Returns the cells with gaps left empty, or nothing if this is no column of numbers."""
-    cells = ["" if cell.lower() in _MISSING else respell(cell) for cell in column]
+    cells = ["" if _MISSING.fullmatch(cell) else respell(cell) for cell in column]
     return cells if any(cells) and all(map(numbers.is_number, filter(None, cells))) else []
 
 
@@ -93,15 +109,15 @@ def _with_points(
     both = list(zip(points, commas, strict=True))
     has_points = any(point and not comma for point, comma in both)
     has_commas = any(comma and not point for point, comma in both)
-    if delimiter == ";" and has_points == has_commas:
+    prefers_commas = has_commas and not has_points
+    if (delimiter == ";" and has_points == has_commas) or (delimiter == "," and prefers_commas):
         for name, (point, comma) in zip(names, both, strict=True):
             if point and comma and point != comma:
                 _logger.warning(
-                    '%s: in the column %r, "." is read as the decimal mark and "," as grouping '
-                    "thousands. If that is wrong, save the numbers without grouping.",
-                    *(path, name),
+                    "%s: in the column %r, %r is read as the decimal mark. If that is wrong, save "
+                    "the numbers with decimal points and no grouping of thousands.",
+                    *(path, name, "," if prefers_commas else "."),
                 )
-    prefers_commas = has_commas and not has_points
     return [
         comma if comma and (prefers_commas or not point) else column
         for column, (point, comma) in zip(columns, both, strict=True)

@@ -15,6 +15,8 @@ from data_pipeline.readers import numbers
 from data_pipeline.tables.table import Cell, Table
 
 _FIRST_NUMBER = re.compile(r"[-+]?\d*\.\d+|\d+")
+# Nobody types these in a question, but editors put them in cells.
+_AS_TYPED = str.maketrans("\N{NO-BREAK SPACE}‘’“”", " ''\"\"")
 _COMPUTED = ("COUNT", "SUM", "AVG")
 
 
@@ -100,8 +102,9 @@ def _select(query: Query, rows: list[list[Cell]], values: list[Cell]) -> list[tu
 def _comparable(cell: Cell, is_real: bool) -> Cell:
     if cell is None:
         return None
-    text = str(cell)
-    return numbers.parse(text) if is_real else unicodedata.normalize("NFC", text).lower()
+    if is_real:
+        return numbers.parse(str(cell))
+    return unicodedata.normalize("NFC", str(cell)).lower().translate(_AS_TYPED)
 
 
 def _number_in(value: str) -> Cell:
