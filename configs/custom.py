@@ -9,4 +9,5 @@ from semtag_jax import config
 
 
 def get_config(presets: str = "") -> ConfigDict:
-    return config.build(presets, per_preset={"roberta": {"data.stem": False}})
+    unstemmed = {"data.stem": False}
+    return config.build(presets, per_preset={"roberta": unstemmed, "bsp": unstemmed})

@@ -6,18 +6,21 @@ import hashlib
 import json
 import logging
 import pathlib
+import re
 
 from ml_collections import ConfigDict
 
-from data_pipeline import codecs, entities, own_data, paths, text, tfdata
+from data_pipeline import codecs, entities, geoquery, own_data, paths, text, tfdata
 from data_pipeline.audit import audit
-from data_pipeline.corpora import CORPORA, Corpus, demo, lambda_lexicons, sources
+from data_pipeline.corpora import CORPORA, Corpus, demo, has_tables, lambda_lexicons, sources
 from data_pipeline.encoding import Instance
 from data_pipeline.errors import InputError
 from data_pipeline.example import Example, Splits
-from data_pipeline.execution import SqliteExecutor
-from data_pipeline.formalisms import Formalism, Sql, tree
+from data_pipeline.execution import Executor, SqliteExecutor
+from data_pipeline.formalisms import Formalism, Sql, Terms, tree
 from data_pipeline.preprocessing import Preprocessor
+from data_pipeline.tables.execution import TableExecutor
+from data_pipeline.tables.preprocessing import TablePreprocessor
 
 _LINKERS = {"atis_lambda": lambda_lexicons.atis_linker, "geo_lambda": lambda_lexicons.geo_linker}
 
@@ -62,31 +65,34 @@ def load(settings: ConfigDict) -> Dataset:
     for side in {"train": [], "train+dev": ["dev"], "all": list(splits)[1:]}[settings.train_on]:
         splits["train"] += splits.pop(side)
 
-    preprocessor = Preprocessor(
+    tables = has_tables(settings.corpus)
+    preprocessor = (TablePreprocessor if tables else Preprocessor)(
         formalism,
         text.Normalizer(settings.lowercase, settings.stem),
         preprocessed=bool(corpus and corpus.preprocessed),
         symbol_pattern=settings.symbol_pattern,
         symbol_groups=settings.symbol_groups,
         joint_symbols=settings.joint_symbols,
+        lowercase_copies=_lowercases_names(splits["train"]),
     )
     _warn(splits["train"], preprocessor)
     entries = []
-    if settings.link_entities and not preprocessor.preprocessed:
+    if settings.link_entities and not (preprocessor.preprocessed or tables):
         entries = _entries(settings)
         linker = _learn_linker(splits["train"], formalism, entries)
         preprocessor = dataclasses.replace(preprocessor, linker=linker)
-    if settings.compact:
-        meanings = [preprocessor.instance(pair).tokens for pair in splits["train"]]
-        codec = codecs.learn_compact(meanings, formalism)
-        preprocessor = dataclasses.replace(preprocessor, codec=codec)
-        _log_compaction(codec, meanings)
+    codec = _learn_codec(splits["train"], preprocessor, settings)
+    preprocessor = dataclasses.replace(preprocessor, codec=codec)
     logger.info("Formalism: %s. Utterances: %s.", formalism.name, _describe(preprocessor))
     return Dataset(splits, preprocessor, skipped, _fingerprint(splits, entries))
 
 
-def executor(settings: ConfigDict, formalism: Formalism) -> SqliteExecutor | None:
-    """Returns what runs the meanings, if they are SQL and have a database."""
+def executor(settings: ConfigDict, formalism: Formalism) -> Executor | None:
+    """Returns what runs the meanings, if they have tables, a fact base or a database."""
+    if has_tables(settings.corpus):
+        return TableExecutor()
+    if facts := _fact_base(settings):
+        return geoquery.GeoQueryExecutor(facts)
     path = _database(settings) if isinstance(formalism, Sql) else None
     if path and not path.is_file():
         raise InputError(f"there is no database {path}. Give its path in --config.data.database.")
@@ -96,7 +102,16 @@ def executor(settings: ConfigDict, formalism: Formalism) -> SqliteExecutor | Non
 def _database(settings: ConfigDict) -> pathlib.Path | None:
     if settings.database:
         return paths.local(settings.database)
-    source = CORPORA[settings.corpus].database if settings.corpus in CORPORA else None
+    return _own_database(settings, Sql)
+
+
+def _fact_base(settings: ConfigDict) -> pathlib.Path | None:
+    return _own_database(settings, Terms)
+
+
+def _own_database(settings: ConfigDict, language: type[Formalism]) -> pathlib.Path | None:
+    corpus = CORPORA.get(settings.corpus)
+    source = corpus.database if corpus and isinstance(corpus.formalism, language) else None
     return sources.fetch([source])[0] if source else None
 
 
@@ -136,8 +151,11 @@ def _load_corpus(corpus: Corpus, settings: ConfigDict) -> Splits:
 
 def _entries(settings: ConfigDict) -> list[entities.Entry]:
     entries = entities.read_lexicon(settings.lexicon) if settings.lexicon else []
-    path = _database(settings)
-    return entries + (entities.read_database(path) if path else [])
+    if path := _database(settings):
+        entries += entities.read_database(path)
+    if path := _fact_base(settings):
+        entries += geoquery.entries(path)
+    return entries
 
 
 def _learn_linker(
@@ -147,6 +165,32 @@ def _learn_linker(
         return entities.learn_marker_linker(train, formalism, entries)
     pairs = [(text.tokenize(pair.utterance), formalism.parse(pair.meaning)) for pair in train]
     return entities.learn_linker(pairs, formalism, entries)
+
+
+def _lowercases_names(train: list[Example]) -> bool:
+    """Returns whether a meaning more often has a word of its question lower-cased than as typed."""
+    votes = 0
+    for pair in train[:: len(train) // 2000 + 1]:
+        written = set(re.findall(r"\w+", pair.meaning))
+        words = re.findall(r"\w+", pair.utterance)
+        votes += sum((word.lower() in written) - (word in written) for word in words)
+    return votes >= 0
+
+
+def _learn_codec(
+    train: list[Example], preprocessor: Preprocessor, settings: ConfigDict
+) -> codecs.Codec:
+    needed = settings.compact or settings.de_bruijn
+    meanings = [preprocessor.instance(pair).tokens for pair in train] if needed else []
+    parts = []
+    if settings.compact:
+        parts.append(codecs.learn_compact(meanings, preprocessor.formalism))
+        _log_compaction(parts[-1], meanings)
+    if settings.de_bruijn:
+        parts.append(codecs.learn_de_bruijn(meanings, preprocessor.formalism))
+    if settings.spell_names:
+        parts.append(codecs.SpelledNames())
+    return codecs.chain(parts)
 
 
 def _log_compaction(codec: codecs.Codec, meanings: list[tuple[str, ...]]) -> None:
@@ -196,7 +240,15 @@ def _describe(preprocessor: Preprocessor) -> str:
 
 def _fingerprint(splits: Splits, entries: list[entities.Entry]) -> str:
     content = {
-        side: [(pair.utterance, pair.meaning, pair.entities) for pair in pairs]
+        side: [
+            (
+                pair.utterance,
+                pair.meaning,
+                pair.entities,
+                *(pair.context.header if pair.context else ()),
+            )
+            for pair in pairs
+        ]
         for side, pairs in splits.items()
     }
     lexicon = [(entry.phrase, entry.constant, entry.kind) for entry in entries]

@@ -1,7 +1,8 @@
 """An example as the models see it, first as strings and then as arrays."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -66,25 +67,45 @@ class Vocabularies:
         words, tokens, symbols = (Vocabulary(tuple(fields[name])) for name in _NAMES)
         return cls(words, tokens, symbols, fields["markers"])
 
+    def tagger_input(self, instance: Instance) -> Arrays:
+        return {"words": self.words.encode(instance.words)}
+
     def tagger_row(self, instance: Instance) -> Arrays:
         symbols = instance.symbols or (None,)  # Padding, so that no array is empty.
         links = np.zeros((len(instance.words), len(symbols)), bool)
         for position, symbol in instance.links:
             links[position, instance.symbols.index(symbol)] = True
-        words = self.words.encode(instance.words)
-        return {"words": words, "symbols": self.symbols.encode(symbols), "links": links}
+        ids = self.symbols.encode(symbols, instance.columns)
+        return {**self.tagger_input(instance), "symbols": ids, "links": links}
+
+    def best_tags(self, scores: np.ndarray, instance: Instance) -> Tags:
+        """Eq. 18, for the probabilities of each word's tags or for their logarithms."""
+        return tuple(self.symbols.decode(scores.argmax(axis=-1), instance.columns))
+
+    def parser_input(self, instance: Instance) -> Arrays:
+        """Tags are numbered as tokens, because they share the decoder's embeddings."""
+        own = self._own_tokens(instance)
+        return {
+            **self.tagger_input(instance),
+            "tags": self.tokens.encode(instance.tags, own),
+            "copies": self.tokens.encode(own[-len(instance.words) :], own),
+        }
+
+    def parser_row(self, instance: Instance) -> Arrays:
+        target = self.tokens.encode(instance.tokens, self._own_tokens(instance))
+        return {**self.parser_input(instance), "target": np.append(target, np.int32(END))}
+
+    def written(self, ids: Iterable[int], instance: Instance) -> tuple[str, ...]:
+        """Returns the tokens of what the parser wrote for an instance."""
+        return tuple(filter(None, self.tokens.decode(ids, self._own_tokens(instance))))
 
     def can_write(self, instance: Instance) -> bool:
         return all(token in self.tokens for token in instance.tokens)
 
-    def best_tags(self, scores: np.ndarray) -> Tags:
-        """Eq. 18, for the probabilities of each word's tags or for their logarithms."""
-        return tuple(self.symbols.decode(scores.argmax(axis=-1)))
+    def _own_tokens(self, instance: Instance) -> Sequence[str]:
+        """Returns the tokens that only this instance offers. The last are one for each word."""
+        return [self._marker_tokens.get(word, word) for word in instance.copies or instance.words]
 
-    def parser_input(self, words: Sequence[str], tags: Tags) -> Arrays:
-        """Tags are numbered as tokens, because they share the decoder's embeddings."""
-        return {"words": self.words.encode(words), "tags": self.tokens.encode(tags)}
-
-    def parser_row(self, instance: Instance) -> Arrays:
-        target = np.append(self.tokens.encode(instance.tokens), np.int32(END))
-        return {**self.parser_input(instance.words, instance.tags), "target": target}
+    @functools.cached_property
+    def _marker_tokens(self) -> dict[str, str]:
+        return {word: token for token, word in self.markers.items()}

@@ -9,6 +9,7 @@ import pathlib
 import sqlite3
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol
 
 from data_pipeline import paths
 from data_pipeline.errors import InputError, MeaningError
@@ -31,6 +32,13 @@ _READING = {
     sqlite3.SQLITE_RECURSIVE,
 }
 _SQL = Sql()
+
+
+class Executor(Protocol):
+    """Whatever can run meanings."""
+
+    def compare(self, prediction: str, example: Example) -> bool | None:
+        """Returns whether the prediction gives the gold answer, or None if the gold fails."""
 
 
 @dataclasses.dataclass(frozen=True)

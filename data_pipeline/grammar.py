@@ -10,10 +10,11 @@ import itertools
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
+from data_pipeline.codecs import SpelledNames
 from data_pipeline.encoding import Instance
 
 SEPARATOR = ","
-_BRACKETS = {"(": ")", "[": "]", "{": "}"}
+_BRACKETS = {"(": ")", "[": "]", "{": "}", **SpelledNames.brackets}
 
 _Meanings = Collection[tuple[str, ...]]
 

@@ -38,7 +38,9 @@ class Vocabulary:
         """Returns the ids, with `PAD` for None and `UNKNOWN` for a string that is no entry."""
 
         def number(entry: str) -> int:
-            return self._ids.get(entry) or (len(self) + own.index(entry) if entry in own else UNKNOWN)
+            return self._ids.get(entry) or (
+                len(self) + own.index(entry) if entry in own else UNKNOWN
+            )
 
         return np.array([PAD if entry is None else number(entry) for entry in entries], np.int32)
 

@@ -10,11 +10,14 @@ from etils import epath
 from jaxtyping import PyTree
 from ml_collections import ConfigDict
 
-from data_pipeline.encoding import Tags, Vocabularies
+from data_pipeline.encoding import Instance, Tags, Vocabularies
+from data_pipeline.tables.vocabularies import TableVocabularies
 from semtag_jax.decoding import inference
+from semtag_jax.models.coarse2fine import Coarse2Fine
 from semtag_jax.models.lstm import LSTMDecoder, LSTMEncoder
 from semtag_jax.models.pretrained import WordVectors
 from semtag_jax.models.seq2seq import Seq2Seq
+from semtag_jax.models.table_encoder import TableTagger
 from semtag_jax.models.tagger import Tagger
 from semtag_jax.models.transformer import TransformerDecoder, TransformerEncoder
 from semtag_jax.pretrained import Frozen, Pretrained
@@ -43,7 +46,9 @@ def trained_models(config: ConfigDict) -> list[str]:
     return ["tagger"] * has_tagger(config) + ["parser"] + ["finetune"] * bool(config.finetune.steps)
 
 
-def tagger(settings: ConfigDict, vocabularies: Vocabularies) -> Tagger:
+def tagger(settings: ConfigDict, vocabularies: Vocabularies) -> nn.Module:
+    if isinstance(vocabularies, TableVocabularies):
+        return TableTagger(settings.size, settings.dropout)
     return Tagger(
         num_words=len(vocabularies.words),
         num_tags=len(vocabularies.symbols),
@@ -65,8 +70,12 @@ def frozen(config: ConfigDict, folder: epath.Path, vocabularies: Vocabularies) -
 
 def parser(
     settings: ConfigDict, vocabularies: Vocabularies, below: Frozen | None = None
-) -> Seq2Seq:
+) -> nn.Module:
     """Returns the parser, which holds the pretrained layers above `below`."""
+    if isinstance(vocabularies, TableVocabularies):
+        return Coarse2Fine(
+            vocabularies.sketches, settings.size, settings.use_tags, settings.dropout
+        )
     size, dropout = settings.size, (settings.dropout, settings.dropout_masks == "position")
     transformer = settings.heads, settings.feedforward_size, *dropout
     encoders: dict[str, nn.Module] = {
@@ -87,24 +96,26 @@ def parser(
         use_tags=settings.use_tags,
         embedding_dropout=settings.embedding_dropout,
         pretrained=WordVectors(tuned, settings.embedding_dropout) if below else None,
+        copying=settings.copying,
     )
 
 
 def tag_log_probs(
     tagger: Trained,
     vocabularies: Vocabularies,
-    sentences: Sequence[Sequence[str]],
+    instances: Sequence[Instance],
     batch_size: int = inference.BATCH_SIZE,
 ) -> list[np.ndarray]:
-    """Returns log p(z_i | x), [n, tags], for each sentence."""
-    rows = [{"words": vocabularies.words.encode(words)} for words in sentences]
+    """Returns log p(z_i | x), [n, tags], for each instance."""
+    rows = list(map(vocabularies.tagger_input, instances))
     return inference.tag(*tagger, rows, batch_size=batch_size)
 
 
 def tag(
-    tagger: Trained | None, vocabularies: Vocabularies, sentences: Sequence[Sequence[str]]
+    tagger: Trained | None, vocabularies: Vocabularies, instances: Sequence[Instance]
 ) -> list[Tags]:
     """Returns the most probable tag of each word (Eq. 18), or nulls if there is no tagger."""
     if tagger is None:
-        return [(None,) * len(words) for words in sentences]
-    return list(map(vocabularies.best_tags, tag_log_probs(tagger, vocabularies, sentences)))
+        return [(None,) * len(instance.words) for instance in instances]
+    log_probs = tag_log_probs(tagger, vocabularies, instances)
+    return list(map(vocabularies.best_tags, log_probs, instances))

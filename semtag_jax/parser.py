@@ -13,10 +13,12 @@ from ml_collections import ConfigDict
 
 from data_pipeline import paths
 from data_pipeline.batching import Arrays
-from data_pipeline.encoding import Tags, Vocabularies
+from data_pipeline.encoding import Instance, Vocabularies
 from data_pipeline.entities import Reading
 from data_pipeline.errors import InputError
 from data_pipeline.preprocessing import Preprocessor
+from data_pipeline.tables.preprocessing import TablePreprocessor
+from data_pipeline.tables.table import Table, read_table
 from data_pipeline.vocabulary import Vocabulary
 from semtag_jax import networks, run_folder
 from semtag_jax.decoding import constraints, inference, reranking
@@ -27,6 +29,9 @@ from semtag_jax.pretrained import Frozen
 from semtag_jax.run_folder import RunFolder
 
 __all__ = ["Parse", "Parser"]
+
+# One table for all questions, the name of its file, or one table for each question.
+Tables = Table | paths.Name | Sequence[Table | None] | None
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -54,7 +59,7 @@ class Parser:
             raise InputError("ensemble takes a list of run folders")
         folder = RunFolder(workdir)
         config, preprocessor = folder.config(), folder.preprocessor()
-        vocabularies = Vocabularies.from_json(folder.read(run_folder.VOCABULARIES))
+        vocabularies = folder.vocabularies()
         tagger = None
         if networks.has_tagger(config):
             model = networks.tagger(config.tagger, vocabularies)
@@ -63,10 +68,11 @@ class Parser:
         frozen = networks.frozen(config, folder.path / run_folder.PRETRAINED, vocabularies)
         others = tuple(map(cls.load, ensemble))
         for path, other in zip(ensemble, others, strict=True):
-            if (other.vocabularies, other.preprocessor.codec) != (vocabularies, preprocessor.codec):
+            own = vocabularies, preprocessor.codec, config.parser.copying
+            if own != (other.vocabularies, other.preprocessor.codec, other.config.parser.copying):
                 raise InputError(
                     f"{path} has other words or tokens than {workdir}. "
-                    "The runs of an ensemble must share their data and its settings."
+                    "The runs of an ensemble must share their data settings and parser.copying."
                 )
         has_guide = folder.has(run_folder.GUIDE)
         return cls(
@@ -80,24 +86,28 @@ class Parser:
             others,
         )
 
+    @property
+    def reads_tables(self) -> bool:
+        return isinstance(self.preprocessor, TablePreprocessor)
+
     def parse(
-        self, questions: Sequence[str], table: None = None, *, n_best: int = 1
+        self, questions: Sequence[str], table: Tables = None, *, n_best: int = 1
     ) -> list[Parse]:
         """Returns one parse for each question. A bad question gets an `error` and raises nothing.
 
         Args:
             questions: A list of strings.
-            table: For models that read a table. Must be None for all others.
+            table: For a run on WikiSQL, and no other: a `Table`, the name of a CSV file, or a list
+                with a `Table` for each question.
             n_best: How many parses to return for each question, counting its `alternatives`.
                 The beam widens to hold them.
         """
         if isinstance(questions, str):
             raise InputError("parse takes a list of questions: use parse([question])[0]")
-        if table is not None:
-            raise InputError("this run was not trained on tables, so it takes none")
         if n_best < 1:
             raise InputError(f"n_best must be at least 1, not {n_best}")
-        return [self._judge.best(found, n_best) for found in self.candidates(questions, n_best)]
+        each = self.candidates(questions, table, n_best)
+        return [self._judge.best(found, n_best) for found in each]
 
     def warmup(self, *, n_best: int = 1) -> None:
         """Compiles for every size of batch and of question, so that later calls need not.
@@ -106,15 +116,23 @@ class Parser:
         """
         for width, count in itertools.product(inference.WIDTHS, (1, inference.SMALL_BATCH + 1)):
             words = self.vocabularies.words.entries[:1] * width
-            self._decode([Reading(words, words, {}, 0.0)] * count, n_best)
+            reading = Reading(words, words, {}, 0.0)
+            if self.reads_tables:
+                (reading,) = self._readings("a " * width, Table(["a"]))
+            self._decode([reading] * count, n_best)
 
-    def candidates(self, questions: Sequence[str], n_best: int = 1) -> list[list[Candidate]]:
+    def candidates(
+        self, questions: Sequence[str], table: Tables = None, n_best: int = 1
+    ) -> list[list[Candidate]]:
         """Returns all that the search finds for each question, before reranking."""
         found: dict[int, list[Candidate]] = {}
         readings: list[tuple[int, Reading]] = []
+        tables = self._tables(table, len(questions))
         for index, question in enumerate(questions):
             try:
-                readings += [(index, reading) for reading in self._readings(question)]
+                readings += [
+                    (index, reading) for reading in self._readings(question, tables[index])
+                ]
                 found[index] = []
             except InputError as error:
                 found[index] = [Candidate(Parse(error=str(error)), reranking.Features())]
@@ -123,9 +141,10 @@ class Parser:
             found[index] += candidates
         return list(map(distinct, found.values()))
 
-    def inputs(self, sentences: Sequence[Sequence[str]], tags: Sequence[Tags]) -> list[Arrays]:
-        """Returns what `seq2seq` reads of each sentence."""
-        rows = list(map(self.vocabularies.parser_input, sentences, tags))
+    def inputs(self, instances: Sequence[Instance]) -> list[Arrays]:
+        """Returns what `seq2seq` reads of each tagged instance."""
+        rows = list(map(self.vocabularies.parser_input, instances))
+        sentences = [instance.words for instance in instances]
         return list(map(dict.__or__, rows, self.frozen.read(sentences))) if self.frozen else rows
 
     @functools.cached_property
@@ -141,9 +160,26 @@ class Parser:
             )
         return constraints.tables(self.guide.grammar, self.vocabularies)
 
-    def _readings(self, question: str) -> list[Reading]:
+    def _tables(self, table: Tables, count: int) -> Sequence[Table | None]:
+        given = table if isinstance(table, list | tuple) else [table]
+        if not self.reads_tables:
+            if any(each is not None for each in given):
+                raise InputError("this run was not trained on tables, so it takes none")
+            return [None] * count
+        if table is None:
+            raise InputError("this run answers questions about a table. Give one, as --table=CSV.")
+        if isinstance(table, str | os.PathLike):
+            table = read_table(table)
+        tables = [table] * count if isinstance(table, Table) else given
+        if len(tables) != count or not all(isinstance(each, Table) for each in tables):
+            raise InputError("table takes a Table, a file name, or a Table for each question")
+        return tables  # type: ignore[return-value]
+
+    def _readings(self, question: str, table: Table | None) -> list[Reading]:
         if not isinstance(question, str):
             raise InputError(f"a question is a string, not {type(question).__name__}")
+        if isinstance(self.preprocessor, TablePreprocessor):
+            return self.preprocessor.readings(question, table)
         readings = self.preprocessor.readings(question)
         if self.preprocessor.preprocessed:
             return readings
@@ -151,15 +187,16 @@ class Parser:
 
     def _decode(self, readings: Sequence[Reading], n_best: int) -> list[list[Candidate]]:
         settings, vocabularies = self.config.decode, self.vocabularies
-        sentences = [reading.words for reading in readings]
+        questions = list(map(self.preprocessor.question, readings))
         members, opinions = [], []
         for member in (self, *self.ensemble):
-            tags: list[Tags] = [(None,) * len(words) for words in sentences]
+            tags = networks.tag(None, vocabularies, questions)
             if tagger := member.tagger:
-                each = networks.tag_log_probs(tagger, vocabularies, sentences, settings.batch_size)
-                tags = list(map(vocabularies.best_tags, each))
+                each = networks.tag_log_probs(tagger, vocabularies, questions, settings.batch_size)
+                tags = list(map(vocabularies.best_tags, each, questions))
                 opinions.append(each)
-            members.append(inference.Member(*member.seq2seq, member.inputs(sentences, tags)))
+            tagged = [dataclasses.replace(q, tags=t) for q, t in zip(questions, tags, strict=True)]
+            members.append(inference.Member(*member.seq2seq, member.inputs(tagged)))
         outputs = inference.decode(
             members,
             beam_size=max(settings.beam_size, n_best),

@@ -14,8 +14,12 @@ from ml_collections import ConfigDict
 
 import semtag_jax
 from data_pipeline import locks, paths
+from data_pipeline.corpora import has_tables
+from data_pipeline.encoding import Vocabularies
 from data_pipeline.errors import InputError
 from data_pipeline.preprocessing import Preprocessor
+from data_pipeline.tables.preprocessing import TablePreprocessor
+from data_pipeline.tables.vocabularies import TableVocabularies
 from semtag_jax import config as configs
 
 FORMAT_VERSION = 1
@@ -106,7 +110,12 @@ class RunFolder:
         return self._header()["data_fingerprint"]
 
     def preprocessor(self) -> Preprocessor:
-        return Preprocessor.from_json(self.read(PREPROCESSOR))
+        kind = TablePreprocessor if has_tables(self.config().data.corpus) else Preprocessor
+        return kind.from_json(self.read(PREPROCESSOR))
+
+    def vocabularies(self) -> Vocabularies:
+        kind = TableVocabularies if has_tables(self.config().data.corpus) else Vocabularies
+        return kind.from_json(self.read(VOCABULARIES))
 
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:

@@ -4,20 +4,23 @@ import contextlib
 import dataclasses
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Self
+from typing import Any, Self
 
 import jax
+import numpy as np
 from ml_collections import ConfigDict
 
 from data_pipeline import dataset, paths
 from data_pipeline.augment import mixing
 from data_pipeline.batching import Arrays
+from data_pipeline.corpora import has_tables
 from data_pipeline.encoding import Instance, Vocabularies
 from data_pipeline.errors import InputError
-from data_pipeline.execution import SqliteExecutor
+from data_pipeline.execution import Executor
+from data_pipeline.tables.vocabularies import TableVocabularies, repeated_words
 from semtag_jax import config as configs
 from semtag_jax import networks, pretrained, run_folder
-from semtag_jax.evaluation import guidance, report, scoring
+from semtag_jax.evaluation import guidance, predictions, report, scoring
 from semtag_jax.networks import Trained
 from semtag_jax.parser import Parser
 from semtag_jax.run_folder import RunFolder
@@ -33,19 +36,23 @@ class Run:
 
     Attributes:
         sides: The instances of each side, with tags once there is a tagger.
-        synthetic: The pairs that augmentation adds.
+        vectors: The frozen vector of each word, if the models read tables.
+        synthetic: The pairs that GECA and substitution add.
+        recombined: Those that recombination adds.
         states: What `frozen` makes of each sentence that training reads.
     """
 
     config: ConfigDict
     folder: RunFolder
     data: dataset.Dataset
-    executor: SqliteExecutor | None
+    executor: Executor | None
     vocabularies: Vocabularies
     sides: Mapping[str, list[Instance]]
     frozen: pretrained.Frozen | None
+    vectors: np.ndarray | None
     tagger: Trained | None = None
     synthetic: Sequence[Instance] = ()
+    recombined: Sequence[Instance] = ()
     states: Mapping[tuple[str, ...], Arrays] | None = None
     seq2seq: Trained | None = None
 
@@ -54,25 +61,40 @@ class Run:
         return self.sides.get("dev", [])
 
     def tagging(self) -> Task:
-        return tasks.tagging(self.config, self.vocabularies, self.sides["train"], self._dev)
+        arguments = self.config, self.vocabularies, self.sides["train"], self._dev
+        return tasks.tagging(*arguments, vectors=self.vectors)
 
     def with_tags(self, tagger: Trained | None) -> Self:
         """Tags every side, and makes the synthetic pairs."""
 
         def tagged(instances: Sequence[Instance]) -> list[Instance]:
-            tags = networks.tag(tagger, self.vocabularies, [i.words for i in instances])
-            return [dataclasses.replace(i, tags=t) for i, t in zip(instances, tags, strict=True)]
+            distinct = list(dict.fromkeys(instances))
+            tags = dict(
+                zip(distinct, networks.tag(tagger, self.vocabularies, distinct), strict=True)
+            )
+            return [dataclasses.replace(instance, tags=tags[instance]) for instance in instances]
 
         sides = {side: tagged(instances) for side, instances in self.sides.items()}
-        settings, preprocessor = self.config.augment, self.data.preprocessor
-        new = mixing.synthesize(sides["train"], preprocessor, settings, self.config.seed)
-        synthetic = tagged([pair for pair in new if self.vocabularies.can_write(pair)])
+        sources = sides["train"], self.data.preprocessor, self.config.augment, self.config.seed
+        synthetic, recombined = (
+            tagged(list(filter(self.vocabularies.can_write, new)))
+            for new in (
+                mixing.synthesize(*sources),
+                mixing.recombined_epochs(self.data.splits["train"], *sources),
+            )
+        )
         states = None
         if self.frozen:
-            sentences = sorted({i.words for i in (*sides["train"], *synthetic, *self._dev)})
+            read = *sides["train"], *synthetic, *recombined, *self._dev
+            sentences = sorted({instance.words for instance in read})
             states = dict(zip(sentences, self.frozen.read_cached(sentences), strict=True))
         return dataclasses.replace(
-            self, tagger=tagger, sides=sides, synthetic=synthetic, states=states
+            self,
+            tagger=tagger,
+            sides=sides,
+            synthetic=synthetic,
+            recombined=recombined,
+            states=states,
         )
 
     def parsing(self) -> Task:
@@ -82,9 +104,7 @@ class Run:
             states = dict(zip(states, below.to_the_top(list(states.values())), strict=True))
             below = dataclasses.replace(below, depth=len(below.encoder.layers))
         train = [*self.sides["train"], *self.synthetic]
-        return tasks.parsing(
-            self.config, self.vocabularies, train, self._dev, below=below, states=states
-        )
+        return self._parsing(train, recombined=self.recombined, below=below, states=states)
 
     def with_parser(self, seq2seq: Trained) -> Self:
         return dataclasses.replace(self, seq2seq=seq2seq)
@@ -92,9 +112,13 @@ class Run:
     def finetuning(self) -> Task:
         """Goes on from the parser, on the real pairs alone."""
         assert self.seq2seq
-        arguments = self.config, self.vocabularies, self.sides["train"], self._dev
-        task = tasks.parsing(*arguments, name="finetune", below=self.frozen, states=self.states)
-        return tasks.finetuning(task, self.config.finetune, self.seq2seq.params, self.frozen)
+        train, below = self.sides["train"], self.frozen
+        task = self._parsing(train, name="finetune", below=below, states=self.states)
+        return tasks.finetuning(task, self.config.finetune, self.seq2seq.params, below)
+
+    def _parsing(self, train: Sequence[Instance], **options: Any) -> Task:
+        arguments = self.config, self.vocabularies, train, self._dev
+        return tasks.parsing(*arguments, vectors=self.vectors, **options)
 
     def finish(self) -> dict[str, scoring.Metrics]:
         """Writes all that prediction needs, then the predictions, the metrics and the report."""
@@ -117,7 +141,7 @@ class Run:
                 records, metrics[side] = scoring.evaluate(
                     parser, examples, executor=self.executor, skipped=data.skipped.get(side, 0)
                 )
-                folder.write(f"predictions/{side}.jsonl", records)
+                predictions.write(folder, side, examples, records)
         folder.write(run_folder.METRICS, metrics)
         report.write(folder.path, parser=parser)
         return metrics
@@ -144,7 +168,7 @@ def begin(
         configs.validate(config)
         hosts.check_same(configs.consequential(config) | {"the data": data.fingerprint})
         sides = data.instances()
-        vocabularies = Vocabularies.of(sides["train"])
+        vocabularies, vectors = _vocabularies(config, sides["train"])
         source = own = folder.path / run_folder.PRETRAINED
         if config.parser.pretrained and not (earlier and own.exists()):
             source = pretrained.locate(config.parser.pretrained)
@@ -156,4 +180,15 @@ def begin(
             paths.copy_atomically([source / file for file in pretrained.FILES], own)
         if tagger_from:
             folder.copy_tagger(RunFolder(tagger_from))
-        yield Run(config, folder, data, executor, vocabularies, sides, frozen)
+        yield Run(config, folder, data, executor, vocabularies, sides, frozen, vectors)
+
+
+def _vocabularies(
+    config: ConfigDict, train: Sequence[Instance]
+) -> tuple[Vocabularies, np.ndarray | None]:
+    data = config.data
+    if not has_tables(data.corpus):
+        return Vocabularies.of([*train, *mixing.separators(config.augment)]), None
+    needed = repeated_words(train)
+    words, vectors = pretrained.word_vectors(data.word_vectors, needed, data.word_vector_size)
+    return TableVocabularies.with_words(words, train), vectors

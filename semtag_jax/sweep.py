@@ -17,7 +17,10 @@ from semtag_jax import jobs, networks, run_folder
 from semtag_jax.jobs import Job, Record
 from semtag_jax.run_folder import RunFolder
 
-_MEASURES = ("exact_match", "normalized_match", "execution_accuracy", "symbol_accuracy")
+_MEASURES = (
+    *("exact_match", "normalized_match", "execution_accuracy", "where_accuracy"),
+    *("jaccard", "jaccard_strict", "symbol_accuracy"),
+)
 
 logger = logging.getLogger(__name__)
 

@@ -1,16 +1,20 @@
 """Mixes synthetic pairs into the training instances."""
 
+import dataclasses
 import itertools
 import logging
 from collections.abc import Sequence
 
 from ml_collections import ConfigDict
 
+from data_pipeline.augment import recombination
 from data_pipeline.augment.geca import geca
 from data_pipeline.augment.substitution import substitute
+from data_pipeline.codecs import Codec
 from data_pipeline.encoding import Instance
 from data_pipeline.errors import MeaningError
-from data_pipeline.preprocessing import Preprocessor
+from data_pipeline.example import Example
+from data_pipeline.preprocessing import MAX_WORDS, Preprocessor
 
 logger = logging.getLogger(__name__)
 
@@ -28,10 +32,53 @@ def synthesize(
     """
     new = _by_geca(train, preprocessor, settings, seed) if settings.geca_pairs else []
     if settings.substitution_pairs and preprocessor.formalism.mirrors_phrases:
-        swapped = substitute(train, preprocessor, count=settings.substitution_pairs, seed=seed)
+        swapped = _by_substitution(train, preprocessor, settings.substitution_pairs, seed)
         logger.info("Substitution made %d pairs", len(swapped))
         new += swapped
     return new
+
+
+def recombined_epochs(
+    examples: Sequence[Example],
+    train: Sequence[Instance],
+    preprocessor: Preprocessor,
+    settings: ConfigDict,
+    seed: int,
+) -> list[Instance]:
+    """Returns what makes one pass over `train` as long as `recombination_epochs` epochs.
+
+    An epoch is the real pairs, and as many fresh samples. `train` is made of `examples`.
+    """
+    if not settings.recombination:
+        return []
+    epochs = settings.recombination_epochs
+    samples = recombination.recombine(
+        examples,
+        preprocessor,
+        methods=settings.recombination,
+        concat_size=settings.concat_size,
+        count=epochs * len(train),
+        seed=seed,
+    )
+    samples = [sample for sample in samples if len(sample.words) <= MAX_WORDS]
+    logger.info("Recombination made %d pairs", len(samples))
+    return [*train] * (epochs - 1) + samples if samples else []
+
+
+def separators(settings: ConfigDict) -> list[Instance]:
+    """Returns an instance of what augmentation adds to the vocabularies, if anything."""
+    separator = (recombination.SEPARATOR,)
+    return [Instance(separator, separator)] if "concat" in settings.recombination else []
+
+
+def _by_substitution(
+    train: Sequence[Instance], preprocessor: Preprocessor, count: int, seed: int
+) -> list[Instance]:
+    """It works on the formalism's own tokens, and not on the codec's."""
+    codec, plain = preprocessor.codec, dataclasses.replace(preprocessor, codec=Codec())
+    decoded = [dataclasses.replace(i, tokens=tuple(codec.decode(i.tokens))) for i in train]
+    new = substitute(decoded, plain, count=count, seed=seed)
+    return [dataclasses.replace(i, tokens=tuple(codec.encode(i.tokens))) for i in new]
 
 
 def _by_geca(

@@ -48,6 +48,10 @@ class Formalism(abc.ABC):
         """Renames variables in a fixed way, so that a parser need not learn arbitrary names."""
         return tree
 
+    def measures(self, prediction: str, gold: str) -> dict[str, bool]:
+        """Returns the measures that this language adds, or defines in its own way."""
+        return {}
+
     def constant(self, value: str, like: Leaf) -> str:
         """Returns the token for the name or number `value`, typed and quoted as `like` is."""
         return value

@@ -98,6 +98,7 @@ def _parser(command: str) -> _Parser:
         case "predict":
             add("questions", nargs="*", help="by default, the lines of standard input")
             add("--input", type=_path, help="a file with one question on each line")
+            add("--table", type=_path, help="a CSV file to ask about, for a run on WikiSQL")
             add("--n_best", type=_positive, default=1, help="how many parses for each question")
             add("--tags", action="store_true", help="also print the tags")
             add("--json", action="store_true", help="print JSON Lines, with tags and scores")

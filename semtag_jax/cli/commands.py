@@ -14,7 +14,7 @@ from data_pipeline.formalisms import tree
 from semtag_jax import config as configs
 from semtag_jax import export, jobs, run_folder, runtime, sweep
 from semtag_jax.cli import predict
-from semtag_jax.evaluation import scoring, tables
+from semtag_jax.evaluation import predictions, scoring, tables
 from semtag_jax.jobs import Job
 from semtag_jax.parser import Parser
 from semtag_jax.run_folder import RunFolder
@@ -71,6 +71,8 @@ def _evaluate(options: argparse.Namespace) -> None:
     parser = _load(options)
     folder, settings = RunFolder(options.workdir), parser.config.data
     formalism = parser.preprocessor.formalism
+    if options.input and parser.reads_tables:
+        raise InputError("this run needs a table for each question, and --input holds only pairs")
     if options.input:
         file = own_data.checked(own_data.read(options.input, settings), formalism, settings)
         examples = own_data.with_templates(file.examples, formalism)
@@ -79,10 +81,7 @@ def _evaluate(options: argparse.Namespace) -> None:
     else:
         parser = dataclasses.replace(parser, preprocessor=folder.preprocessor())
         sides = {
-            side: (
-                list(map(scoring.example_of, folder.read(f"predictions/{side}.jsonl"))),
-                metrics["skipped"],
-            )
+            side: (predictions.examples(folder, side), metrics["skipped"])
             for side, metrics in folder.read(run_folder.METRICS).items()
         }
     executor = dataset.executor(settings, formalism)

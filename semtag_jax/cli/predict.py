@@ -11,6 +11,8 @@ from typing import Any
 
 from data_pipeline import readers
 from data_pipeline.errors import InputError
+from data_pipeline.tables import execution
+from data_pipeline.tables.table import Table, read_table
 from semtag_jax.evaluation import tables
 from semtag_jax.parser import Parse, Parser
 
@@ -21,15 +23,19 @@ logger = logging.getLogger(__name__)
 
 def predict(parser: Parser, options: argparse.Namespace) -> None:
     """Prints the parses, and logs what is doubtful about each."""
+    table = read_table(options.table) if options.table else None
+    parser.parse([], table)  # Refuses a table, or the lack of one, before any input is awaited.
     number = 0
     for questions in _batches(options):
-        parses = parser.parse(questions, n_best=options.n_best)
+        parses = parser.parse(questions, table, n_best=options.n_best)
         for question, parse in zip(questions, parses, strict=True):
             number += 1
+            answer = {"answer": _answer(parse, table)} if table else {}
             if options.json:
-                print(json.dumps({"question": question, **_fields(parse)}, ensure_ascii=False))
+                print(_json({"question": question, **_fields(parse), **answer}))
             else:
-                print(_line(parse, scores=options.n_best > 1, tags=options.tags))
+                line = _line(parse, scores=options.n_best > 1, tags=options.tags)
+                print(line, *map(_json, answer.values()), sep="\t")
             if parse.unknown_words:
                 logger.info("line %d: unknown words: %s", number, " ".join(parse.unknown_words))
             if parse.error and question.strip():
@@ -63,6 +69,15 @@ def _arriving_lines() -> Iterator[list[str]]:
 
 def _decode(line: bytes) -> str:
     return line.decode("utf-8-sig", errors="replace").rstrip("\r")
+
+
+def _answer(parse: Parse, table: Table) -> list[Any] | None:
+    rows = execution.answer(parse.meaning, table)
+    return None if rows is None else [value for (value,) in rows]
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _fields(parse: Parse) -> dict[str, Any]:

@@ -60,6 +60,10 @@ def base() -> ConfigDict:
         "stem": True,
         "link_entities": True,
         "compact": False,
+        "de_bruijn": False,
+        "spell_names": False,
+        "word_vectors": "",
+        "word_vector_size": 200,
         "lexicon": "",
         "database": "",
         "demo_size": 2000,
@@ -85,6 +89,7 @@ def base() -> ConfigDict:
         feedforward_size=200,
         input_feeding=True,
         use_tags=True,
+        copying=False,
         attention_supervision=0.0,
         dropout=0.3,
         dropout_masks="sequence",
@@ -105,6 +110,9 @@ def base() -> ConfigDict:
         "geca_spans": 2,
         "geca_share": 0.3,
         "substitution_pairs": 0,
+        "recombination": (),
+        "recombination_epochs": placeholder(int),
+        "concat_size": 2,
     }
     decode = {
         "beam_size": 5,
@@ -203,6 +211,9 @@ def complete(config: ConfigDict, pairs: int, earlier: Mapping[str, Any]) -> Conf
         choose(f"{model}.steps", steps)
         choose(f"{model}.eval_every", max(config[model].steps // 5, 1))
     choose("tagger.soft_steps", config.tagger.steps // 2)
+    if config.augment.recombination:
+        draws = config.parser.steps * config.parser.batch_size
+        choose("augment.recombination_epochs", math.ceil(draws / (2 * pairs)))
     if config.parser.pretrained:
         choose("finetune.pretrained_layers", 1 if jax.default_backend() == "cpu" else -1)
     return config

@@ -12,7 +12,7 @@ Settings = Mapping[str, Any]
 
 # They apply in this order, one of each kind. The first of a kind is its default.
 KINDS = {
-    "network": ("lstm", "transformer", "roberta"),
+    "network": ("lstm", "transformer", "roberta", "tsp", "bsp", "large"),
     "method": ("st", "base", "as", "geca", "best"),
     "schedule": ("short", "paper", "smoke"),
 }
@@ -23,6 +23,22 @@ _PAPER_LSTM = {
     "parser.dropout": 0.5,
     "parser.embedding_dropout": 0.1,
 }
+
+_SHALLOW = {
+    "parser.encoder": "transformer",
+    "parser.decoder": "transformer",
+    "parser.size": 128,
+    "parser.feedforward_size": 256,
+    "parser.heads": 4,
+    "parser.encoder_layers": 2,
+    "parser.decoder_layers": 2,
+    "parser.dropout": 0.1,
+    "parser.dropout_masks": "position",
+    "parser.learning_rate": 2e-3,
+    "parser.warmup_steps": 300,
+}
+
+_SHORT_FINETUNING = {"finetune.steps": 10, "finetune.buckets": 1}
 
 # A name with a comma holds what applies when all of its presets do.
 _PRESETS: dict[str, Settings] = {
@@ -36,6 +52,23 @@ _PRESETS: dict[str, Settings] = {
         "parser.warmup_steps": 300,
     },
     "roberta": {"parser.pretrained": "FacebookAI/roberta-base", "finetune.steps": 200},
+    "tsp": _SHALLOW,
+    "bsp": {
+        **_SHALLOW,
+        "parser.pretrained": "google-bert/bert-base-uncased",
+        "parser.encoder_layers": 0,
+        "finetune.steps": 200,
+        "finetune.pretrained_layers": 1,
+    },
+    "large": {
+        **_SHALLOW,
+        "parser.size": 512,
+        "parser.feedforward_size": 2048,
+        "parser.heads": 8,
+        "parser.encoder_layers": 6,
+        "parser.decoder_layers": 6,
+        "parser.learning_rate": 3e-4,
+    },
     "base": {"parser.use_tags": False},
     "as": {"parser.use_tags": False, "parser.attention_supervision": 0.1},
     "geca": {"parser.use_tags": False, "augment.geca_pairs": 1000},
@@ -85,7 +118,9 @@ _PRESETS: dict[str, Settings] = {
         "decode.max_length": 60,
     },
     "best,smoke": {"augment.substitution_pairs": 50},
-    "roberta,smoke": {"finetune.steps": 10, "finetune.buckets": 1},
+    "roberta,smoke": _SHORT_FINETUNING,
+    "bsp,smoke": _SHORT_FINETUNING,
+    "large,smoke": {"parser.size": 24},
 }
 
 

@@ -7,17 +7,18 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
-from data_pipeline.corpora import CORPORA, demo
+from data_pipeline.augment import recombination
+from data_pipeline.corpora import CORPORA, demo, has_tables
 from data_pipeline.errors import InputError
-from data_pipeline.formalisms import FORMALISMS
-from semtag_jax.config.defaults import flatten
+from data_pipeline.formalisms import FORMALISMS, TableSql
+from semtag_jax.config.defaults import base, flatten
 
 # These go by a key's last part, so the tagger and the parser share them.
 _CHOICES = {
     "corpus": ("", demo.NAME, *CORPORA),
     "split": ("query", "question", "length"),
     "train_on": ("train", "train+dev", "all"),
-    "formalism": ("", *FORMALISMS),
+    "formalism": ("", *(name for name in FORMALISMS if name != TableSql.name)),
     "loader": ("tfdata", "resident"),
     "schedule": ("cosine", "inverse_sqrt", "constant"),
     "encoder": ("lstm", "transformer"),
@@ -28,14 +29,17 @@ _CHOICES = {
 _SHARES = {"dropout", "embedding_dropout", "label_smoothing", "threshold", "geca_share"}
 _MAY_BE_ZERO = {
     *("seed", "split_seed", "soft_steps", "warmup_steps", "weight_decay", "word_dropout"),
-    *(
-        "attention_supervision",
-        "geca_pairs",
-        "length_penalty",
-        "substitution_pairs",
-        "finetune.steps",
-    ),
+    *("attention_supervision", "geca_pairs", "length_penalty", "substitution_pairs"),
+    *("finetune.steps", "encoder_layers"),
 }
+# What Coarse2Fine has no use for, and what only it has. These must keep their defaults.
+_NOT_FOR_TABLES = (
+    *("data.compact", "data.de_bruijn", "data.spell_names", "data.lexicon", "data.database"),
+    *("tagger.layers", "parser.encoder", "parser.decoder", "parser.encoder_layers"),
+    *("parser.pretrained", "parser.copying", "parser.label_smoothing", "decode.constrained"),
+    *("augment.geca_pairs", "augment.substitution_pairs", "augment.recombination"),
+)
+_ONLY_FOR_TABLES = ("data.word_vectors",)
 _FILE_KEYS = ("path", "train", "dev", "test", "columns", "formalism", "dialect")
 
 
@@ -62,6 +66,11 @@ def _rule(key: str, value: Any) -> tuple[Callable[[Any], bool], str]:
         return lambda groups: all(map(_is_group, groups)), "groups such as (('A', 'B'),)"
     if name == "test":
         return lambda paths: all(isinstance(path, str) for path in paths), "file names"
+    if name == "recombination":
+        methods = recombination.METHODS
+        return lambda names: all(n in methods for n in names), f"some of {', '.join(methods)}"
+    if name == "concat_size":
+        return lambda count: 2 <= count <= 8, "from 2 to 8"
     if name in _SHARES:
         return lambda share: 0 <= share < 1, "at least 0 and below 1"
     if name == "pretrained_layers":
@@ -95,5 +104,11 @@ def _conflicts(config: ConfigDict) -> Iterator[str]:
             yield f"{model}.size must be even, not {config[model].size}"
     if "transformer" in (parser.encoder, parser.decoder) and (parser.size or 0) % parser.heads:
         yield f"parser.size ({parser.size}) must be a multiple of parser.heads ({parser.heads})"
+    if parser.encoder == "lstm" and not parser.encoder_layers:
+        yield "parser.encoder_layers must be above 0 for the LSTM encoder"
+    tables, defaults = has_tables(data.corpus), base()
+    for key in _NOT_FOR_TABLES if tables else _ONLY_FOR_TABLES:
+        if config[key] != defaults[key]:
+            yield f"{key} {'does not apply' if tables else 'applies only'} to WikiSQL's models"
     if parser.decoder == "lstm" and parser.decoder_layers != 1:
         yield "parser.decoder_layers must be 1 for the LSTM decoder"

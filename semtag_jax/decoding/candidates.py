@@ -70,8 +70,8 @@ class Judge:
     def candidate(
         self, reading: Reading, tag_probs: np.ndarray | None, hypothesis: Hypothesis
     ) -> Candidate:
-        vocabularies = self.vocabularies
-        tokens = [token for token in vocabularies.tokens.decode(hypothesis.ids) if token]
+        vocabularies, question = self.vocabularies, self.preprocessor.question(reading)
+        tokens = vocabularies.written(hypothesis.ids, question)
         meaning = self.preprocessor.write(tokens, reading.constants)
         mentioned = {vocabularies.markers.get(token) for token in tokens}
         unused = set(vocabularies.markers.values()).intersection(reading.words) - mentioned
@@ -81,8 +81,9 @@ class Judge:
         try:
             parsed = self._checked(meaning, tokens, reading, hypothesis.finished)
             if tag_probs is not None:
-                symbols = vocabularies.symbols.encode(self.preprocessor.symbols(parsed, tokens))
-                features = features._replace(**reranking.agreement(tag_probs, symbols))
+                symbols = self.preprocessor.symbols(parsed, tokens)
+                ids = vocabularies.symbols.encode(symbols, question.columns)
+                features = features._replace(**reranking.agreement(tag_probs, ids))
         except MeaningError as fault:
             error = str(fault)
         words = zip(reading.words, reading.surface, strict=True)
@@ -90,7 +91,7 @@ class Judge:
         parse = Parse(
             meaning=meaning,
             words=reading.surface,
-            tags=untagged if tag_probs is None else vocabularies.best_tags(tag_probs),
+            tags=untagged if tag_probs is None else vocabularies.best_tags(tag_probs, question),
             score=log_prob / (len(tokens) + 1) ** self.settings.length_penalty,
             error=error,
             truncated=not hypothesis.finished,
@@ -99,7 +100,7 @@ class Judge:
         )
         return Candidate(parse, features)
 
-    def _checked(self, meaning: str, tokens: list[str], reading: Reading, ended: bool) -> Tree:
+    def _checked(self, meaning: str, tokens: Sequence[str], reading: Reading, ended: bool) -> Tree:
         if not ended:
             limit = self.settings.max_length
             raise MeaningError(f"decoding stopped at decode.max_length ({limit} tokens)")

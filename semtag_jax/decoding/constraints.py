@@ -20,7 +20,10 @@ _NEVER = np.iinfo(np.int32).max
 
 
 class Tables(NamedTuple):
-    """The rules, for v tokens of which g are guarded: the variables and the markers."""
+    """The rules, for v tokens of which g are guarded: the variables and the markers.
+
+    The last of the v stands for any token outside the vocabulary, which a parser may copy.
+    """
 
     closer: Int[Array, " v"]  # PAD for a token that opens nothing.
     closes: Bool[Array, " v"]  # END counts, as it closes the outside of all brackets.
@@ -47,7 +50,7 @@ class State(NamedTuple):
 
 def tables(grammar: Grammar, vocabularies: Vocabularies) -> Tables:
     """Numbers a grammar by the vocabularies of the instances that it was learned from."""
-    tokens = vocabularies.tokens.decode(range(len(vocabularies.tokens)))
+    tokens = vocabularies.tokens.decode(range(len(vocabularies.tokens) + 1))
 
     def among(chosen: Collection[str]) -> np.ndarray:
         return np.array([token in chosen for token in tokens])

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -15,8 +16,6 @@ from data_pipeline.preprocessing import MAX_WORDS
 from data_pipeline.vocabulary import PAD, RESERVED, UNKNOWN
 from semtag_jax.decoding import constraints
 from semtag_jax.decoding.search import Beams, beam_search
-from semtag_jax.models.seq2seq import Seq2Seq
-from semtag_jax.models.tagger import Tagger
 
 WIDTHS = (48, 160, MAX_WORDS)
 BATCH_SIZE = 32
@@ -28,7 +27,7 @@ _LENGTHS = (128, 512)
 class Member(NamedTuple):
     """One parser of an ensemble, and its input for each example."""
 
-    model: Seq2Seq
+    model: nn.Module  # With `start` and `step`, as `Seq2Seq` has them.
     params: PyTree
     rows: Sequence[Arrays]
 
@@ -42,7 +41,7 @@ class Hypothesis(NamedTuple):
 
 
 def tag(
-    model: Tagger, params: PyTree, rows: Sequence[Arrays], *, batch_size: int = BATCH_SIZE
+    model: nn.Module, params: PyTree, rows: Sequence[Arrays], *, batch_size: int = BATCH_SIZE
 ) -> list[np.ndarray]:
     """Returns log p(z_i | x), [n, tags], for the "words" of each row."""
     outputs = batched(functools.partial(_tag, model, params), rows, batch_size=batch_size)
@@ -102,13 +101,13 @@ def batched(
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _tag(model: Tagger, params: PyTree, batch: Arrays) -> Array:
-    return model.apply(params, batch["words"])  # type: ignore[return-value]
+def _tag(model: nn.Module, params: PyTree, batch: Arrays) -> Array:
+    return model.apply(params, batch)  # type: ignore[return-value]
 
 
 @functools.partial(jax.jit, static_argnums=(0, 1, 2))
 def _search(
-    models: Sequence[Seq2Seq],
+    models: Sequence[nn.Module],
     beam_size: int,
     length: int,
     params: Sequence[PyTree],
@@ -130,8 +129,9 @@ def _search(
         log_probs = jax.nn.logsumexp(each, axis=0) - np.log(len(each)) if logits[1:] else each[0]
         if rules:
             # Not normalised again, so that a forced parse keeps its low score.
-            form = jax.vmap(constraints.advance, (None, 0, 0))(rules, form, previous)
-            allowed = jax.vmap(constraints.allowed, (None, 0))(rules, form)
+            other = len(rules.closer) - 1
+            form = jax.vmap(constraints.advance, (None, 0, 0))(rules, form, previous.clip(0, other))
+            allowed = jax.vmap(constraints.allowed, (None, 0))(rules, form)[:, ids.clip(0, other)]
             log_probs = jnp.where(allowed, log_probs, -jnp.inf)
         return log_probs, (states, form)
 

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 
 from data_pipeline.encoding import Instance
 from data_pipeline.example import Example, Splits
-from data_pipeline.execution import SqliteExecutor
+from data_pipeline.execution import Executor, SqliteExecutor
 from data_pipeline.formalisms import tree
 from data_pipeline.grammar import Grammar
+from data_pipeline.preprocessing import Preprocessor
 from semtag_jax.decoding import reranking
 from semtag_jax.decoding.guide import Guide
 from semtag_jax.evaluation import scoring
@@ -23,18 +24,12 @@ logger = logging.getLogger(__name__)
 
 
 def guided(
-    parser: Parser, splits: Splits, train: Sequence[Instance], executor: SqliteExecutor | None
+    parser: Parser, splits: Splits, train: Sequence[Instance], executor: Executor | None
 ) -> Parser:
     """Returns the parser with its `Guide`."""
-    preprocessor = parser.preprocessor
-    variables = {
-        leaf.token
-        for tokens in {instance.tokens for instance in train}
-        for leaf in tree.leaves(preprocessor.parse(preprocessor.write(tokens, {})))
-        if leaf.role is tree.Role.VARIABLE and leaf.token in tokens
-    }
     guide = Guide(
-        Grammar.learn(train, variables=variables), executor.schema() if executor else None
+        None if parser.reads_tables else _grammar(parser.preprocessor, train),
+        executor.schema() if isinstance(executor, SqliteExecutor) else None,
     )
     parser = dataclasses.replace(parser, guide=guide)
     if parser.config.decode.rerank and (dev := splits.get("dev")):
@@ -44,10 +39,21 @@ def guided(
     return parser
 
 
+def _grammar(preprocessor: Preprocessor, train: Sequence[Instance]) -> Grammar:
+    variables = {
+        leaf.token
+        for tokens in {instance.tokens for instance in train}
+        for leaf in tree.leaves(preprocessor.parse(preprocessor.write(tokens, {})))
+        if leaf.role is tree.Role.VARIABLE and leaf.token in tokens
+    }
+    return Grammar.learn(train, variables=variables)
+
+
 def _fit(parser: Parser, dev: Sequence[Example]) -> reranking.Features:
     counts = collections.Counter(example.template for example in dev)
     questions = []
-    for example, found in zip(dev, parser.candidates([e.utterance for e in dev]), strict=True):
+    each = parser.candidates([e.utterance for e in dev], [e.context for e in dev])
+    for example, found in zip(dev, each, strict=True):
         valid = [candidate for candidate in found if candidate.parse.valid]
         records = [scoring.judge(parser, example, candidate.parse) for candidate in valid]
         # Where the gold names its variables freely, no candidate matches it exactly.

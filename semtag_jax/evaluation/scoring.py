@@ -4,10 +4,11 @@ import collections
 from collections.abc import Sequence
 from typing import Any
 
+from data_pipeline import codecs
 from data_pipeline.errors import MeaningError
 from data_pipeline.example import Example
-from data_pipeline.execution import SqliteExecutor
-from data_pipeline.formalisms import tree
+from data_pipeline.execution import Executor
+from data_pipeline.formalisms import Formalism, tree
 from semtag_jax.parser import Parse, Parser
 
 # One line of predictions/*.jsonl.
@@ -15,24 +16,26 @@ Record = dict[str, Any]
 Metrics = dict[str, Any]
 
 ERROR_TYPES = ("wrong_structure", "missing_symbols", "wrong_symbols")
+# The measures that only some runs have.
+_OTHER_MEASURES = ("where_accuracy", "jaccard", "jaccard_strict")
 
 
 def evaluate(
     parser: Parser,
     examples: Sequence[Example],
     *,
-    executor: SqliteExecutor | None = None,
+    executor: Executor | None = None,
     skipped: int = 0,
 ) -> tuple[list[Record], Metrics]:
     """Parses the examples, and returns a record for each and their metrics.
 
     Args:
-        parser: Sees only the utterances.
+        parser: Sees only the utterances, and the headers of their tables.
         examples: With their templates.
         executor: Turns on execution accuracy.
         skipped: How many more examples were too malformed to read. They count as wrong.
     """
-    parses = parser.parse([example.utterance for example in examples])
+    parses = parser.parse([e.utterance for e in examples], [e.context for e in examples])
     records = [judge(parser, *pair) for pair in zip(examples, parses, strict=True)]
     if executor:
         for record, example in zip(records, examples, strict=True):
@@ -66,6 +69,10 @@ def judge(parser: Parser, example: Example, parse: Parse) -> Record:
         normalized = exact or tree.normal_form(predicted) == tree.normal_form(gold)
     except MeaningError:
         predicted_symbols = {t for t in tokens if t in symbols or t in parser.vocabularies.symbols}
+    measures: Record = {"exact_match": exact, "normalized_match": normalized}
+    measures |= preprocessor.formalism.measures(parse.meaning, example.meaning)
+    if parser.config.data.de_bruijn:
+        measures |= _jaccard(tokens, tree.tokens(gold), preprocessor.formalism)
     return {
         "utterance": example.utterance,
         "words": parse.words,
@@ -76,22 +83,15 @@ def judge(parser: Parser, example: Example, parse: Parse) -> Record:
         "confidence": parse.confidence,
         "error": parse.error,
         "truncated": parse.truncated,
-        "exact_match": exact,
-        "normalized_match": normalized,
-        "error_type": None if exact else _error_type(predicted_symbols, set(symbols)),
+        **measures,
+        "error_type": None
+        if measures["exact_match"]
+        else _error_type(predicted_symbols, set(symbols)),
         "symbols": list(preprocessor.symbols(gold, preprocessor.codec.encode(tree.tokens(gold)))),
         "template": example.template,
         "category": example.category,
         "entities": example.entities,
     }
-
-
-def example_of(record: Record) -> Example:
-    """Returns the example that a record was judged on."""
-    entities = tuple((marker, value) for marker, value in record["entities"])
-    return Example(
-        record["utterance"], record["gold"], record["category"], record["template"], entities
-    )
 
 
 def summarize(records: Sequence[Record], skipped: int = 0) -> Metrics:
@@ -107,11 +107,19 @@ def summarize(records: Sequence[Record], skipped: int = 0) -> Metrics:
         "skipped": skipped,
         **{name: errors[name] / total for name in ERROR_TYPES},
     }
+    for name in filter(records[0].__contains__, _OTHER_MEASURES):
+        metrics[name] = sum(record[name] for record in records) / total
     if "execution" in records[0]:
         outcomes = collections.Counter(record["execution"] for record in records)
         metrics["execution_accuracy"] = outcomes[True] / max(total - outcomes[None], 1)
         metrics["gold_failures"] = outcomes[None]
     return metrics
+
+
+def _jaccard(predicted: Sequence[str], gold: Sequence[str], formalism: Formalism) -> Record:
+    """Autef and Hagège compare the sets of characters of the De Bruijn strings."""
+    a, b = (set(" ".join(codecs.de_bruijn_tokens(t, formalism))) for t in (predicted, gold))
+    return {"jaccard": len(a & b) / len(a | b), "jaccard_strict": a == b}
 
 
 def _error_type(predicted: set[str], gold: set[str]) -> str:

@@ -7,6 +7,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
 from data_pipeline.vocabulary import END, PAD
+from semtag_jax.models.copying import Pointer, Source
 from semtag_jax.models.layers import Dropout, Lookup, embedding_init
 from semtag_jax.models.pretrained import WordVectors
 
@@ -32,6 +33,7 @@ class Seq2Seq(nn.Module):
         embedding_dropout: Applies to the tables, so a word has one mask throughout a batch.
         pretrained: Makes word vectors from `batch["states"]` and `batch["owners"]`, for the encoder
             to read beside the embeddings.
+        copying: Whether the decoder may also write any of `batch["copies"]`, one for each word.
     """
 
     encoder: nn.Module
@@ -42,33 +44,41 @@ class Seq2Seq(nn.Module):
     use_tags: bool = True
     embedding_dropout: float = 0.0
     pretrained: WordVectors | None = None
+    copying: bool = False
 
     def setup(self) -> None:
         self.words = self.param("words", embedding_init, (self.num_words, self.size))
         self.tokens = self.param("tokens", embedding_init, (self.num_tokens, self.size))
         self.bias = self.param("bias", nn.initializers.zeros, (self.num_tokens,))
         self.dropout = Dropout(self.embedding_dropout)
+        self.pointer = Pointer()
 
     def __call__(
         self, batch: dict[str, Array]
     ) -> tuple[Float[Array, "b m tokens"], Float[Array, "b m n"]]:
         """Returns the logits of each token of `batch["target"]`, and the attention behind them."""
         previous = jnp.pad(batch["target"][:, :-1], ((0, 0), (1, 0)), constant_values=END)
-        outputs, attention = self.decoder(self._encode(batch), self._embed(self.tokens, previous))
-        return self._logits(outputs).swapaxes(0, 1), attention.swapaxes(0, 1)
+        encoding, source = self._encode(batch)
+        previous = source.hide(previous, self.num_tokens) if source else previous
+        outputs, attention = self.decoder(encoding, self._embed(self.tokens, previous))
+        return self._logits(outputs, source).swapaxes(0, 1), attention.swapaxes(0, 1)
 
     def start(self, batch: dict[str, Array], length: int) -> tuple[PyTree, PyTree]:
         """Encodes a batch, for up to `length` steps. Returns (memory, state), batch first."""
-        return self.decoder.start(self._encode(batch), length)
+        encoding, source = self._encode(batch)
+        memory, state = self.decoder.start(encoding, length)
+        return (memory, source), state
 
     def step(
         self, memory: PyTree, state: PyTree, previous: Int[Array, " b"], position: Int[Array, ""]
     ) -> tuple[Float[Array, "b tokens"], PyTree]:
         """Returns the logits of the token at `position`, and the next state."""
+        memory, source = memory
+        previous = source.hide(previous[:, None], self.num_tokens)[:, 0] if source else previous
         output, state = self.decoder.step(memory, state, Lookup(self.tokens, previous), position)
-        return self._logits(output), state
+        return self._logits(output, source), state
 
-    def _encode(self, batch: dict[str, Array]) -> Encoding:
+    def _encode(self, batch: dict[str, Array]) -> tuple[Encoding, Source | None]:
         words = batch["words"]
         inputs: list[Lookup | Array] = []
         if self.use_tags:
@@ -76,10 +86,12 @@ class Seq2Seq(nn.Module):
         inputs.append(self._embed(self.words, words))
         if self.pretrained:
             inputs.append(self.pretrained(batch["states"], batch["owners"], words.shape[1]))
-        return self.encoder(inputs, words.T != PAD)
+        encoding = self.encoder(inputs, words.T != PAD)
+        return encoding, self.pointer(encoding.states, batch) if self.copying else None
 
     def _embed(self, table: Array, ids: Int[Array, "b t"]) -> Lookup:
         return Lookup(table * self.dropout(*table.shape), ids.T)
 
-    def _logits(self, outputs: Array) -> Array:
-        return outputs @ self.tokens.T + self.bias
+    def _logits(self, outputs: Array, source: Source | None) -> Array:
+        logits = outputs @ self.tokens.T + self.bias
+        return source.mix(logits, outputs) if source else logits

@@ -1,7 +1,7 @@
 """The semantic tagger, p(z | x)."""
 
 import flax.linen as nn
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Float
 
 from data_pipeline.vocabulary import PAD
 from semtag_jax.models.layers import BiLSTM, Dropout, Lookup, Projection, embedding_init
@@ -20,9 +20,9 @@ class Tagger(nn.Module):
     dropout: float = 0.0
 
     @nn.compact
-    def __call__(self, words: Int[Array, "b n"]) -> Float[Array, "b n tags"]:
-        """Returns log p(z_i | x)."""
-        dropout = Dropout(self.dropout)
+    def __call__(self, batch: dict[str, Array]) -> Float[Array, "b n tags"]:
+        """Returns log p(z_i | x), for `batch["words"]`."""
+        words, dropout = batch["words"], Dropout(self.dropout)
         table = self.param("embedding", embedding_init, (self.num_words, self.size))
         embeddings = Lookup(table * dropout(*table.shape), words.T)
         states: Lookup | Array = embeddings

@@ -43,6 +43,7 @@ class _Attention(nn.Module):
     ) -> tuple[Float[Array, "b m size"], Float[Array, "b heads m n"]]:
         queries = self._split(self.query(x)) * (self.size // self.heads) ** -0.5
         weights = nn.softmax(jnp.where(mask, queries @ source.keys.mT, -1e9))
+        self.sow("intermediates", "weights", weights)
         return self.output((weights @ source.values).swapaxes(1, 2).reshape(x.shape)), weights
 
     def _split(self, x: Array) -> Array:

@@ -2,5 +2,6 @@
 
 from semtag_jax.pretrained.encoder import FILES, Pretrained, locate
 from semtag_jax.pretrained.frozen import Frozen
+from semtag_jax.pretrained.vectors import word_vectors
 
-__all__ = ["FILES", "Frozen", "Pretrained", "locate"]
+__all__ = ["FILES", "Frozen", "Pretrained", "locate", "word_vectors"]

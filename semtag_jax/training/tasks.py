@@ -1,9 +1,10 @@
 """What the tagger and the parser learn from, and how dev scores them."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -26,11 +27,14 @@ def tagging(
     vocabularies: Vocabularies,
     train: Sequence[Instance],
     dev: Sequence[Instance],
+    *,
+    vectors: np.ndarray | None = None,
 ) -> Task:
     """Algorithm 1: soft EM, then hard EM. Dev scores the F1 of each example's symbol set."""
     settings = config.tagger
     model = networks.tagger(settings, vocabularies)
-    rows = _with_drop_rates(list(map(vocabularies.tagger_row, train)), settings.word_dropout)
+    rows = list(map(vocabularies.tagger_row, train))
+    rows = _with_drop_rates(rows, rows, settings.word_dropout)
 
     def example_loss(log_probs: Array, example: dict[str, Array], step: Array) -> Array:
         symbols, word_mask = example["symbols"], example["words"] != PAD
@@ -53,19 +57,11 @@ def tagging(
 
     def score(params: PyTree) -> float:
         tagger = networks.Trained(model, params)
-        tags = networks.tag(tagger, vocabularies, [i.words for i in dev])
+        tags = networks.tag(tagger, vocabularies, dev)
         pairs = [(set(t) - {None}, set(i.symbols)) for t, i in zip(tags, dev, strict=True)]
         return float(np.mean([1 - len(a ^ b) / max(len(a) + len(b), 1) for a, b in pairs]))
 
-    return Task(
-        name="tagger",
-        model=model,
-        buckets=make_buckets(rows, ["words"], settings.buckets),
-        init=lambda key: model.init(key, rows[0]["words"][None]),
-        loss=loss,
-        optimizer=update.make_optimizer(settings),
-        score=score if dev else None,
-    )
+    return _task("tagger", settings, model, rows, loss, score if dev else None, vectors)
 
 
 def parsing(
@@ -75,6 +71,8 @@ def parsing(
     dev: Sequence[Instance],
     *,
     name: str = "parser",
+    recombined: Sequence[Instance] = (),
+    vectors: np.ndarray | None = None,
     below: Frozen | None = None,
     states: Mapping[tuple[str, ...], Arrays] | None = None,
 ) -> Task:
@@ -86,6 +84,8 @@ def parsing(
         train: The instances to learn from.
         dev: The instances to score.
         name: The section of the config that says how to train.
+        recombined: More instances to learn from, which make no word count as less rare.
+        vectors: The frozen vector of each word, for a model that reads tables.
         below: The frozen part of the pretrained encoder, if there is one.
         states: What that part makes of each instance's words.
     """
@@ -94,18 +94,17 @@ def parsing(
     rows, dev_rows = (
         [row(i) | (states[i.words] if states else {}) for i in instances]
         for instances, row in (
-            (train, vocabularies.parser_row),
-            (dev, lambda i: vocabularies.parser_input(i.words, i.tags)),
+            ([*train, *recombined], vocabularies.parser_row),
+            (dev, vocabularies.parser_input),
         )
     )
-    rows = _with_drop_rates(rows, schedule.word_dropout)
+    rows = _with_drop_rates(rows, rows[: len(train)], schedule.word_dropout)
 
     def loss(params: PyTree, batch: dict[str, Array], key: Array, step: Array) -> Array:
         word_key, key = jax.random.split(key)
-        inputs = {**batch, "words": _drop_words(word_key, batch)}
-        outputs: Any = model.apply(params, inputs, rngs={"dropout": key})
+        outputs: Any = model.apply(params, _drop_words(word_key, batch), rngs={"dropout": key})
         logits, attention = outputs
-        labels = jax.nn.one_hot(batch["target"], len(vocabularies.tokens))
+        labels = jax.nn.one_hot(batch["target"], logits.shape[-1])
         labels = optax.smooth_labels(labels, settings.label_smoothing)
         losses = optax.softmax_cross_entropy(logits, labels)
         if settings.attention_supervision:
@@ -119,20 +118,12 @@ def parsing(
             max_length=max(len(instance.tokens) for instance in dev),  # Longer is wrong anyway.
         )
         correct = [
-            best.finished and tuple(vocabularies.tokens.decode(best.ids)) == instance.tokens
+            best.finished and vocabularies.written(best.ids, instance) == instance.tokens
             for (best,), instance in zip(outputs, dev, strict=True)
         ]
         return float(np.mean(correct))
 
-    return Task(
-        name=name,
-        model=model,
-        buckets=make_buckets(rows, ["words", "target"], schedule.buckets),
-        init=lambda key: model.init(key, stack(rows[:1])),
-        loss=loss,
-        optimizer=update.make_optimizer(schedule),
-        score=score if dev else None,
-    )
+    return _task(name, schedule, model, rows, loss, score if dev else None, vectors)
 
 
 def finetuning(task: Task, settings: ConfigDict, params: PyTree, below: Frozen | None) -> Task:
@@ -149,6 +140,25 @@ def finetuning(task: Task, settings: ConfigDict, params: PyTree, below: Frozen |
     )
 
 
+def _task(
+    name: str,
+    settings: ConfigDict,
+    model: nn.Module,
+    rows: Sequence[Arrays],
+    loss: update.Loss,
+    score: Callable[[PyTree], float] | None,
+    vectors: np.ndarray | None,
+) -> Task:
+    example, optimizer = stack(rows[:1]), update.make_optimizer(settings)
+    if vectors is not None:
+        example["vectors"] = vectors
+        parts = {"params": optimizer, "frozen": optax.set_to_zero()}
+        optimizer = optax.partition(parts, {part: part for part in parts})  # type: ignore[arg-type]
+    lengths = [field for field in ("words", "header", "target") if field in example]
+    buckets = make_buckets(rows, lengths, settings.buckets)
+    return Task(name, model, buckets, lambda key: model.init(key, example), loss, optimizer, score)
+
+
 def _attention_loss(
     attention: Float[Array, "b m n"], batch: dict[str, Array]
 ) -> Float[Array, "b m"]:
@@ -158,12 +168,16 @@ def _attention_loss(
     return jnp.where(aligned.any(axis=-1), -jnp.log(mass + 1e-9), 0)
 
 
-def _with_drop_rates(rows: Sequence[Arrays], strength: float) -> list[Arrays]:
+def _with_drop_rates(
+    rows: Sequence[Arrays], counted: Sequence[Arrays], strength: float
+) -> list[Arrays]:
     """A word seen c times is hidden with probability α / (α + c), which trains the unknown word."""
-    counts = np.bincount(np.concatenate([row["words"] for row in rows]))
+    size = max(row["words"].max() for row in rows) + 1
+    counts = np.bincount(np.concatenate([row["words"] for row in counted]), minlength=size)
     rates = (strength / (strength + counts.clip(1))).astype(np.float32)
     return [{**row, "drop_rates": rates[row["words"]]} for row in rows]
 
 
-def _drop_words(key: Array, batch: dict[str, Array]) -> Array:
-    return jnp.where(jax.random.bernoulli(key, batch["drop_rates"]), UNKNOWN, batch["words"])
+def _drop_words(key: Array, batch: dict[str, Array]) -> dict[str, Array]:
+    dropped = jax.random.bernoulli(key, batch["drop_rates"])
+    return {**batch, "words": jnp.where(dropped, UNKNOWN, batch["words"])}

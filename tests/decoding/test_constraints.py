@@ -55,7 +55,7 @@ def test_random_walks_never_stick_and_agree_with_the_plain_rules(language):
     meanings, rules = LANGUAGES[language]
     grammar, vocabularies, tables = learn(meanings)
     rng = np.random.default_rng(0)
-    preferences = rng.gumbel(size=(WALKS, LENGTH, len(vocabularies.tokens)))
+    preferences = rng.gumbel(size=(WALKS, LENGTH, len(tables.closer)))
     preferences[..., vocabularies.tokens.encode("()]")] += 1
     preferences[..., [PAD, UNKNOWN]] = -np.inf
     unchecked = rng.random((WALKS, LENGTH)) < 0.15
@@ -68,7 +68,7 @@ def test_random_walks_never_stick_and_agree_with_the_plain_rules(language):
     for ids, mask in zip(walks, masks, strict=True):
         if END in ids:
             end = list(ids).index(END)
-            rule = grammar.violation(["c0"], vocabularies.tokens.decode(ids[:end]))
+            rule = grammar.violation(["c0"], vocabularies.tokens.decode(ids[:end], ["copied"]))
             assert mask[np.arange(end + 1), ids[: end + 1]].all() == (rule is None)
             found.add(rule)
     assert found == {None, *rules}
@@ -85,7 +85,7 @@ def test_random_walks_never_stick_and_agree_with_the_plain_rules(language):
 def test_shadowed_long_and_deep_meanings_are_allowed(meaning):
     _, vocabularies, tables = learn(LANGUAGES["lambda"][0])
     ids = [*vocabularies.tokens.encode(meaning.split()), END]
-    preferences = np.zeros((WALKS, LENGTH, len(vocabularies.tokens)))
+    preferences = np.zeros((WALKS, LENGTH, len(tables.closer)))
     preferences[:, np.arange(len(ids)), ids] = 1
     word_ids = vocabularies.words.encode(["c0", None, None])
     walks, _ = walk(tables, word_ids, preferences, np.zeros((WALKS, LENGTH), bool))
@@ -102,8 +102,8 @@ def test_reserved_ids_change_nothing():
         state = advance(tables, state, token)
 
 
-def test_a_grammar_without_rules_allows_every_token():
+def test_a_grammar_without_rules_allows_every_token_and_a_copied_one():
     grammar, vocabularies, tables = learn(["f g"], markers=())
     mask = jax.jit(lambda t: constraints.allowed(t, constraints.start(t, np.array([PAD]), 1)))
     assert grammar == Grammar()
-    assert np.flatnonzero(mask(tables)).tolist() == list(range(END, len(vocabularies.tokens)))
+    assert np.flatnonzero(mask(tables)).tolist() == list(range(END, len(vocabularies.tokens) + 1))

@@ -58,6 +58,7 @@ def _report(folder: RunFolder, parser: Parser) -> dict[str, Any]:
         "maps_side": shown,
         "alignments": maps.alignments(parser, examples),
         "attention": maps.attention(parser, examples),
+        "heads": maps.heads(parser, examples),
         "lexicon": lexicon.learned(train),
         "mistakes": mistakes.listing({side.name: side.wrong() for side in sides}),
     }

@@ -4,16 +4,17 @@ import dataclasses
 import functools
 from collections.abc import Sequence
 
+import flax.linen as nn
 import jax
 import numpy as np
+from flax.traverse_util import flatten_dict
 from jaxtyping import Array, PyTree
 
 from data_pipeline.batching import Arrays, stack
 from data_pipeline.encoding import Instance
 from data_pipeline.vocabulary import PAD
-from semtag_jax import em
+from semtag_jax import em, networks
 from semtag_jax.decoding import inference
-from semtag_jax.models.seq2seq import Seq2Seq
 from semtag_jax.parser import Parser
 
 # More than a small batch, and within the first width, so that tagging reuses the run's program.
@@ -46,7 +47,7 @@ def alignments(parser: Parser, instances: Sequence[Instance]) -> list[HeatMap]:
     if not (parser.tagger and instances):
         return []
     rows = [parser.vocabularies.tagger_row(instance) for instance in instances]
-    log_probs = inference.tag(*parser.tagger, [{"words": row["words"]} for row in rows])
+    log_probs = networks.tag_log_probs(parser.tagger, parser.vocabularies, instances)
     batch = stack([row | {"log_probs": p} for row, p in zip(rows, log_probs, strict=True)])
     weights = np.asarray(_posterior(batch))
     return [_heat_map(i.words, i.symbols, w) for i, w in zip(instances, weights, strict=True)]
@@ -56,12 +57,39 @@ def attention(parser: Parser, instances: Sequence[Instance]) -> list[HeatMap]:
     """Returns where the decoder looks for each gold token, given the gold tokens before it."""
     if not instances:
         return []
-    inputs = parser.inputs([i.words for i in instances], [i.tags for i in instances])
-    targets = (parser.vocabularies.parser_row(i)["target"][:_MAX_COLUMNS] for i in instances)
-    rows = [row | {"target": target} for row, target in zip(inputs, targets, strict=True)]
-    batch = stack(rows, {"words": _MAX_WORDS, "tags": _MAX_WORDS, "target": _MAX_COLUMNS})
-    weights = np.asarray(_attention(*parser.seq2seq, batch))
+    weights, _ = _forced(parser, instances)
     return [_heat_map(i.words, i.tokens, w.T) for i, w in zip(instances, weights, strict=True)]
+
+
+def heads(parser: Parser, instances: Sequence[Instance]) -> dict[str, list[HeatMap]]:
+    """Returns each head of a Transformer's first layers, for the first instance.
+
+    As in `attention`, a column shows where one word or token looks.
+    """
+    settings = parser.config.parser
+    if not instances or "transformer" not in (settings.encoder, settings.decoder):
+        return {}
+    words, tokens = instances[0].words, instances[0].tokens[:_MAX_COLUMNS]
+    previous = ["▸", *tokens[:-1]]
+    kinds = {
+        "Encoder": ("encoder/stack_0/self_attention", words, words),
+        "Decoder, on its own tokens": ("decoder/stack_0/self_attention", previous, tokens),
+        "Decoder, on the words": ("decoder/stack_0/source_attention", words, tokens),
+    }
+    sown = flatten_dict(_forced(parser, instances)[1], sep="/")
+    return {
+        title: [_heat_map(rows, columns, head.T) for head in sown[name][0][0]]
+        for title, (path, rows, columns) in kinds.items()
+        if (name := f"intermediates/{path}/weights") in sown
+    }
+
+
+def _forced(parser: Parser, instances: Sequence[Instance]) -> tuple[np.ndarray, PyTree]:
+    """Decodes the gold tokens. Returns the attention, and what the layers have sown."""
+    targets = (parser.vocabularies.parser_row(i)["target"][:_MAX_COLUMNS] for i in instances)
+    pairs = zip(parser.inputs(instances), targets, strict=True)
+    batch = stack([row | {"target": target} for row, target in pairs])
+    return jax.device_get(_attention(*parser.seq2seq, batch))
 
 
 @jax.jit
@@ -78,8 +106,9 @@ def _posterior(example: Arrays) -> Array:
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _attention(model: Seq2Seq, params: PyTree, batch: Arrays) -> Array:
-    return model.apply(params, batch)[1]  # type: ignore[return-value]
+def _attention(model: nn.Module, params: PyTree, batch: Arrays) -> tuple[Array, PyTree]:
+    (_, weights), sown = model.apply(params, batch, mutable="intermediates")
+    return weights, sown
 
 
 def _heat_map(words: Sequence[str], columns: Sequence[str], padded: np.ndarray) -> HeatMap:

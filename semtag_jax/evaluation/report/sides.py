@@ -15,6 +15,8 @@ _MEASURES: Sequence[tuple[str, str, Measure]] = (
     ("Exact match", "exact_match", lambda record: record["exact_match"]),
     ("Normalised match", "normalized_match", lambda record: record["normalized_match"]),
     ("Execution accuracy", "execution_accuracy", lambda record: record["execution"]),
+    ("WHERE clause", "where_accuracy", lambda record: record["where_accuracy"]),
+    ("Jaccard of 1", "jaccard_strict", lambda record: record["jaccard_strict"]),
     ("Valid meaning", "valid", lambda record: record["error"] is None),
     (
         "Tagger: whole symbol set",

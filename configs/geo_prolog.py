@@ -1,0 +1,32 @@
+"""Geo880 in Prolog, on its standard split: the poster of Autef and Hagège.
+
+python run.py --config=configs/geo_prolog.py
+"""
+
+from ml_collections import ConfigDict
+
+from semtag_jax import config
+
+
+def get_config(presets: str = "") -> ConfigDict:
+    return config.build(
+        presets,
+        {
+            "data.corpus": "geo_prolog",
+            "data.stem": False,
+            "data.link_entities": False,
+            "data.de_bruijn": True,
+            "data.spell_names": True,
+            "augment.recombination": ("entity", "nesting", "concat"),
+            "tagger.steps": 1500,
+            "tagger.buckets": 1,
+            "parser.steps": 2500,
+            "finetune.steps": 200,
+        },
+        per_preset={
+            "bsp": {"augment.recombination_epochs": 10},
+            "best": {"parser.copying": True, "augment.substitution_pairs": 0},
+            "smoke": {"finetune.steps": 10, "finetune.buckets": 1},
+        },
+        defaults=("tsp", "base"),
+    )
