@@ -1,6 +1,7 @@
 """The unit of data: an utterance and its meaning, as their source writes them."""
 
 import dataclasses
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # Tables are read by the readers, which make examples.
@@ -32,3 +33,8 @@ class Example:
 
 # "train", "dev" and one or more test sides, whose names start with "test".
 Splits = dict[str, list[Example]]
+
+
+def tables_of(examples: Iterable[Example]) -> "list[Table] | None":
+    """Returns each example's table, or None if they have none."""
+    return [example.context for example in examples if example.context] or None

@@ -18,7 +18,7 @@ from data_pipeline.entities import Reading
 from data_pipeline.errors import InputError
 from data_pipeline.preprocessing import Preprocessor
 from data_pipeline.tables.preprocessing import TablePreprocessor
-from data_pipeline.tables.table import Table, read_table
+from data_pipeline.tables.table import Table, one_each
 from data_pipeline.vocabulary import Vocabulary
 from semtag_jax import networks, run_folder
 from semtag_jax.decoding import constraints, inference, reranking
@@ -31,7 +31,7 @@ from semtag_jax.run_folder import RunFolder
 __all__ = ["Parse", "Parser"]
 
 # One table for all questions, the name of its file, or one table for each question.
-Tables = Table | paths.Name | Sequence[Table | None] | None
+Tables = Table | paths.Name | Sequence[Table] | None
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -161,19 +161,11 @@ class Parser:
         return constraints.tables(self.guide.grammar, self.vocabularies)
 
     def _tables(self, table: Tables, count: int) -> Sequence[Table | None]:
-        given = table if isinstance(table, list | tuple) else [table]
-        if not self.reads_tables:
-            if any(each is not None for each in given):
-                raise InputError("this run was not trained on tables, so it takes none")
-            return [None] * count
-        if table is None:
+        if self.reads_tables and table is None:
             raise InputError("this run answers questions about a table. Give one, as --table=CSV.")
-        if isinstance(table, str | os.PathLike):
-            table = read_table(table)
-        tables = [table] * count if isinstance(table, Table) else given
-        if len(tables) != count or not all(isinstance(each, Table) for each in tables):
-            raise InputError("table takes a Table, a file name, or a Table for each question")
-        return tables  # type: ignore[return-value]
+        if not self.reads_tables and table is not None:
+            raise InputError("this run was not trained on tables, so it takes none")
+        return [None] * count if table is None else one_each(table, count)
 
     def _readings(self, question: str, table: Table | None) -> list[Reading]:
         if not isinstance(question, str):

@@ -10,7 +10,7 @@ import jax
 import numpy as np
 from ml_collections import ConfigDict
 
-from data_pipeline import dataset, paths
+from data_pipeline import databases, dataset, linking, paths
 from data_pipeline.augment import mixing
 from data_pipeline.batching import Arrays
 from data_pipeline.corpora import has_tables
@@ -129,9 +129,8 @@ class Run:
         )
         parser = guidance.guided(parser, data.splits, self.sides["train"], self.executor)
         folder.write(run_folder.VOCABULARIES, self.vocabularies.to_json())
-        folder.write(
-            run_folder.PREPROCESSOR, dataset.for_raw_questions(data, config.data).to_json()
-        )
+        raw = linking.for_raw_questions(data.preprocessor, data.splits["train"], config.data)
+        folder.write(run_folder.PREPROCESSOR, raw.to_json())
         folder.write(run_folder.GUIDE, parser.guide.to_json())
         metrics = {}
         for side, examples in data.splits.items():
@@ -163,7 +162,7 @@ def begin(
             folder.check(config)
         config = configs.with_loader(config)
         data = dataset.load(config.data)
-        executor = dataset.executor(config.data, data.preprocessor.formalism)
+        executor = databases.executor(config.data, data.preprocessor.formalism)
         config = configs.complete(config, len(data.splits["train"]), hosts.json_of_first(earlier))
         configs.validate(config)
         hosts.check_same(configs.consequential(config) | {"the data": data.fingerprint})

@@ -22,7 +22,7 @@ class Corpus:
         read: Takes the files' paths, the kind of split and its seed.
         splits: The kinds of split that `read` knows.
         preprocessed: Whether utterances are already tokenised, with markers for entities.
-        database: The SQLite file that its queries run on.
+        database: What its meanings run on: a SQLite file for SQL, or a fact base for terms.
     """
 
     name: str

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 from data_pipeline import splits
 from data_pipeline.corpora.corpus import Corpus
-from data_pipeline.corpora.sources import GITHUB, Source
+from data_pipeline.corpora.sources import GITHUB, UNIMER, Source
 from data_pipeline.example import Example, Splits
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.lambda_calculus import MARKER, LambdaCalculus
 
 _DUAL = f"{GITHUB}/rhythmcao/semantic-parsing-dual/bd419acf391a9f5fe9eeedbcf7799b350138a6da/data"
-_UNIMER = f"{GITHUB}/JasperGuo/Unimer/b61e8ed68fdbd934c195fa968445540bfa897f2f/data"
 _LAMBDA = LambdaCalculus()
 
 
@@ -73,12 +72,12 @@ GEO_LAMBDA = Corpus(
     sources=(
         Source(
             "geo_lambda/geo_anonymous_lambda_train.txt",
-            f"{_UNIMER}/geo/geo_anonymous_lambda_train.txt",
+            f"{UNIMER}/geo/geo_anonymous_lambda_train.txt",
             "00c38e3f4bd2017c3395a9db74807fc4b9acaf92e85e901d210a895d5d286c19",
         ),
         Source(
             "geo_lambda/geo_anonymous_lambda_test.txt",
-            f"{_UNIMER}/geo/geo_anonymous_lambda_test.txt",
+            f"{UNIMER}/geo/geo_anonymous_lambda_test.txt",
             "2e81ac5bd1275598b623ad6465180304ef148405323033971af6bb5e6a2d20e6",
         ),
     ),

@@ -8,17 +8,13 @@ import pathlib
 import re
 from collections.abc import Callable
 
-from data_pipeline.corpora.sources import Source, fetch
+from data_pipeline.corpora.sources import UNIMER, Source, fetch
 from data_pipeline.entities import Entry, Linker, learn_linker, read_lexicon
 from data_pipeline.formalisms import LambdaCalculus
 from data_pipeline.formalisms.tree import Tree, entities
 from data_pipeline.readers import read_lines
 from data_pipeline.text import tokenize
 
-_UNIMER = (
-    "https://raw.githubusercontent.com/JasperGuo/Unimer/"
-    "b61e8ed68fdbd934c195fa968445540bfa897f2f/data"
-)
 _LAMBDA = LambdaCalculus()
 
 # The preprocessed corpora leave the other kinds, such as `morning:pd`, to the parser.
@@ -42,19 +38,19 @@ _GEO_KINDS = ("c", "co", "m", "n", "r", "s")
 ATIS_SOURCES = (
     Source(
         "atis_lambda/atis_lambda_train.tsv",
-        f"{_UNIMER}/atis/atis_lambda_train.tsv",
+        f"{UNIMER}/atis/atis_lambda_train.tsv",
         "5858bfd5592cd217db2d315322ada3cc42251adee6dc505b0446f6b27de2c722",
     ),
     Source(
         "atis_lambda/lexicon.txt",
-        f"{_UNIMER}/atis/db/lexicon.txt",
+        f"{UNIMER}/atis/db/lexicon.txt",
         "4606ddbbf6128287b10d56765031a7935167ccc1623b6d9063a0972f201740ce",
     ),
 )
 GEO_SOURCES = (
     Source(
         "geo_lambda/geo_lambda_calculus_train.tsv",
-        f"{_UNIMER}/geo/geo_lambda_calculus_train.tsv",
+        f"{UNIMER}/geo/geo_lambda_calculus_train.tsv",
         "77643b53ab83368a8c9d6aee9457947af9ca8ff4115cdc62b24f47026a5cdbe5",
     ),
 )

@@ -4,13 +4,11 @@ import pathlib
 from collections.abc import Sequence
 
 from data_pipeline.corpora.corpus import Corpus
-from data_pipeline.corpora.sources import GITHUB, Source
+from data_pipeline.corpora.sources import TEXT2SQL, UNIMER, Source
 from data_pipeline.example import Example, Splits
 from data_pipeline.formalisms.terms import Terms
 from data_pipeline.splits import split_off_dev
 
-_UNIMER = f"{GITHUB}/JasperGuo/Unimer/b61e8ed68fdbd934c195fa968445540bfa897f2f/data/geo"
-_TEXT2SQL = f"{GITHUB}/jkkummerfeld/text2sql-data/5050bad2309a93636ea4788d3660c9202bf11e0e/data"
 _SHA256 = {
     "train": "cc1e046650e31440bf65b85fb7a08de1b88f93413d28189c5b8b39ce3ee42c41",
     "test": "9dc74afa1a64d20727ba848be8dcb727c221ad073b89c4dd3db92ff3bb94467c",
@@ -37,7 +35,7 @@ GEO_PROLOG = Corpus(
     description="GeoQuery (Zelle and Mooney 1996) in Prolog, as tokenised by Jia and Liang 2016",
     formalism=_FORMALISM,
     sources=tuple(
-        Source(f"geo_prolog/geo_prolog_{side}.tsv", f"{_UNIMER}/geo_prolog_{side}.tsv", sha256)
+        Source(f"geo_prolog/geo_prolog_{side}.tsv", f"{UNIMER}/geo/geo_prolog_{side}.tsv", sha256)
         for side, sha256 in _SHA256.items()
     ),
     read=_read,
@@ -45,7 +43,7 @@ GEO_PROLOG = Corpus(
     preprocessed=False,
     database=Source(
         "geo_prolog/geography-db.txt",
-        f"{_TEXT2SQL}/original/geography-db.txt",
+        f"{TEXT2SQL}/original/geography-db.txt",
         "7ae78ca2c2d3ca933b66ebf3d0aa3bf49cdbb44534e5c013886e9eec65083d90",
     ),
 )

@@ -16,6 +16,8 @@ from data_pipeline import paths
 from data_pipeline.errors import InputError
 
 GITHUB = "https://raw.githubusercontent.com"
+UNIMER = f"{GITHUB}/JasperGuo/Unimer/b61e8ed68fdbd934c195fa968445540bfa897f2f/data"
+TEXT2SQL = f"{GITHUB}/jkkummerfeld/text2sql-data/5050bad2309a93636ea4788d3660c9202bf11e0e/data"
 TIMEOUT_SECONDS = 5
 
 logger = logging.getLogger(__name__)

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 
 from data_pipeline.corpora import text2sql
 from data_pipeline.corpora.corpus import Corpus
-from data_pipeline.corpora.sources import GITHUB, Source
+from data_pipeline.corpora.sources import TEXT2SQL, Source
 from data_pipeline.example import Splits
 from data_pipeline.formalisms.sql import Sql
 
-_TEXT2SQL = f"{GITHUB}/jkkummerfeld/text2sql-data/5050bad2309a93636ea4788d3660c9202bf11e0e/data"
 _SQL = Sql(style="._ _( _.")
 
 
@@ -28,7 +27,7 @@ ATIS_SQL = Corpus(
     sources=(
         Source(
             "atis_sql/atis.json",
-            f"{_TEXT2SQL}/atis.json",
+            f"{TEXT2SQL}/atis.json",
             "ce2d0bf341718061dc0e2ecc50d200b191121c762bb29c24b28749a2ebc9f4c7",
         ),
     ),
@@ -37,7 +36,7 @@ ATIS_SQL = Corpus(
 
 GEO_DATABASE = Source(
     "geo_sql/geography-db.added-in-2020.sqlite",
-    f"{_TEXT2SQL}/geography-db.added-in-2020.sqlite",
+    f"{TEXT2SQL}/geography-db.added-in-2020.sqlite",
     "98955372123cd9a8e761b00c2c67fbf221f1b8699927add538b53154c702dd3c",
 )
 
@@ -48,7 +47,7 @@ GEO_SQL = Corpus(
     sources=(
         Source(
             "geo_sql/geography.json",
-            f"{_TEXT2SQL}/geography.json",
+            f"{TEXT2SQL}/geography.json",
             "b20ad8ed357029c9efa49aa64434729f624591850f66b1137cabcc0e45273c1b",
         ),
     ),

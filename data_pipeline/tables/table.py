@@ -89,6 +89,17 @@ def read_table(path: str | os.PathLike[str]) -> Table:
         raise InputError(f"{path}: {error}") from None
 
 
+def one_each(tables: Table | str | os.PathLike[str] | Sequence[Table], count: int) -> list[Table]:
+    """Returns the table of each of `count` questions, given one for all or a list."""
+    if isinstance(tables, str | os.PathLike):
+        return [read_table(tables)] * count
+    if isinstance(tables, Table):
+        return [tables] * count
+    if isinstance(tables, Sequence) and [type(table) for table in tables] == [Table] * count:
+        return list(tables)
+    raise InputError("table takes a Table, a file name, or a Table for each question")
+
+
 def _cells(row: Sequence[Cell]) -> tuple[Cell, ...]:
     if isinstance(row, list | tuple) and all(isinstance(cell, Cell) for cell in row):
         return tuple(row)

@@ -7,7 +7,7 @@ import logging
 
 from etils import epath
 
-from data_pipeline import audit, dataset, own_data, paths, readers
+from data_pipeline import audit, databases, own_data, paths, readers
 from data_pipeline.errors import InputError
 from data_pipeline.example import Example
 from data_pipeline.formalisms import tree
@@ -84,7 +84,7 @@ def _evaluate(options: argparse.Namespace) -> None:
             side: (predictions.examples(folder, side), metrics["skipped"])
             for side, metrics in folder.read(run_folder.METRICS).items()
         }
-    executor = dataset.executor(settings, formalism)
+    executor = databases.executor(settings, formalism)
     records, metrics = [], {}
     for side, (examples, skipped) in sides.items():
         judged, metrics[side] = scoring.evaluate(

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Sequence
 
 from data_pipeline.encoding import Instance
-from data_pipeline.example import Example, Splits
+from data_pipeline.example import Example, Splits, tables_of
 from data_pipeline.execution import Executor, SqliteExecutor
 from data_pipeline.formalisms import tree
 from data_pipeline.grammar import Grammar
@@ -52,7 +52,7 @@ def _grammar(preprocessor: Preprocessor, train: Sequence[Instance]) -> Grammar:
 def _fit(parser: Parser, dev: Sequence[Example]) -> reranking.Features:
     counts = collections.Counter(example.template for example in dev)
     questions = []
-    each = parser.candidates([e.utterance for e in dev], [e.context for e in dev])
+    each = parser.candidates([e.utterance for e in dev], tables_of(dev))
     for example, found in zip(dev, each, strict=True):
         valid = [candidate for candidate in found if candidate.parse.valid]
         records = [scoring.judge(parser, example, candidate.parse) for candidate in valid]

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
-from data_pipeline.example import Example
+from data_pipeline.example import Example, tables_of
 from data_pipeline.tables import execution
 from data_pipeline.tables.table import Table
 from semtag_jax.evaluation.scoring import Record
@@ -14,7 +14,7 @@ def write(
     folder: RunFolder, side: str, examples: Sequence[Example], records: Sequence[Record]
 ) -> None:
     """Questions about tables also get their tables, and WikiSQL's own format."""
-    if tables := [example.context for example in examples if example.context]:
+    if tables := tables_of(examples):
         numbers = dict(zip(dict.fromkeys(tables), itertools.count()))
         pairs = list(zip(records, tables, strict=True))
         official = (execution.official(record["prediction"], table) for record, table in pairs)

@@ -6,7 +6,7 @@ from typing import Any
 
 from data_pipeline import codecs
 from data_pipeline.errors import MeaningError
-from data_pipeline.example import Example
+from data_pipeline.example import Example, tables_of
 from data_pipeline.execution import Executor
 from data_pipeline.formalisms import Formalism, tree
 from semtag_jax.parser import Parse, Parser
@@ -35,7 +35,7 @@ def evaluate(
         executor: Turns on execution accuracy.
         skipped: How many more examples were too malformed to read. They count as wrong.
     """
-    parses = parser.parse([e.utterance for e in examples], [e.context for e in examples])
+    parses = parser.parse([e.utterance for e in examples], tables_of(examples))
     records = [judge(parser, *pair) for pair in zip(examples, parses, strict=True)]
     if executor:
         for record, example in zip(records, examples, strict=True):

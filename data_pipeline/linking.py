@@ -1,0 +1,61 @@
+"""Gives a config's data its entity linker."""
+
+import dataclasses
+import logging
+from collections.abc import Sequence
+
+from ml_collections import ConfigDict
+
+from data_pipeline import databases, entities, geoquery, text
+from data_pipeline.corpora import lambda_lexicons
+from data_pipeline.errors import InputError
+from data_pipeline.example import Example
+from data_pipeline.formalisms import Formalism
+from data_pipeline.preprocessing import Preprocessor
+
+_LINKERS = {"atis_lambda": lambda_lexicons.atis_linker, "geo_lambda": lambda_lexicons.geo_linker}
+
+logger = logging.getLogger(__name__)
+
+
+def entries(settings: ConfigDict) -> list[entities.Entry]:
+    """Returns the names in the lexicon, the database and the fact base."""
+    found = entities.read_lexicon(settings.lexicon) if settings.lexicon else []
+    if path := databases.sqlite_file(settings):
+        found += entities.read_database(path)
+    if path := databases.fact_base(settings):
+        found += geoquery.entries(path)
+    return found
+
+
+def learn(
+    train: Sequence[Example], formalism: Formalism, known: list[entities.Entry]
+) -> entities.Linker:
+    """Returns the linker for the training pairs, which may come with markers of their own."""
+    if any(example.entities for example in train):
+        return entities.learn_marker_linker(train, formalism, known)
+    pairs = [(text.tokenize(pair.utterance), formalism.parse(pair.meaning)) for pair in train]
+    return entities.learn_linker(pairs, formalism, known)
+
+
+def for_raw_questions(
+    preprocessor: Preprocessor, train: Sequence[Example], settings: ConfigDict
+) -> Preprocessor:
+    """Returns the preprocessor, with a linker for raw questions if the corpus needed none.
+
+    It takes no part in the run's scores, which are on the corpus's own markers.
+    """
+    if not (preprocessor.preprocessed and settings.link_entities):
+        return preprocessor
+    logger.info("Learning to link the names in raw questions, for `predict`")
+    try:
+        if from_raw_files := _LINKERS.get(settings.corpus):
+            linker = from_raw_files()
+        else:
+            known = entries(settings)
+            known += lambda_lexicons.atis_sql_entries() if settings.corpus == "atis_sql" else []
+            linker = entities.learn_marker_linker(train, preprocessor.formalism, known)
+    except InputError as error:
+        logger.warning("This run will not recognise names in raw questions: %s", error)
+        return preprocessor
+    return dataclasses.replace(preprocessor, linker=linker)
