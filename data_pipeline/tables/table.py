@@ -95,7 +95,7 @@ def one_each(tables: Table | str | os.PathLike[str] | Sequence[Table], count: in
         return [read_table(tables)] * count
     if isinstance(tables, Table):
         return [tables] * count
-    if isinstance(tables, Sequence) and [type(table) for table in tables] == [Table] * count:
+    if isinstance(tables, list | tuple) and list(map(type, tables)) == [Table] * count:
         return list(tables)
     raise InputError("table takes a Table, a file name, or a Table for each question")
 
