@@ -1,7 +1,6 @@
 """Coarse2Fine on WikiSQL's questions with more than one condition: the paper's Table 4.
 
 python run.py --config=configs/wikisql.py
-python run.py --config=configs/wikisql.py --config.data.corpus=wikisql_full --workdir=runs/full
 """
 
 from ml_collections import ConfigDict
@@ -19,10 +18,13 @@ def get_config(presets: str = "") -> ConfigDict:
             "data.word_vectors": "google-bert/bert-base-uncased",
             "data.word_vector_size": 160,
             "tagger.size": 128,
-            "tagger.steps": 2500,
+            "tagger.steps": 1500,
+            "tagger.eval_every": 750,
             "tagger.batch_size": 32,
             "tagger.buckets": 3,
             "parser.size": 160,
+            "parser.steps": 3000,
+            "parser.eval_every": 1500,
             "parser.buckets": 3,
             "parser.learning_rate": 3e-3,
             "decode.beam_size": 1,
