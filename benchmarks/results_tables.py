@@ -4,11 +4,13 @@ python benchmarks/results_tables.py
 """
 
 import collections
+import functools
 import json
 import pathlib
 import re
 import statistics
 import sys
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 ROOT = pathlib.Path(__file__).parents[1]
@@ -42,6 +44,35 @@ PAPER_ERRORS = {
     "lstm,base": ((16.1, 10.9, 23.2), (13.7, 9.8, 20.1), (14.1, 5.6, 31.8), (21.3, 26.5, 23.7)),
     "lstm,st": ((16.5, 9.7, 21.7), (13.0, 8.9, 15.9), (19.0, 6.7, 10.5), (22.1, 24.9, 23.9)),
     "roberta,st": ((13.0, 9.6, 19.7), (12.9, 6.9, 16.4), (12.7, 5.7, 11.8), (22.6, 16.6, 32.8)),
+}
+# Their Table 4, and the full set's figures of Dong and Lapata (2018).
+PAPER_WIKISQL = {
+    "wikisql:lstm,base": (58.0, 68.2, 71.3),
+    "wikisql:lstm,as": (58.8, 69.2, 72.8),
+    "wikisql:lstm,st": (60.6, 71.3, 75.0),
+    "wikisql_full:lstm,st": (71.7, 78.5, None),
+}
+WIKISQL_MEASURES = {
+    "Exact match": "exact_match",
+    "Execution": "execution_accuracy",
+    "Where": "where_accuracy",
+}
+# Autef and Hagège. Their ablation is of the large model.
+POSTER = {
+    "geo_prolog_none:tsp,base": (13.6, 16.9, 89.1, 22.5),
+    "geo_prolog_entity:tsp,base": (18.9, 25.9, 90.2, 28.2),
+    "geo_prolog_nesting:tsp,base": (18.9, 24.1, 90.0, 28.2),
+    "geo_prolog_concat:tsp,base": (None, 19.2, 89.2, None),
+    "geo_prolog:tsp,base": (65.7, 63.0, 97.7, 76.8),
+    "geo_prolog:bsp,base": (70.4, None, 97.8, 79.3),
+    "geo_prolog:large,base": (None,) * 4,
+    "geo_prolog:tsp,best": (None,) * 4,
+}
+POSTER_MEASURES = {
+    "Strict": "exact_match",
+    "KB": "execution_accuracy",
+    "Jaccard": "jaccard",
+    "Jaccard strict": "jaccard_strict",
 }
 
 Cells = dict[tuple[str, str], list[dict[str, Any]]]
@@ -99,6 +130,24 @@ def best(cells: Cells) -> str:
     return markdown(rows)
 
 
+def beside(
+    published: Mapping[str, Sequence[float | None]], measures: Mapping[str, str], cells: Cells
+) -> str:
+    """Returns a row for each config, with any published figure in brackets after ours."""
+    rows = [["Config", "n", *measures, "Minutes", "GB"]]
+    for spec, figures in published.items():
+        name, presets = spec.split(":")
+        records = cells.get((name, presets), [])
+        texts = (
+            mean_and_deviation(shares(records, measure)) + f" ({figure})" * bool(figure)
+            for measure, figure in zip(measures.values(), figures, strict=True)
+        )
+        costs = [r["seconds"] / 60 for r in records], [r["peak_memory_gb"] for r in records]
+        most = (f"{max(cost):.1f}" if cost else "–" for cost in costs)
+        rows.append([f"`{spec}`", str(len(records)), *texts, *most])
+    return markdown(rows)
+
+
 def runs(cells: Cells) -> str:
     rows = [["Config", "Exact match by seed", "Dev", "Normalised", "Execution", "Tagger"]]
     for (name, presets), records in cells.items():
@@ -119,7 +168,14 @@ def runs(cells: Cells) -> str:
 def page() -> str:
     """Returns the page with the table after each `<!-- NAME -->` made anew."""
     cells = read_cells()
-    tables = {"exact match": exact_match, "error types": error_types, "best": best, "runs": runs}
+    tables: dict[str, Callable[[Cells], str]] = {
+        "exact match": exact_match,
+        "error types": error_types,
+        "wikisql": functools.partial(beside, PAPER_WIKISQL, WIKISQL_MEASURES),
+        "poster": functools.partial(beside, POSTER, POSTER_MEASURES),
+        "best": best,
+        "runs": runs,
+    }
     return re.sub(
         r"(<!-- (.+) -->\n)(?:\|.*\n)*",
         lambda match: match[1] + tables[match[2]](cells),

@@ -11,8 +11,11 @@ ROOT = pathlib.Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*.py")), ids=lambda path: path.stem)
-def test_every_shipped_config_takes_every_preset(path):
-    for preset in (name for names in KINDS.values() for name in names):
+def test_every_shipped_config_takes_every_preset_that_suits_it(path):
+    presets = [name for names in KINDS.values() for name in names]
+    if path.stem.startswith("wikisql"):
+        presets = ["lstm", "st", "base", "as", *KINDS["schedule"]]
+    for preset in presets:
         loaded = config.load(f"{path}:{preset}")
         loaded.data.path = "" if loaded.data.corpus else "pairs.tsv"
         config.validate(config.complete(loaded, 500, {}))
