@@ -21,5 +21,13 @@ def get_config(presets: str = "") -> ConfigDict:
             "parser.buckets": 3,
             "parser.dropout": 0.5,
         },
-        per_preset={"geca": {"augment.geca_share": 0.5}},
+        per_preset={
+            "transformer": {
+                "parser.size": 120,
+                "parser.feedforward_size": 120,
+                "parser.learning_rate": 3e-3,
+                "parser.dropout_masks": "position",
+            },
+            "geca": {"augment.geca_share": 0.5},
+        },
     )

@@ -26,5 +26,12 @@ def get_config(presets: str = "") -> ConfigDict:
             "parser.dropout_masks": "position",
             "parser.word_dropout": 0.0,
         },
-        per_preset={"geca": {"augment.geca_spans": 3, "augment.geca_pairs": 2000}},
+        per_preset={
+            "transformer": {
+                "parser.size": 120,
+                "parser.feedforward_size": 120,
+                "parser.learning_rate": 3e-3,
+            },
+            "geca": {"augment.geca_spans": 3, "augment.geca_pairs": 2000},
+        },
     )
