@@ -25,6 +25,17 @@ def get_config(presets: str = "") -> ConfigDict:
         },
         per_preset={
             "bsp": {"augment.recombination_epochs": 10},
+            "large": {
+                "augment.recombination": ("entity",),
+                "parser.steps": 1200,
+                "parser.eval_every": 600,
+                "parser.batch_size": 16,
+                "parser.buckets": 2,
+                "finetune.steps": 100,
+                "finetune.batch_size": 16,
+                "finetune.buckets": 1,
+                "finetune.learning_rate": 5e-5,
+            },
             "best": {"parser.copying": True, "augment.substitution_pairs": 0},
             "smoke": {"finetune.steps": 10, "finetune.buckets": 1},
         },

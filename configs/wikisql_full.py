@@ -7,12 +7,19 @@ from ml_collections import ConfigDict
 
 from semtag_jax import config
 
+_LONGER = {
+    "short": {
+        "tagger.steps": 3000,
+        "tagger.eval_every": 1500,
+        "parser.steps": 6000,
+        "parser.eval_every": 3000,
+    },
+    "paper": {"parser.steps": 11_300, "parser.eval_every": 1130},  # 40 epochs.
+}
+
 
 def get_config(presets: str = "") -> ConfigDict:
     settings = config.load(f"wikisql:{presets}")
     settings.name = settings.data.corpus = "wikisql_full"
-    if "smoke" not in settings.presets:
-        for model in (settings.tagger, settings.parser):
-            model.steps *= 2
-            model.eval_every *= 2
+    settings.update_from_flattened_dict(_LONGER.get(settings.presets[-1], {}))
     return settings

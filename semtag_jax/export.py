@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from etils import epath
 
 from data_pipeline import paths
+from data_pipeline.corpora import has_tables
 from data_pipeline.errors import InputError
 from semtag_jax import networks, run_folder
 from semtag_jax.run_folder import RunFolder
@@ -19,12 +20,13 @@ def export(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
     folder.read(run_folder.METRICS)  # Refuses a run that has not finished.
     if not networks.has_tagger(folder.config()):
         raise InputError(f"{workdir} has no tagger. Export a run with the `st` or `as` preset.")
+    fields = _FIELDS | ({"column": "columns"} if has_tables(folder.config().data.corpus) else {})
     texts = {
         output / f"{'valid' if side == 'dev' else side}.word-predicate.{suffix}": "".join(
             _line(instance[field]) for instance in instances
         )
         for side, instances in folder.sides("tagged").items()
-        for suffix, field in _FIELDS.items()
+        for suffix, field in fields.items()
     }
     for path in filter(lambda path: path.exists(), texts):
         raise InputError(f"{path} exists already. Delete it, or use another --output.")

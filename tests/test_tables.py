@@ -46,10 +46,17 @@ def run(tmp_path_factory):
 
 def test_coarse2fine_and_its_tagger_learn_to_query_unseen_tables(run):
     metrics = run.read("metrics.json")["test"]
-    for measure in ("exact_match", "where_accuracy", "execution_accuracy", "symbol_recall"):
+    for measure in ("exact_match", "where_accuracy", "execution_accuracy", "symbol_precision"):
         assert metrics[measure] >= 0.9, measure
+    assert metrics["symbol_recall"] >= 0.6  # Two of the three columns have a linked value.
     official = run.read("predictions/official/test.jsonl")
-    assert [len(line["query"]["conds"]) for line in official] == [2] * 20
+    gold = run.read("predictions/official/test.gold.jsonl")
+    assert [line["table_id"] for line in gold] == list(map(str, range(20)))
+    same = [
+        sorted(p["query"]["conds"]) == sorted(g["sql"]["conds"])
+        for p, g in zip(official, gold, strict=True)
+    ]
+    assert np.mean(same) == metrics["where_accuracy"]
 
 
 def test_the_word_vectors_stay_frozen(run):
@@ -62,11 +69,11 @@ def test_predict_prints_quoted_sql_and_its_answer(run, semtag, tmp_path):
     (tmp_path / "boats.csv").write_text("Flag;Owner;Crew;Cargo\nK1;Ada;K2;tea\nK1;Bo;K3;tin\n")
     arguments = f"--workdir={run.path}", "--table=boats.csv", "Which owner has flag k1 and crew K3?"
     status, out, _ = semtag("predict", *arguments)
-    sql = """SELECT "Owner" FROM "table" WHERE "Flag" = 'k1' AND "Crew" = 'K3'"""
+    sql = """SELECT "Owner" FROM "table" WHERE "Flag" = 'K1' AND "Crew" = 'K3'"""
     assert (status, out) == (0, f'{sql}\t["Bo"]\n')
     parse = json.loads(semtag("predict", "--json", *arguments)[1])
     assert parse["answer"] == ["Bo"]
-    assert parse["tags"][parse["words"].index("K3")] == '"Crew"'
+    assert parse["tags"][parse["words"].index("1")] == '"Flag"'
 
 
 def test_every_parse_is_valid_whatever_the_header(run):
@@ -80,6 +87,12 @@ def test_evaluate_needs_nothing_but_the_run_folder(run, semtag, monkeypatch, tmp
     monkeypatch.setenv("SEMTAG_DATA", str(tmp_path))
     _, out, _ = semtag("evaluate", f"--workdir={run.path}", "--json")
     assert json.loads(out) == run.read("metrics.json")
+
+
+def test_export_adds_each_questions_columns(run, semtag, tmp_path):
+    semtag("export", f"--workdir={run.path}", "--output=out")
+    lines = (tmp_path / "out/test.word-predicate.column").read_text().splitlines()
+    assert [len(line.split()) for line in lines] == [4] * 20
 
 
 def test_a_table_is_required_here_and_refused_elsewhere(run, version_1_run):

@@ -18,6 +18,8 @@ _NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
+# What spreadsheets, R, pandas and database dumps write for a missing number.
+_MISSING = re.compile(r"[-–—?]?|n/?a|nan|none|null|\\N|#N/A|#[A-Z/0]+[!?]", re.IGNORECASE)
 _GROUPING = str.maketrans("", "", f",'’{_SPACES}")
 _SWAP = str.maketrans(".,", ",.")
 _MAX_INTEGER_DIGITS = 18  # What SQLite's integers always hold.
@@ -26,6 +28,22 @@ _MAX_INTEGER_DIGITS = 18  # What SQLite's integers always hold.
 def is_number(text: str) -> bool:
     """Returns whether `parse` finds a number."""
     return bool(_NUMBER.fullmatch(text.strip()))
+
+
+def is_missing(text: str) -> bool:
+    """Returns whether a cell stands for no number, as "" and "N/A" do."""
+    return bool(_MISSING.fullmatch(text.strip()))
+
+
+def first(text: str) -> int | float | None:
+    """Returns the number that a text spells, with either decimal mark, or else the first in it.
+
+    >>> first("2,5"), first("-1,500m")
+    (2.5, -1500)
+    """
+    match = _NUMBER.search(text)
+    spellings = text, with_point(text), match[0] if match else ""
+    return next((parse(spelling) for spelling in spellings if is_number(spelling)), None)
 
 
 def parse(text: str) -> int | float | None:

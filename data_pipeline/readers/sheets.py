@@ -14,8 +14,6 @@ from data_pipeline.readers.text import read_text
 
 _logger = logging.getLogger(__name__)
 
-# What spreadsheets, R, pandas and database dumps write for a missing number.
-_MISSING = re.compile(r"[-–—?]?|n/?a|nan|none|null|\\N|#N/A|#[A-Z/0]+[!?]", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 _Column = Sequence[str]
@@ -83,7 +81,7 @@ def _check(path: str | os.PathLike[str], header: Record, body: Sequence[Record])
 def _warn(path: str | os.PathLike[str], names: Sequence[str], columns: Sequence[_Column]) -> None:
     """Points out what would make sums and comparisons silently wrong."""
     for name, column in zip(names, columns, strict=True):
-        filled = [cell for cell in column if not _MISSING.fullmatch(cell)]
+        filled = [cell for cell in column if not numbers.is_missing(cell)]
         others = [cell for cell in filled if not numbers.is_number(cell)]
         if 0 < 2 * len(others) < len(filled):
             _logger.warning(
@@ -96,7 +94,7 @@ def _warn(path: str | os.PathLike[str], names: Sequence[str], columns: Sequence[
 
 def _numbers_only(column: _Column, respell: Callable[[str], str] = str) -> _Column:
     """Returns the cells with gaps left empty, or nothing if this is no column of numbers."""
-    cells = ["" if _MISSING.fullmatch(cell) else respell(cell) for cell in column]
+    cells = ["" if numbers.is_missing(cell) else respell(cell) for cell in column]
     return cells if any(cells) and all(map(numbers.is_number, filter(None, cells))) else []
 
 

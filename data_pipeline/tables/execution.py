@@ -10,7 +10,13 @@ from typing import Any
 
 from data_pipeline.errors import MeaningError
 from data_pipeline.example import Example
-from data_pipeline.formalisms.table_sql import AGGREGATORS, OPERATORS, Query, column_token
+from data_pipeline.formalisms.table_sql import (
+    AGGREGATORS,
+    OPERATORS,
+    Condition,
+    Query,
+    column_token,
+)
 from data_pipeline.readers import numbers
 from data_pipeline.tables.table import Cell, Table
 
@@ -20,14 +26,18 @@ _AS_TYPED = str.maketrans("\N{NO-BREAK SPACE}‘’“”", " ''\"\"")
 _COMPUTED = ("COUNT", "SUM", "AVG")
 
 
-def answer(query: str, table: Table) -> list[tuple[Cell]] | None:
-    """Returns the rows of the answer, with cells as the table has them.
+def answer(meaning: str, table: Table) -> tuple[str, list[Cell]]:
+    """Returns the query with its values spelled as the table has them, and the cells it selects.
 
-    Text is compared without case, and "real" columns as numbers. The query fails, giving None, if
-    it is malformed, names an unknown column, or compares a "real" column with no number.
+    Text is compared without case, and "real" columns as numbers. Raises `MeaningError` if the query
+    is malformed, names an unknown column, or needs a number where there is none.
     """
-    results = _execute(query, table)
-    return None if results is None else [(shown,) for _, shown in results]
+    query = Query.read(meaning)
+    if query.aggregator in ("SUM", "AVG") and table.rows and not _is_real(query.column, table):
+        raise MeaningError(f"{query.aggregator} needs numbers, and {query.column!r} holds text")
+    conditions = tuple(c._replace(value=_respelled(c, table)) for c in query.conditions)
+    query = dataclasses.replace(query, conditions=conditions)
+    return query.write(), [shown for _, shown in _execute(query, table)]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -37,10 +47,9 @@ class TableExecutor:
     def compare(self, prediction: str, example: Example) -> bool | None:
         """Returns whether the prediction gives the gold answer, or None if there is none."""
         table = example.context
-        if not (table and table.rows) or (gold := _execute(example.meaning, table)) is None:
+        if not (table and table.rows) or (gold := _multiset(example.meaning, table)) is None:
             return None
-        results = _execute(prediction, table)
-        return results is not None and _multiset(results) == _multiset(gold)
+        return _multiset(prediction, table) == gold
 
 
 def official(prediction: str, table: Table) -> dict[str, Any]:
@@ -63,23 +72,36 @@ def _index(column: str, table: Table) -> int:
     return table.columns.index(column)
 
 
-def _execute(meaning: str, table: Table) -> list[tuple[Cell, Cell]] | None:
+def _is_real(column: str, table: Table) -> bool:
+    index = _index(column, table)
+    return bool(table.types) and table.types[index] == "real"
+
+
+def _respelled(condition: Condition, table: Table) -> str:
+    column, _, value = condition
+    if _is_real(column, table):
+        if (number := numbers.first(value)) is None:
+            raise MeaningError(f"{column!r} holds numbers, and {value!r} is not one")
+        return str(number).removesuffix(".0")
+    index, wanted = _index(column, table), _comparable(value, False)
+    same = (str(row[index]) for row in table.rows if _comparable(row[index], False) == wanted)
+    return next(same, value)
+
+
+def _execute(query: Query, table: Table) -> list[tuple[Cell, Cell]]:
     """Returns each value of the answer twice: as it is compared, and as it is shown."""
+    # SQLite gets only these columns, by number, so no name or value enters a statement.
+    names = [query.column, *(condition.column for condition in query.conditions)]
+    used, is_real = [_index(n, table) for n in names], [_is_real(n, table) for n in names]
+    values = [
+        _number_in(condition.value) if real else _comparable(condition.value, real)
+        for condition, real in zip(query.conditions, is_real[1:], strict=True)
+    ]
+    rows = [list(map(_comparable, (row[i] for i in used), is_real)) for row in table.rows]
     try:
-        query = Query.read(meaning)
-        # SQLite gets only these columns, by number, so no name or value enters a statement.
-        used = [
-            _index(name, table) for name in (query.column, *(c.column for c in query.conditions))
-        ]
-        is_real = [bool(table.types) and table.types[index] == "real" for index in used]
-        values = [
-            _number_in(condition.value) if real else _comparable(condition.value, real)
-            for condition, real in zip(query.conditions, is_real[1:], strict=True)
-        ]
-        rows = [list(map(_comparable, (row[i] for i in used), is_real)) for row in table.rows]
         results = _select(query, rows, values)
-    except (ValueError, sqlite3.Error):  # Also text that cannot be encoded, and sums too large.
-        return None
+    except (ValueError, sqlite3.Error) as error:  # Text that cannot be encoded, or a sum too large.
+        raise MeaningError(f"the query failed: {error}") from error
     is_cell = query.aggregator not in _COMPUTED
     return [
         (value, table.rows[row - 1][used[0]] if is_cell and row else value)
@@ -108,14 +130,18 @@ def _comparable(cell: Cell, is_real: bool) -> Cell:
 
 
 def _number_in(value: str) -> Cell:
-    """Returns the number that a value spells, or else the first in it, as in "21st"."""
+    """Falls back on the official evaluator's first number, which knows no grouping."""
     for text in (value, numbers.with_point(value), *_FIRST_NUMBER.findall(value)[:1]):
         if (number := numbers.parse(text)) is not None:
             return number
     raise MeaningError(f"{value!r} is not a number")
 
 
-def _multiset(results: list[tuple[Cell, Cell]]) -> collections.Counter[Cell]:
+def _multiset(meaning: str, table: Table) -> collections.Counter[Cell] | None:
+    try:
+        results = _execute(Query.read(meaning), table)
+    except MeaningError:
+        return None
     # Rounded, because a sum of floats depends on the order of its terms.
     return collections.Counter(
         float(f"{value:.12g}") if isinstance(value, float) else value for value, _ in results

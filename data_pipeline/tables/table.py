@@ -115,5 +115,5 @@ def _padded(row: tuple[Cell, ...], width: int) -> tuple[Cell, ...]:
 
 
 def _type(column: Sequence[Cell]) -> str:
-    texts = [text for cell in column if cell is not None and (text := str(cell).strip())]
+    texts = [str(cell) for cell in column if not numbers.is_missing(str(cell))]
     return "real" if texts and all(map(numbers.is_number, texts)) else "text"

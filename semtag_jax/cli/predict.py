@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from data_pipeline import readers
-from data_pipeline.errors import InputError
+from data_pipeline.errors import InputError, MeaningError
 from data_pipeline.tables import execution
 from data_pipeline.tables.table import Table, read_table
 from semtag_jax.evaluation import tables
@@ -30,7 +30,7 @@ def predict(parser: Parser, options: argparse.Namespace) -> None:
         parses = parser.parse(questions, table, n_best=options.n_best)
         for question, parse in zip(questions, parses, strict=True):
             number += 1
-            answer = {"answer": _answer(parse, table)} if table else {}
+            parse, answer = _answered(parse, table) if table else (parse, {})
             if options.json:
                 print(_json({"question": question, **_fields(parse), **answer}))
             else:
@@ -71,9 +71,15 @@ def _decode(line: bytes) -> str:
     return line.decode("utf-8-sig", errors="replace").rstrip("\r")
 
 
-def _answer(parse: Parse, table: Table) -> list[Any] | None:
-    rows = execution.answer(parse.meaning, table)
-    return None if rows is None else [value for (value,) in rows]
+def _answered(parse: Parse, table: Table) -> tuple[Parse, dict[str, Any]]:
+    """Returns the parse with its values spelled as the table has them, and its answer."""
+    try:
+        meaning, cells = execution.answer(parse.meaning, table)
+    except MeaningError as error:
+        failed = dataclasses.replace(parse, error=parse.error or str(error), confidence=0.0)
+        return failed, {"answer": None}
+    alternatives = tuple(_answered(other, table)[0] for other in parse.alternatives)
+    return dataclasses.replace(parse, meaning=meaning, alternatives=alternatives), {"answer": cells}
 
 
 def _json(value: Any) -> str:

@@ -37,6 +37,8 @@ _NOT_FOR_TABLES = (
     *("data.compact", "data.de_bruijn", "data.spell_names", "data.lexicon", "data.database"),
     *("tagger.layers", "parser.encoder", "parser.decoder", "parser.encoder_layers"),
     *("parser.pretrained", "parser.copying", "parser.label_smoothing", "decode.constrained"),
+    *("data.symbol_pattern", "data.symbol_groups", "data.joint_symbols"),
+    *("parser.embedding_dropout", "parser.input_feeding"),
     *("augment.geca_pairs", "augment.substitution_pairs", "augment.recombination"),
 )
 _ONLY_FOR_TABLES = ("data.word_vectors",)

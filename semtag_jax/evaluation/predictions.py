@@ -19,9 +19,15 @@ def write(
         pairs = list(zip(records, tables, strict=True))
         official = (execution.official(record["prediction"], table) for record, table in pairs)
         folder.write(f"predictions/official/{side}.jsonl", official)
+        folder.write(f"predictions/official/{side}.gold.jsonl", itertools.starmap(_gold, pairs))
         folder.write(f"predictions/tables/{side}.jsonl", map(Table.to_json, numbers))
         records = [{**record, "table": numbers[table]} for record, table in pairs]
     folder.write(f"predictions/{side}.jsonl", records)
+
+
+def _gold(record: Record, table: Table) -> Record:
+    sql = execution.official(record["gold"], table)["query"]
+    return {"table_id": table.id, "question": record["utterance"], "sql": sql}
 
 
 def examples(folder: RunFolder, side: str) -> list[Example]:

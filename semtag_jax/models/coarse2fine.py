@@ -39,6 +39,8 @@ class Coarse2Fine(nn.Module):
 
     def setup(self) -> None:
         self.encoder = TableEncoder(self.size, self.dropout)
+        self.head = _Head(len(self.sketches), self.size)
+        self.where = _Where(self.size, self.dropout)
         self.first_column = _FIRST_SKETCH + len(self.sketches)
         self.first_word = self.first_column + MAX_COLUMNS
 
@@ -59,68 +61,101 @@ class Coarse2Fine(nn.Module):
     def step(
         self, table: TableEncoding, tokens: Array, previous: Int[Array, " b"], position: Array
     ) -> tuple[Float[Array, "b tokens"], Array]:
-        tokens = tokens.at[:, position - 1].set(previous)
+        tokens = tokens.at[:, position - 1].set(previous)  # At 0, the last place: it is never read.
         return self._decode(table, tokens)[0][:, position], tokens
 
-    @nn.compact
     def _decode(self, table: TableEncoding, tokens: Int[Array, "b m"]) -> tuple[Array, Array]:
         """Returns the logits and the attention at each place, given the tokens before it."""
-        words, word_mask, summary = table.words, table.word_mask, table.summary[:, None]
         operators = jnp.asarray(self.sketches)[(tokens[:, 2] - _FIRST_SKETCH).clip(0)]
-        column_ids, firsts, lasts = (tokens[:, place:-1:3] for place in (3, 4, 5))
-        column = pick(table.columns, column_ids - self.first_column)
-        first, last = (pick(words, ids - self.first_word) for ids in (firsts, lasts))
-
-        one_hot = nn.one_hot(operators.T, len(OPERATORS) + 1)
-        sketch = BiLSTM(self.size // 4)([one_hot], operators.T > 0).swapaxes(0, 1)
-        condition = jnp.tanh(nn.Dense(self.size)(jnp.concatenate([column, first, last], axis=-1)))
-        before = jnp.pad(condition[:, :-1], ((0, 0), (1, 0), (0, 0)))
-        cell = nn.Dense(self.size)(table.summary)
-        hidden: Any = nn.RNN(nn.OptimizedLSTMCell(self.size))(
-            jnp.concatenate([sketch, before], axis=-1), initial_carry=(cell, jnp.tanh(cell))
-        )
-
-        def attend(queries: Array) -> Array:
-            scores = nn.Dense(self.size)(queries) @ words.mT
-            return nn.softmax(jnp.where(word_mask[:, None], scores, EXCLUDED))
-
-        attention, asking = attend(hidden), attend(summary)
-        output = jnp.tanh(nn.Dense(self.size)(jnp.concatenate([hidden, attention @ words], -1)))
-        output *= Dropout(self.dropout).over(output.shape, time_axis=1)
-
-        def classify(classes: int) -> Array:
-            return nn.Dense(classes)(nn.relu(nn.Dense(self.size // 2)(summary)))
+        first_ids = self.first_column, self.first_word, self.first_word
+        chosen = (tokens[:, place:-1:3] - first for place, first in enumerate(first_ids, start=3))
+        scores, asking = self.head(table)
+        conditions, attention = self.where(table, operators, *chosen)
 
         def logits(scores: Array, first_id: int) -> Array:
-            after = self.first_word + words.shape[1] - first_id - scores.shape[-1]
+            after = self.first_word + table.words.shape[1] - first_id - scores.shape[-1]
             return jnp.pad(scores, ((0, 0), (0, 0), (first_id, after)), constant_values=EXCLUDED)
 
-        choices = table.columns, table.column_mask
-        columns = Choice()(output, *choices, attention @ table.matches)
-        starts = Choice()(jnp.concatenate([output, column], axis=-1), words, word_mask)
-        ends = Choice()(jnp.concatenate([output, column, first], axis=-1), words, word_mask)
-        ends = jnp.where(
-            np.arange(words.shape[1]) >= firsts[..., None] - self.first_word, ends, EXCLUDED
-        )
-        question = jnp.concatenate([summary, asking @ words], axis=-1)
-        end = logits(jnp.zeros((len(words), 1, 1)), END)
-        head = [
-            logits(classify(len(AGGREGATORS)), RESERVED),
-            logits(Choice()(question, *choices, asking @ table.matches), self.first_column),
-            logits(classify(len(self.sketches)), _FIRST_SKETCH),
-        ]
-        conditions = [
-            jnp.where(operators[..., None] > 0, logits(columns, self.first_column), end),
-            logits(starts, self.first_word),
-            logits(ends, self.first_word),
-        ]
-        evenly = nn.softmax(jnp.where(word_mask[:, None], 0.0, EXCLUDED))
+        head = map(logits, scores, (RESERVED, self.first_column, _FIRST_SKETCH))
+        column, first, last = map(logits, conditions, first_ids)
+        end = logits(jnp.zeros((len(tokens), 1, 1)), END)
+        column = jnp.where(operators[..., None] > 0, column, end)
+        evenly = nn.softmax(jnp.where(table.word_mask[:, None], 0.0, EXCLUDED))
+        pointing = map(nn.softmax, conditions[1:])
         return (
-            _in_order(head, conditions, end),
-            _in_order(
-                [evenly, asking, evenly], [attention, *map(nn.softmax, (starts, ends))], evenly
-            ),
+            _in_order([*head], [column, first, last], end),
+            _in_order([evenly, asking, evenly], [attention, *pointing], evenly),
         )
+
+
+class _Head(nn.Module):
+    sketches: int
+    size: int
+
+    @nn.compact
+    def __call__(self, table: TableEncoding) -> tuple[list[Array], Float[Array, "b 1 n"]]:
+        """Returns the scores of aggregators, columns and sketches, and the columns' attention."""
+        summary = table.summary[:, None]
+
+        def classify(name: str, classes: int) -> Array:
+            hidden = nn.relu(nn.Dense(self.size // 2, name=f"{name}_hidden")(summary))
+            return nn.Dense(classes, name=name)(hidden)
+
+        attention = _attend(nn.Dense(self.size, name="query")(summary), table)
+        question = jnp.concatenate([summary, attention @ table.words], axis=-1)
+        columns = Choice(name="column")(
+            question, table.columns, table.column_mask, attention @ table.matches
+        )
+        aggregators = classify("aggregator", len(AGGREGATORS))
+        return [aggregators, columns, classify("sketch", self.sketches)], attention
+
+
+class _Where(nn.Module):
+    size: int
+    dropout: float
+
+    @nn.compact
+    def __call__(
+        self,
+        table: TableEncoding,
+        operators: Int[Array, "b k"],
+        columns: Int[Array, "b k"],
+        firsts: Int[Array, "b k"],
+        lasts: Int[Array, "b k"],
+    ) -> tuple[list[Array], Float[Array, "b k n"]]:
+        """Returns the scores of each condition's column, first and last word, and its attention."""
+
+        def dense(name: str, *inputs: Array) -> Array:
+            return nn.Dense(self.size, name=name)(jnp.concatenate(inputs, axis=-1))
+
+        def point(name: str, *inputs: Array) -> Array:
+            return Choice(name=name)(jnp.concatenate(inputs, axis=-1), words, table.word_mask)
+
+        words = table.words
+        column, first, last = pick(table.columns, columns), pick(words, firsts), pick(words, lasts)
+        one_hot = nn.one_hot(operators.T, len(OPERATORS) + 1)
+        sketch = BiLSTM(self.size // 4, name="sketch")([one_hot], operators.T > 0).swapaxes(0, 1)
+        condition = jnp.tanh(dense("condition", column, first, last))
+        before = jnp.pad(condition[:, :-1], ((0, 0), (1, 0), (0, 0)))
+        cell = dense("bridge", table.summary)
+        hidden: Any = nn.RNN(nn.OptimizedLSTMCell(self.size, name="lstm"))(
+            jnp.concatenate([sketch, before], axis=-1), initial_carry=(cell, jnp.tanh(cell))
+        )
+        attention = _attend(dense("query", hidden), table)
+        output = jnp.tanh(dense("output", hidden, attention @ words))
+        output *= Dropout(self.dropout).over(output.shape, time_axis=1)
+
+        hint = attention @ table.matches
+        in_order = np.arange(words.shape[1]) >= firsts[..., None]
+        return [
+            Choice(name="column")(output, table.columns, table.column_mask, hint),
+            point("first", output, column),
+            jnp.where(in_order, point("last", output, column, first), EXCLUDED),
+        ], attention
+
+
+def _attend(queries: Float[Array, "b k d"], table: TableEncoding) -> Float[Array, "b k n"]:
+    return nn.softmax(jnp.where(table.word_mask[:, None], queries @ table.words.mT, EXCLUDED))
 
 
 def _in_order(head: list[Array], conditions: list[Array], end: Array) -> Float[Array, "b m x"]:

@@ -44,9 +44,7 @@ def contrasts(first: Side, second: Side) -> list[Contrast]:
     for label, measure in first.measures().items():
         if label not in second.measures():
             continue
-        both = zip(
-            first.outcomes(measure), second.outcomes(measure), first.templates(), strict=True
-        )
+        both = zip(first.outcomes(measure), second.outcomes(measure), first.clusters(), strict=True)
         if judged := [(a, b, t) for a, b, t in both if a is not None and b is not None]:
             ours, theirs, templates = zip(*judged, strict=True)
             differences = [a - b for a, b, _ in judged]

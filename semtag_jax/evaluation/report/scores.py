@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
 from semtag_jax.evaluation import statistics
-from semtag_jax.evaluation.report.sides import Side
+from semtag_jax.evaluation.report.sides import Side, cluster
 from semtag_jax.evaluation.scoring import ERROR_TYPES, Record
 from semtag_jax.evaluation.statistics import Estimate
 
@@ -51,7 +51,7 @@ def breakdown(side: Side, tokenize: Callable[[str], Sequence[str]]) -> Breakdown
     templates = _grouped(records, [record["template"] for record in records])
     worst = sorted(templates, key=lambda t: (-_wrong(templates[t]), -len(templates[t])))[:_MAX_ROWS]
     measures = [
-        _row(label, side.outcomes(m), side.templates()) for label, m in side.measures().items()
+        _row(label, side.outcomes(m), side.clusters()) for label, m in side.measures().items()
     ]
     return Breakdown(
         side,
@@ -81,12 +81,12 @@ def _row(label: str, outcomes: Sequence[bool | None], templates: Sequence[Hashab
 def _error_type(side: Side, name: str) -> Row:
     found = list(map(bool, side.outcomes(lambda record: record["error_type"] == name)))
     label = name.replace("_", " ").capitalize()
-    return Row(label, sum(found), statistics.bootstrap(found, side.templates()))
+    return Row(label, sum(found), statistics.bootstrap(found, side.clusters()))
 
 
 def _exact_match(label: str, records: Sequence[Record]) -> Row:
-    right, templates = ([record[key] for record in records] for key in ("exact_match", "template"))
-    return Row(label, len(records), statistics.bootstrap(right, templates))
+    right = [record["exact_match"] for record in records]
+    return Row(label, len(records), statistics.bootstrap(right, list(map(cluster, records))))
 
 
 def _by_length(records: Sequence[Record], lengths: Sequence[int]) -> list[Row]:

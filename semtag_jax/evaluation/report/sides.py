@@ -41,12 +41,17 @@ class Side:
         """Returns the outcome of each pair, and then a failure for each skipped row."""
         return [*map(measure, self.records), *[False] * self.metrics["skipped"]]
 
-    def templates(self) -> list[Hashable]:
-        """Returns the template of each outcome. A skipped row's is unknown, so it stands alone."""
-        return [*(record["template"] for record in self.records), *range(self.metrics["skipped"])]
+    def clusters(self) -> list[Hashable]:
+        """Returns the cluster of each outcome. A skipped row's is unknown, so it stands alone."""
+        return [*map(cluster, self.records), *range(self.metrics["skipped"])]
 
     def wrong(self) -> list[Record]:
         return [record for record in self.records if not record["exact_match"]]
+
+
+def cluster(record: Record) -> str:
+    """Returns what is resampled as a whole: the pair's own table, or else its template."""
+    return str(record.get("table", record["template"]))
 
 
 def held_out(folder: RunFolder) -> list[Side]:

@@ -1,5 +1,6 @@
 import pytest
 
+from data_pipeline.errors import MeaningError
 from data_pipeline.example import Example
 from data_pipeline.tables.execution import TableExecutor, answer, official
 from data_pipeline.tables.table import Table
@@ -38,19 +39,36 @@ def query(selected, where=""):
     ],
 )
 def test_answers_ignore_case_compare_numbers_and_keep_the_cells(selected, where, cells):
-    assert answer(query(selected, where), TABLE) == [(cell,) for cell in cells]
+    assert answer(query(selected, where), TABLE)[1] == cells
 
 
 def test_typographic_quotes_and_spaces_match_plain_ones():
     table = Table(["Name"], [["Ann\u00a0O’Neil"]])
-    assert answer(query('COUNT("Name")', "\"Name\" = 'ann o''neil'"), table) == [(1,)]
+    assert answer(query('COUNT("Name")', "\"Name\" = 'ann o''neil'"), table)[1] == [1]
+
+
+def test_values_are_respelled_so_that_the_query_runs_on_the_users_own_database():
+    asked = query('"Moon"', "\"Planet\" = 'saturn' AND \"Radius\" > '-1,500km'")
+    assert answer(asked, TABLE)[0] == query('"Moon"', '"Planet" = \'Saturn\' AND "Radius" > -1500')
+
+
+def test_a_gap_among_numbers_is_no_text():
+    table = Table(["Age"], [[3.0], [float("nan")], ["N/A"], [10]])
+    assert answer(query('MAX("Age")'), table)[1] == [10]
 
 
 @pytest.mark.parametrize(
-    "text", ["", "DROP TABLE t", query('"Mass"'), query('"Moon"', "\"Radius\" = 'big'")]
+    ("text", "cause"),
+    [
+        ("DROP TABLE t", "is not like SELECT"),
+        (query('"Mass"'), "no column"),
+        (query('"Moon"', "\"Radius\" = 'big'"), "'big' is not one"),
+        (query('SUM("Planet")'), "'Planet' holds text"),
+    ],
 )
-def test_a_query_that_fails_has_no_answer(text):
-    assert answer(text, TABLE) is None
+def test_a_query_that_fails_says_why(text, cause):
+    with pytest.raises(MeaningError, match=cause):
+        answer(text, TABLE)
 
 
 def test_a_prediction_is_right_if_it_gives_the_gold_answer():
