@@ -66,7 +66,7 @@ POSTER = {
     "geo_prolog:tsp,base": (65.7, 63.0, 97.7, 76.8),
     "geo_prolog:bsp,base": (70.4, None, 97.8, 79.3),
     "geo_prolog:large,base": (18.9, 25.9, 90.2, 28.2),
-    "geo_prolog:tsp,best": (None,) * 4,
+    "geo_prolog:lstm,best": (None,) * 4,
 }
 POSTER_MEASURES = {
     "Strict": "exact_match",

@@ -24,6 +24,14 @@ def get_config(presets: str = "") -> ConfigDict:
             "finetune.steps": 200,
         },
         per_preset={
+            "lstm": {
+                "parser.size": 128,
+                "parser.dropout_masks": "position",
+                "parser.steps": 2000,
+                "parser.eval_every": 500,
+                "parser.buckets": 3,
+                "finetune.steps": 0,
+            },
             "bsp": {"augment.recombination_epochs": 10},
             "large": {
                 "augment.recombination": ("entity",),
