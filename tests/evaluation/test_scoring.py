@@ -19,7 +19,7 @@ def evaluate(parses, categories="", **options):
         preprocessor=preprocessor,
         vocabularies=Vocabularies.of([preprocessor.instance(Example("a barge", "( barge $0 )"))]),
         tagger=True,
-        parse=lambda utterances: parses,
+        parse=lambda *_: parses,
     )
     names = categories or [""] * len(parses)
     return scoring.evaluate(parser, [Example("q", GOLD, name) for name in names], **options)
