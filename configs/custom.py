@@ -10,4 +10,6 @@ from semtag_jax import config
 
 def get_config(presets: str = "") -> ConfigDict:
     unstemmed = {"data.stem": False}
-    return config.build(presets, per_preset={"roberta": unstemmed, "bsp": unstemmed})
+    return config.build(
+        presets, {"parser.copying": None}, per_preset={"roberta": unstemmed, "bsp": unstemmed}
+    )

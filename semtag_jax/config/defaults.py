@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import jax
-from ml_collections import ConfigDict
+from ml_collections import ConfigDict, FieldReference
 from ml_collections.config_dict import placeholder
 
 # These cannot alter a result. Files may move, because the data's fingerprint covers their content.
@@ -89,7 +89,7 @@ def base() -> ConfigDict:
         feedforward_size=200,
         input_feeding=True,
         use_tags=True,
-        copying=False,
+        copying=FieldReference(False),  # So that it keeps its type when a config sets None.
         attention_supervision=0.0,
         dropout=0.3,
         dropout_masks="sequence",
@@ -211,6 +211,7 @@ def complete(config: ConfigDict, pairs: int, earlier: Mapping[str, Any]) -> Conf
         choose(f"{model}.steps", steps)
         choose(f"{model}.eval_every", max(config[model].steps // 5, 1))
     choose("tagger.soft_steps", config.tagger.steps // 2)
+    choose("parser.copying", not config.data.link_entities)
     if config.augment.recombination:
         draws = config.parser.steps * config.parser.batch_size
         choose("augment.recombination_epochs", math.ceil(draws / (2 * pairs)))

@@ -22,6 +22,16 @@ def test_every_shipped_config_takes_every_preset_that_suits_it(path):
         assert (loaded.name, preset in loaded.presets) == (path.stem, True)
 
 
+def test_own_data_gets_copying_where_no_names_are_linked_unless_a_flag_or_a_run_says_otherwise():
+    def copies(overrides, earlier=()):
+        return config.complete(config.load("custom", overrides), 500, dict(earlier)).parser.copying
+
+    unlinked = {"data.link_entities": "false"}
+    assert (copies({}), copies(unlinked)) == (False, True)
+    assert copies({"parser.copying": "true"})
+    assert not copies(unlinked, config.flatten(config.restore({})))
+
+
 def test_presets_apply_in_a_fixed_order_and_flags_last():
     loaded = config.load("atis_lambda:paper,base,transformer", {"parser.steps": "7"})
     assert loaded.presets == ("transformer", "base", "paper")
