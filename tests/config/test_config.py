@@ -29,7 +29,7 @@ def test_own_data_gets_copying_where_no_names_are_linked_unless_a_flag_or_a_run_
     unlinked = {"data.link_entities": "false"}
     assert (copies({}), copies(unlinked)) == (False, True)
     assert copies({"parser.copying": "true"})
-    assert not copies(unlinked, config.flatten(config.restore({})))
+    assert not copies(unlinked, {"parser.copying": False})
 
 
 def test_presets_apply_in_a_fixed_order_and_flags_last():
