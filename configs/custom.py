@@ -9,7 +9,6 @@ from semtag_jax import config
 
 
 def get_config(presets: str = "") -> ConfigDict:
+    chosen = {"parser.copying": None}  # On where entities are not linked.
     unstemmed = {"data.stem": False}
-    return config.build(
-        presets, {"parser.copying": None}, per_preset={"roberta": unstemmed, "bsp": unstemmed}
-    )
+    return config.build(presets, chosen, per_preset={"roberta": unstemmed, "bsp": unstemmed})

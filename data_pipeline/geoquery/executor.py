@@ -28,9 +28,15 @@ class GeoQueryExecutor:
         """
         try:
             match read_term(query):
-                case ("answer", Variable() as variable, term):
+                case ("answer", Variable() as variable, term) if _mentions(term, variable):
                     goal = to_goal(term, self._index.relations)
                     return values(variable, Solver(self._index).solve(goal, {}))
         except (MeaningError, RecursionError):
             return None
         return None
+
+
+def _mentions(term: Term, variable: Variable) -> bool:
+    if isinstance(term, tuple):
+        return any(_mentions(part, variable) for part in term)
+    return term == variable

@@ -8,6 +8,8 @@ from jaxtyping import Array, Bool, Float, Int
 
 from data_pipeline.vocabulary import PAD, UNKNOWN
 
+_FLOOR = 1e-30  # Keeps the logarithm finite for the ids that no word supplies.
+
 
 class Source(NamedTuple):
     """The words, as things to copy. The ids from v up are tokens that only a word supplies."""
@@ -26,7 +28,7 @@ class Source(NamedTuple):
         )
         written, copied = jnp.split(nn.softmax(jnp.concatenate([logits, scores], -1)), [v], axis=-1)
         total = jnp.einsum("...bn,bnv->...bv", copied, nn.one_hot(self.copies, v + n))
-        return jnp.log(total.at[..., :v].add(written) + 1e-30)
+        return jnp.log(total.at[..., :v].add(written) + _FLOOR)
 
     def hide(self, tokens: Int[Array, "b m"], v: int) -> Int[Array, "b m"]:
         """Makes unknown the tokens that have no embedding, and the copies of unknown words.
@@ -44,5 +46,5 @@ class Pointer(nn.Module):
     @nn.compact
     def __call__(self, states: Float[Array, "b n d"], batch: dict[str, Array]) -> Source:
         size = states.shape[-1]
-        keys = nn.Dense(size)(states) * size**-0.25
+        keys = nn.Dense(size)(states) * size**-0.25  # Or copying would start out drowning writing.
         return Source(keys, batch["copies"], batch["words"] == UNKNOWN)

@@ -34,6 +34,7 @@ class Seq2Seq(nn.Module):
         pretrained: Makes word vectors from `batch["states"]` and `batch["owners"]`, for the encoder
             to read beside the embeddings.
         copying: Whether the decoder may also write any of `batch["copies"]`, one for each word.
+            The logits then have one more column for each word.
     """
 
     encoder: nn.Module

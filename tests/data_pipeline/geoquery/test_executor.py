@@ -65,6 +65,7 @@ def test_underscores_and_padding_change_nothing(executor):
         "answer(A,state(B))",
         "answer(A,state(A,B))",
         "answer(A,A)",
+        "answer(A,(state(B),lake(B)))",
         "answer(A,A = 1)",
         "answer(A,\\+ lake(stateid(avon)))",
         "answer(A,(const(A,stateid(nowhere)), volcano(A)))",
