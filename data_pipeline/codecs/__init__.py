@@ -10,12 +10,14 @@ from ml_collections import ConfigDict
 from data_pipeline.codecs.chaining import Chain, chain
 from data_pipeline.codecs.codec import Codec
 from data_pipeline.codecs.de_bruijn import DeBruijn, de_bruijn_tokens, learn_de_bruijn
+from data_pipeline.codecs.joined_aliases import JoinedAliases
 from data_pipeline.codecs.spelled_names import SpelledNames
 from data_pipeline.codecs.sql.compact import CompactSql
 from data_pipeline.formalisms import Formalism, Sql
 
 __all__ = [
     "Codec",
+    "JoinedAliases",
     "SpelledNames",
     "chain",
     "de_bruijn_tokens",
@@ -25,7 +27,7 @@ __all__ = [
     "learn_de_bruijn",
 ]
 
-_CODECS = {cls.name: cls for cls in (Codec, CompactSql, DeBruijn, SpelledNames)}
+_CODECS = {cls.name: cls for cls in (Codec, CompactSql, DeBruijn, JoinedAliases, SpelledNames)}
 _SAMPLE_SIZE = 100
 
 logger = logging.getLogger(__name__)
@@ -38,6 +40,8 @@ def learn(meanings: Iterable[tuple[str, ...]], formalism: Formalism, settings: C
     if settings.compact:
         parts.append(learn_compact(train, formalism))
         _log_compaction(parts[-1], train)
+    if settings.join_aliases:
+        parts.append(JoinedAliases())
     if settings.de_bruijn:
         parts.append(learn_de_bruijn(train, formalism))
     if settings.spell_names:

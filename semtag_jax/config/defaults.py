@@ -60,6 +60,7 @@ def base() -> ConfigDict:
         "stem": True,
         "link_entities": True,
         "compact": False,
+        "join_aliases": False,
         "de_bruijn": False,
         "spell_names": False,
         "word_vectors": "",

@@ -34,7 +34,8 @@ _MAY_BE_ZERO = {
 }
 # What Coarse2Fine has no use for, and what only it has. These must keep their defaults.
 _NOT_FOR_TABLES = (
-    *("data.compact", "data.de_bruijn", "data.spell_names", "data.lexicon", "data.database"),
+    *("data.compact", "data.join_aliases", "data.de_bruijn", "data.spell_names"),
+    *("data.lexicon", "data.database"),
     *("tagger.layers", "parser.encoder", "parser.decoder", "parser.encoder_layers"),
     *("parser.pretrained", "parser.copying", "parser.label_smoothing", "decode.constrained"),
     *("data.symbol_pattern", "data.symbol_groups", "data.joint_symbols"),
