@@ -15,7 +15,25 @@ def get_config(presets: str = "") -> ConfigDict:
             "data.corpus": "atis_sql",
             "data.split": "query",
             "data.symbol_groups": (("DAY_NUMBER", "MONTH_NUMBER", "YEAR"),),
-            "tagger.steps": 3000,
+            "data.join_aliases": True,
+            "tagger.steps": 2000,
+            "parser.size": 160,
             "parser.steps": 3000,
+            "parser.eval_every": 1000,
+            "parser.buckets": 5,
+            "parser.learning_rate": 7e-3,
+            "parser.weight_decay": 0.1,
+            "parser.dropout": 0.2,
+            "parser.dropout_masks": "position",
+            "parser.word_dropout": 0.0,
+            "decode.max_length": 640,  # The longest training query has 557 tokens.
+        },
+        per_preset={
+            "transformer": {
+                "parser.size": 120,
+                "parser.feedforward_size": 120,
+                "parser.learning_rate": 4e-3,
+                "parser.dropout": 0.1,
+            },
         },
     )
