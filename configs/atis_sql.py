@@ -18,15 +18,15 @@ def get_config(presets: str = "") -> ConfigDict:
             "data.join_aliases": True,
             "tagger.steps": 2000,
             "parser.size": 160,
-            "parser.steps": 3000,
-            "parser.eval_every": 1000,
+            "parser.steps": 8000,
+            "parser.eval_every": 8000,  # Two templates are half of dev, so it picks badly.
             "parser.buckets": 5,
             "parser.learning_rate": 7e-3,
             "parser.weight_decay": 0.1,
             "parser.dropout": 0.2,
             "parser.dropout_masks": "position",
             "parser.word_dropout": 0.0,
-            "decode.max_length": 640,  # The longest training query has 557 tokens.
+            "decode.max_length": 500,  # The longest training query has 456 tokens.
         },
         per_preset={
             "transformer": {
@@ -34,6 +34,9 @@ def get_config(presets: str = "") -> ConfigDict:
                 "parser.feedforward_size": 120,
                 "parser.learning_rate": 4e-3,
                 "parser.dropout": 0.1,
+                "parser.steps": 4000,
             },
+            "roberta": {"parser.steps": 4000, "finetune.eval_every": 200},
+            "best": {"data.join_aliases": False, "parser.steps": 4000},
         },
     )

@@ -8,13 +8,15 @@ from typing import ClassVar
 from data_pipeline.codecs.codec import Codec
 
 # No formalism's token looks like this: one that holds a space begins with a quote or a bracket.
-_JOINED = re.compile(r"(\w+) (AS \1 alias\d+|alias\d+ \.)")
-_LENGTHS = (4, 3)
+_JOINED = re.compile(r"(?:, |AND |= )?(\w+) (?:AS \1 alias\d+|alias\d+ \.)")
+_LENGTHS = (5, 4, 3)
 
 
 @dataclasses.dataclass(frozen=True)
 class JoinedAliases(Codec):
     """A numbered alias is one token with its declaration, or with the dot before its column.
+
+    A comma, `AND` or `=` in front belongs to that token too.
 
     >>> JoinedAliases().encode("TOWN alias0 . NAME FROM TOWN AS TOWN alias0".split())
     ['TOWN alias0 .', 'NAME', 'FROM', 'TOWN AS TOWN alias0']

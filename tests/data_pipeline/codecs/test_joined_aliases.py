@@ -15,6 +15,14 @@ def test_a_qualifier_and_a_declaration_are_one_token_each():
     assert CODEC.decode(encoded) == tokens
 
 
+def test_the_connective_in_front_joins_them():
+    tokens = Sql().tokenize("FROM A, B AS Balias0 WHERE X = 1 AND Balias0.Y = Balias0.Z")
+    encoded = CODEC.encode(tokens)
+    assert encoded[2] == ", B AS B alias0"
+    assert encoded[-4:] == ["AND B alias0 .", "Y", "= B alias0 .", "Z"]
+    assert CODEC.decode(encoded) == tokens
+
+
 @pytest.mark.parametrize(
     "query",
     [
