@@ -7,13 +7,11 @@ from collections.abc import Sequence
 from ml_collections import ConfigDict
 
 from data_pipeline import databases, entities, geoquery, text
-from data_pipeline.corpora import lambda_lexicons
+from data_pipeline.corpora import CORPORA
 from data_pipeline.errors import InputError
 from data_pipeline.example import Example
 from data_pipeline.formalisms import Formalism
 from data_pipeline.preprocessing import Preprocessor
-
-_LINKERS = {"atis_lambda": lambda_lexicons.atis_linker, "geo_lambda": lambda_lexicons.geo_linker}
 
 logger = logging.getLogger(__name__)
 
@@ -48,12 +46,12 @@ def for_raw_questions(
     if not (preprocessor.preprocessed and settings.link_entities):
         return preprocessor
     logger.info("Learning to link the names in raw questions, for `predict`")
+    corpus = CORPORA[settings.corpus]
     try:
-        if from_raw_files := _LINKERS.get(settings.corpus):
-            linker = from_raw_files()
+        if corpus.linker:
+            linker = corpus.linker()
         else:
-            known = entries(settings)
-            known += lambda_lexicons.atis_sql_entries() if settings.corpus == "atis_sql" else []
+            known = entries(settings) + corpus.lexicon()
             linker = entities.learn_marker_linker(train, preprocessor.formalism, known)
     except InputError as error:
         logger.warning("This run will not recognise names in raw questions: %s", error)

@@ -5,6 +5,7 @@ import pathlib
 from collections.abc import Callable, Sequence
 
 from data_pipeline.corpora.sources import Source, fetch
+from data_pipeline.entities import Entry, Linker
 from data_pipeline.errors import InputError
 from data_pipeline.example import Splits
 from data_pipeline.formalisms import Formalism
@@ -23,6 +24,8 @@ class Corpus:
         splits: The kinds of split that `read` knows.
         preprocessed: Whether utterances are already tokenised, with markers for entities.
         database: What its meanings run on: a SQLite file for SQL, or a fact base for terms.
+        linker: Makes the linker for raw questions, if its own pairs cannot teach one.
+        lexicon: Says how its constants are spoken, for a linker that its pairs do teach.
     """
 
     name: str
@@ -33,6 +36,8 @@ class Corpus:
     splits: tuple[str, ...] = ("query", "question")
     preprocessed: bool = True
     database: Source | None = None
+    linker: Callable[[], Linker] | None = None
+    lexicon: Callable[[], list[Entry]] = list
 
     def files(self, split: str) -> list[pathlib.Path]:
         """Returns the checked files that a split needs, downloading them if need be."""

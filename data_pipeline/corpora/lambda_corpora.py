@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from data_pipeline import splits
 from data_pipeline.corpora.corpus import Corpus
+from data_pipeline.corpora.lambda_lexicons import atis_linker, geo_linker
 from data_pipeline.corpora.sources import GITHUB, UNIMER, Source
 from data_pipeline.example import Example, Splits
 from data_pipeline.formalisms import tree
@@ -61,6 +62,7 @@ ATIS_LAMBDA = Corpus(
         ),
     ),
     read=_read,
+    linker=atis_linker,
 )
 
 GEO_LAMBDA = Corpus(
@@ -82,4 +84,5 @@ GEO_LAMBDA = Corpus(
         ),
     ),
     read=_read,
+    linker=geo_linker,
 )

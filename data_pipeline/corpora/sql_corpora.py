@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from data_pipeline.corpora import text2sql
 from data_pipeline.corpora.corpus import Corpus
+from data_pipeline.corpora.lambda_lexicons import atis_sql_entries
 from data_pipeline.corpora.sources import TEXT2SQL, Source
 from data_pipeline.example import Splits
 from data_pipeline.formalisms.sql import Sql
@@ -32,6 +33,7 @@ ATIS_SQL = Corpus(
         ),
     ),
     read=_read,
+    lexicon=atis_sql_entries,
 )
 
 GEO_DATABASE = Source(
