@@ -198,7 +198,7 @@ class Parser:
         )
         means = (np.exp(each).mean(axis=0) for each in zip(*opinions, strict=True))
         return [
-            [self._judge.candidate(reading, tag_probs, found) for found in hypotheses]
+            self._judge.candidates(reading, tag_probs, hypotheses)
             for reading, hypotheses, tag_probs in itertools.zip_longest(readings, outputs, means)
         ]
 

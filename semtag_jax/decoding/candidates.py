@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from ml_collections import ConfigDict
 
-from data_pipeline.encoding import Tags, Vocabularies
+from data_pipeline.encoding import Instance, Tags, Vocabularies
 from data_pipeline.entities import Reading
 from data_pipeline.errors import MeaningError
 from data_pipeline.formalisms.tree import Tree
@@ -67,10 +67,20 @@ class Judge:
     vocabularies: Vocabularies
     guide: Guide
 
-    def candidate(
-        self, reading: Reading, tag_probs: np.ndarray | None, hypothesis: Hypothesis
+    def candidates(
+        self, reading: Reading, tag_probs: np.ndarray | None, hypotheses: Sequence[Hypothesis]
+    ) -> list[Candidate]:
+        question = self.preprocessor.question(reading)
+        return [self._candidate(reading, question, tag_probs, found) for found in hypotheses]
+
+    def _candidate(
+        self,
+        reading: Reading,
+        question: Instance,
+        tag_probs: np.ndarray | None,
+        hypothesis: Hypothesis,
     ) -> Candidate:
-        vocabularies, question = self.vocabularies, self.preprocessor.question(reading)
+        vocabularies = self.vocabularies
         tokens = vocabularies.written(hypothesis.ids, question)
         meaning = self.preprocessor.write(tokens, reading.constants)
         mentioned = {vocabularies.markers.get(token) for token in tokens}

@@ -33,14 +33,11 @@ def best(*meanings, rerank=True):
     settings = config.load("demo", {"decode.rerank": str(rerank)}).decode
     judge = Judge(settings, PREPROCESSOR, VOCABULARIES, guide)
     tag_probs = np.eye(len(VOCABULARIES.symbols))[VOCABULARIES.symbols.encode(["age", "name"])]
-    candidates = [
-        judge.candidate(
-            Reading(WORDS, WORDS, {}, 0.0),
-            tag_probs,
-            Hypothesis(VOCABULARIES.tokens.encode(Sql().tokenize(meaning)), -1.0 - place, True),
-        )
+    hypotheses = [
+        Hypothesis(VOCABULARIES.tokens.encode(Sql().tokenize(meaning)), -1.0 - place, True)
         for place, meaning in enumerate(meanings)
     ]
+    candidates = judge.candidates(Reading(WORDS, WORDS, {}, 0.0), tag_probs, hypotheses)
     return judge.best(candidates, count=2)
 
 
