@@ -9,6 +9,7 @@ from semtag_jax import config
 
 
 def get_config(presets: str = "") -> ConfigDict:
+    unjoined = {"data.join_aliases": False, "decode.max_length": 1024}
     return config.build(
         presets,
         {
@@ -26,7 +27,7 @@ def get_config(presets: str = "") -> ConfigDict:
             "parser.dropout": 0.2,
             "parser.dropout_masks": "position",
             "parser.word_dropout": 0.0,
-            "decode.max_length": 500,  # The longest training query has 456 tokens.
+            "decode.max_length": 500,  # The longest training query has 456 joined tokens.
         },
         per_preset={
             "transformer": {
@@ -36,7 +37,9 @@ def get_config(presets: str = "") -> ConfigDict:
                 "parser.dropout": 0.1,
                 "parser.steps": 4000,
             },
-            "roberta": {"parser.steps": 4000, "finetune.eval_every": 200},
-            "best": {"data.join_aliases": False, "parser.steps": 4000},
+            "roberta": {"parser.steps": 4000, "finetune.steps": 100},
+            "geca": {"augment.geca_spans": 3, "augment.geca_pairs": 2000},
+            "best": {**unjoined, "parser.steps": 4000},  # Compact targets have no aliases.
+            "paper": unjoined,
         },
     )

@@ -167,6 +167,7 @@ def begin(
         configs.validate(config)
         hosts.check_same(configs.consequential(config) | {"the data": data.fingerprint})
         sides = data.instances()
+        _warn_of_long_meanings(sides["train"], config.decode.max_length)
         vocabularies, vectors = _vocabularies(config, sides["train"])
         source = own = folder.path / run_folder.PRETRAINED
         if config.parser.pretrained and not (earlier and own.exists()):
@@ -180,6 +181,13 @@ def begin(
         if tagger_from:
             folder.copy_tagger(RunFolder(tagger_from))
         yield Run(config, folder, data, executor, vocabularies, sides, frozen, vectors)
+
+
+def _warn_of_long_meanings(train: Sequence[Instance], limit: int) -> None:
+    if (longest := max(len(instance.tokens) for instance in train)) > limit:
+        logger.warning(
+            "Training meanings have up to %d tokens, and decode.max_length is %d", longest, limit
+        )
 
 
 def _vocabularies(

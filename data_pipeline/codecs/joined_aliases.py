@@ -7,9 +7,8 @@ from typing import ClassVar
 
 from data_pipeline.codecs.codec import Codec
 
-# No formalism's token looks like this: one that holds a space begins with a quote or a bracket.
 _JOINED = re.compile(r"(?:, |AND |= )?(\w+) (?:AS \1 alias\d+|alias\d+ \.)")
-_LENGTHS = (5, 4, 3)
+_LENGTHS = (5, 4, 3)  # How many tokens it can match, longest first.
 
 
 @dataclasses.dataclass(frozen=True)

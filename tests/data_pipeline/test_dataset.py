@@ -25,6 +25,18 @@ def sizes(data):
     return {side: len(examples) for side, examples in data.splits.items()}
 
 
+@pytest.mark.parametrize("compact", [False, True])
+def test_joined_aliases_shorten_queries_and_lose_nothing(corpora, compact):
+    overrides = {"data.join_aliases": "true", "data.compact": str(compact)}
+    data = dataset.load(config.load("geo_sql", overrides).data)
+    preprocessor = data.preprocessor
+    for pair in data.splits["train"]:
+        tokens = preprocessor.instance(pair).tokens
+        plain = preprocessor.formalism.tokenize(pair.meaning)
+        assert len(tokens) < len(plain)
+        assert preprocessor.codec.decode(tokens) == plain
+
+
 def test_one_file_is_split_three_ways(tmp_path):
     data = load(path=write(tmp_path / "pairs.tsv", PAIRS))
     assert list(sizes(data)) == ["train", "dev", "test"]
