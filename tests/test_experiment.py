@@ -65,6 +65,11 @@ def test_a_lost_checkpoint_is_trained_again_to_the_same_predictions(workdir, dem
     assert files(workdir, "predictions/*") == files(demo_run, "predictions/*")
 
 
+def test_a_limit_that_training_meanings_exceed_is_warned_of(workdir, caplog):
+    run(workdir, **{"decode.max_length": "5"})
+    assert "tokens, and decode.max_length is 5" in caplog.text
+
+
 def test_more_tagger_steps_resume_the_tagger_and_restart_the_parser(workdir, caplog):
     with caplog.at_level("INFO", "semtag_jax"):
         run(workdir, **{"tagger.steps": "30"})
