@@ -16,6 +16,7 @@ from data_pipeline.encoding import Instance
 from data_pipeline.example import Example, Splits
 from data_pipeline.formalisms import tree
 from data_pipeline.preprocessing import Preprocessor
+from data_pipeline.splits import hold_out_fold
 from data_pipeline.tables.preprocessing import TablePreprocessor
 
 logger = logging.getLogger(__name__)
@@ -55,9 +56,11 @@ def load(settings: ConfigDict) -> Dataset:
     else:
         splits, formalism, skipped = own_data.load(settings)
     splits = {side: own_data.with_templates(pairs, formalism) for side, pairs in splits.items()}
+    if settings.folds:
+        splits = hold_out_fold(splits, settings.fold, settings.folds, settings.split_seed)
     logger.info("%s", audit(splits, formalism))
     for side in {"train": [], "train+dev": ["dev"], "all": list(splits)[1:]}[settings.train_on]:
-        splits["train"] += splits.pop(side)
+        splits["train"] += splits.pop(side, [])
 
     tables = has_tables(settings.corpus)
     preprocessor = (TablePreprocessor if tables else Preprocessor)(

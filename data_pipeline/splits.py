@@ -109,6 +109,23 @@ def split_off_dev(examples: Sequence[Example], seed: int, tokenize: _Tokenize) -
     return {"train": train, "dev": [examples[row] for row in sorted(dev)]}
 
 
+def hold_out_fold(splits: Splits, fold: int, folds: int, seed: int) -> Splits:
+    """Drops the test sides, and makes "test_fold" of some whole templates from train and dev.
+
+    Templates are dealt to the folds in turn, largest first, so that the folds are of like size.
+    """
+    kept = {side: pairs for side, pairs in splits.items() if not side.startswith("test")}
+    pool = list(itertools.chain.from_iterable(kept.values()))
+    groups = _group(enumerate(example.template for example in pool), seed)
+    _require(groups, folds, f"data.folds={folds}", "templates")
+    held = {pool[group[0]].template for group in sorted(groups, key=len, reverse=True)[fold::folds]}
+    rest = {side: [e for e in pairs if e.template not in held] for side, pairs in kept.items()}
+    if not rest["train"]:
+        raise InputError(f"fold {fold} takes every training pair. Raise data.folds.")
+    sides = {**rest, "test_fold": [example for example in pool if example.template in held]}
+    return {side: pairs for side, pairs in sides.items() if pairs}
+
+
 def _group(keyed_rows: Iterable[tuple[int, str]], seed: int) -> list[_Group]:
     """Returns the rows of each key, in an order that depends only on the keys and the seed."""
     groups = collections.defaultdict(list)

@@ -50,6 +50,8 @@ def base() -> ConfigDict:
         "skip_bad_rows": False,
         "split": "question",
         "split_seed": 0,
+        "folds": 0,
+        "fold": 0,
         "train_on": "train",
         "formalism": "",
         "dialect": "",

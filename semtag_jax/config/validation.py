@@ -30,7 +30,7 @@ _SHARES = {"dropout", "embedding_dropout", "label_smoothing", "threshold", "geca
 _MAY_BE_ZERO = {
     *("seed", "split_seed", "soft_steps", "warmup_steps", "weight_decay", "word_dropout"),
     *("attention_supervision", "geca_pairs", "length_penalty", "substitution_pairs"),
-    *("finetune.steps", "encoder_layers"),
+    *("finetune.steps", "encoder_layers", "fold"),
 }
 # What Coarse2Fine has no use for, and what only it has. These must keep their defaults.
 _NOT_FOR_TABLES = (
@@ -72,6 +72,8 @@ def _rule(key: str, value: Any) -> tuple[Callable[[Any], bool], str]:
     if name == "recombination":
         methods = recombination.METHODS
         return lambda names: all(n in methods for n in names), f"some of {', '.join(methods)}"
+    if name == "folds":
+        return lambda count: count == 0 or count > 1, "0 for none, or at least 2"
     if name == "concat_size":
         return lambda count: 2 <= count <= 8, "from 2 to 8"
     if name in _SHARES:
@@ -96,6 +98,8 @@ def _conflicts(config: ConfigDict) -> Iterator[str]:
             yield f"data.{key} is for your own files, so use --config=custom, not {data.corpus}"
     if not (data.corpus or data.path or data.train):
         yield "name your pairs with --config.data.path=FILE_OR_FOLDER"
+    if data.fold >= max(data.folds, 1):
+        yield f"data.fold counts from 0, and must be below data.folds ({data.folds})"
     if data.dialect and data.formalism not in ("", "sql"):
         yield f"data.dialect is for SQL, and data.formalism is {data.formalism}"
     if data.loader == "tfdata" and not importlib.util.find_spec("tensorflow"):
