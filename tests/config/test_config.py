@@ -69,6 +69,8 @@ def test_a_flag_is_read_as_its_keys_type(key, text, value):
         ("demo", {"tagger.threshold": "nan"}, "tagger.threshold must be"),
         ("demo", {"data.split": "random"}, "one of query, question, length"),
         ("demo", {"data.symbol_groups": "A,B"}, "data.symbol_groups must be groups"),
+        ("demo", {"data.folds": "1"}, "0 for none, or at least 2"),
+        ("demo", {"data.folds": "4", "data.fold": "4"}, "must be below data.folds"),
         ("demo", {"data.path": "pairs.tsv"}, "use --config=custom"),
         ("demo:transformer", {"parser.size": "64"}, "multiple of parser.heads"),
         ("demo:base,st", {}, "both set the method"),

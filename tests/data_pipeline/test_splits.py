@@ -6,7 +6,7 @@ import pytest
 
 from data_pipeline.errors import InputError
 from data_pipeline.example import Example
-from data_pipeline.splits import hold_out_dev, query_split, split, split_off_dev
+from data_pipeline.splits import hold_out_dev, hold_out_fold, query_split, split, split_off_dev
 
 METHODS = ["question", "query", "length"]
 
@@ -97,3 +97,25 @@ def test_dev_takes_the_fewest_last_occurrences_when_it_must():
 def test_an_impossible_split_is_refused(examples, by, message):
     with pytest.raises(InputError, match=message):
         split(examples, by, 0, str.split)
+
+
+def test_folds_share_out_the_templates_of_train_and_dev_and_never_see_test():
+    sides = split(make(200, 50), "question", 0, str.split)
+    pool = collections.Counter(sides["train"] + sides["dev"])
+    folds = [hold_out_fold(sides, fold, 4, 0) for fold in range(4)]
+    assert collections.Counter(e for fold in folds for e in fold["test_fold"]) == pool
+    for fold in folds:
+        assert collections.Counter(itertools.chain(*fold.values())) == pool
+        assert abs(len(fold["test_fold"]) - pool.total() / 4) <= 4
+        held = {example.template for example in fold["test_fold"]}
+        assert held.isdisjoint(example.template for example in fold["train"] + fold["dev"])
+
+
+def test_a_fold_must_leave_pairs_to_train_on():
+    first, second = make(2, 2)
+    sides = {"train": [first, first], "dev": [second]}
+    assert list(hold_out_fold(sides, 1, 2, 0)) == ["train", "test_fold"]
+    with pytest.raises(InputError, match="takes every training pair"):
+        hold_out_fold(sides, 0, 2, 0)
+    with pytest.raises(InputError, match="at least 3 different templates"):
+        hold_out_fold(sides, 0, 3, 0)
