@@ -11,4 +11,5 @@ from semtag_jax import config
 def get_config(presets: str = "") -> ConfigDict:
     chosen = {"parser.copying": None}  # On where entities are not linked.
     unstemmed = {"data.stem": False}
-    return config.build(presets, chosen, per_preset={"roberta": unstemmed, "bsp": unstemmed})
+    per_preset = {"roberta": unstemmed, "bsp": unstemmed}
+    return config.build(presets, chosen, per_preset=per_preset, defaults=("best",))

@@ -14,6 +14,7 @@ def get_config(presets: str = "") -> ConfigDict:
         {
             "data.corpus": "geo_funql",
             "data.split": "query",
+            "data.corpus_lexicon": True,
             "tagger.steps": 1500,
             "tagger.buckets": 1,
             "parser.steps": 2000,

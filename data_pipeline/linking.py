@@ -17,8 +17,10 @@ logger = logging.getLogger(__name__)
 
 
 def entries(settings: ConfigDict) -> list[entities.Entry]:
-    """Returns the names in the lexicon, the database and the fact base."""
+    """Returns the names in the lexicons, the database and the fact base."""
     found = entities.read_lexicon(settings.lexicon) if settings.lexicon else []
+    if settings.corpus_lexicon and settings.corpus in CORPORA:
+        found += CORPORA[settings.corpus].lexicon()
     if path := databases.sqlite_file(settings):
         found += entities.read_database(path)
     if path := databases.fact_base(settings):

@@ -149,6 +149,11 @@ class Parser:
 
     @functools.cached_property
     def _judge(self) -> Judge:
+        if self.config.decode.count_model and not self.guide.counts:
+            raise InputError(
+                "decode.count_model was off in this run. "
+                "Its training command with that key set adds the model, without training again."
+            )
         return Judge(self.config.decode, self.preprocessor, self.vocabularies, self.guide)
 
     @functools.cached_property

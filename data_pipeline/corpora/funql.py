@@ -4,8 +4,10 @@ import json
 import pathlib
 from collections.abc import Sequence
 
+from data_pipeline import geoquery
 from data_pipeline.corpora.corpus import Corpus
-from data_pipeline.corpora.sources import GITHUB, Source
+from data_pipeline.corpora.prolog import FACT_BASE
+from data_pipeline.corpora.sources import GITHUB, Source, fetch
 from data_pipeline.example import Example, Splits
 from data_pipeline.formalisms.terms import Terms
 
@@ -44,4 +46,5 @@ GEO_FUNQL = Corpus(
     read=_read,
     splits=("query",),
     preprocessed=False,
+    lexicon=lambda: geoquery.entries(*fetch([FACT_BASE])),
 )

@@ -14,6 +14,11 @@ _SHA256 = {
     "test": "9dc74afa1a64d20727ba848be8dcb727c221ad073b89c4dd3db92ff3bb94467c",
 }
 _FORMALISM = Terms(style="", padded=True)
+FACT_BASE = Source(
+    "geo_prolog/geography-db.txt",
+    f"{TEXT2SQL}/original/geography-db.txt",
+    "7ae78ca2c2d3ca933b66ebf3d0aa3bf49cdbb44534e5c013886e9eec65083d90",
+)
 
 
 def _read_file(path: pathlib.Path) -> list[Example]:
@@ -41,9 +46,5 @@ GEO_PROLOG = Corpus(
     read=_read,
     splits=("question",),
     preprocessed=False,
-    database=Source(
-        "geo_prolog/geography-db.txt",
-        f"{TEXT2SQL}/original/geography-db.txt",
-        "7ae78ca2c2d3ca933b66ebf3d0aa3bf49cdbb44534e5c013886e9eec65083d90",
-    ),
+    database=FACT_BASE,
 )

@@ -68,6 +68,7 @@ def base() -> ConfigDict:
         "word_vectors": "",
         "word_vector_size": 200,
         "lexicon": "",
+        "corpus_lexicon": False,
         "database": "",
         "demo_size": 2000,
         "loader": placeholder(str),
@@ -124,6 +125,7 @@ def base() -> ConfigDict:
         "batch_size": 32,
         "constrained": False,
         "rerank": False,
+        "count_model": False,
     }
     device = {
         "precision": "float32",

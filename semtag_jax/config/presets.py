@@ -75,9 +75,10 @@ _PRESETS: dict[str, Settings] = {
     "best": {
         "data.compact": True,
         "augment.substitution_pairs": 3000,
-        "decode.beam_size": 10,
+        "decode.beam_size": 20,
         "decode.constrained": True,
         "decode.rerank": True,
+        "decode.count_model": True,
     },
     "paper": {
         "tagger.size": 200,

@@ -39,7 +39,7 @@ _NOT_FOR_TABLES = (
     *("tagger.layers", "parser.encoder", "parser.decoder", "parser.encoder_layers"),
     *("parser.pretrained", "parser.copying", "parser.label_smoothing", "decode.constrained"),
     *("data.symbol_pattern", "data.symbol_groups", "data.joint_symbols"),
-    *("parser.embedding_dropout", "parser.input_feeding"),
+    *("parser.embedding_dropout", "parser.input_feeding", "decode.count_model"),
     *("augment.geca_pairs", "augment.substitution_pairs", "augment.recombination"),
 )
 _ONLY_FOR_TABLES = ("data.word_vectors",)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from data_pipeline.entities import Reading
 from data_pipeline.errors import MeaningError
 from data_pipeline.formalisms.tree import Tree
 from data_pipeline.preprocessing import Preprocessor
-from semtag_jax.decoding import reranking
+from semtag_jax.decoding import counts, reranking
 from semtag_jax.decoding.guide import Guide
 from semtag_jax.decoding.inference import Hypothesis
 
@@ -71,13 +71,16 @@ class Judge:
         self, reading: Reading, tag_probs: np.ndarray | None, hypotheses: Sequence[Hypothesis]
     ) -> list[Candidate]:
         question = self.preprocessor.question(reading)
-        return [self._candidate(reading, question, tag_probs, found) for found in hypotheses]
+        model = self.guide.counts if self.settings.count_model else None
+        expected = model.expected(reading.words) if model else None
+        return [self._candidate(reading, question, tag_probs, expected, h) for h in hypotheses]
 
     def _candidate(
         self,
         reading: Reading,
         question: Instance,
         tag_probs: np.ndarray | None,
+        expected: Mapping[str, float] | None,
         hypothesis: Hypothesis,
     ) -> Candidate:
         vocabularies = self.vocabularies
@@ -87,6 +90,8 @@ class Judge:
         unused = set(vocabularies.markers.values()).intersection(reading.words) - mentioned
         log_prob = hypothesis.log_prob + reading.log_prior
         features = reranking.Features(log_prob, len(tokens), unused_entities=len(unused))
+        if expected is not None:
+            features = features._replace(misfit=counts.misfit(expected, tokens))
         error = None
         try:
             parsed = self._checked(meaning, tokens, reading, hypothesis.finished)

@@ -7,6 +7,7 @@ from typing import Any, Self
 from data_pipeline.execution import Schema
 from data_pipeline.grammar import Grammar
 from semtag_jax.decoding import reranking
+from semtag_jax.decoding.counts import CountModel
 
 
 @dataclasses.dataclass(frozen=True)
@@ -17,17 +18,20 @@ class Guide:
         grammar: The rules of `decode.constrained`.
         schema: The tables that `decode.rerank` tries each query on.
         weights: Those of `decode.rerank`.
+        counts: The model of `decode.count_model`.
     """
 
     grammar: Grammar | None = None
     schema: Schema | None = None
     weights: reranking.Features = reranking.PRIOR
+    counts: CountModel | None = None
 
     def to_json(self) -> dict[str, Any]:
         return {
             "grammar": self.grammar and self.grammar.to_json(),
             "schema": self.schema and self.schema.tables,
             "weights": self.weights._asdict(),
+            "counts": self.counts and self.counts.shares,
         }
 
     @classmethod
@@ -36,4 +40,5 @@ class Guide:
             fields["grammar"] and Grammar.from_json(fields["grammar"]),
             Schema(fields["schema"]) if fields["schema"] else None,
             reranking.Features(**fields["weights"]),
+            CountModel(fields["counts"]) if fields.get("counts") else None,
         )

@@ -22,6 +22,7 @@ class Features(NamedTuple):
             no word stands for one of its symbols.
         unused_entities: How many of the question's entities it does not mention.
         none: 1 for the outcome that no candidate is right.
+        misfit: How far its tokens are from those that the count model expects.
     """
 
     log_prob: float = 0.0
@@ -30,11 +31,12 @@ class Features(NamedTuple):
     support: float = 0.0
     unused_entities: float = 0.0
     none: float = 0.0
+    misfit: float = 0.0
 
 
 # The weights of a run that has no dev pairs, and those that fitting is drawn towards.
-PRIOR = Features(1.0, 0.05, 0.5, 0.3, -3.0, -2.0)
-_PRIOR_DEVIATION = Features(0.5, 0.05, 0.3, 0.3, 1.5, 3.0)
+PRIOR = Features(0.3, 0.0, 0.2, 0.15, -1.0, -2.0, -0.35)
+_PRIOR_DEVIATION = Features(0.5, 0.05, 0.3, 0.3, 1.5, 3.0, 0.2)
 _FLOOR = 1e-3  # The tagger is sure of itself even where it is wrong.
 _NEWTON_STEPS = 50
 

@@ -1,4 +1,4 @@
-"""Learns what guides decoding: the grammar from the training pairs, and the reranker from dev."""
+"""Learns what guides decoding: rules and counts from the training pairs, and weights from dev."""
 
 import collections
 import dataclasses
@@ -12,6 +12,7 @@ from data_pipeline.formalisms import tree
 from data_pipeline.grammar import Grammar
 from data_pipeline.preprocessing import Preprocessor
 from semtag_jax.decoding import reranking
+from semtag_jax.decoding.counts import CountModel
 from semtag_jax.decoding.guide import Guide
 from semtag_jax.evaluation import scoring
 from semtag_jax.parser import Parser
@@ -30,6 +31,7 @@ def guided(
     guide = Guide(
         None if parser.reads_tables else _grammar(parser.preprocessor, train),
         executor.schema() if isinstance(executor, SqliteExecutor) else None,
+        counts=CountModel.learn(train) if parser.config.decode.count_model else None,
     )
     parser = dataclasses.replace(parser, guide=guide)
     if parser.config.decode.rerank and (dev := splits.get("dev")):

@@ -1,0 +1,83 @@
+"""Scores the `best` preset without each of its parts, on folds of train and dev. Test is left out.
+
+python benchmarks/ablation.py --config=geo_sql --folds=4 --fold 0 1 --retrain compact
+"""
+
+import argparse
+import copy
+import dataclasses
+import logging
+import pathlib
+import shlex
+import sys
+
+ROOT = pathlib.Path(__file__).parents[1]
+sys.path.insert(0, str(ROOT))
+
+from data_pipeline import databases, dataset  # noqa: E402
+from semtag_jax import Parser, config, jobs, runtime  # noqa: E402
+from semtag_jax.evaluation import guidance, scoring  # noqa: E402
+from semtag_jax.run_folder import RunFolder  # noqa: E402
+
+SIDE = "test_fold"
+# What turns each part off. The first kind needs another run, and the second only another search.
+TRAINING = {
+    "substitution": {"augment.substitution_pairs": "0"},
+    "compact": {"data.compact": "false"},
+    "lexicon": {"data.corpus_lexicon": "false"},
+}
+DECODING = {
+    "constraints": {"decode.constrained": "false"},
+    "counts": {"decode.count_model": "false"},
+    "reranking": {"decode.rerank": "false"},
+    "both": {"decode.constrained": "false", "decode.rerank": "false"},
+}
+
+
+def decoding_ablations(workdir: pathlib.Path) -> dict[str, scoring.Metrics]:
+    """Returns the metrics of a finished run without each part. The reranker is fitted anew."""
+    parser = Parser.load(workdir)
+    data = dataset.load(parser.config.data)
+    train = data.instances()["train"]
+    executor = databases.executor(parser.config.data, data.preprocessor.formalism)
+    metrics = {}
+    for part, overrides in DECODING.items():
+        settings = copy.deepcopy(parser.config)
+        config.override(settings, overrides)
+        lesser = dataclasses.replace(parser, config=settings, preprocessor=data.preprocessor)
+        lesser = guidance.guided(lesser, data.splits, train, executor)
+        _, metrics[part] = scoring.evaluate(lesser, data.splits[SIDE])
+    return metrics
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("--config", required=True)
+    arguments.add_argument("--folds", type=int, default=4)
+    arguments.add_argument("--fold", type=int, nargs="+", default=[0])
+    arguments.add_argument("--retrain", nargs="*", default=[], choices=TRAINING)
+    arguments.add_argument("--workdir", type=pathlib.Path, default=ROOT / "runs/ablation")
+    arguments.add_argument("--records", type=pathlib.Path, default=ROOT / "results/ablation")
+    options = arguments.parse_args()
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("semtag_jax").setLevel(logging.INFO)
+    runtime.keep_freed_memory()
+    runtime.cache_compiled_programs()
+
+    records = RunFolder(options.records)
+    for fold in options.fold:
+        held = {"data.folds": str(options.folds), "data.fold": str(fold), "data.loader": "resident"}
+        whole = options.workdir / f"{options.config}-{fold}"
+        for part in ["", *options.retrain]:
+            name = f"{whole.name}-{part}" if part else whole.name
+            if records.has(f"{name}.json"):
+                continue
+            job = jobs.Job(f"{options.config}:best", held | TRAINING.get(part, {}))
+            (record,) = jobs.run([(job, options.workdir / name, whole if part else None)])
+            scores = {part: record["metrics"][SIDE]} if part else decoding_ablations(whole)
+            command = shlex.join(["python", *sys.argv])
+            records.write(f"{name}.json", record | {"command": command, "without": scores})
+
+
+if __name__ == "__main__":
+    main()
