@@ -20,4 +20,7 @@ def get_config(presets: str = "") -> ConfigDict:
             "parser.steps": 2000,
             "parser.buckets": 2,
         },
+        per_preset={
+            "best": {"parser.size": 128, "parser.dropout": 0.4, "parser.dropout_masks": "position"},
+        },
     )

@@ -9,6 +9,7 @@ from semtag_jax import config
 
 
 def get_config(presets: str = "") -> ConfigDict:
+    geca = {"augment.geca_spans": 3, "augment.geca_pairs": 2000}
     return config.build(
         presets,
         {
@@ -32,6 +33,7 @@ def get_config(presets: str = "") -> ConfigDict:
                 "parser.feedforward_size": 120,
                 "parser.learning_rate": 3e-3,
             },
-            "geca": {"augment.geca_spans": 3, "augment.geca_pairs": 2000},
+            "geca": geca,
+            "best": {**geca, "parser.label_smoothing": 0.1},
         },
     )

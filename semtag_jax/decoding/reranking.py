@@ -35,7 +35,7 @@ class Features(NamedTuple):
 
 
 # The weights of a run that has no dev pairs, and those that fitting is drawn towards.
-PRIOR = Features(0.3, 0.0, 0.2, 0.15, -1.0, -2.0, -0.35)
+PRIOR = Features(0.35, 0.0, 0.25, 0.15, -1.5, -2.0, -0.35)
 _PRIOR_DEVIATION = Features(0.5, 0.05, 0.3, 0.3, 1.5, 3.0, 0.2)
 _FLOOR = 1e-3  # The tagger is sure of itself even where it is wrong.
 _NEWTON_STEPS = 50
@@ -79,4 +79,7 @@ def fit(questions: Sequence[tuple[Sequence[Features], int, float]]) -> Features:
 
 
 def _outcomes(candidates: Sequence[Features]) -> np.ndarray:
-    return np.array([*candidates, Features(none=1.0)])
+    """Misfit counts from the question's least, because even a right meaning has much of it."""
+    least = min((candidate.misfit for candidate in candidates), default=0.0)
+    shifted = (candidate._replace(misfit=candidate.misfit - least) for candidate in candidates)
+    return np.array([*shifted, Features(none=1.0)])
