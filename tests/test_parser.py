@@ -97,11 +97,12 @@ def test_an_ensemble_of_runs_on_other_data_is_refused(version_1_run, tmp_path):
         Parser.load(version_1_run, ensemble=[other.path])
 
 
-def test_constraints_say_how_to_get_a_grammar_that_the_folder_lacks(version_1_run):
-    constrained = Parser.load(version_1_run)
-    constrained.config.decode.constrained = True
-    with pytest.raises(InputError, match="training command adds the file"):
-        constrained.parse([QUESTION])
+@pytest.mark.parametrize("key", ["constrained", "count_model"])
+def test_a_decode_key_says_how_to_get_what_the_folder_lacks_for_it(version_1_run, key):
+    parser = Parser.load(version_1_run)
+    parser.config.decode[key] = True
+    with pytest.raises(InputError, match=f"decode.{key} .* without training again"):
+        parser.parse([QUESTION])
 
 
 def test_a_single_string_is_refused(parser):

@@ -25,7 +25,8 @@ class Corpus:
         preprocessed: Whether utterances are already tokenised, with markers for entities.
         database: What its meanings run on: a SQLite file for SQL, or a fact base for terms.
         linker: Makes the linker for raw questions, if its own pairs cannot teach one.
-        lexicon: Says how its constants are spoken, for a linker that its pairs do teach.
+        lexicon: Says how its constants are spoken, for a linker that its pairs do teach. If its
+            utterances are raw, training uses it only with `data.corpus_lexicon`.
     """
 
     name: str

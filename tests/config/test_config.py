@@ -22,6 +22,12 @@ def test_every_shipped_config_takes_every_preset_that_suits_it(path):
         assert (loaded.name, preset in loaded.presets) == (path.stem, True)
 
 
+def test_own_data_gets_the_best_preset_unless_another_method_is_named():
+    assert config.load("custom").presets == ("lstm", "best", "short")
+    assert config.load("custom:transformer").decode.rerank
+    assert not config.load("custom:st").decode.rerank
+
+
 def test_own_data_gets_copying_where_no_names_are_linked_unless_a_flag_or_a_run_says_otherwise():
     def copies(overrides, earlier=()):
         return config.complete(config.load("custom", overrides), 500, dict(earlier)).parser.copying

@@ -37,6 +37,14 @@ def test_joined_aliases_shorten_queries_and_lose_nothing(corpora, compact):
         assert preprocessor.codec.decode(tokens) == plain
 
 
+@pytest.mark.parametrize("used", [False, True])
+def test_a_corpus_lexicon_links_a_name_that_training_lacks(corpora, used):
+    data = dataset.load(config.load("geo_funql", {"data.corpus_lexicon": str(used)}).data)
+    assert not any("tacoma" in pair.utterance for pair in data.splits["train"])
+    constants = data.preprocessor.readings("tacoma has what population")[0].constants
+    assert any("tacoma" in constant for constant in constants.values()) == used
+
+
 def test_one_file_is_split_three_ways(tmp_path):
     data = load(path=write(tmp_path / "pairs.tsv", PAIRS))
     assert list(sizes(data)) == ["train", "dev", "test"]

@@ -9,6 +9,7 @@ from data_pipeline.formalisms import Sql
 from data_pipeline.preprocessing import Preprocessor
 from semtag_jax import config
 from semtag_jax.decoding.candidates import Judge
+from semtag_jax.decoding.counts import CountModel
 from semtag_jax.decoding.guide import Guide
 from semtag_jax.decoding.inference import Hypothesis
 
@@ -16,21 +17,28 @@ RIGHT = "SELECT age FROM pet WHERE name = 'name0'"
 IGNORES_THE_NAME = "SELECT age FROM pet"
 IGNORES_THE_TAG = "SELECT name FROM pet WHERE name = 'name0'"
 NO_SUCH_COLUMN = "SELECT age FROM shop WHERE name = 'name0'"
+ANOTHER_OPERATOR = "SELECT age FROM pet WHERE name > 'name0'"
 MALFORMED = "SELECT age FROM WHERE"
 WORDS = ("age", "name0")
 
 PREPROCESSOR = Preprocessor(Sql(), preprocessed=True)
-VOCABULARIES = Vocabularies.of(
-    [PREPROCESSOR.instance(Example("age name0", meaning)) for meaning in (RIGHT, NO_SUCH_COLUMN)]
-)
+TRAIN = [
+    PREPROCESSOR.instance(Example(utterance, meaning))
+    for utterance, meaning in [
+        ("age name0", RIGHT),
+        ("shop age name0", NO_SUCH_COLUMN),
+        ("age after name0", ANOTHER_OPERATOR),
+    ]
+]
+VOCABULARIES = Vocabularies.of(TRAIN)
 
 
-def best(*meanings, rerank=True):
+def best(*meanings, rerank=True, count_model=False):
     """Each meaning is a little less probable than the one before."""
-    guide = Guide.from_json(
-        Guide(schema=Schema({"pet": ["age", "name"], "shop": ["name"]})).to_json()
-    )
-    settings = config.load("demo", {"decode.rerank": str(rerank)}).decode
+    schema = Schema({"pet": ["age", "name"], "shop": ["name"]})
+    guide = Guide.from_json(Guide(schema=schema, counts=CountModel.learn(TRAIN * 5)).to_json())
+    settings = config.load("demo").decode
+    settings.update(rerank=rerank, count_model=count_model)
     judge = Judge(settings, PREPROCESSOR, VOCABULARIES, guide)
     tag_probs = np.eye(len(VOCABULARIES.symbols))[VOCABULARIES.symbols.encode(["age", "name"])]
     hypotheses = [
@@ -45,6 +53,11 @@ def best(*meanings, rerank=True):
 def test_a_checked_search_passes_over_a_more_probable_wrong_candidate(wrong):
     assert best(wrong, RIGHT).meaning == RIGHT
     assert best(wrong, RIGHT, rerank=False).meaning == wrong
+
+
+def test_the_count_model_notices_a_token_that_is_no_symbol_and_that_no_word_asked_for():
+    assert best(ANOTHER_OPERATOR, RIGHT).meaning == ANOTHER_OPERATOR
+    assert best(ANOTHER_OPERATOR, RIGHT, count_model=True).meaning == RIGHT
 
 
 def test_with_no_valid_candidate_the_parse_is_marked_and_has_no_confidence():
