@@ -24,7 +24,6 @@ SIDE = "test_fold"
 TRAINING = {
     "substitution": {"augment.substitution_pairs": "0"},
     "compact": {"data.compact": "false"},
-    "lexicon": {"data.corpus_lexicon": "false"},
 }
 DECODING = {
     "constraints": {"decode.constrained": "false"},

@@ -1,4 +1,4 @@
-"""Rewrites the tables of docs/results.md from the records under results/runs/.
+"""Rewrites the tables of docs/results.md from the records under results/.
 
 python benchmarks/results_tables.py
 """
@@ -26,6 +26,7 @@ CORPORA = {
     "geo_sql": "GeoQuery SQL",
     "atis_sql": "ATIS SQL",
 }
+BEST_CORPORA = {**CORPORA, "geo_funql": "GeoQuery FunQL"}
 # Zheng and Lapata (2021), Table 3, in the order of CORPORA.
 PAPER = {
     "lstm,geca": (48.1, 51.6, 52.1, 24.0),
@@ -74,6 +75,15 @@ POSTER_MEASURES = {
     "Jaccard": "jaccard",
     "Jaccard strict": "jaccard_strict",
 }
+FOLD = "test_fold"
+ABLATIONS = {
+    "constraints": "Without constraints",
+    "counts": "Without the count model",
+    "reranking": "Without reranking",
+    "both": "Without constraints or reranking",
+    "substitution": "Without substitution",
+    "compact": "Without compact targets",
+}
 
 Cells = dict[tuple[str, str], list[dict[str, Any]]]
 
@@ -92,10 +102,12 @@ def shares(records: list[dict[str, Any]], measure: str, side: str = "test") -> l
     return [r["metrics"][side][measure] for r in records if measure in r["metrics"].get(side, {})]
 
 
+def with_count(values: list[float]) -> str:
+    return mean_and_deviation(values) + f", n = {len(values)}" * bool(values)
+
+
 def score(records: list[dict[str, Any]]) -> str:
-    return mean_and_deviation(shares(records, "exact_match")) + f", n = {len(records)}" * bool(
-        records
-    )
+    return with_count(shares(records, "exact_match"))
 
 
 def errors(records: list[dict[str, Any]]) -> str:
@@ -122,12 +134,30 @@ def error_types(cells: Cells) -> str:
 
 
 def best(cells: Cells) -> str:
-    corpora = {**CORPORA, "geo_funql": "GeoQuery FunQL"}
     highest = map(max, zip(*PAPER.values(), strict=True))
-    rows = [["", *corpora.values()], ["The paper's highest", *map(str, highest), "–"]]
+    rows = [["", *BEST_CORPORA.values()], ["The paper's highest", *map(str, highest), "–"]]
     for presets in ("lstm,st", "lstm,best"):
-        rows.append([f"`{presets}`", *(score(cells.get((c, presets), [])) for c in corpora)])
+        rows.append([f"`{presets}`", *(score(cells.get((c, presets), [])) for c in BEST_CORPORA)])
     return markdown(rows)
+
+
+def ablation() -> str:
+    """Returns the mean exact match over folds, and how it changes without each part."""
+    columns = [["", "`best`", *ABLATIONS.values()]]
+    for corpus, title in BEST_CORPORA.items():
+        folds: dict[int, dict[str, float]] = collections.defaultdict(dict)
+        for path in sorted(ROOT.glob(f"results/ablation/{corpus}-*.json")):
+            record = json.loads(path.read_bytes())
+            # A record is of the whole preset unless it was trained without a part.
+            whole = (
+                {} if path.stem.endswith(tuple(ABLATIONS)) else {"best": record["metrics"][FOLD]}
+            )
+            for part, metrics in (whole | record["without"]).items():
+                folds[record["config"]["data.fold"]][part] = metrics["exact_match"]
+        changes = ([f[part] - f["best"] for f in folds.values() if part in f] for part in ABLATIONS)
+        scores = [fold["best"] for fold in folds.values()]
+        columns.append([title, *map(with_count, (scores, *changes))])
+    return markdown(list(zip(*columns, strict=True)))
 
 
 def beside(
@@ -174,6 +204,7 @@ def page() -> str:
         "wikisql": functools.partial(beside, PAPER_WIKISQL, WIKISQL_MEASURES),
         "poster": functools.partial(beside, POSTER, POSTER_MEASURES),
         "best": best,
+        "ablation": lambda _: ablation(),
         "runs": runs,
     }
     return re.sub(
