@@ -149,7 +149,7 @@ class Parser:
 
     @functools.cached_property
     def _judge(self) -> Judge:
-        if self.config.decode.count_model and not self.guide.counts:
+        if self.config.decode.count_model and not self.guide.count_model:
             raise InputError(
                 "decode.count_model was off in this run. "
                 "Its training command with that key set adds the model, without training again."

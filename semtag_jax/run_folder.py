@@ -148,10 +148,14 @@ class RunFolder:
         if fingerprint not in (None, self.fingerprint()):
             changes.append("the data has changed")
         if changes:
+            presets = self.config().presets
+            remedy = f"set {flags}"
+            if presets != config.presets:
+                remedy = f"name its presets, as in --config={config.name}:{','.join(presets)}"
             raise InputError(
                 f"{self.path} holds another run: {'; '.join(changes)}. "
                 "Use another --workdir, or --overwrite to replace that run."
-                + (f" To resume it, set {flags}" if flags else "")
+                + (f" To resume it, {remedy}" if flags else "")
             )
 
     def check_not_inside(self, model: epath.Path) -> None:

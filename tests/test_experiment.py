@@ -65,6 +65,11 @@ def test_a_lost_checkpoint_is_trained_again_to_the_same_predictions(workdir, dem
     assert files(workdir, "predictions/*") == files(demo_run, "predictions/*")
 
 
+def test_a_folder_of_other_presets_is_refused_with_their_names(workdir):
+    with pytest.raises(InputError, match=r"--config=demo:lstm,st,smoke$"):
+        run(workdir, "best")
+
+
 def test_a_limit_that_training_meanings_exceed_is_warned_of(workdir, caplog):
     run(workdir, **{"decode.max_length": "5"})
     assert "tokens, and decode.max_length is 5" in caplog.text

@@ -71,7 +71,7 @@ class Judge:
         self, reading: Reading, tag_probs: np.ndarray | None, hypotheses: Sequence[Hypothesis]
     ) -> list[Candidate]:
         question = self.preprocessor.question(reading)
-        model = self.guide.counts if self.settings.count_model else None
+        model = self.guide.count_model if self.settings.count_model else None
         expected = model.expected(reading.words) if model else None
         return [self._candidate(reading, question, tag_probs, expected, h) for h in hypotheses]
 
@@ -91,7 +91,9 @@ class Judge:
         log_prob = hypothesis.log_prob + reading.log_prior
         features = reranking.Features(log_prob, len(tokens), unused_entities=len(unused))
         if expected is not None:
-            features = features._replace(misfit=counts.misfit(expected, tokens))
+            # The model expects no word that training lacks, so it would cut copied names short.
+            known = [token for token in tokens if token in vocabularies.tokens]
+            features = features._replace(misfit=counts.misfit(expected, known))
         error = None
         try:
             parsed = self._checked(meaning, tokens, reading, hypothesis.finished)

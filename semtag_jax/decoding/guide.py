@@ -18,20 +18,20 @@ class Guide:
         grammar: The rules of `decode.constrained`.
         schema: The tables that `decode.rerank` tries each query on.
         weights: Those of `decode.rerank`.
-        counts: The model of `decode.count_model`.
+        count_model: That of `decode.count_model`.
     """
 
     grammar: Grammar | None = None
     schema: Schema | None = None
     weights: reranking.Features = reranking.PRIOR
-    counts: CountModel | None = None
+    count_model: CountModel | None = None
 
     def to_json(self) -> dict[str, Any]:
         return {
             "grammar": self.grammar and self.grammar.to_json(),
             "schema": self.schema and self.schema.tables,
             "weights": self.weights._asdict(),
-            "counts": self.counts and self.counts.shares,
+            "count_model": self.count_model and self.count_model.shares,
         }
 
     @classmethod
@@ -40,5 +40,5 @@ class Guide:
             fields["grammar"] and Grammar.from_json(fields["grammar"]),
             Schema(fields["schema"]) if fields["schema"] else None,
             reranking.Features(**fields["weights"]),
-            CountModel(fields["counts"]) if fields.get("counts") else None,
+            CountModel(fields["count_model"]) if fields.get("count_model") else None,
         )

@@ -35,8 +35,12 @@ class Features(NamedTuple):
 
 
 # The weights of a run that has no dev pairs, and those that fitting is drawn towards.
-PRIOR = Features(0.35, 0.0, 0.25, 0.15, -1.5, -2.0, -0.35)
-_PRIOR_DEVIATION = Features(0.5, 0.05, 0.3, 0.3, 1.5, 3.0, 0.2)
+PRIOR = Features(
+    log_prob=0.35, coverage=0.25, support=0.15, unused_entities=-1.5, none=-2.0, misfit=-0.35
+)
+_PRIOR_DEVIATION = Features(
+    log_prob=0.5, length=0.05, coverage=0.3, support=0.3, unused_entities=1.5, none=3.0, misfit=0.2
+)
 _FLOOR = 1e-3  # The tagger is sure of itself even where it is wrong.
 _NEWTON_STEPS = 50
 
@@ -79,7 +83,8 @@ def fit(questions: Sequence[tuple[Sequence[Features], int, float]]) -> Features:
 
 
 def _outcomes(candidates: Sequence[Features]) -> np.ndarray:
-    """Misfit counts from the question's least, because even a right meaning has much of it."""
+    """Returns the features of each candidate, and last those of "none of them"."""
+    # Even a right meaning has much misfit, so only the excess over the best rival's tells.
     least = min((candidate.misfit for candidate in candidates), default=0.0)
     shifted = (candidate._replace(misfit=candidate.misfit - least) for candidate in candidates)
     return np.array([*shifted, Features(none=1.0)])

@@ -31,7 +31,7 @@ def guided(
     guide = Guide(
         None if parser.reads_tables else _grammar(parser.preprocessor, train),
         executor.schema() if isinstance(executor, SqliteExecutor) else None,
-        counts=CountModel.learn(train) if parser.config.decode.count_model else None,
+        count_model=CountModel.learn(train) if parser.config.decode.count_model else None,
     )
     parser = dataclasses.replace(parser, guide=guide)
     if parser.config.decode.rerank and (dev := splits.get("dev")):

@@ -5,7 +5,7 @@ from data_pipeline.encoding import Vocabularies
 from data_pipeline.entities import Reading
 from data_pipeline.example import Example
 from data_pipeline.execution import Schema
-from data_pipeline.formalisms import Sql
+from data_pipeline.formalisms import Sql, Tokens
 from data_pipeline.preprocessing import Preprocessor
 from semtag_jax import config
 from semtag_jax.decoding.candidates import Judge
@@ -36,7 +36,7 @@ VOCABULARIES = Vocabularies.of(TRAIN)
 def best(*meanings, rerank=True, count_model=False):
     """Each meaning is a little less probable than the one before."""
     schema = Schema({"pet": ["age", "name"], "shop": ["name"]})
-    guide = Guide.from_json(Guide(schema=schema, counts=CountModel.learn(TRAIN * 5)).to_json())
+    guide = Guide.from_json(Guide(schema=schema, count_model=CountModel.learn(TRAIN * 5)).to_json())
     settings = config.load("demo").decode
     settings.update(rerank=rerank, count_model=count_model)
     judge = Judge(settings, PREPROCESSOR, VOCABULARIES, guide)
@@ -58,6 +58,21 @@ def test_a_checked_search_passes_over_a_more_probable_wrong_candidate(wrong):
 def test_the_count_model_notices_a_token_that_is_no_symbol_and_that_no_word_asked_for():
     assert best(ANOTHER_OPERATOR, RIGHT).meaning == ANOTHER_OPERATOR
     assert best(ANOTHER_OPERATOR, RIGHT, count_model=True).meaning == RIGHT
+
+
+def test_a_copied_word_that_training_lacks_adds_no_misfit():
+    preprocessor = Preprocessor(Tokens(), preprocessed=True)
+    train = [preprocessor.instance(Example("call Ada", "CALL Ada"))] * 5
+    vocabularies, guide = Vocabularies.of(train), Guide(count_model=CountModel.learn(train))
+    judge = Judge(config.load("demo:best").decode, preprocessor, vocabularies, guide)
+    words = ("call", "Zed", "Quill")
+    hypotheses = [
+        Hypothesis(vocabularies.tokens.encode(tokens, own=words), -1.0, True)
+        for tokens in (["CALL", "Zed"], ["CALL", "Zed", "Quill"])
+    ]
+    cut, whole = judge.candidates(Reading(words, words, {}, 0.0), None, hypotheses)
+    assert whole.parse.meaning == "CALL Zed Quill"
+    assert whole.features.misfit == cut.features.misfit > 0
 
 
 def test_with_no_valid_candidate_the_parse_is_marked_and_has_no_confidence():
