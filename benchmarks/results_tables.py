@@ -88,10 +88,10 @@ ABLATIONS = {
 Cells = dict[tuple[str, str], list[dict[str, Any]]]
 
 
-def read_cells() -> Cells:
+def read_cells(folder: str = "runs") -> Cells:
     """Returns the records of each (config, presets), in order of seed."""
     cells: Cells = collections.defaultdict(list)
-    for path in sorted(ROOT.glob("results/runs/*.json")):
+    for path in sorted(ROOT.glob(f"results/{folder}/*.json")):
         record = json.loads(path.read_bytes())
         presets = ",".join(name for name in record["config"]["presets"] if name != "short")
         cells[record["config"]["name"], presets].append(record)
@@ -138,6 +138,17 @@ def best(cells: Cells) -> str:
     rows = [["", *BEST_CORPORA.values()], ["The paper's highest", *map(str, highest), "–"]]
     for presets in ("lstm,st", "lstm,best"):
         rows.append([f"`{presets}`", *(score(cells.get((c, presets), [])) for c in BEST_CORPORA)])
+    return markdown(rows)
+
+
+def cost() -> str:
+    """Returns the seconds of `best` and of the default, where both were timed back to back."""
+    cells = read_cells("cost")
+    rows = [["", "`lstm,st`", "`lstm,best`", "Ratio"]]
+    for corpus, title in BEST_CORPORA.items():
+        if (corpus, "lstm,best") in cells:
+            before, after = (cells[corpus, p][0]["seconds"] for p in ("lstm,st", "lstm,best"))
+            rows.append([title, f"{before:.0f} s", f"{after:.0f} s", f"{after / before:.1f}"])
     return markdown(rows)
 
 
@@ -204,6 +215,7 @@ def page() -> str:
         "wikisql": functools.partial(beside, PAPER_WIKISQL, WIKISQL_MEASURES),
         "poster": functools.partial(beside, POSTER, POSTER_MEASURES),
         "best": best,
+        "cost": lambda _: cost(),
         "ablation": lambda _: ablation(),
         "runs": runs,
     }
