@@ -14,10 +14,12 @@ import sys
 ROOT = pathlib.Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
-from data_pipeline import databases, dataset  # noqa: E402
-from semtag_jax import Parser, config, jobs, runtime  # noqa: E402
-from semtag_jax.evaluation import guidance, scoring  # noqa: E402
-from semtag_jax.run_folder import RunFolder  # noqa: E402
+from data_pipeline.corpora import databases, dataset
+from semtag_jax import Parser, config, runtime
+from semtag_jax.evaluation import scoring
+from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs import jobs
+from semtag_jax.stages import guidance
 
 SIDE = "test_fold"
 # What turns each part off. The first kind needs another run, and the second only another search.

@@ -17,7 +17,7 @@ from typing import Any
 ROOT = pathlib.Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
-from benchmarks import recording  # noqa: E402
+from benchmarks import recording
 
 _BENCHMARKS = {"steps": "train_step.py", "em": "em_ops.py"}
 

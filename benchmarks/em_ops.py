@@ -17,8 +17,8 @@ from jaxtyping import Array
 
 from benchmarks import recording, torch_models
 from benchmarks.torch_models import DEVICE, seconds
-from data_pipeline.batching import Arrays
-from data_pipeline.vocabulary import PAD
+from data_pipeline.batches.buckets import Arrays
+from data_pipeline.batches.vocabulary import PAD
 from semtag_jax import em, runtime
 
 WORDS, SYMBOLS, TAGS = 24, 8, 100

@@ -18,7 +18,7 @@ from typing import Any
 ROOT = pathlib.Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
-from benchmarks import recording  # noqa: E402
+from benchmarks import recording
 
 # Small, but with enough updates and saves that kills land in them and not only in start-up.
 SETTINGS = {

@@ -11,9 +11,9 @@ import sys
 ROOT = pathlib.Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
-from benchmarks import recording  # noqa: E402
-from semtag_jax import Parser, runtime  # noqa: E402
-from semtag_jax.run_folder import RunFolder  # noqa: E402
+from benchmarks import recording
+from semtag_jax import Parser, runtime
+from semtag_jax.run_folder import RunFolder
 
 
 def main() -> None:

@@ -11,8 +11,7 @@ import tempfile
 sys.path.insert(0, str(pathlib.Path(__file__).parents[1]))
 
 from benchmarks import recording
-from data_pipeline import own_data
-from data_pipeline.corpora import demo
+from data_pipeline.corpora import demo, own_data
 from semtag_jax import config
 
 SMALL, LARGE = 10_000, 100_000

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from semtag_jax import records
+from semtag_jax.runs import records
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:

@@ -16,8 +16,8 @@ from typing import Any
 ROOT = pathlib.Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
-from semtag_jax.evaluation.scoring import ERROR_TYPES  # noqa: E402
-from semtag_jax.sweep import markdown, mean_and_deviation  # noqa: E402
+from semtag_jax.evaluation.scoring import ERROR_TYPES
+from semtag_jax.runs.sweep import markdown, mean_and_deviation
 
 PAGE = ROOT / "docs/results.md"
 CORPORA = {

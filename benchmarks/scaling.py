@@ -21,8 +21,9 @@ import jax
 import numpy as np
 
 from benchmarks import recording
-from semtag_jax import config, records, runtime, stages
+from semtag_jax import config, runtime, stages
 from semtag_jax.networks import Trained
+from semtag_jax.runs import records
 from semtag_jax.training import devices, dispatch, loaders, update
 
 UPDATES, ROUNDS = 50, 21

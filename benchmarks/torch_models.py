@@ -10,8 +10,8 @@ from torch.nn import functional
 from torch.nn.utils import rnn
 
 from benchmarks import recording
-from data_pipeline.encoding import Vocabularies
-from data_pipeline.vocabulary import END, PAD
+from data_pipeline.batches.encoding import Vocabularies
+from data_pipeline.batches.vocabulary import END, PAD
 
 Batch = dict[str, Tensor]
 

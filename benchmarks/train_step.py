@@ -28,10 +28,10 @@ from ml_collections import ConfigDict
 
 from benchmarks import recording, torch_models
 from benchmarks.torch_models import DEVICE, seconds
-from data_pipeline import dataset
-from data_pipeline.batching import Arrays
-from data_pipeline.encoding import Instance, Vocabularies
-from data_pipeline.vocabulary import PAD
+from data_pipeline.batches.buckets import Arrays
+from data_pipeline.batches.encoding import Instance, Vocabularies
+from data_pipeline.batches.vocabulary import PAD
+from data_pipeline.corpora import dataset
 from semtag_jax import config as configs
 from semtag_jax import runtime
 from semtag_jax.run_folder import RunFolder

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from data_pipeline.errors import InputError
-    from data_pipeline.tables.table import Table
-    from semtag_jax.parser import Parse, Parser
+    from data_pipeline.files.table import Table
+    from semtag_jax.parsing.parser import Parse, Parser
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "Parse", "Parser", "Table"]
 
 _MODULES = {
     "InputError": "data_pipeline.errors",
-    "Parse": "semtag_jax.parser",
-    "Parser": "semtag_jax.parser",
-    "Table": "data_pipeline.tables.table",
+    "Parse": "semtag_jax.parsing.parser",
+    "Parser": "semtag_jax.parsing.parser",
+    "Table": "data_pipeline.files.table",
 }
 
 

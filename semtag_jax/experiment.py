@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ml_collections import ConfigDict
 
-from data_pipeline import paths
+from data_pipeline.files import paths
 from semtag_jax import networks, stages
 from semtag_jax.evaluation.scoring import Metrics
 from semtag_jax.networks import Trained

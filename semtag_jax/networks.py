@@ -10,9 +10,10 @@ from etils import epath
 from jaxtyping import PyTree
 from ml_collections import ConfigDict
 
-from data_pipeline.encoding import Instance, Tags, Vocabularies
-from data_pipeline.tables.vocabularies import TableVocabularies
+from data_pipeline.batches.encoding import Instance, Tags, Vocabularies
+from data_pipeline.batches.tables.vocabularies import TableVocabularies
 from semtag_jax.decoding import inference
+from semtag_jax.families.pretrained import Frozen, Pretrained
 from semtag_jax.models.coarse2fine import Coarse2Fine
 from semtag_jax.models.lstm import LSTMDecoder, LSTMEncoder
 from semtag_jax.models.pretrained import WordVectors
@@ -20,7 +21,6 @@ from semtag_jax.models.seq2seq import Seq2Seq
 from semtag_jax.models.table_encoder import TableTagger
 from semtag_jax.models.tagger import Tagger
 from semtag_jax.models.transformer import TransformerDecoder, TransformerEncoder
-from semtag_jax.pretrained import Frozen, Pretrained
 
 
 class Trained(NamedTuple):

@@ -13,13 +13,13 @@ from jaxtyping import PyTree
 from ml_collections import ConfigDict
 
 import semtag_jax
-from data_pipeline import locks, paths
+from data_pipeline.batches.encoding import Vocabularies
+from data_pipeline.batches.preprocessing import Preprocessor
+from data_pipeline.batches.tables.preprocessing import TablePreprocessor
+from data_pipeline.batches.tables.vocabularies import TableVocabularies
 from data_pipeline.corpora import has_tables
-from data_pipeline.encoding import Vocabularies
 from data_pipeline.errors import InputError
-from data_pipeline.preprocessing import Preprocessor
-from data_pipeline.tables.preprocessing import TablePreprocessor
-from data_pipeline.tables.vocabularies import TableVocabularies
+from data_pipeline.files import locks, paths
 from semtag_jax import config as configs
 
 FORMAT_VERSION = 1

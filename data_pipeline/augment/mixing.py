@@ -10,11 +10,11 @@ from ml_collections import ConfigDict
 from data_pipeline.augment import recombination
 from data_pipeline.augment.geca import geca
 from data_pipeline.augment.substitution import substitute
-from data_pipeline.codecs import Codec
-from data_pipeline.encoding import Instance
+from data_pipeline.batches.encoding import Instance
+from data_pipeline.batches.preprocessing import MAX_WORDS, Preprocessor
 from data_pipeline.errors import MeaningError
-from data_pipeline.example import Example
-from data_pipeline.preprocessing import MAX_WORDS, Preprocessor
+from data_pipeline.files.example import Example
+from data_pipeline.formalisms.codecs import Codec
 
 logger = logging.getLogger(__name__)
 

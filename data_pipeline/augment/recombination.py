@@ -13,12 +13,12 @@ from collections.abc import Collection, Sequence
 
 from data_pipeline.augment.nesting import APART, SHARED, Pair, nesting_rules
 from data_pipeline.augment.rules import Fillers, Rule, abstract_entities, expand
-from data_pipeline.codecs.de_bruijn import variable_names
-from data_pipeline.encoding import Instance
-from data_pipeline.example import Example
+from data_pipeline.batches.encoding import Instance
+from data_pipeline.batches.preprocessing import Preprocessor
+from data_pipeline.files.example import Example
 from data_pipeline.formalisms import tree
+from data_pipeline.formalisms.de_bruijn import variable_names
 from data_pipeline.formalisms.tree import Leaf
-from data_pipeline.preprocessing import Preprocessor
 
 METHODS = ("entity", "nesting", "concat")
 SEPARATOR = "¶"

@@ -7,12 +7,12 @@ import string
 from collections.abc import Iterable, Mapping, Sequence
 
 from data_pipeline.augment.phrases import Phrase
-from data_pipeline.encoding import Instance
+from data_pipeline.batches.encoding import Instance
+from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.errors import InputError
-from data_pipeline.example import Example
+from data_pipeline.files.example import Example
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.tree import Leaf
-from data_pipeline.preprocessing import Preprocessor
 
 # Ends the donor's markers and variables, to keep them apart from the host's until all are renamed.
 _APART = "000"

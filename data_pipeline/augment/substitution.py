@@ -17,9 +17,9 @@ from data_pipeline.augment.phrases import Phrase, find_phrases
 from data_pipeline.augment.roles import Roles
 from data_pipeline.augment.splicing import Edit, Splicer
 from data_pipeline.augment.subtrees import Slot, abstract
-from data_pipeline.encoding import Instance
+from data_pipeline.batches.encoding import Instance
+from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.formalisms.tree import Leaf
-from data_pipeline.preprocessing import Preprocessor
 
 # Bounds the work when the data has fewer new pairs to give than were asked for.
 DRAWS_PER_PAIR = 20

@@ -11,11 +11,11 @@ from typing import Any
 
 import tensorflow_datasets as tfds
 
-from data_pipeline import locks
 from data_pipeline.corpora.corpus import Corpus
-from data_pipeline.corpora.sources import cache_folder
-from data_pipeline.example import Example, Splits
-from data_pipeline.tables.table import Table
+from data_pipeline.files import locks
+from data_pipeline.files.downloads import cache_folder
+from data_pipeline.files.example import Example, Splits
+from data_pipeline.files.table import Table
 
 _TEXTS = ("utterance", "meaning", "template")
 

@@ -4,11 +4,11 @@ import dataclasses
 import pathlib
 from collections.abc import Callable, Sequence
 
-from data_pipeline.corpora.sources import Source, fetch
-from data_pipeline.entities import Entry, Linker
 from data_pipeline.errors import InputError
-from data_pipeline.example import Splits
+from data_pipeline.files.downloads import Source, fetch
+from data_pipeline.files.example import Splits
 from data_pipeline.formalisms import Formalism
+from data_pipeline.linking import Entry, Linker
 
 
 @dataclasses.dataclass(frozen=True)

@@ -7,8 +7,8 @@ import re
 
 from ml_collections import ConfigDict
 
-from data_pipeline import splits
-from data_pipeline.example import Example, Splits
+from data_pipeline.corpora import splits
+from data_pipeline.files.example import Example, Splits
 from data_pipeline.formalisms import LambdaCalculus, tree
 
 NAME = "demo"

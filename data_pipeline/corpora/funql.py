@@ -4,11 +4,11 @@ import json
 import pathlib
 from collections.abc import Sequence
 
-from data_pipeline import geoquery
 from data_pipeline.corpora.corpus import Corpus
 from data_pipeline.corpora.prolog import FACT_BASE
-from data_pipeline.corpora.sources import GITHUB, Source, fetch
-from data_pipeline.example import Example, Splits
+from data_pipeline.execution import geoquery
+from data_pipeline.files.downloads import GITHUB, Source, fetch
+from data_pipeline.files.example import Example, Splits
 from data_pipeline.formalisms.terms import Terms
 
 _SUBS = f"{GITHUB}/SALT-NLP/SUBS/4f2d7917a247cae6a16799cdb779e25ceaf88763/datasets/geo/funql"

@@ -3,11 +3,11 @@
 import pathlib
 from collections.abc import Sequence
 
-from data_pipeline import splits
+from data_pipeline.corpora import splits
 from data_pipeline.corpora.corpus import Corpus
 from data_pipeline.corpora.lambda_lexicons import atis_linker, geo_linker
-from data_pipeline.corpora.sources import GITHUB, UNIMER, Source
-from data_pipeline.example import Example, Splits
+from data_pipeline.files.downloads import GITHUB, UNIMER, Source
+from data_pipeline.files.example import Example, Splits
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.lambda_calculus import MARKER, LambdaCalculus
 

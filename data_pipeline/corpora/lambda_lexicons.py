@@ -8,11 +8,11 @@ import pathlib
 import re
 from collections.abc import Callable
 
-from data_pipeline.corpora.sources import UNIMER, Source, fetch
-from data_pipeline.entities import Entry, Linker, learn_linker, read_lexicon
+from data_pipeline.files.downloads import UNIMER, Source, fetch
+from data_pipeline.files.plain_text import read_lines
 from data_pipeline.formalisms import LambdaCalculus
 from data_pipeline.formalisms.tree import Tree, entities
-from data_pipeline.readers import read_lines
+from data_pipeline.linking import Entry, Linker, learn_linker, read_lexicon
 from data_pipeline.text import tokenize
 
 _LAMBDA = LambdaCalculus()

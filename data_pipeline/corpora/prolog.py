@@ -4,10 +4,10 @@ import pathlib
 from collections.abc import Sequence
 
 from data_pipeline.corpora.corpus import Corpus
-from data_pipeline.corpora.sources import TEXT2SQL, UNIMER, Source
-from data_pipeline.example import Example, Splits
+from data_pipeline.corpora.splits import split_off_dev
+from data_pipeline.files.downloads import TEXT2SQL, UNIMER, Source
+from data_pipeline.files.example import Example, Splits
 from data_pipeline.formalisms.terms import Terms
-from data_pipeline.splits import split_off_dev
 
 _SHA256 = {
     "train": "cc1e046650e31440bf65b85fb7a08de1b88f93413d28189c5b8b39ce3ee42c41",

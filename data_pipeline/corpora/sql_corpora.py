@@ -4,11 +4,11 @@ import json
 import pathlib
 from collections.abc import Sequence
 
-from data_pipeline.corpora import text2sql
 from data_pipeline.corpora.corpus import Corpus
 from data_pipeline.corpora.lambda_lexicons import atis_sql_entries
-from data_pipeline.corpora.sources import TEXT2SQL, Source
-from data_pipeline.example import Splits
+from data_pipeline.files import text2sql
+from data_pipeline.files.downloads import TEXT2SQL, Source
+from data_pipeline.files.example import Splits
 from data_pipeline.formalisms.sql import Sql
 
 _SQL = Sql(style="._ _( _.")

@@ -7,14 +7,14 @@ import pathlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
+from data_pipeline.batches.tables.preprocessing import MAX_CONDITIONS, sketch
 from data_pipeline.corpora.corpus import Corpus
-from data_pipeline.corpora.sources import GITHUB, Archive
 from data_pipeline.errors import InputError
-from data_pipeline.example import Example, Splits
+from data_pipeline.files.downloads import GITHUB, Archive
+from data_pipeline.files.example import Example, Splits
+from data_pipeline.files.plain_text import read_lines
+from data_pipeline.files.table import Table
 from data_pipeline.formalisms.table_sql import AGGREGATORS, OPERATORS, Condition, Query, TableSql
-from data_pipeline.readers import read_lines
-from data_pipeline.tables.preprocessing import MAX_CONDITIONS, sketch
-from data_pipeline.tables.table import Table
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple, Self
 
 from data_pipeline.errors import MeaningError
 from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length
-from data_pipeline.formalisms.sql_literals import STRING, quote, unquote
+from data_pipeline.formalisms.literals import STRING, quote, unquote
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree
 
 # Both are in the official order. "SELECT" stands for no aggregator.

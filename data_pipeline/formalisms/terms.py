@@ -17,7 +17,7 @@ from data_pipeline.formalisms import spacing
 from data_pipeline.formalisms.brackets import nest, sequence, split, token_of
 from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length
 from data_pipeline.formalisms.lambda_calculus import MARKER
-from data_pipeline.formalisms.sql_literals import quote, unquote
+from data_pipeline.formalisms.literals import quote, unquote
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree, rename_variables
 
 _QUOTED = re.compile(r"""'(?:[^'\\]|''|\\.)*'|"(?:[^"\\]|""|\\.)*\"""", re.DOTALL)

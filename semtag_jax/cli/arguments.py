@@ -7,8 +7,8 @@ from typing import NoReturn
 from etils import epath
 
 import semtag_jax
-from data_pipeline import paths
 from data_pipeline.errors import InputError
+from data_pipeline.files import paths
 
 _COMMANDS = {
     "train": "train or resume, then evaluate (the default command)",

@@ -7,17 +7,19 @@ import logging
 
 from etils import epath
 
-from data_pipeline import audit, databases, own_data, paths, readers
+from data_pipeline.corpora import audit, databases, own_data
 from data_pipeline.errors import InputError
-from data_pipeline.example import Example
+from data_pipeline.files import pairs_file, paths
+from data_pipeline.files.example import Example
 from data_pipeline.formalisms import tree
 from semtag_jax import config as configs
-from semtag_jax import export, jobs, run_folder, runtime, sweep
+from semtag_jax import run_folder, runtime
 from semtag_jax.cli import predict
-from semtag_jax.evaluation import predictions, scoring, tables
-from semtag_jax.jobs import Job
-from semtag_jax.parser import Parser
+from semtag_jax.evaluation import predictions, printing, scoring
+from semtag_jax.parsing.parser import Parser
 from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs import export, jobs, sweep
+from semtag_jax.runs.jobs import Job
 from semtag_jax.training import hosts
 
 logger = logging.getLogger(__name__)
@@ -53,10 +55,10 @@ def _train(options: argparse.Namespace) -> None:
 
 def _summarize(record: jobs.Record, workdir: epath.Path) -> None:
     if "test" in record["metrics"]:
-        print(tables.samples(RunFolder(workdir).read("predictions/test.jsonl")), end="\n\n")
+        print(printing.samples(RunFolder(workdir).read("predictions/test.jsonl")), end="\n\n")
     if record["config"]["data.corpus"] == "demo":
         print("These scores are on a synthetic corpus, and say nothing about real data.")
-    print(tables.scores(record["metrics"]))
+    print(printing.scores(record["metrics"]))
     logger.info("Finished in %.0f s. See %s", record["seconds"], workdir / run_folder.REPORT)
 
 
@@ -93,7 +95,7 @@ def _evaluate(options: argparse.Namespace) -> None:
         records += judged
     if options.output:
         paths.write_atomically(options.output, run_folder.json_lines(records))
-    print(json.dumps(metrics, indent=1) if options.json else tables.scores(metrics))
+    print(json.dumps(metrics, indent=1) if options.json else printing.scores(metrics))
 
 
 def _warn_of_unknown_tokens(parser: Parser, examples: list[Example]) -> None:
@@ -126,7 +128,7 @@ def _split(options: argparse.Namespace) -> None:
     logger.info("Formalism: %s", formalism.name)
     file = own_data.checked(file, formalism, config.data)
     splits = own_data.split(file, formalism, config.data)
-    written = readers.write_splits(file, splits, options.output)
+    written = pairs_file.write_splits(file, splits, options.output)
     logger.info("Wrote %s", ", ".join(map(str, written)))
     print(audit.audit(splits, formalism))
 

@@ -9,12 +9,12 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from data_pipeline import readers
 from data_pipeline.errors import InputError, MeaningError
-from data_pipeline.tables import execution
-from data_pipeline.tables.table import Table, read_table
-from semtag_jax.evaluation import tables
-from semtag_jax.parser import Parse, Parser
+from data_pipeline.execution import tables
+from data_pipeline.files.plain_text import read_lines
+from data_pipeline.files.table import Table, read_table
+from semtag_jax.evaluation import printing
+from semtag_jax.parsing.parser import Parse, Parser
 
 _CHUNK = 512
 
@@ -47,7 +47,7 @@ def _batches(options: argparse.Namespace) -> Iterator[list[str]]:
     if options.questions and options.input:
         raise InputError("give questions or --input, not both")
     if options.questions or options.input:
-        lines = options.questions or readers.read_lines(options.input)
+        lines = options.questions or read_lines(options.input)
         yield from (lines[start : start + _CHUNK] for start in range(0, len(lines), _CHUNK))
     elif sys.stdin.isatty():
         with contextlib.suppress(EOFError):
@@ -74,7 +74,7 @@ def _decode(line: bytes) -> str:
 def _answered(parse: Parse, table: Table) -> tuple[Parse, dict[str, Any]]:
     """Returns the parse with its values spelled as the table has them, and its answer."""
     try:
-        meaning, cells = execution.answer(parse.meaning, table)
+        meaning, cells = tables.answer(parse.meaning, table)
     except MeaningError as error:
         failed = dataclasses.replace(parse, error=parse.error or str(error), confidence=0.0)
         return failed, {"answer": None}
@@ -96,5 +96,5 @@ def _line(parse: Parse, *, scores: bool, tags: bool) -> str:
     if scores and parse.score is not None:
         cells = [c for p in (parse, *parse.alternatives) for c in (p.meaning, f"{p.score:.3f}")]
     if tags and parse.words:
-        cells.append(tables.tagged(parse.words, parse.tags))
+        cells.append(printing.tagged(parse.words, parse.tags))
     return "\t".join(" ".join(cell.splitlines()) for cell in cells)

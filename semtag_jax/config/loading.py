@@ -10,8 +10,8 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
-from data_pipeline import paths
 from data_pipeline.errors import InputError
+from data_pipeline.files import paths
 from semtag_jax.config.defaults import flatten
 
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}

@@ -12,9 +12,9 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Int
 
-from data_pipeline.encoding import Vocabularies
-from data_pipeline.grammar import SEPARATOR, Grammar
-from data_pipeline.vocabulary import END, PAD, RESERVED
+from data_pipeline.batches.encoding import Vocabularies
+from data_pipeline.batches.vocabulary import END, PAD, RESERVED
+from semtag_jax.decoding.grammar import SEPARATOR, Grammar
 
 _NEVER = np.iinfo(np.int32).max
 

@@ -11,9 +11,9 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, PyTree
 
-from data_pipeline.batching import Arrays, stack
-from data_pipeline.preprocessing import MAX_WORDS
-from data_pipeline.vocabulary import PAD, RESERVED, UNKNOWN
+from data_pipeline.batches.buckets import Arrays, stack
+from data_pipeline.batches.preprocessing import MAX_WORDS
+from data_pipeline.batches.vocabulary import PAD, RESERVED, UNKNOWN
 from semtag_jax.decoding import constraints
 from semtag_jax.decoding.search import Beams, beam_search
 

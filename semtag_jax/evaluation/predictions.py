@@ -3,9 +3,9 @@
 import itertools
 from collections.abc import Sequence
 
-from data_pipeline.example import Example, tables_of
-from data_pipeline.tables import execution
-from data_pipeline.tables.table import Table
+from data_pipeline.execution.tables import official
+from data_pipeline.files.example import Example, tables_of
+from data_pipeline.files.table import Table
 from semtag_jax.evaluation.scoring import Record
 from semtag_jax.run_folder import RunFolder
 
@@ -17,8 +17,8 @@ def write(
     if tables := tables_of(examples):
         numbers = dict(zip(dict.fromkeys(tables), itertools.count()))
         pairs = list(zip(records, tables, strict=True))
-        official = (execution.official(record["prediction"], table) for record, table in pairs)
-        folder.write(f"predictions/official/{side}.jsonl", official)
+        guesses = (official(record["prediction"], table) for record, table in pairs)
+        folder.write(f"predictions/official/{side}.jsonl", guesses)
         folder.write(f"predictions/official/{side}.gold.jsonl", itertools.starmap(_gold, pairs))
         folder.write(f"predictions/tables/{side}.jsonl", map(Table.to_json, numbers))
         records = [{**record, "table": numbers[table]} for record, table in pairs]
@@ -26,7 +26,7 @@ def write(
 
 
 def _gold(record: Record, table: Table) -> Record:
-    sql = execution.official(record["gold"], table)["query"]
+    sql = official(record["gold"], table)["query"]
     return {"table_id": table.id, "question": record["utterance"], "sql": sql}
 
 

@@ -4,12 +4,11 @@ import collections
 from collections.abc import Sequence
 from typing import Any
 
-from data_pipeline import codecs
 from data_pipeline.errors import MeaningError
-from data_pipeline.example import Example, tables_of
-from data_pipeline.execution import Executor
-from data_pipeline.formalisms import Formalism, tree
-from semtag_jax.parser import Parse, Parser
+from data_pipeline.execution.sqlite import Executor
+from data_pipeline.files.example import Example, tables_of
+from data_pipeline.formalisms import Formalism, codecs, tree
+from semtag_jax.parsing.parser import Parse, Parser
 
 # One line of predictions/*.jsonl.
 Record = dict[str, Any]

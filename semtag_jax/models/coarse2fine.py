@@ -12,9 +12,9 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, Int
 
-from data_pipeline.tables.preprocessing import AGGREGATORS, MAX_CONDITIONS, OPERATORS
-from data_pipeline.tables.table import MAX_COLUMNS
-from data_pipeline.vocabulary import END, PAD, RESERVED
+from data_pipeline.batches.tables.preprocessing import AGGREGATORS, MAX_CONDITIONS, OPERATORS
+from data_pipeline.batches.vocabulary import END, PAD, RESERVED
+from data_pipeline.files.table import MAX_COLUMNS
 from semtag_jax.models.layers import BiLSTM, Dropout
 from semtag_jax.models.table_encoder import EXCLUDED, Choice, TableEncoder, TableEncoding, pick
 

@@ -7,9 +7,9 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
-from data_pipeline.tables.table import MAX_COLUMNS
-from data_pipeline.tables.vocabularies import SHAPES
-from data_pipeline.vocabulary import PAD, RESERVED
+from data_pipeline.batches.tables.vocabularies import SHAPES
+from data_pipeline.batches.vocabulary import PAD, RESERVED
+from data_pipeline.files.table import MAX_COLUMNS
 from semtag_jax.models.layers import BiLSTM, Dropout
 
 # Not −inf, whose softmax has no gradient where nothing can be chosen.

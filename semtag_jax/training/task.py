@@ -8,7 +8,7 @@ import optax
 from jaxtyping import Array, PyTree
 from ml_collections import ConfigDict
 
-from data_pipeline.batching import Arrays, BatchPlan
+from data_pipeline.batches.buckets import Arrays, BatchPlan
 from semtag_jax.training.update import Loss
 
 

@@ -12,12 +12,12 @@ import optax
 from jaxtyping import Array, Float, PyTree
 from ml_collections import ConfigDict
 
-from data_pipeline.batching import Arrays, make_buckets, stack
-from data_pipeline.encoding import Instance, Vocabularies
-from data_pipeline.vocabulary import PAD, UNKNOWN
+from data_pipeline.batches.buckets import Arrays, make_buckets, stack
+from data_pipeline.batches.encoding import Instance, Vocabularies
+from data_pipeline.batches.vocabulary import PAD, UNKNOWN
 from semtag_jax import em, networks
 from semtag_jax.decoding import inference
-from semtag_jax.pretrained import Frozen
+from semtag_jax.families.pretrained import Frozen
 from semtag_jax.training import update
 from semtag_jax.training.task import Task
 

@@ -3,10 +3,10 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from data_pipeline.encoding import Instance, Vocabularies
-from data_pipeline.grammar import Grammar
-from data_pipeline.vocabulary import END, PAD, RESERVED, UNKNOWN
+from data_pipeline.batches.encoding import Instance, Vocabularies
+from data_pipeline.batches.vocabulary import END, PAD, RESERVED, UNKNOWN
 from semtag_jax.decoding import constraints
+from semtag_jax.decoding.grammar import Grammar
 
 WALKS, LENGTH = 1000, 24
 # Meanings, and the rules that a walk can break. Their tables have equal shapes, to compile once.

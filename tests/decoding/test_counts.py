@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from data_pipeline.encoding import Instance
+from data_pipeline.batches.encoding import Instance
 from semtag_jax.decoding import counts
 from semtag_jax.decoding.counts import CountModel
 

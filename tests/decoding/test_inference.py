@@ -3,10 +3,10 @@ import jax
 import numpy as np
 import pytest
 
-from data_pipeline.encoding import Instance, Vocabularies
-from data_pipeline.grammar import Grammar
-from data_pipeline.vocabulary import END
+from data_pipeline.batches.encoding import Instance, Vocabularies
+from data_pipeline.batches.vocabulary import END
 from semtag_jax.decoding import constraints, inference
+from semtag_jax.decoding.grammar import Grammar
 
 
 class Repeater(nn.Module):

@@ -5,7 +5,7 @@ import jax.numpy as jnp
 import numpy as np
 from numpy.testing import assert_allclose
 
-from data_pipeline.vocabulary import END, PAD, UNKNOWN
+from data_pipeline.batches.vocabulary import END, PAD, UNKNOWN
 from semtag_jax.decoding.search import beam_search
 
 # For each of two examples, the logits of the next token given the two before it.

@@ -2,12 +2,12 @@ import types
 
 import pytest
 
-from data_pipeline.encoding import Vocabularies
-from data_pipeline.example import Example
+from data_pipeline.batches.encoding import Vocabularies
+from data_pipeline.batches.preprocessing import Preprocessor
+from data_pipeline.files.example import Example
 from data_pipeline.formalisms import LambdaCalculus
-from data_pipeline.preprocessing import Preprocessor
 from semtag_jax import Parse, config
-from semtag_jax.evaluation import scoring, tables
+from semtag_jax.evaluation import printing, scoring
 
 GOLD = "( count $0 ( and ( ferry $0 ) ( slow $0 ) ) )"
 
@@ -54,7 +54,7 @@ def test_metrics_count_every_example_and_break_down_by_category():
         0.25,
     )
     assert (metrics["symbol_precision"], metrics["symbol_recall"]) == (4 / 5, 4 / 6)
-    lines = [line.split() for line in tables.scores({"test": metrics}).splitlines()]
+    lines = [line.split() for line in printing.scores({"test": metrics}).splitlines()]
     assert ["exact", "match:", "easy", "100.0"] in lines
     assert ["exact", "match:", "hard", "0.0"] in lines
 

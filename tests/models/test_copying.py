@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
-from data_pipeline.vocabulary import PAD, UNKNOWN
+from data_pipeline.batches.vocabulary import PAD, UNKNOWN
 from semtag_jax.models.copying import Source
 
 # Of 4 tokens, two words give token 3, and an unknown word gives one that only it supplies.

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from data_pipeline.vocabulary import END
+from data_pipeline.batches.vocabulary import END
 from semtag_jax.models.lstm import LSTMDecoder, LSTMEncoder
 from semtag_jax.models.seq2seq import Seq2Seq
 from semtag_jax.models.transformer import TransformerDecoder, TransformerEncoder

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from data_pipeline.batching import BatchPlan
+from data_pipeline.batches.buckets import BatchPlan
 from semtag_jax.training.loaders import Feed
 
 

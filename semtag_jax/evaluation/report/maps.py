@@ -10,12 +10,12 @@ import numpy as np
 from flax.traverse_util import flatten_dict
 from jaxtyping import Array, PyTree
 
-from data_pipeline.batching import Arrays, stack
-from data_pipeline.encoding import Instance
-from data_pipeline.vocabulary import PAD
+from data_pipeline.batches.buckets import Arrays, stack
+from data_pipeline.batches.encoding import Instance
+from data_pipeline.batches.vocabulary import PAD
 from semtag_jax import em, networks
 from semtag_jax.decoding import inference
-from semtag_jax.parser import Parser
+from semtag_jax.parsing.parser import Parser
 
 # More than a small batch, and within the first width, so that tagging reuses the run's program.
 _COUNT = inference.SMALL_BATCH + 2

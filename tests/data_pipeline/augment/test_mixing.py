@@ -1,7 +1,7 @@
 from data_pipeline.augment import mixing
-from data_pipeline.encoding import Instance
+from data_pipeline.batches.encoding import Instance
+from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.formalisms import LambdaCalculus
-from data_pipeline.preprocessing import Preprocessor
 from semtag_jax import config
 
 

@@ -5,14 +5,14 @@ import sys
 
 import pytest
 
-from data_pipeline import codecs, entities, text
+from data_pipeline import linking, text
 from data_pipeline.augment.recombination import METHODS, SEPARATOR, recombine
+from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.corpora.prolog import GEO_PROLOG
-from data_pipeline.corpora.sources import fetch
-from data_pipeline.example import Example
-from data_pipeline.formalisms import LambdaCalculus, Sql, Terms, Tokens
-from data_pipeline.geoquery import GeoQueryExecutor
-from data_pipeline.preprocessing import Preprocessor
+from data_pipeline.execution.geoquery import GeoQueryExecutor
+from data_pipeline.files.downloads import fetch
+from data_pipeline.files.example import Example
+from data_pipeline.formalisms import LambdaCalculus, Sql, Terms, Tokens, codecs
 
 PLAIN = Preprocessor(Terms(style="(_ _( _) _, ,_"), text.Normalizer(stem=False))
 LAKES = ("lakes in peru", "answer(A,(lake(A),loc(A,B),const(B,countryid(peru))))")
@@ -139,7 +139,7 @@ def test_markers_are_numbered_from_left_to_right_across_parts():
     )
     pairs = [both, BORDER]
     parsed = [(question.split(), PLAIN.parse(meaning)) for question, meaning in pairs]
-    linked = dataclasses.replace(PLAIN, linker=entities.learn_linker(parsed, PLAIN.formalism, []))
+    linked = dataclasses.replace(PLAIN, linker=linking.learn_linker(parsed, PLAIN.formalism, []))
     assert not draw(pairs, ["entity"], linked)
     nested = sample(pairs, ["nesting"], linked)
     assert nested["lakes in country0 by the countries that border country1"] == (

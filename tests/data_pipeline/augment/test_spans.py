@@ -1,7 +1,7 @@
 import pytest
 
 from data_pipeline.augment.spans import find_span, label_words
-from data_pipeline.encoding import Instance
+from data_pipeline.batches.encoding import Instance
 
 
 def span(words, part, meaning):

@@ -5,9 +5,9 @@ import collections
 import pytest
 
 from data_pipeline.corpora import CORPORA
-from data_pipeline.corpora.sources import fetch
 from data_pipeline.corpora.sql_corpora import GEO_DATABASE, GEO_SQL
-from data_pipeline.execution import SqliteExecutor
+from data_pipeline.execution.sqlite import SqliteExecutor
+from data_pipeline.files.downloads import fetch
 from data_pipeline.formalisms import detect, tree
 
 QUERY_SPLITS = {

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from semtag_jax.evaluation import scoring
-from semtag_jax.parser import Parser
+from semtag_jax.parsing.parser import Parser
 from semtag_jax.run_folder import RunFolder
 
 

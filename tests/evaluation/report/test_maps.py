@@ -3,7 +3,7 @@ import dataclasses
 import numpy as np
 import pytest
 
-from data_pipeline.encoding import Instance
+from data_pipeline.batches.encoding import Instance
 from semtag_jax.evaluation.report import maps
 from semtag_jax.run_folder import RunFolder
 

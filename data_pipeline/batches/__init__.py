@@ -1,0 +1,1 @@
+"""Examples to arrays: preprocessing, vocabularies, buckets and the batch plan."""

@@ -1,0 +1,141 @@
+"""From a question and its table to what Coarse2Fine reads, and from its choices back to SQL."""
+
+import dataclasses
+import functools
+from collections.abc import Iterable, Mapping, Sequence
+
+from data_pipeline.batches.encoding import Instance
+from data_pipeline.batches.preprocessing import MAX_WORDS, Preprocessor
+from data_pipeline.batches.tables.values import Question
+from data_pipeline.batches.tables.words import header_words
+from data_pipeline.errors import InputError
+from data_pipeline.files.example import Example
+from data_pipeline.files.table import Table
+from data_pipeline.formalisms.literals import unquote
+from data_pipeline.formalisms.table_sql import (
+    AGGREGATORS,
+    OPERATORS,
+    Condition,
+    Query,
+    column_token,
+)
+from data_pipeline.linking import Reading
+
+__all__ = [
+    "AGGREGATORS",
+    "MAX_CONDITIONS",
+    "OPERATORS",
+    "TablePreprocessor",
+    "header_words",
+    "sketch",
+]
+
+MAX_CONDITIONS = 4
+
+_column_token = functools.lru_cache(maxsize=1 << 16)(column_token)  # Instances share the strings.
+
+
+def sketch(operators: Iterable[str]) -> str:
+    """Returns the one token for a sequence of operators, such as "WHERE = >"."""
+    return " ".join(("WHERE", *operators))
+
+
+@dataclasses.dataclass(frozen=True)
+class TablePreprocessor(Preprocessor):
+    """Prepares questions over a table, whose meanings are in `TableSql`.
+
+    The parser writes an aggregator, a column and a sketch, and then for each condition a column
+    and pointers to the first and the last word of its value. A pointer is like "3:Duke".
+    """
+
+    def split(self, utterance: str) -> list[str]:
+        return [utterance[start:end] for start, end in _checked(utterance).spans]
+
+    def readings(self, utterance: str, table: Table | None = None) -> list[Reading]:
+        """Returns the one reading. Its constants give each pointer the space after its word."""
+        return [_reading(_checked(utterance), table)]
+
+    def question(self, reading: Reading) -> Instance:
+        """Returns what the models read of a question whose query is unknown."""
+        return Instance(reading.words, (), copies=tuple(reading.constants), columns=reading.columns)
+
+    def instance(self, example: Example, *, held_out: bool = False) -> Instance:
+        """Prepares a pair, with its conditions in the order of their values in the question."""
+        question, query = _checked(example.utterance), Query.read(example.meaning)
+        instance = self.question(_reading(question, example.context))
+        if len(query.conditions) > MAX_CONDITIONS and not held_out:
+            raise InputError(f"the query has more than {MAX_CONDITIONS} conditions")
+        located = zip(question.locate(query.conditions), query.conditions, strict=True)
+        conditions = [
+            (_column_token(condition.column), condition.operator, place)
+            for place, condition in sorted(located, key=lambda pair: pair[0].start)
+        ]
+        selected = _column_token(query.column)
+        symbols = tuple(dict.fromkeys([selected, *(column for column, _, _ in conditions)]))
+        if unknown := [symbol for symbol in symbols if symbol not in instance.columns]:
+            raise InputError(f"the query names the column {unknown[0]}, which its table lacks")
+        tokens = [query.aggregator, selected, sketch(operator for _, operator, _ in conditions)]
+        for column, _, place in conditions:
+            tokens += [column, instance.copies[place[0]], instance.copies[place[-1]]]
+        links = {(position, column) for column, _, place in conditions for position in place}
+        return dataclasses.replace(
+            instance, tokens=tuple(tokens), symbols=symbols, links=tuple(sorted(links))
+        )
+
+    def write(self, tokens: Sequence[str], constants: Mapping[str, str]) -> str:
+        """Returns the SQL. Tokens that make no query are only joined, and so will not parse."""
+        try:
+            return _query(tokens, constants).write()
+        except ValueError:
+            return " ".join(tokens)
+
+
+def _checked(utterance: str) -> Question:
+    question = Question(utterance)
+    if all(word in ".?!" for word in question.words):
+        raise InputError("the utterance has no words")
+    if len(question.words) > MAX_WORDS:
+        raise InputError(f"the utterance has over {MAX_WORDS} words and punctuation marks")
+    return question
+
+
+def _reading(question: Question, table: Table | None) -> Reading:
+    if table is None:
+        raise InputError("this model answers questions about a table. Give one with --table.")
+    text, spans = question.text, question.spans
+    surface = tuple(text[start:end] for start, end in spans)
+    next_starts = [*(start for start, _ in spans[1:]), len(text)]
+    constants = {
+        f"{position}:{word}": text[spans[position][1] : next_starts[position]]
+        for position, word in enumerate(surface)
+    }
+    columns = tuple(map(_column_token, table.columns))
+    return Reading(question.words, surface, constants, 0.0, columns)
+
+
+def _query(tokens: Sequence[str], constants: Mapping[str, str]) -> Query:
+    """Raises `ValueError` if a token is missing, left over or of the wrong kind."""
+    aggregator, selected, where, *rest = tokens
+    operators = where.split()[1:]
+    if aggregator not in AGGREGATORS or where != sketch(o for o in operators if o in OPERATORS):
+        raise ValueError(tokens)
+    conditions = (
+        Condition(_name(column), operator, _piece(first, last, constants))
+        for operator, column, first, last in zip(
+            operators, rest[::3], rest[1::3], rest[2::3], strict=True
+        )
+    )
+    return Query(aggregator, _name(selected), tuple(conditions))
+
+
+def _name(token: str) -> str:
+    if not token or column_token(name := unquote(token)) != token:
+        raise ValueError(token)
+    return name
+
+
+def _piece(first: str, last: str, constants: Mapping[str, str]) -> str:
+    pointers = list(constants)
+    start, end = sorted((pointers.index(first), pointers.index(last)))
+    parts = [(p.partition(":")[2], constants[p]) for p in pointers[start : end + 1]]
+    return "".join(word + gap for word, gap in parts[:-1]) + parts[-1][0]

@@ -1,0 +1,93 @@
+"""A question and its table as arrays. Tags and tokens point into the example's own columns."""
+
+import collections
+import dataclasses
+import functools
+import itertools
+import zlib
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from data_pipeline import text
+from data_pipeline.batches.buckets import Arrays
+from data_pipeline.batches.encoding import Instance, Vocabularies
+from data_pipeline.batches.preprocessing import MAX_WORDS
+from data_pipeline.batches.tables.preprocessing import (
+    AGGREGATORS,
+    MAX_CONDITIONS,
+    OPERATORS,
+    header_words,
+)
+from data_pipeline.batches.vocabulary import END, Vocabulary
+from data_pipeline.files.table import MAX_COLUMNS
+
+_SHAPE_TESTS = (
+    lambda word: word.isdigit() and len(word) == 4,
+    str.isdigit,
+    lambda word: any(map(str.isdigit, word)),
+    str.istitle,
+    str.isupper,
+    str.islower,
+    str.isalpha,
+    bool,
+)
+SHAPES = len(_SHAPE_TESTS)
+
+_MAX_HEADER_WORDS = 12
+
+
+@dataclasses.dataclass(frozen=True)
+class TableVocabularies(Vocabularies):
+    """Tokens are the aggregators and the sketches, then `MAX_COLUMNS` columns, then the words."""
+
+    @classmethod
+    def with_words(cls, words: Vocabulary, instances: Sequence[Instance]) -> Self:
+        sketches = sorted({instance.tokens[2] for instance in instances})
+        return cls(words, Vocabulary((*AGGREGATORS, *sketches)), Vocabulary(()), {})
+
+    @property
+    def sketches(self) -> tuple[tuple[int, ...], ...]:
+        """The operators of each sketch, counting from 1 and padded to `MAX_CONDITIONS`."""
+        sketches = (token.split()[1:] for token in self.tokens.entries[len(AGGREGATORS) :])
+        numbered = ([OPERATORS.index(operator) + 1 for operator in s] for s in sketches)
+        return tuple((*s, *[0] * (MAX_CONDITIONS - len(s))) for s in numbered)
+
+    def tagger_input(self, instance: Instance) -> Arrays:
+        """The header is one sequence, with END after each column. "ends" has their places."""
+        most = min(MAX_WORDS // len(instance.columns) - 1, _MAX_HEADER_WORDS)
+        names = [(*header_words(column)[:most], "") for column in instance.columns]
+        header = list(itertools.chain(*names))
+        ends = np.cumsum(list(map(len, names)), dtype=np.int32) - 1
+        ids = self.words.encode(header)
+        ids[ends] = END
+        return {
+            "words": self.words.encode(instance.words),
+            "stems": np.array(list(map(_stem_id, instance.words)), np.int32),
+            "shapes": np.array([_shape(c.partition(":")[2]) for c in instance.copies], np.int32),
+            "header": ids,
+            "header_stems": np.array(list(map(_stem_id, header)), np.int32),
+            "ends": ends,
+        }
+
+    def _own_tokens(self, instance: Instance) -> Sequence[str]:
+        return [*instance.columns, *[""] * (MAX_COLUMNS - len(instance.columns)), *instance.copies]
+
+
+def repeated_words(instances: Sequence[Instance]) -> set[str]:
+    """Returns the words that are in more than one question, or in any header."""
+    counts = collections.Counter(word for instance in instances for word in set(instance.words))
+    columns = {column for instance in instances for column in instance.columns}
+    return {word for word, count in counts.items() if count > 1}.union(*map(header_words, columns))
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _stem_id(word: str) -> int:
+    """Lets a model see that two words match even if it knows neither. No word gives 0."""
+    return zlib.crc32(text.Normalizer()(word).encode(errors="replace")) >> 1 | bool(word)
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _shape(word: str) -> int:
+    return next(number for number, holds in enumerate(_SHAPE_TESTS) if holds(word))

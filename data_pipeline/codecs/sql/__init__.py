@@ -1,1 +1,0 @@
-"""The compact form of SQL. `compact` describes it."""

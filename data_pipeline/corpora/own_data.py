@@ -1,0 +1,98 @@
+"""A user's own pairs: reads them, checks them against their formalism, and splits them."""
+
+import dataclasses
+import functools
+import logging
+import pathlib
+
+from ml_collections import ConfigDict
+
+from data_pipeline import formalisms
+from data_pipeline.batches.preprocessing import Preprocessor
+from data_pipeline.corpora import splits
+from data_pipeline.files import folders, pairs_file
+from data_pipeline.files.example import Example, Splits
+from data_pipeline.formalisms import Formalism, tree
+
+logger = logging.getLogger(__name__)
+
+
+def load(settings: ConfigDict) -> tuple[Splits, Formalism, dict[str, int]]:
+    """Returns the sides, their formalism, and how many rows of each side were skipped.
+
+    Args:
+        settings: The `data` section of a config.
+    """
+    paths = folders.locate(settings.path, settings.train, settings.dev, settings.test)
+    files = {side: read(path, settings) for side, path in paths.items()}
+    formalism = choose_formalism(files["train"], settings)
+    files = {side: checked(file, formalism, settings) for side, file in files.items()}
+    skipped = {side: len(file.skipped) for side, file in files.items()}
+    if len(files) > 1:
+        logger.info("The files give the sides, so data.split does not apply")
+        sides = {side: with_templates(file.examples, formalism) for side, file in files.items()}
+    elif (file := files["train"]).splits and settings.split != "length":
+        sides = {"train": [], **file.splits}
+        skipped = {side: file.count_skipped(side) for side in sides}
+    else:
+        logger.info("Making a %s split of %s", settings.split, file.path)
+        sides = split(file, formalism, settings)
+    if "dev" not in sides:
+        sides |= splits.split_off_dev(sides["train"], settings.split_seed, formalism.tokenize)
+    order = sorted(sides, key=lambda side: (side != "train", side != "dev"))
+    return {side: sides[side] for side in order}, formalism, skipped
+
+
+def read(path: str | pathlib.Path, settings: ConfigDict) -> pairs_file.PairsFile:
+    return pairs_file.read_file(
+        path,
+        columns=settings.columns,
+        split="query" if settings.split == "query" else "question",
+        skip_bad_rows=settings.skip_bad_rows,
+    )
+
+
+def choose_formalism(file: pairs_file.PairsFile, settings: ConfigDict) -> Formalism:
+    """Returns the formalism that the settings name or the meanings show, in their notation."""
+    meanings = [example.meaning for example in file.splits.get("train") or file.examples]
+    if settings.dialect:
+        return formalisms.Sql(settings.dialect).fit(meanings)
+    if settings.formalism:
+        return formalisms.FORMALISMS[settings.formalism]().fit(meanings)
+    formalism = formalisms.detect(meanings)
+    if isinstance(formalism, formalisms.Tokens):
+        logger.warning(
+            "The meanings are not λ-calculus, SQL or terms, so they are read as plain tokens. "
+            "If they are, set data.formalism to see what fails to parse."
+        )
+    return formalism
+
+
+def checked(
+    file: pairs_file.PairsFile, formalism: Formalism, settings: ConfigDict
+) -> pairs_file.PairsFile:
+    """Refuses or skips the rows that the models cannot take, and says what was left out."""
+    preprocessor = Preprocessor(formalism)
+    file = file.checked(
+        lambda example: (preprocessor.split(example.utterance), formalism.parse(example.meaning)),
+        settings.skip_bad_rows,
+    )
+    if skipped := file.skipped:
+        logger.warning("Skipped %d bad rows. The first is %s", len(skipped), skipped[0])
+    if file.excluded:
+        logger.info("Left out %d sentences that %s marks `exclude`", file.excluded, file.path)
+    return file
+
+
+def split(file: pairs_file.PairsFile, formalism: Formalism, settings: ConfigDict) -> Splits:
+    examples = with_templates(file.examples, formalism)
+    return splits.split(examples, settings.split, settings.split_seed, formalism.tokenize)
+
+
+def with_templates(examples: list[Example], formalism: Formalism) -> list[Example]:
+    """Gives each example its formalism's template, unless its corpus defines one."""
+    template = functools.cache(lambda meaning: tree.template(formalism.parse(meaning)))
+    return [
+        dataclasses.replace(example, template=example.template or template(example.meaning))
+        for example in examples
+    ]

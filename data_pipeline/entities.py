@@ -1,0 +1,4 @@
+"""The public names of entity linking, as docs/entities.md describes them."""
+
+from data_pipeline.linking import *  # noqa: F403
+from data_pipeline.linking import __all__  # noqa: F401

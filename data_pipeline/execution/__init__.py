@@ -1,0 +1,1 @@
+"""What meanings run on: a SQLite file, a question's own table, or a fact base."""

@@ -1,0 +1,148 @@
+"""Finds every solution of a goal, choosing its own order for the parts of a conjunction."""
+
+import collections
+import math
+from collections.abc import Sequence
+
+from data_pipeline.errors import MeaningError
+from data_pipeline.execution.geoquery.facts import Fact, Relations
+from data_pipeline.execution.geoquery.goals import (
+    And,
+    Call,
+    Count,
+    Goal,
+    Most,
+    Not,
+    Or,
+    Sum,
+    Superlative,
+)
+from data_pipeline.execution.geoquery.terms import Bindings, Term, Variable, match
+
+MAX_STEPS = 500_000
+
+
+class Index:
+    """Finds facts by any one of their arguments. It never changes, so threads may share it."""
+
+    def __init__(self, relations: Relations) -> None:
+        self.relations = relations
+        self._by_argument: dict[tuple[str, int, int, Term], list[Fact]] = {}
+        for predicate, facts in relations.items():
+            for fact in facts:
+                for position, value in enumerate(fact[1:]):
+                    self._by_argument.setdefault((*predicate, position, value), []).append(fact)
+
+    def candidates(self, call: Call, bindings: Bindings) -> list[Fact]:
+        """Returns a short list that includes every fact that fits the call."""
+        predicate = (call.predicate, len(call.arguments))
+        facts = self.relations[predicate]
+        for position, argument in enumerate(call.arguments):
+            value = bindings.get(argument, argument) if isinstance(argument, Variable) else argument
+            if _is_ground(value):
+                fitting = self._by_argument.get((*predicate, position, value), [])
+                facts = min(facts, fitting, key=len)
+        return facts
+
+
+class Solver:
+    """Solves one query, and raises `MeaningError` once that has taken `MAX_STEPS` steps."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._steps = 0
+        self._winners: dict[Superlative | Most, list[Bindings]] = {}
+
+    def solve(self, goal: Goal, bindings: Bindings) -> list[Bindings]:
+        """Returns each extension of `bindings` under which the goal holds."""
+        self._spend(1)
+        match goal:
+            case Call():
+                facts = self._index.candidates(goal, bindings)
+                return self._matches([(goal.arguments, fact[1:]) for fact in facts], bindings)
+            case And(goals):
+                return self._conjunction(list(goals), bindings)
+            case Or(goals):
+                return [solution for part in goals for solution in self.solve(part, bindings)]
+            case Not(inner):
+                return [] if self.solve(inner, bindings) else [bindings]
+            case Count(subject, total, inner):
+                count = len(values(subject, self.solve(inner, bindings)))
+                return self._matches([(total, float(count))], bindings)
+            case Sum(subject, measure, total, inner):
+                things = values(subject, self.solve(inner, bindings))
+                amounts = [amount for thing in things for amount in self._amounts(measure, thing)]
+                return self._matches([(total, math.fsum(amounts))], bindings)
+            case Superlative() | Most():
+                pairs = [(tuple(best), tuple(best.values())) for best in self._best(goal)]
+                return self._matches(pairs, bindings)
+
+    def _conjunction(self, goals: list[Goal], bindings: Bindings) -> list[Bindings]:
+        solutions = [bindings]
+        while goals and solutions:
+            self._spend(len(goals))
+            ranks = [self._rank(goal, solutions[0]) for goal in goals]
+            goal = goals.pop(ranks.index(min(ranks)))
+            solutions = [new for old in solutions for new in self.solve(goal, old)]
+        return solutions
+
+    def _rank(self, goal: Goal, bindings: Bindings) -> tuple[int, int]:
+        """Goals with few solutions go first. Those whose meaning depends on what is bound wait."""
+        match goal:
+            case Call():
+                return 0, len(self._index.candidates(goal, bindings))
+            case Superlative() | Most():
+                return 0, 1
+            case And() | Or():
+                return 1, 0
+            case Count() | Sum():
+                return 2, 0
+            case Not():
+                return 3, 0
+
+    def _best(self, goal: Superlative | Most) -> list[Bindings]:
+        """Solves apart from the enclosing goals, where a bound subject would win unopposed."""
+        if goal not in self._winners:
+            solutions = self.solve(goal.goal, {})
+            scores = self._scores(goal, solutions)
+            best = goal.best(scores.values()) if scores else None
+            winners = {thing for thing, score in scores.items() if score == best}
+            self._winners[goal] = [each for each in solutions if each[goal.subject] in winners]
+        return self._winners[goal]
+
+    def _scores(self, goal: Superlative | Most, solutions: list[Bindings]) -> dict[Term, float]:
+        things = values(goal.subject, solutions)
+        if isinstance(goal, Superlative):
+            amounts = {thing: self._amounts(goal.measure, thing) for thing in things}
+            return {thing: goal.best(found) for thing, found in amounts.items() if found}
+        groups = collections.defaultdict(list)
+        for solution in solutions:
+            groups[solution[goal.subject]].append(solution)
+        return {thing: len(values(goal.counted, groups[thing])) for thing in things}
+
+    def _amounts(self, measure: str, thing: Term) -> list[float]:
+        if isinstance(thing, float):
+            return [thing]
+        amount = Variable("Amount")
+        found = values(amount, self.solve(Call(measure, (thing, amount)), {}))
+        return [value for value in found if isinstance(value, float)]
+
+    def _matches(self, pairs: Sequence[tuple[Term, Term]], bindings: Bindings) -> list[Bindings]:
+        self._spend(len(pairs) * (1 + len(bindings)))  # Counting the copies bounds memory too.
+        return [new for pattern, value in pairs if match(pattern, value, new := dict(bindings))]
+
+    def _spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > MAX_STEPS:
+            raise MeaningError(f"the query takes more than {MAX_STEPS} steps")
+
+
+def values(variable: Variable, solutions: Sequence[Bindings]) -> frozenset[Term]:
+    """Returns the variable's different values, or raises `MeaningError` if it is left unbound."""
+    if not all(variable in solution for solution in solutions):
+        raise MeaningError(f"no goal binds {variable.name}")
+    return frozenset(solution[variable] for solution in solutions)
+
+
+def _is_ground(term: Term) -> bool:
+    return all(map(_is_ground, term)) if isinstance(term, tuple) else not isinstance(term, Variable)

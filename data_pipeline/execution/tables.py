@@ -1,0 +1,148 @@
+"""Answers queries over a table, by the rules of WikiSQL's official evaluator."""
+
+import collections
+import contextlib
+import dataclasses
+import re
+import sqlite3
+import unicodedata
+from typing import Any
+
+from data_pipeline.errors import MeaningError
+from data_pipeline.files import numbers
+from data_pipeline.files.example import Example
+from data_pipeline.files.table import Cell, Table
+from data_pipeline.formalisms.table_sql import (
+    AGGREGATORS,
+    OPERATORS,
+    Condition,
+    Query,
+    column_token,
+)
+
+_FIRST_NUMBER = re.compile(r"[-+]?\d*\.\d+|\d+")
+# Nobody types these in a question, but editors put them in cells.
+_AS_TYPED = str.maketrans("\N{NO-BREAK SPACE}‘’“”", " ''\"\"")
+_COMPUTED = ("COUNT", "SUM", "AVG")
+
+
+def answer(meaning: str, table: Table) -> tuple[str, list[Cell]]:
+    """Returns the query with its values spelled as the table has them, and the cells it selects.
+
+    Text is compared without case, and "real" columns as numbers. Raises `MeaningError` if the query
+    is malformed, names an unknown column, or needs a number where there is none.
+    """
+    query = Query.read(meaning)
+    if query.aggregator in ("SUM", "AVG") and table.rows and not _is_real(query.column, table):
+        raise MeaningError(f"{query.aggregator} needs numbers, and {query.column!r} holds text")
+    conditions = tuple(c._replace(value=_respelled(c, table)) for c in query.conditions)
+    query = dataclasses.replace(query, conditions=conditions)
+    return query.write(), [shown for _, shown in _execute(query, table)]
+
+
+@dataclasses.dataclass(frozen=True)
+class TableExecutor:
+    """Runs queries on each example's own table."""
+
+    def compare(self, prediction: str, example: Example) -> bool | None:
+        """Returns whether the prediction gives the gold answer, or None if there is none."""
+        table = example.context
+        if not (table and table.rows) or (gold := _multiset(example.meaning, table)) is None:
+            return None
+        return _multiset(prediction, table) == gold
+
+
+def official(prediction: str, table: Table) -> dict[str, Any]:
+    """Returns one line of the predictions file that the official evaluator reads."""
+    try:
+        query = Query.read(prediction)
+        conditions = [
+            [_index(column, table), OPERATORS.index(operator), value]
+            for column, operator, value in query.conditions
+        ]
+        selected, aggregator = _index(query.column, table), AGGREGATORS.index(query.aggregator)
+    except MeaningError as error:
+        return {"error": str(error)}
+    return {"query": {"sel": selected, "agg": aggregator, "conds": conditions}}
+
+
+def _index(column: str, table: Table) -> int:
+    if column not in table.columns:
+        raise MeaningError(f"the table has no column {column_token(column)}")
+    return table.columns.index(column)
+
+
+def _is_real(column: str, table: Table) -> bool:
+    index = _index(column, table)
+    return bool(table.types) and table.types[index] == "real"
+
+
+def _respelled(condition: Condition, table: Table) -> str:
+    column, _, value = condition
+    if _is_real(column, table):
+        if (number := numbers.first(value)) is None:
+            raise MeaningError(f"{column!r} holds numbers, and {value!r} is not one")
+        return str(number).removesuffix(".0")
+    index, wanted = _index(column, table), _comparable(value, False)
+    same = (str(row[index]) for row in table.rows if _comparable(row[index], False) == wanted)
+    return next(same, value)
+
+
+def _execute(query: Query, table: Table) -> list[tuple[Cell, Cell]]:
+    """Returns each value of the answer twice: as it is compared, and as it is shown."""
+    # SQLite gets only these columns, by number, so no name or value enters a statement.
+    names = [query.column, *(condition.column for condition in query.conditions)]
+    used, is_real = [_index(n, table) for n in names], [_is_real(n, table) for n in names]
+    values = [
+        _number_in(condition.value) if real else _comparable(condition.value, real)
+        for condition, real in zip(query.conditions, is_real[1:], strict=True)
+    ]
+    rows = [list(map(_comparable, (row[i] for i in used), is_real)) for row in table.rows]
+    try:
+        results = _select(query, rows, values)
+    except (ValueError, sqlite3.Error) as error:  # Text that cannot be encoded, or a sum too large.
+        raise MeaningError(f"the query failed: {error}") from error
+    is_cell = query.aggregator not in _COMPUTED
+    return [
+        (value, table.rows[row - 1][used[0]] if is_cell and row else value)
+        for value, row in results
+    ]
+
+
+def _select(query: Query, rows: list[list[Cell]], values: list[Cell]) -> list[tuple[Cell, int]]:
+    """Returns each value with its row's number, which for MAX and MIN is that of the extreme."""
+    names = [f"c{index}" for index in range(len(values) + 1)]
+    selected = "c0" if query.aggregator == "SELECT" else f"{query.aggregator}(c0)"
+    tests = [f"c{i} {c.operator} ?" for i, c in enumerate(query.conditions, start=1)]
+    with contextlib.closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute(f"CREATE TABLE t ({', '.join(names)})")
+        connection.executemany(f"INSERT INTO t VALUES ({', '.join('?' * len(names))})", rows)
+        statement = f"SELECT {selected}, rowid FROM t WHERE {' AND '.join(tests) or 1}"
+        return connection.execute(statement, values).fetchall()
+
+
+def _comparable(cell: Cell, is_real: bool) -> Cell:
+    if cell is None:
+        return None
+    if is_real:
+        return numbers.parse(str(cell))
+    return unicodedata.normalize("NFC", str(cell)).lower().translate(_AS_TYPED)
+
+
+def _number_in(value: str) -> Cell:
+    """Falls back on the official evaluator's first number, which knows no grouping."""
+    for text in (value, numbers.with_point(value), *_FIRST_NUMBER.findall(value)[:1]):
+        if (number := numbers.parse(text)) is not None:
+            return number
+    raise MeaningError(f"{value!r} is not a number")
+
+
+def _multiset(meaning: str, table: Table) -> collections.Counter[Cell] | None:
+    try:
+        results = _execute(Query.read(meaning), table)
+    except MeaningError:
+        return None
+    # Rounded, because a sum of floats depends on the order of its terms.
+    return collections.Counter(
+        float(f"{value:.12g}") if isinstance(value, float) else value for value, _ in results
+    )

@@ -1,0 +1,1 @@
+"""The compact form of SQL. `codec` describes it."""

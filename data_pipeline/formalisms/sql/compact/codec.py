@@ -1,0 +1,56 @@
+"""SQL without what the training queries make predictable.
+
+    SELECT TRIPalias0.PRICE FROM TOWN AS TOWNalias0 , TRIP AS TRIPalias0
+    WHERE TOWNalias0.NAME = "name0" AND TRIPalias0.ORIGIN = TOWNalias0.ID ;
+
+becomes
+
+    SELECT PRICE FROM TRIP WHERE ORIGIN NAME = "name0" ;
+
+It relies on the canonical form of Finegan-Dollak et al. 2018: numbered aliases, joins in WHERE,
+and sorted lists. Any other query is written in full.
+"""
+
+import dataclasses
+import functools
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+from data_pipeline.formalisms.codec import Codec
+from data_pipeline.formalisms.sql.compact import shorthand, syntax
+from data_pipeline.formalisms.sql.compact.expansion import expand
+from data_pipeline.formalisms.sql.compact.joins import JoinGraph, Step
+from data_pipeline.formalisms.sql.compact.shortening import shorten
+
+VERBATIM = "<verbatim>"
+
+
+@dataclasses.dataclass(frozen=True)
+class CompactSql(Codec):
+    """Loses nothing: a query whose short form would not decode to it follows `VERBATIM`."""
+
+    name: ClassVar[str] = "compact_sql"
+    graph: JoinGraph
+
+    @classmethod
+    def of(cls, meanings: Iterable[Sequence[str]]) -> Self:
+        return cls(JoinGraph.of(map(syntax.read, meanings)))
+
+    def encode(self, tokens: Sequence[str]) -> list[str]:
+        return list(_encode(self, tuple(tokens)))
+
+    def decode(self, tokens: Sequence[str]) -> list[str]:
+        if VERBATIM in tokens:
+            return [token for token in tokens if token != VERBATIM]
+        return syntax.write(expand(shorthand.read(tokens), self.graph))
+
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any]) -> Self:
+        steps = tuple((Step(*step), count) for step, count in fields["graph"]["steps"])
+        return cls(JoinGraph(steps, tuple(map(tuple, fields["graph"]["columns"]))))
+
+
+@functools.lru_cache(maxsize=16384)
+def _encode(codec: CompactSql, tokens: tuple[str, ...]) -> tuple[str, ...]:
+    compact = shorthand.write(shorten(syntax.read(tokens), codec.graph))
+    return tuple(compact) if tuple(codec.decode(compact)) == tokens else (VERBATIM, *tokens)

@@ -1,0 +1,57 @@
+"""Learns to link raw questions for a corpus that came with markers already in place."""
+
+import collections
+import dataclasses
+import functools
+import random
+import string
+from collections.abc import Sequence
+
+from data_pipeline.files.example import Example
+from data_pipeline.formalisms import Formalism
+from data_pipeline.formalisms.tree import Leaf, Node, Tree, entities
+from data_pipeline.linking.learning import learn_linker
+from data_pipeline.linking.lexicon import Entry
+from data_pipeline.linking.linker import Linker
+from data_pipeline.text import tokenize
+
+
+def learn_marker_linker(
+    examples: Sequence[Example], formalism: Formalism, entries: Sequence[Entry] = ()
+) -> Linker:
+    """Returns a linker that writes the corpus's own markers, learned from `Example.entities`.
+
+    A marker's kind is its name without the number. Where meanings write a marker in quotes,
+    `Reading.constants` holds that token as well as the bare word. Such a corpus does not record
+    how a value was said, so a value is taken to be said as `entries` of its kind say, if any do.
+    """
+    spellings: dict[str, str] = {}
+    named = functools.cache(lambda meaning: entities(formalism.parse(meaning)))
+    sayings = collections.defaultdict(list)
+    for entry in entries:
+        sayings[entry.kind, entry.constant].append(entry.phrase)
+    chooser = random.Random(0)
+
+    def say(marker: str, value: str) -> str:
+        return chooser.choice(sayings.get((marker.rstrip(string.digits), value), [value]))
+
+    def restore(example: Example) -> tuple[list[str], Tree]:
+        values = dict(example.entities)
+
+        def fill(leaf: Leaf) -> Tree:
+            marker = leaf.token.strip("\"'%")
+            if not values.get(marker):
+                return Leaf(leaf.token)  # The corpus leaves its other constants to the parser.
+            kind, value = marker.rstrip(string.digits), values[marker]
+            spellings.setdefault(kind, leaf.token.replace(marker, "{}"))
+            token = formalism.constant(value, leaf)
+            return dataclasses.replace(leaf, token=token, kind=kind, phrase=value)
+
+        said = (say(w, values[w]) if values.get(w) else w for w in tokenize(example.utterance))
+        # Learning reads only the entities of a meaning, not its structure.
+        return tokenize(" ".join(said)), Node(tuple(map(fill, named(example.meaning))))
+
+    pairs = [restore(example) for example in examples]
+    linker = learn_linker(pairs, formalism, entries, kinds=spellings)
+    finder = dataclasses.replace(linker._finder, prefixes={kind: kind for kind in spellings})
+    return dataclasses.replace(linker, _finder=finder, _spellings=spellings)

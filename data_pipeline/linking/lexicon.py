@@ -1,0 +1,86 @@
+"""Reads the names that a user lists in a lexicon file or keeps in a database."""
+
+import contextlib
+import dataclasses
+import os
+import pathlib
+import re
+import sqlite3
+
+from data_pipeline.errors import InputError
+from data_pipeline.files.plain_text import read_lines
+
+_SEPARATOR = re.compile(r"\s*(?::-\s*NP\s*:|\t)\s*")
+_QUOTED_CELL = re.compile(r'".+"')
+_TYPED = re.compile(r"\S+:[^\W\d]\w*|\w+\(.+\)|constant", re.IGNORECASE)
+_LONGEST_VALUE = 100  # Longer texts are prose, which no question quotes whole.
+
+
+@dataclasses.dataclass(frozen=True)
+class Entry:
+    """A way to say a constant.
+
+    Attributes:
+        phrase: The words, such as "big apple".
+        constant: The constant as a meaning writes it, or, if `kind` is given, its bare value.
+        kind: Its type, where `constant` does not show it.
+    """
+
+    phrase: str
+    constant: str
+    kind: str = ""
+
+
+def read_lexicon(path: str | os.PathLike[str]) -> list[Entry]:
+    """Reads `phrase<TAB>constant` or `phrase :- NP : constant` lines, and `//` comments."""
+    entries = []
+    for number, line in enumerate(map(str.strip, read_lines(path)), start=1):
+        if not line or line.startswith("//"):
+            continue
+        fields = _SEPARATOR.split(line)
+        if len(fields) != 2 or not all(fields):
+            raise InputError(
+                f"{path}, line {number}: {line[:80]!r} is not one phrase and one constant. "
+                "Write 'phrase<TAB>constant' or 'phrase :- NP : constant', or start a comment "
+                "with '//'."
+            )
+        if all(_QUOTED_CELL.fullmatch(field) for field in fields):
+            fields = [field[1:-1].replace('""', '"') for field in fields]
+        if [field.lower() for field in fields] != ["phrase", "constant"]:
+            entries.append(Entry(*fields))
+    if not entries:
+        raise InputError(f"{path} has no entries. Write one 'phrase<TAB>constant' on each line.")
+    swapped = [e for e in entries if _TYPED.fullmatch(e.phrase) and not _TYPED.match(e.constant)]
+    if 2 * len(swapped) > len(entries):
+        raise InputError(f"{path}: the constants seem to come first. Put each after its phrase.")
+    return entries
+
+
+def read_database(path: str | os.PathLike[str]) -> list[Entry]:
+    """Returns the short text values of a SQLite database, each with its column's name as kind."""
+    address = f"{pathlib.Path(path).absolute().as_uri()}?mode=ro"
+    try:
+        with contextlib.closing(sqlite3.connect(address, uri=True)) as database:
+            database.text_factory = lambda data: data.decode(errors="replace")
+            columns = database.execute(
+                "SELECT t.name, c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c "
+                "WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite_*'"
+            ).fetchall()
+            entries = [
+                Entry(value, value, column)
+                for table, column in columns
+                for value in _texts(database, table, column)
+            ]
+    except sqlite3.Error as error:
+        raise InputError(f"{path}: {error}. Give the path of a SQLite database.") from None
+    return list(dict.fromkeys(entries))
+
+
+def _texts(database: sqlite3.Connection, table: str, column: str) -> list[str]:
+    table, column = ('"' + name.replace('"', '""') + '"' for name in (table, column))
+    rows = database.execute(
+        f"SELECT DISTINCT {column} FROM {table} "
+        f"WHERE typeof({column}) = 'text' AND length(trim({column})) BETWEEN 1 AND ?",
+        (_LONGEST_VALUE,),
+    )
+    return [value for (value,) in rows]

@@ -1,0 +1,166 @@
+"""Puts typed markers in place of an utterance's entities."""
+
+import dataclasses
+import itertools
+import json
+from collections.abc import Collection, Mapping, Sequence
+from typing import Self
+
+from data_pipeline.errors import InputError
+from data_pipeline.formalisms import FORMALISMS
+from data_pipeline.formalisms.tree import Leaf, Role, Tree, entities, fold, tokens
+from data_pipeline.linking import lattice, phrases, scoring
+from data_pipeline.linking.finder import Finder, RuleUse, Sense
+from data_pipeline.linking.lattice import Constant, Mention
+
+_FORMAT_VERSION = 1
+_PATHS_PER_READING = 4
+# A reading this much less likely than the best is not worth a parse.
+_LOG_PRIOR_RANGE = 7.0
+
+
+@dataclasses.dataclass(frozen=True)
+class Reading:
+    """One way to link an utterance.
+
+    Attributes:
+        words: The words as typed, with a marker in place of each entity's phrase.
+        surface: The user's own text for each of `words`.
+        constants: The meaning token that each marker stands for.
+        log_prior: The log probability of this reading, before any parser has seen it.
+        columns: The columns of the question's own table, as tokens.
+    """
+
+    words: tuple[str, ...]
+    surface: tuple[str, ...]
+    constants: Mapping[str, str]
+    log_prior: float
+    columns: tuple[str, ...] = ()
+
+
+@dataclasses.dataclass(frozen=True)
+class Linker:
+    """Finds entities, and weighs each by its context. `learn_linker` makes one."""
+
+    _finder: Finder = dataclasses.field(repr=False)
+    _weights: Mapping[str, float] = dataclasses.field(repr=False)
+    # For the kinds whose markers a meaning does not write bare, a pattern such as '"{}"'.
+    _spellings: Mapping[str, str] = dataclasses.field(default_factory=dict, repr=False)
+
+    @property
+    def prefixes(self) -> Mapping[str, str]:
+        """Each kind that is linked, with the text before the number in its markers."""
+        return self._finder.prefixes
+
+    def readings(self, words: Sequence[str], limit: int = 4) -> list[Reading]:
+        """Returns from one to `limit` readings with different constants, best first."""
+        scores = self._scores(words)
+        total = lattice.log_partition(scores)
+        # Paths that differ only in how many words a marker takes in are one reading.
+        merged: dict[tuple[Constant, ...], lattice.Path] = {}
+        for path in lattice.best_paths(scores, _PATHS_PER_READING * limit):
+            key = tuple(dict.fromkeys(mention.constant for mention in path.mentions))
+            if best := merged.get(key):
+                path = best._replace(score=lattice.log_add(best.score, path.score))
+            merged[key] = path
+        paths = sorted(merged.values(), key=lambda path: -path.score)[:limit]
+        return [
+            self._reading(words, mentions, self._markers(mentions, words), min(score - total, 0.0))
+            for score, mentions in paths
+            if score > paths[0].score - _LOG_PRIOR_RANGE
+        ]
+
+    def anonymize(self, words: Sequence[str], tree: Tree) -> tuple[Reading, Tree]:
+        """Returns the reading that agrees with the gold `tree`, and the tree with its markers."""
+        scores = self._scores(words)
+        mentions = lattice.align(scores, {Constant(e.kind, e.token) for e in entities(tree)})
+        markers = self._markers(mentions, [*words, *tokens(tree)])
+        # One mention can serve several kinds, as a value compared with two columns does.
+        by_token = {constant.token: constant for constant in markers}
+
+        def mark(leaf: Leaf) -> Tree:
+            if leaf.role is not Role.ENTITY or leaf.token not in by_token:
+                return leaf
+            own = Constant(leaf.kind, leaf.token)
+            constant = own if own in markers else by_token[leaf.token]
+            marker = markers[constant]
+            return dataclasses.replace(leaf, token=self._spell(marker, constant), phrase=marker)
+
+        log_prior = sum(scores[mention] for mention in mentions) - lattice.log_partition(scores)
+        marked = fold(tree, mark, lambda node, new: dataclasses.replace(node, children=tuple(new)))
+        return self._reading(words, mentions, markers, min(log_prior, 0.0)), marked
+
+    def to_json(self) -> str:
+        """Returns the text from which `from_json` rebuilds this linker."""
+        finder = self._finder
+        fields = {
+            "format_version": _FORMAT_VERSION,
+            "formalism": {"name": finder.formalism.name, **dataclasses.asdict(finder.formalism)},
+            "prefixes": finder.prefixes,
+            "spellings": self._spellings,
+            "lexicon": finder.lexicon,
+            "rules": finder.rule_uses,
+            "vocabulary": sorted(finder.vocabulary),
+            "weights": self._weights,
+        }
+        return json.dumps(fields, ensure_ascii=False)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        """Rebuilds a linker from the text that `to_json` returned."""
+        try:
+            fields = json.loads(text)
+            if (version := fields["format_version"]) != _FORMAT_VERSION:
+                raise ValueError(f"format {version} needs a newer semtag-jax")
+            formalism = FORMALISMS[fields["formalism"].pop("name")]
+            notation = {
+                name: tuple(value) if isinstance(value, list) else value
+                for name, value in fields["formalism"].items()
+            }
+            finder = Finder(
+                formalism(**notation),
+                fields["prefixes"],
+                {key: [Sense(*row) for row in rows] for key, rows in fields["lexicon"].items()},
+                [RuleUse(*row) for row in fields["rules"]],
+                frozenset(fields["vocabulary"]),
+            )
+            return cls(finder, fields["weights"], fields["spellings"])
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise InputError(
+                f"the saved entity linker cannot be read ({error}). "
+                "Copy the run folder again, or train again."
+            ) from error
+
+    def _scores(self, words: Sequence[str]) -> lattice.Scores:
+        return scoring.score(scoring.features(words, self._finder.mentions(words)), self._weights)
+
+    def _markers(self, mentions: Sequence[Mention], texts: Collection[str]) -> dict[Constant, str]:
+        """Numbers each kind's constants in order, passing over markers that are among `texts`."""
+        taken = {text.lower() for text in texts}
+        markers = {}
+        for constant in dict.fromkeys(mention.constant for mention in mentions):
+            names = (f"{self.prefixes[constant.kind]}{number}" for number in itertools.count())
+            markers[constant] = next(name for name in names if name not in taken)
+            taken.add(markers[constant])
+        return markers
+
+    def _spell(self, marker: str, constant: Constant) -> str:
+        return self._spellings.get(constant.kind, "{}").format(marker)
+
+    def _reading(
+        self,
+        words: Sequence[str],
+        mentions: Sequence[Mention],
+        markers: Mapping[Constant, str],
+        log_prior: float,
+    ) -> Reading:
+        marked, surface = list(words), list(words)
+        for (start, end), constant, _ in reversed(mentions):
+            marked[start:end] = [markers[constant]]
+            surface[start:end] = [phrases.join(words[start:end])]
+        constants = {
+            name: constant.token
+            for constant, marker in markers.items()
+            for name in (marker, self._spell(marker, constant))
+        }
+        return Reading(tuple(marked), tuple(surface), constants, log_prior)

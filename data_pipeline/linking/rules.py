@@ -1,0 +1,138 @@
+"""Rules that find values which no lexicon can list. Training decides which kinds each serves."""
+
+import re
+from collections.abc import Callable, Container, Iterator, Sequence
+from typing import NamedTuple
+
+from data_pipeline.linking import phrases
+from data_pipeline.linking.numerals import CARDINALS, ORDINALS, numerals
+
+_DIGITS = re.compile(r"(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(st|nd|rd|th)?")
+_CLOCK = re.compile(r"(\d{1,2}?)(?:[:.]?(\d\d))?(?:([ap])\.?m)?")
+_CLOCK_SUFFIX = re.compile(
+    r"(?:o'?clock\b ?)?(?:(?P<letter>[ap])\.?m\.?|(?:in the|at) (?P<part>morning|afternoon|"
+    r"evening|night)|(?P<noon>noon))?"
+)
+_NAMED_HOURS = {"noon": 12, "noontime": 12, "midday": 12, "midnight": 0}
+_NUMBER_WORDS = {*CARDINALS, *ORDINALS, *_NAMED_HOURS}
+_TIME_FORMATS: dict[str, Callable[[int, int], str]] = {
+    "time 930": lambda hour, minute: str(100 * hour + minute),
+    "time 0930": "{:02}{:02}".format,
+    "time 09:30": "{:02}:{:02}".format,
+    "time 9:30": "{}:{:02}".format,
+    "time 09:30:00": "{:02}:{:02}:00".format,
+}
+_CURRENCY_SIGNS = {"$", "€", "£", "¥"}
+_CURRENCY_WORDS = {"dollar", "dollars", "euro", "euros"}
+_QUOTES = dict(zip("\"'“‘„«「", "\"'”’“»」", strict=True))
+_LONGEST_NAME = 3
+
+NAME = "name"
+CAPITALISED_NAME = "name with capitals"
+# Where two rules explain the training data equally well, the earlier one is taken.
+RULES = ("number", *_TIME_FORMATS, "quoted", NAME)
+
+
+class Match(NamedTuple):
+    """A rule's claim that a span stands for a value. `form` tells its surer cases from the rest."""
+
+    span: phrases.Span
+    value: str
+    rule: str
+    form: str
+
+
+def matches(words: Sequence[str], vocabulary: Container[str]) -> Iterator[Match]:
+    """Yields every rule's matches. `vocabulary` holds the keys of the familiar words."""
+    lowered = [word.lower().replace("’", "'") for word in words]
+    for start, word in enumerate(lowered):
+        if word.isalpha() and word not in _NUMBER_WORDS:
+            continue
+        yield from _numbers(lowered, start)
+        for end, hour, minute, form in _times(lowered, start):
+            for rule, write in _TIME_FORMATS.items():
+                yield Match((start, end), write(hour, minute), rule, form)
+    yield from _quoted(words)
+    yield from _names(words, vocabulary)
+
+
+def _numbers(words: Sequence[str], start: int) -> Iterator[Match]:
+    if digits := _DIGITS.fullmatch(words[start]):
+        found = [(start + 1, digits[1].replace(",", ""), "ordinal" if digits[2] else "digits")]
+    else:
+        found = [
+            (end, str(value), "ordinal" if words[end - 1] in ORDINALS else "cardinal")
+            for end, value in numerals(words, start)
+        ]
+    for end, value, form in found:
+        if start and words[start - 1] in _CURRENCY_SIGNS:
+            yield Match((start - 1, end), value, "number", "money")
+        elif end < len(words) and words[end] in _CURRENCY_WORDS:
+            yield Match((start, end + 1), value, "number", "money")
+        else:
+            yield Match((start, end), value, "number", form)
+
+
+def _clock_faces(words: Sequence[str], start: int) -> Iterator[tuple[int, int, int, str]]:
+    """Yields (end, hour, minute, "a" or "p" if attached) for "530pm", "5:30" or "five thirty"."""
+    if clock := _CLOCK.fullmatch(words[start].rstrip(".")):
+        yield start + 1, int(clock[1]), int(clock[2] or 0), clock[3] or ""
+    for end, hour in numerals(words, start):
+        if 1 <= hour <= 12 and words[end - 1] not in ORDINALS:
+            yield end, hour, 0, ""
+            yield from ((last, hour, m, "") for last, m in numerals(words, end) if m >= 10)
+
+
+def _times(words: Sequence[str], start: int) -> Iterator[tuple[int, int, int, str]]:
+    """Yields (end, hour, minute, form), twice where the half of the day is not said."""
+    if words[start] in _NAMED_HOURS:
+        yield start + 1, _NAMED_HOURS[words[start]], 0, "time"
+    for end, hour, minute, attached in _clock_faces(words, start):
+        if hour > 24 or minute > 59:
+            continue
+        for last in range(end, min(end + 4, len(words)) + 1):
+            if not (suffix := _CLOCK_SUFFIX.fullmatch(" ".join(words[end:last]))):
+                continue
+            half = attached or suffix["letter"] or suffix["part"] or suffix["noon"]
+            if not 1 <= hour <= 12:
+                yield last, hour, minute, "24-hour time"
+            elif half:
+                early = half in ("a", "morning") or (half == "night" and hour % 12 < 5)
+                yield last, hour % 12 + (0 if early else 12), minute, "time"
+            else:
+                yield last, hour % 12, minute, "perhaps am"
+                yield last, hour % 12 + 12, minute, "perhaps pm"
+
+
+def _quoted(words: Sequence[str]) -> Iterator[Match]:
+    start = 0
+    while start < len(words):
+        closing = _QUOTES.get(words[start])
+        if closing and closing in words[start + 2 :]:
+            end = words.index(closing, start + 2)
+            yield Match((start, end + 1), phrases.join(words[start + 1 : end]), "quoted", "quoted")
+            start = end
+        start += 1
+
+
+def _names(words: Sequence[str], vocabulary: Container[str]) -> Iterator[Match]:
+    """Any short phrase with a word that training never saw may be a name."""
+    keys = [phrases.word_key(word) for word in words]
+    new = [key[:1].isalpha() and key not in vocabulary for key in keys]
+    if not any(new):
+        return
+    capital = [position > 0 and word[0].isupper() for position, word in enumerate(words)]
+    for (start, end), _ in phrases.spans(words, _LONGEST_NAME):
+        if any(new[start:end]) and keys[start][0].isalnum() and keys[end - 1][0].isalnum():
+            value = re.sub(r"(?<=\w)['’]s$", "", phrases.join(words[start:end]))
+            capitalised = all(capital[start:end]) and not _cuts(capital, start, end)
+            if capitalised or not _cuts(new, start, end):
+                form = "name " + "".join("?" if flag else "." for flag in new[start:end])
+                yield Match((start, end), value, NAME, form)
+            if capitalised:
+                yield Match((start, end), value, NAME, CAPITALISED_NAME)
+
+
+def _cuts(flags: list[bool], start: int, end: int) -> bool:
+    """Says whether either end of a span falls inside a run of flagged words."""
+    return any(0 < edge < len(flags) and flags[edge - 1] and flags[edge] for edge in (start, end))

@@ -1,0 +1,95 @@
+"""Scores mentions by their words and context, with weights fitted to the training pairs."""
+
+import collections
+import itertools
+import math
+import random
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+from data_pipeline.linking import lattice, phrases, rules
+from data_pipeline.linking.lattice import Constant, Mention, Scores
+
+Features = dict[Mention, list[str]]
+
+_WINDOW = 4
+_EPOCHS = 3
+_LEARNING_RATE = 0.5
+_LEAST_GRADIENT = 0.01  # Skipping smaller ones keeps the weights few and the fitting quick.
+_DIGIT = re.compile(r"\d")
+
+
+def features(words: Sequence[str], mentions: Sequence[Mention]) -> Features:
+    """Returns the names of each mention's features. Saved weights depend on these names."""
+    keys = [phrases.word_key(word) for word in words]
+    shapes = [_DIGIT.sub("0", key) for key in keys]
+    ending, starting = collections.defaultdict(set), collections.defaultdict(set)
+    for mention in mentions:
+        if not _is_guess(mention):
+            starting[mention.span[0]].add(mention.constant.kind)
+            ending[mention.span[1]].add(mention.constant.kind)
+
+    def describe(mention: Mention) -> list[str]:
+        (start, end), (kind, token), sources = mention
+        phrase = " ".join(filter(None, keys[start:end]))
+        left = [*filter(None, reversed(shapes[:start])), "^", "^"][:_WINDOW]
+        right = [*filter(None, shapes[end:]), "$", "$"][:_WINDOW]
+        context = [
+            f"<{left[0]}",
+            f">{right[0]}",
+            f"<{left[1]} {left[0]}",
+            f">{right[0]} {right[1]}",
+            f"#{' '.join(shapes[start:end])}",
+            *(f"~{word}" for word in left[1:] + right[1:]),
+            *(f"after {other}" for other in sorted(ending[start])),
+            *(f"before {other}" for other in sorted(starting[end])),
+        ]
+        # A guess must earn its own trust in a context, not borrow that of known names.
+        label = f"{kind}?" if _is_guess(mention) else kind
+        names = [f"={phrase}", f"{kind}|={phrase}|{token}", *sources]
+        names += [f"{label}|{name}" for name in (*sources, *context)]
+        for source in sources:
+            if source.startswith("perhaps"):
+                names += [f"{source}|~{word}" for word in (shapes[start], *left, *right)]
+                names.append(f"{source}|{token}")
+        return names
+
+    return {mention: describe(mention) for mention in mentions}
+
+
+def _is_guess(mention: Mention) -> bool:
+    return all(source.startswith(rules.NAME) for source in mention.sources)
+
+
+def prior(mention: Mention) -> float:
+    """Before any training, a match is likely an entity, and one long match beats two short ones."""
+    start, end = mention.span
+    if not _is_guess(mention):
+        return 3.0 * (end - start) - 1.0
+    return end - start if rules.CAPITALISED_NAME in mention.sources else -2.0
+
+
+def score(described: Features, weights: Mapping[str, float]) -> Scores:
+    """Returns each mention's log odds against leaving its words alone."""
+    return {
+        mention: prior(mention) + sum(map(weights.get, names, itertools.repeat(0.0)))
+        for mention, names in described.items()
+    }
+
+
+def fit(examples: Sequence[tuple[Features, Collection[Constant]]]) -> dict[str, float]:
+    """Maximises, by AdaGrad, the probability of each example's best path to its gold constants."""
+    weights: dict[str, float] = collections.defaultdict(float)
+    squares: dict[str, float] = collections.defaultdict(lambda: 0.5)
+    shuffler = random.Random(0)
+    for _ in range(_EPOCHS):
+        for described, gold in shuffler.sample(examples, len(examples)):
+            scores = score(described, weights)
+            path = lattice.align(scores, gold)
+            for mention, probability in lattice.marginals(scores).items():
+                gradient = (mention in path) - probability
+                if abs(gradient) > _LEAST_GRADIENT:
+                    for name in described[mention]:
+                        squares[name] += gradient**2
+                        weights[name] += _LEARNING_RATE * gradient / math.sqrt(squares[name])
+    return {name: rounded for name, weight in weights.items() if (rounded := round(weight, 2))}

@@ -1,0 +1,68 @@
+"""Scores and parses as plain text."""
+
+from collections.abc import Mapping, Sequence
+
+from data_pipeline.batches.encoding import Tags
+from semtag_jax.evaluation.scoring import Metrics, Record
+
+_SHARES = {
+    "exact_match": "exact match",
+    "normalized_match": "normalised match",
+    "execution_accuracy": "execution accuracy",
+    "where_accuracy": "WHERE clause",
+    "jaccard": "Jaccard of characters",
+    "jaccard_strict": "Jaccard of 1",
+    "symbol_precision": "tagger symbol precision",
+    "symbol_recall": "tagger symbol recall",
+    "symbol_accuracy": "tagger whole-set accuracy",
+}
+# Shown only when there are any.
+_COUNTS = {
+    "truncated": "stopped at decode.max_length",
+    "skipped": "bad rows, counted as wrong",
+    "gold_failures": "gold queries that fail",
+    "golds_ruled_out": "golds that the constraints rule out",
+}
+
+
+def scores(metrics: Mapping[str, Metrics]) -> str:
+    """Returns a table with a column for each side, and percentages."""
+    sides = list(metrics.values())
+    if not sides:
+        return "Every pair was used for training, so there are no scores."
+    rows = [["", *metrics], ["examples", *(str(side["examples"]) for side in sides)]]
+    for key, label in _SHARES.items():
+        if key in sides[0]:
+            rows.append([label, *(_percent(side, key) for side in sides)])
+    for key, label in _COUNTS.items():
+        if any(side.get(key) for side in sides):
+            rows.append([label, *(str(side[key]) for side in sides)])
+    categories = [side.get("categories", {}) for side in sides]
+    for name in sorted(set().union(*categories)):
+        cells = (_percent(side.get(name, {}), "exact_match") for side in categories)
+        rows.append([f"exact match: {name or 'no category'}", *cells])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+        for label, *cells in rows
+    )
+
+
+def tagged(words: Sequence[str], tags: Tags) -> str:
+    """Returns text such as "flights/flight to Lima/to"."""
+    return " ".join(f"{w}/{tag}" if tag else w for w, tag in zip(words, tags, strict=True))
+
+
+def samples(records: Sequence[Record], count: int = 3) -> str:
+    """Returns a few evenly spaced examples, right or wrong."""
+    lines = []
+    for record in records[:: max(len(records) // count, 1)][:count]:
+        lines += ["", tagged(record["words"], record["tags"])]
+        verdict = "right up to names and order" if record["normalized_match"] else "wrong"
+        lines.append(f"  {'right' if record['exact_match'] else verdict}: {record['prediction']}")
+        lines += [] if record["exact_match"] else [f"  gold:  {record['gold']}"]
+    return "\n".join(lines)
+
+
+def _percent(metrics: Metrics, key: str) -> str:
+    return f"{100 * metrics[key]:.1f}" if key in metrics else "–"

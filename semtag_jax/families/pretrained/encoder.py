@@ -1,0 +1,178 @@
+"""Loads BERT or RoBERTa from Hugging Face's files, and runs its layers."""
+
+import dataclasses
+import functools
+import importlib.util
+import itertools
+import json
+import re
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, Self
+
+import jax
+import numpy as np
+from etils import epath
+from jaxtyping import Array, PyTree
+
+from data_pipeline.batches.buckets import Arrays
+from data_pipeline.errors import InputError
+from data_pipeline.files import paths
+from semtag_jax.decoding import inference
+from semtag_jax.models.pretrained import Layer
+
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
+
+# Each part of a `Layer`, and Hugging Face's name for it.
+_PARTS = {
+    "query": "attention.self.query",
+    "key": "attention.self.key",
+    "value": "attention.self.value",
+    "output": "attention.output.dense",
+    "attention_norm": "attention.output.LayerNorm",
+    "expand": "intermediate.dense",
+    "contract": "output.dense",
+    "output_norm": "output.LayerNorm",
+}
+_MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
+# A layer costs far more than it takes to compile, so its batches are padded tightly.
+_WIDTHS = (12, 16, 24, 32, 48, 96, 192, 512)
+
+
+def locate(name: str) -> epath.Path:
+    """Returns the folder that `name` is, or else downloads the hub's model of that name."""
+    _check_installed()
+    import huggingface_hub
+
+    folder = paths.parse(name)
+    if not folder.is_dir():
+        try:
+            folder = epath.Path(huggingface_hub.snapshot_download(name, allow_patterns=[*FILES]))
+        except Exception as error:  # The hub's errors have no common class.
+            raise InputError(
+                f"parser.pretrained={name} is not a folder, and the Hugging Face Hub did not give "
+                f"a model of that name: {str(error).strip().splitlines()[0]}"
+            ) from error
+    if missing := [file for file in FILES if not (folder / file).exists()]:
+        raise InputError(f"the pretrained model {name} has no {missing[0]}")
+    return folder
+
+
+def _check_installed() -> None:
+    for package in ("huggingface_hub", "safetensors", "tokenizers"):
+        if not importlib.util.find_spec(package):
+            raise InputError(
+                f"a pretrained encoder needs {package}. Install the `pretrained` extra."
+            )
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Pretrained:
+    """A pretrained encoder.
+
+    Attributes:
+        tokenizer: Cuts off the subwords that the model has no position for.
+        layer: The module of every layer.
+        layers: Each layer's parameters, from the bottom up.
+        subwords: The embedding of each subword.
+        positions: The embedding of each position, plus that of the first token type.
+        norm: The scale and bias that normalise the embeddings.
+    """
+
+    tokenizer: Any
+    layer: Layer
+    layers: Sequence[PyTree]
+    subwords: np.ndarray
+    positions: np.ndarray
+    norm: Mapping[str, np.ndarray]
+
+    @classmethod
+    def load(cls, folder: epath.Path) -> Self:
+        """Reads the folder that `locate` returned."""
+        _check_installed()
+        try:
+            return cls._load(*(paths.local(folder / file) for file in FILES))
+        except InputError:
+            raise
+        except Exception as error:  # The tokenizer raises plain Exception.
+            raise InputError(f"cannot read the pretrained model in {folder}: {error!r}") from error
+
+    @classmethod
+    def _load(cls, config_file: Any, tokenizer_file: Any, weights_file: Any) -> Self:
+        import safetensors.numpy
+        import tokenizers
+
+        config = json.loads(config_file.read_bytes())
+        kind, activation = config.get("model_type"), config.get("hidden_act")
+        positions_are = config.get("position_embedding_type", "absolute")
+        if kind not in _MODEL_TYPES or (activation, positions_are) != ("gelu", "absolute"):
+            raise InputError(
+                f"{config_file} describes a {kind} model with {activation} and {positions_are} "
+                "positions. Use BERT or RoBERTa, with gelu and absolute positions."
+            )
+        tensors = {
+            name.removeprefix("roberta.").removeprefix("bert."): tensor
+            for name, tensor in safetensors.numpy.load_file(weights_file).items()
+        }
+        subwords, positions, types = (
+            tensors[f"embeddings.{name}_embeddings.weight"].astype(np.float32, copy=False)
+            for name in ("word", "position", "token_type")
+        )
+        positions = positions[0 if kind == "bert" else config["pad_token_id"] + 1 :][: _WIDTHS[-1]]
+        tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer_file))
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(len(positions))
+        tokenizer.encode_special_tokens = True  # A question's own "[SEP]" is text.
+        layers = [
+            {part: _part(tensors, f"encoder.layer.{n}.{name}") for part, name in _PARTS.items()}
+            for n in range(config["num_hidden_layers"])
+        ]
+        layer = Layer(
+            config["num_attention_heads"], config["intermediate_size"], config["layer_norm_eps"]
+        )
+        norm = _part(tensors, "embeddings.LayerNorm")
+        return cls(tokenizer, layer, jax.device_put(layers), subwords, positions + types[0], norm)
+
+    def embed(self, words: Sequence[str], markers: Collection[str] = ()) -> Arrays:
+        """Returns the input "states" of the subwords, and their "owners" for `WordVectors`.
+
+        An entity marker is read as its first letters, `city` for `city_name0`. It is the parser's
+        own embedding that tells the markers of one kind apart.
+        """
+        words = [re.split(r"(?<=.)[\d_]", word)[0] if word in markers else word for word in words]
+        encoding = self.tokenizer.encode(" ".join(words))
+        starts = [0, *itertools.accumulate(len(word) + 1 for word in words)]
+        owners = np.searchsorted(starts, [end for _, end in encoding.offsets])
+        x = self.subwords[encoding.ids] + self.positions[: len(owners)]
+        x -= x.mean(axis=-1, keepdims=True)
+        x /= np.sqrt(x.var(axis=-1, keepdims=True) + self.layer.epsilon)
+        return {
+            "states": x * self.norm["scale"] + self.norm["bias"],
+            "owners": np.where(encoding.special_tokens_mask, -1, owners).astype(np.int32),
+        }
+
+    def through(self, layers: slice, rows: Sequence[Arrays]) -> list[Arrays]:
+        """Returns the rows with their "states" passed through some of the layers."""
+
+        def run(batch: Arrays) -> Array:
+            x: Any = batch["states"].astype(np.float32)
+            for params in self.layers[layers]:
+                x = _apply(self.layer, params, x, batch["owners"] != 0)
+            return x
+
+        outputs = inference.batched(run, rows, widths=_WIDTHS)
+        return [
+            {**row, "states": states[: len(row["owners"])]}
+            for row, states in zip(rows, outputs, strict=True)
+        ]
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def _apply(layer: Layer, params: PyTree, x: Array, mask: Array) -> Array:
+    return layer.apply({"params": params}, x, mask)  # type: ignore[return-value]
+
+
+def _part(tensors: Mapping[str, np.ndarray], name: str) -> dict[str, np.ndarray]:
+    """Returns a Dense's or a LayerNorm's parameters. Old files call the latter gamma and beta."""
+    suffixes = ("gamma", "beta") if f"{name}.gamma" in tensors else ("weight", "bias")
+    weight, bias = (tensors[f"{name}.{s}"].astype(np.float32, copy=False) for s in suffixes)
+    return {"kernel" if weight.ndim == 2 else "scale": weight.T, "bias": bias}

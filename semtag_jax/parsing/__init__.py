@@ -1,0 +1,1 @@
+"""`Parser` and `Parse`: the text side of prediction."""

@@ -1,0 +1,44 @@
+"""What decoding knows besides the networks. A run folder holds it as one JSON file."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any, Self
+
+from data_pipeline.execution.sqlite import Schema
+from semtag_jax.decoding import reranking
+from semtag_jax.decoding.counts import CountModel
+from semtag_jax.decoding.grammar import Grammar
+
+
+@dataclasses.dataclass(frozen=True)
+class Guide:
+    """The defaults are for a run folder that has no such file.
+
+    Attributes:
+        grammar: The rules of `decode.constrained`.
+        schema: The tables that `decode.rerank` tries each query on.
+        weights: Those of `decode.rerank`.
+        count_model: That of `decode.count_model`.
+    """
+
+    grammar: Grammar | None = None
+    schema: Schema | None = None
+    weights: reranking.Features = reranking.PRIOR
+    count_model: CountModel | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "grammar": self.grammar and self.grammar.to_json(),
+            "schema": self.schema and self.schema.tables,
+            "weights": self.weights._asdict(),
+            "count_model": self.count_model and self.count_model.shares,
+        }
+
+    @classmethod
+    def from_json(cls, fields: Mapping[str, Any]) -> Self:
+        return cls(
+            fields["grammar"] and Grammar.from_json(fields["grammar"]),
+            Schema(fields["schema"]) if fields["schema"] else None,
+            reranking.Features(**fields["weights"]),
+            CountModel(fields["count_model"]) if fields.get("count_model") else None,
+        )

@@ -1,7 +1,0 @@
-"""Pretrained encoders. They need the `pretrained` extra, which is imported only on use."""
-
-from semtag_jax.pretrained.encoder import FILES, Pretrained, locate
-from semtag_jax.pretrained.frozen import Frozen
-from semtag_jax.pretrained.vectors import word_vectors
-
-__all__ = ["FILES", "Frozen", "Pretrained", "locate", "word_vectors"]

@@ -1,0 +1,88 @@
+import pytest
+
+from data_pipeline.errors import MeaningError
+from data_pipeline.execution.tables import TableExecutor, answer, official
+from data_pipeline.files.example import Example
+from data_pipeline.files.table import Table
+
+TABLE = Table(
+    ["Moon", "Planet", "Radius", "moon"],
+    [
+        ["Io", "Jupiter", "1,822", "x'); DROP TABLE t; --"],
+        ["Élara", "Jupiter", 40, 7],
+        ["Rhea", "Saturn", "764.0", None],
+        ["Pan", "Saturn", None, None],
+    ],
+)
+
+
+def query(selected, where=""):
+    return f'SELECT {selected} FROM "table"' + (where and f" WHERE {where}")
+
+
+@pytest.mark.parametrize(
+    ("selected", "where", "cells"),
+    [
+        ('"Moon"', "\"Planet\" = 'JUPITER'", ["Io", "Élara"]),
+        ('"Radius"', "\"Moon\" = 'e\u0301lara'", [40]),
+        ('"Moon"', '"Radius" > 100 AND "Radius" < \'1,000\'', ["Rhea"]),
+        ('"Moon"', "\"Radius\" = '764 km'", ["Rhea"]),
+        ('"Moon"', "\"moon 2\" = 'x''); drop table t; --'", ["Io"]),
+        ('"Moon"', '"moon 2" = 7', ["Élara"]),
+        ('"Moon"', '"Radius" > 9000', []),
+        ('MAX("Radius")', "", ["1,822"]),
+        ('MIN("Radius")', "\"Planet\" = 'saturn'", ["764.0"]),
+        ('MAX("Radius")', '"Radius" > 9000', [None]),
+        ('COUNT("Moon")', "", [4]),
+        ('SUM("Radius")', "", [2626]),
+        ('AVG("Radius")', '"Radius" < 800', [402]),
+    ],
+)
+def test_answers_ignore_case_compare_numbers_and_keep_the_cells(selected, where, cells):
+    assert answer(query(selected, where), TABLE)[1] == cells
+
+
+def test_typographic_quotes_and_spaces_match_plain_ones():
+    table = Table(["Name"], [["Ann\u00a0O’Neil"]])
+    assert answer(query('COUNT("Name")', "\"Name\" = 'ann o''neil'"), table)[1] == [1]
+
+
+def test_values_are_respelled_so_that_the_query_runs_on_the_users_own_database():
+    asked = query('"Moon"', "\"Planet\" = 'saturn' AND \"Radius\" > '-1,500km'")
+    assert answer(asked, TABLE)[0] == query('"Moon"', '"Planet" = \'Saturn\' AND "Radius" > -1500')
+
+
+def test_a_gap_among_numbers_is_no_text():
+    table = Table(["Age"], [[3.0], [float("nan")], ["N/A"], [10]])
+    assert answer(query('MAX("Age")'), table)[1] == [10]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("DROP TABLE t", "is not like SELECT"),
+        (query('"Mass"'), "no column"),
+        (query('"Moon"', "\"Radius\" = 'big'"), "'big' is not one"),
+        (query('SUM("Planet")'), "'Planet' holds text"),
+    ],
+)
+def test_a_query_that_fails_says_why(text, cause):
+    with pytest.raises(MeaningError, match=cause):
+        answer(text, TABLE)
+
+
+def test_a_prediction_is_right_if_it_gives_the_gold_answer():
+    compare, gold = TableExecutor().compare, query('"Moon"', '"Radius" > 1000')
+    example = Example("", gold, context=TABLE)
+    assert compare(query('"Moon"', "\"Moon\" = 'io'"), example) is True
+    assert compare(query('"Moon"'), example) is False
+    assert compare("SELECT", example) is False
+    assert compare(gold, Example("", query('"Mass"'), context=TABLE)) is None
+    assert compare(gold, Example("", gold, context=Table(TABLE.header))) is None
+
+
+def test_the_official_format_numbers_columns_and_operators():
+    line = official(query('COUNT("moon 2")', '"Radius" < 50'), TABLE)
+    assert line == {"query": {"sel": 3, "agg": 3, "conds": [[2, 2, "50"]]}}
+    assert official(query('"Mass"'), TABLE) == {"error": 'the table has no column "Mass"'}
+    assert list(official("", TABLE)) == ["error"]

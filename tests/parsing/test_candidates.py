@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+
+from data_pipeline.batches.encoding import Vocabularies
+from data_pipeline.batches.preprocessing import Preprocessor
+from data_pipeline.execution.sqlite import Schema
+from data_pipeline.files.example import Example
+from data_pipeline.formalisms import Sql, Tokens
+from data_pipeline.linking import Reading
+from semtag_jax import config
+from semtag_jax.decoding.counts import CountModel
+from semtag_jax.decoding.inference import Hypothesis
+from semtag_jax.parsing.candidates import Judge
+from semtag_jax.parsing.guide import Guide
+
+RIGHT = "SELECT age FROM pet WHERE name = 'name0'"
+IGNORES_THE_NAME = "SELECT age FROM pet"
+IGNORES_THE_TAG = "SELECT name FROM pet WHERE name = 'name0'"
+NO_SUCH_COLUMN = "SELECT age FROM shop WHERE name = 'name0'"
+ANOTHER_OPERATOR = "SELECT age FROM pet WHERE name > 'name0'"
+MALFORMED = "SELECT age FROM WHERE"
+WORDS = ("age", "name0")
+
+PREPROCESSOR = Preprocessor(Sql(), preprocessed=True)
+TRAIN = [
+    PREPROCESSOR.instance(Example(utterance, meaning))
+    for utterance, meaning in [
+        ("age name0", RIGHT),
+        ("shop age name0", NO_SUCH_COLUMN),
+        ("age after name0", ANOTHER_OPERATOR),
+    ]
+]
+VOCABULARIES = Vocabularies.of(TRAIN)
+
+
+def best(*meanings, rerank=True, count_model=False):
+    """Each meaning is a little less probable than the one before."""
+    schema = Schema({"pet": ["age", "name"], "shop": ["name"]})
+    guide = Guide.from_json(Guide(schema=schema, count_model=CountModel.learn(TRAIN * 5)).to_json())
+    settings = config.load("demo").decode
+    settings.update(rerank=rerank, count_model=count_model)
+    judge = Judge(settings, PREPROCESSOR, VOCABULARIES, guide)
+    tag_probs = np.eye(len(VOCABULARIES.symbols))[VOCABULARIES.symbols.encode(["age", "name"])]
+    hypotheses = [
+        Hypothesis(VOCABULARIES.tokens.encode(Sql().tokenize(meaning)), -1.0 - place, True)
+        for place, meaning in enumerate(meanings)
+    ]
+    candidates = judge.candidates(Reading(WORDS, WORDS, {}, 0.0), tag_probs, hypotheses)
+    return judge.best(candidates, count=2)
+
+
+@pytest.mark.parametrize("wrong", [IGNORES_THE_NAME, IGNORES_THE_TAG, NO_SUCH_COLUMN, MALFORMED])
+def test_a_checked_search_passes_over_a_more_probable_wrong_candidate(wrong):
+    assert best(wrong, RIGHT).meaning == RIGHT
+    assert best(wrong, RIGHT, rerank=False).meaning == wrong
+
+
+def test_the_count_model_notices_a_token_that_is_no_symbol_and_that_no_word_asked_for():
+    assert best(ANOTHER_OPERATOR, RIGHT).meaning == ANOTHER_OPERATOR
+    assert best(ANOTHER_OPERATOR, RIGHT, count_model=True).meaning == RIGHT
+
+
+def test_a_copied_word_that_training_lacks_adds_no_misfit():
+    preprocessor = Preprocessor(Tokens(), preprocessed=True)
+    train = [preprocessor.instance(Example("call Ada", "CALL Ada"))] * 5
+    vocabularies, guide = Vocabularies.of(train), Guide(count_model=CountModel.learn(train))
+    judge = Judge(config.load("demo:best").decode, preprocessor, vocabularies, guide)
+    words = ("call", "Zed", "Quill")
+    hypotheses = [
+        Hypothesis(vocabularies.tokens.encode(tokens, own=words), -1.0, True)
+        for tokens in (["CALL", "Zed"], ["CALL", "Zed", "Quill"])
+    ]
+    cut, whole = judge.candidates(Reading(words, words, {}, 0.0), None, hypotheses)
+    assert whole.parse.meaning == "CALL Zed Quill"
+    assert whole.features.misfit == cut.features.misfit > 0
+
+
+def test_with_no_valid_candidate_the_parse_is_marked_and_has_no_confidence():
+    parse = best(NO_SUCH_COLUMN, MALFORMED)
+    assert (parse.valid, parse.confidence) == (False, 0)
+    assert "no such column: age" in parse.error
+
+
+def test_confidences_leave_room_for_no_candidate_being_right():
+    parse = best(RIGHT, IGNORES_THE_TAG)
+    assert 0 < parse.alternatives[0].confidence < parse.confidence
+    assert parse.confidence + parse.alternatives[0].confidence < 1
