@@ -4,7 +4,6 @@ python benchmarks/ablation.py --config=geo_sql --folds=4 --fold 0 1 --retrain co
 """
 
 import argparse
-import copy
 import dataclasses
 import logging
 import pathlib
@@ -14,8 +13,9 @@ import sys
 ROOT = pathlib.Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
-from data_pipeline.corpora import databases, dataset
-from semtag_jax import Parser, config, runtime
+from data_pipeline.corpora import databases
+from data_pipeline.corpora.dataset import Dataset
+from semtag_jax import Parser, runtime
 from semtag_jax.evaluation import scoring
 from semtag_jax.run_folder import RunFolder
 from semtag_jax.runs import jobs
@@ -28,25 +28,23 @@ TRAINING = {
     "compact": {"data.compact": "false"},
 }
 DECODING = {
-    "constraints": {"decode.constrained": "false"},
-    "counts": {"decode.count_model": "false"},
-    "reranking": {"decode.rerank": "false"},
-    "both": {"decode.constrained": "false", "decode.rerank": "false"},
+    "constraints": {"decode.constrained": False},
+    "counts": {"decode.count_model": False},
+    "reranking": {"decode.rerank": False},
+    "both": {"decode.constrained": False, "decode.rerank": False},
 }
 
 
 def decoding_ablations(workdir: pathlib.Path) -> dict[str, scoring.Metrics]:
     """Returns the metrics of a finished run without each part. The reranker is fitted anew."""
     parser = Parser.load(workdir)
-    data = dataset.load(parser.config.data)
-    train = data.instances()["train"]
-    executor = databases.executor(parser.config.data, data.preprocessor.formalism)
+    data = Dataset.load(parser.settings.data)
+    parser = dataclasses.replace(parser, preprocessor=data.preprocessor())
+    train = list(map(parser.preprocessor.instance, data.splits["train"]))
+    executor = databases.executor(data.settings, data.formalism)
     metrics = {}
-    for part, overrides in DECODING.items():
-        settings = copy.deepcopy(parser.config)
-        config.override(settings, overrides)
-        lesser = dataclasses.replace(parser, config=settings, preprocessor=data.preprocessor)
-        lesser = guidance.guided(lesser, data.splits, train, executor)
+    for part, values in DECODING.items():
+        lesser = guidance.guided(parser.with_settings(values), data.splits, train, executor)
         _, metrics[part] = scoring.evaluate(lesser, data.splits[SIDE])
     return metrics
 

@@ -42,7 +42,9 @@ def main() -> None:
         "questions_per_s": len(questions) / batched,
         "questions_per_s_one_at_a_time": len(questions) / single,
     }
-    recording.finish(options, figures, {"config": parser.config.name, "questions": len(questions)})
+    recording.finish(
+        options, figures, {"config": parser.settings.name, "questions": len(questions)}
+    )
 
 
 if __name__ == "__main__":

@@ -15,15 +15,15 @@ import transformers
 
 from benchmarks import recording
 from data_pipeline.corpora import demo
-from semtag_jax.families import pretrained
+from semtag_jax.families.pretrained.encoder import Pretrained, locate
 
 MODELS = ("FacebookAI/roberta-base", "google-bert/bert-base-uncased")
 TOLERANCE = 1e-4
 
 
 def largest_difference(name: str, sentences: list[str]) -> float:
-    folder = pretrained.locate(name)
-    encoder = pretrained.Pretrained.load(folder)
+    folder = locate(name)
+    encoder = Pretrained.load(folder)
     with jax.default_matmul_precision("float32"):
         ours = encoder.through(slice(None), [encoder.embed(text.split()) for text in sentences])
     inputs = transformers.AutoTokenizer.from_pretrained(name)(

@@ -12,7 +12,7 @@ sys.path.insert(0, str(pathlib.Path(__file__).parents[1]))
 
 from benchmarks import recording
 from data_pipeline.corpora import demo, own_data
-from semtag_jax import config
+from data_pipeline.settings import DataSettings
 
 SMALL, LARGE = 10_000, 100_000
 
@@ -23,10 +23,10 @@ def main() -> None:
     seconds = {}
     with tempfile.TemporaryDirectory() as folder:
         path = pathlib.Path(folder, "pairs.tsv")
-        settings = config.load("custom", {"data.path": str(path), "data.split": "query"}).data
+        settings = DataSettings(path=str(path), split="query")
         for count in (SMALL, LARGE):
             path.write_text("".join(lines[:count]))
-            seconds[count] = recording.seconds(functools.partial(own_data.load, settings))
+            seconds[count] = recording.seconds(functools.partial(own_data.OWN_DATA.read, settings))
     recording.finish(options, {"seconds": seconds, "ratio": seconds[LARGE] / seconds[SMALL]}, {})
 
 

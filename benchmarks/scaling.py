@@ -21,9 +21,9 @@ import jax
 import numpy as np
 
 from benchmarks import recording
-from semtag_jax import config, runtime, stages
-from semtag_jax.networks import Trained
+from semtag_jax import config, runtime
 from semtag_jax.runs import records
+from semtag_jax.stages.start import Request, begin
 from semtag_jax.training import devices, dispatch, loaders, update
 
 UPDATES, ROUNDS = 50, 21
@@ -36,13 +36,12 @@ def worker(size: int, pipe: Connection) -> None:
     started, idle_gb = time.perf_counter(), records.peak_memory_gb()
     with (
         tempfile.TemporaryDirectory() as folder,
-        stages.begin(settings, folder, False, None) as run,
+        begin(Request(config.freeze(settings), folder)) as run,
     ):
         task = run.tagging()
-        tagger = Trained.on_device(task.model, jax.jit(task.init)(jax.random.key(0)))
-        task = run.with_tags(tagger).parsing()
-        feed = loaders.Feed([task.buckets], [task.plan(run.config)])
-        advance = dispatch.updates(task, run.config, feed, range(UPDATES * (ROUNDS + 1)))
+        task = run.with_tagger(jax.jit(task.init)(jax.random.key(0))).parsing()
+        feed = loaders.Feed([task.buckets], [task.plan(run.settings.seed)])
+        advance = dispatch.updates(task, run.settings, feed, range(UPDATES * (ROUNDS + 1)))
         figures = {"preparation_s": time.perf_counter() - started}
         first = jax.jit(lambda: update.initial_state(task.init, task.optimizer, 0))()
         state = devices.replicate(jax.tree.map(lambda x: np.asarray(x)[None], first))

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import jax
 import torch
-from ml_collections import ConfigDict
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import rnn
@@ -12,6 +11,7 @@ from torch.nn.utils import rnn
 from benchmarks import recording
 from data_pipeline.batches.encoding import Vocabularies
 from data_pipeline.batches.vocabulary import END, PAD
+from semtag_jax.config.settings import ParserSettings, TaggerSettings
 
 Batch = dict[str, Tensor]
 
@@ -53,7 +53,7 @@ def em_loss(log_probs: Tensor, batch: Batch, threshold: float | None = None) -> 
 
 
 class Tagger(nn.Module):
-    def __init__(self, settings: ConfigDict, vocabularies: Vocabularies) -> None:
+    def __init__(self, settings: TaggerSettings, vocabularies: Vocabularies) -> None:
         super().__init__()
         size = settings.size
         self.words = nn.Embedding(len(vocabularies.words), size)
@@ -69,7 +69,7 @@ class Tagger(nn.Module):
 
 
 class _Parser(nn.Module):
-    def __init__(self, settings: ConfigDict, vocabularies: Vocabularies) -> None:
+    def __init__(self, settings: ParserSettings, vocabularies: Vocabularies) -> None:
         super().__init__()
         self.settings = settings
         self.words = nn.Embedding(len(vocabularies.words), settings.size)
@@ -103,7 +103,7 @@ class _Parser(nn.Module):
 class LSTMParser(_Parser):
     """Uses nn.LSTM everywhere except under input feeding, which needs a loop over nn.LSTMCell."""
 
-    def __init__(self, settings: ConfigDict, vocabularies: Vocabularies) -> None:
+    def __init__(self, settings: ParserSettings, vocabularies: Vocabularies) -> None:
         super().__init__(settings, vocabularies)
         size = settings.size
         self.encoder = nn.LSTM(2 * size, size // 2, settings.encoder_layers, bidirectional=True)
@@ -141,7 +141,7 @@ class LSTMParser(_Parser):
 class TransformerParser(_Parser):
     """Uses nn.Transformer's layers, with dropout only where ours has it: after each sublayer."""
 
-    def __init__(self, settings: ConfigDict, vocabularies: Vocabularies) -> None:
+    def __init__(self, settings: ParserSettings, vocabularies: Vocabularies) -> None:
         super().__init__(settings, vocabularies)
         size = settings.size
         self.source, self.previous = nn.Linear(2 * size, size), nn.Linear(size, size)

@@ -15,7 +15,6 @@ import subprocess
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 sys.path.insert(0, str(pathlib.Path(__file__).parents[1]))
@@ -24,26 +23,27 @@ import jax
 import jax.extend
 import numpy as np
 import torch
-from ml_collections import ConfigDict
 
 from benchmarks import recording, torch_models
 from benchmarks.torch_models import DEVICE, seconds
 from data_pipeline.batches.buckets import Arrays
 from data_pipeline.batches.encoding import Instance, Vocabularies
 from data_pipeline.batches.vocabulary import PAD
-from data_pipeline.corpora import dataset
-from semtag_jax import config as configs
-from semtag_jax import runtime
+from data_pipeline.corpora.dataset import Dataset
+from semtag_jax import config, runtime
+from semtag_jax.config.automatic import complete
+from semtag_jax.families import Lessons, tagging
+from semtag_jax.families.seq2seq import Seq2SeqFamily
 from semtag_jax.run_folder import RunFolder
-from semtag_jax.training import devices, loaders, tasks, update
+from semtag_jax.training import devices, loaders, update
 from semtag_jax.training.task import Task
 
-# The presets, the task, and the PyTorch model of each measurement.
-CASES: dict[str, tuple[str, Callable[..., Task], type[torch.nn.Module]]] = {
-    "paper_parser": ("paper", tasks.parsing, torch_models.LSTMParser),
-    "parser": ("", tasks.parsing, torch_models.LSTMParser),
-    "tagger": ("", tasks.tagging, torch_models.Tagger),
-    "transformer": ("transformer", tasks.parsing, torch_models.TransformerParser),
+# The presets, the stage, and the PyTorch model of each measurement.
+CASES: dict[str, tuple[str, str, type[torch.nn.Module]]] = {
+    "paper_parser": ("paper", "parser", torch_models.LSTMParser),
+    "parser": ("", "parser", torch_models.LSTMParser),
+    "tagger": ("", "tagger", torch_models.Tagger),
+    "transformer": ("transformer", "parser", torch_models.TransformerParser),
 }
 STEPS = 40
 ROUNDS = 3
@@ -86,9 +86,9 @@ def for_torch(batch: Arrays) -> torch_models.Batch:
     return {**tensors, "lengths": torch.tensor(lengths["words"])}
 
 
-def measure(task: Task, config: ConfigDict, reference: torch.nn.Module) -> dict[str, float]:
+def measure(task: Task, reference: torch.nn.Module) -> dict[str, float]:
     """Times the first `STEPS` updates on each side, `ROUNDS` times, and takes the medians."""
-    settings, feed = config[task.name], loaders.Feed([task.buckets], [task.plan(config)])
+    settings, feed = task.schedule, loaders.Feed([task.buckets], [task.plan(0)])
     steps = range(STEPS)
     batches = jax.device_get(list(feed.batches("resident", steps)))
     shapes = [str(jax.tree.map(np.shape, batch)) for batch in batches]
@@ -164,17 +164,23 @@ def main() -> None:
     runtime.keep_freed_memory()  # For the whole process, so PyTorch gains from it too.
     warnings.filterwarnings("ignore", "enable_nested_tensor")
 
-    data = dataset.load(configs.load("atis_lambda", {"data.loader": "resident"}).data)
-    train = [with_linked_tags(data.preprocessor.instance(e)) for e in data.splits["train"]]
+    data = Dataset.load(config.freeze(config.load("atis_lambda", {"data.loader": "resident"})).data)
+    instances = map(data.preprocessor().instance, data.splits["train"])
+    train = list(map(with_linked_tags, instances))
     vocabularies, rate = Vocabularies.of(train), matmul_rate()
     print(f"Matrix products: {rate / 1e9:.0f} GFLOP/s. PyTorch threads: {torch.get_num_threads()}")
     results = {}
     for name in options.cases:
-        presets, make_task, torch_model = CASES[name]
-        config = configs.complete(configs.load(f"atis_lambda:{presets}"), len(train), {})
-        task = make_task(config, vocabularies, train, [])
-        reference = torch_model(config[task.name], vocabularies).to(DEVICE)
-        result = results[name] = measure(task, config, reference)
+        presets, stage, torch_model = CASES[name]
+        settings = config.freeze(config.load(f"atis_lambda:{presets}"))
+        family = Seq2SeqFamily(complete(settings, len(train), {}, family="seq2seq"), vocabularies)
+        task = (
+            tagging.task(family, train, [])
+            if stage == "tagger"
+            else family.parsing(Lessons(train, []))
+        )
+        reference = torch_model(task.schedule, vocabularies).to(DEVICE)
+        result = results[name] = measure(task, reference)
         print(
             f"{name:13} ours {1e3 * result['step_s']:6.1f} ms"
             f"  PyTorch {1e3 * result['torch_step_s']:6.1f} ms  {result['speedup']:.2f}×"

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from data_pipeline.errors import InputError
     from data_pipeline.files.table import Table
-    from semtag_jax.parsing.parser import Parse, Parser
+    from semtag_jax.parsing.parse import Parse
+    from semtag_jax.parsing.parser import Parser
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "Parse", "Parser", "Table"]
 
 _MODULES = {
     "InputError": "data_pipeline.errors",
-    "Parse": "semtag_jax.parsing.parser",
+    "Parse": "semtag_jax.parsing.parse",
     "Parser": "semtag_jax.parsing.parser",
     "Table": "data_pipeline.files.table",
 }

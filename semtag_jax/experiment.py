@@ -2,25 +2,17 @@
 
 import contextlib
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
+from jaxtyping import PyTree
 from ml_collections import ConfigDict
 
 from data_pipeline.files import paths
-from semtag_jax import networks, stages
+from semtag_jax.config import freeze
 from semtag_jax.evaluation.scoring import Metrics
-from semtag_jax.networks import Trained
+from semtag_jax.stages.run import Run
+from semtag_jax.stages.start import Request, begin
 from semtag_jax.training import loop
 from semtag_jax.training.task import Task
-
-
-class Request(NamedTuple):
-    """The arguments of `run`."""
-
-    config: ConfigDict
-    workdir: paths.Name
-    overwrite: bool = False
-    tagger_from: paths.Name | None = None
 
 
 def run(
@@ -38,24 +30,21 @@ def run(
         overwrite: Whether to replace the run that it holds.
         tagger_from: Another run folder, whose tagger is reused if it is the same one.
     """
-    return run_together([Request(config, workdir, overwrite, tagger_from)])[0]
+    return run_together([Request(freeze(config), workdir, overwrite, tagger_from)])[0]
 
 
 def run_together(requests: Sequence[Request]) -> list[dict[str, Metrics]]:
     """Does runs that differ only in their seed, with their models trained side by side."""
     with contextlib.ExitStack() as stack:
-        runs = [stack.enter_context(stages.begin(*request)) for request in requests]
-        config = runs[0].config
+        runs = [stack.enter_context(begin(request)) for request in requests]
+        settings = runs[0].settings
 
-        def train(task_of: Callable[[stages.Run], Task]) -> list[Trained]:
-            tasks = [(task_of(run), run.config, run.folder) for run in runs]
-            return list(
-                map(Trained.on_device, (task.model for task, *_ in tasks), loop.train(tasks))
-            )
+        def train(task_of: Callable[[Run], Task]) -> list[PyTree]:
+            return loop.train([(task_of(run), run.settings, run.folder) for run in runs])
 
-        taggers = train(stages.Run.tagging) if networks.has_tagger(config) else [None] * len(runs)
-        runs = [run.with_tags(tagger) for run, tagger in zip(runs, taggers, strict=True)]
-        runs = list(map(stages.Run.with_parser, runs, train(stages.Run.parsing)))
-        if config.finetune.steps:
-            runs = list(map(stages.Run.with_parser, runs, train(stages.Run.finetuning)))
+        taggers = train(Run.tagging) if settings.has_tagger else [None] * len(runs)
+        runs = list(map(Run.with_tagger, runs, taggers))
+        runs = list(map(Run.with_parser, runs, train(Run.parsing)))
+        if settings.finetune.steps:
+            runs = list(map(Run.with_parser, runs, train(Run.finetuning)))
         return [run.finish() for run in runs]

@@ -1,7 +1,6 @@
 """Settings for a whole process. The command line applies them; importing the package does not."""
 
 import ctypes
-import importlib
 import logging
 import platform
 import sys
@@ -32,16 +31,6 @@ def quieten_failed_saves() -> None:
             sys.__unraisablehook__(unraisable)
 
     sys.unraisablehook = hook
-
-
-def import_nltk_without_scipy() -> None:
-    """Saves over a second at start-up: NLTK loads SciPy, if it can, for statistics we never use."""
-    if "scipy" not in sys.modules:
-        sys.modules["scipy"] = None  # type: ignore[assignment]
-        try:
-            importlib.import_module("nltk")
-        finally:
-            del sys.modules["scipy"]
 
 
 def keep_freed_memory() -> None:

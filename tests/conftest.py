@@ -3,10 +3,16 @@ import os
 import pathlib
 import tarfile
 
+import hypothesis
 import jax
 import pytest
 
 from semtag_jax import cli, config, experiment, runtime
+
+# HYPOTHESIS_PROFILE=long searches at random, and for much longer.
+hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100)
+hypothesis.settings.register_profile("long", deadline=None, max_examples=20_000)
+hypothesis.settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 
 @pytest.fixture(scope="session")

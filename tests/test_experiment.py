@@ -8,7 +8,7 @@ import pytest
 
 from data_pipeline.errors import InputError
 from semtag_jax import Parser, config, experiment
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.run_folder import RunFolder, resuming
 
 
 def run(workdir, presets="", overwrite=False, **keys):
@@ -28,7 +28,7 @@ def workdir(demo_run, tmp_path):
 
 def test_a_run_writes_a_prediction_for_every_example(demo_run):
     folder = RunFolder(demo_run)
-    assert folder.read("config.json")["format_version"] == 1
+    assert folder.read("config.json")["format_version"] == 2
     assert folder.has("report.html")
     for side, metrics in folder.read("metrics.json").items():
         records = folder.read(f"predictions/{side}.jsonl")
@@ -116,7 +116,7 @@ def test_overwriting_clears_only_what_a_run_wrote(workdir):
 def test_a_run_folder_of_format_1_resumes(version_1_run, tmp_path, caplog):
     folder = RunFolder(shutil.copytree(version_1_run, tmp_path / "run"))
     with caplog.at_level("INFO", "semtag_jax"):
-        metrics = experiment.run(folder.config(), folder.path)
+        metrics = experiment.run_together([experiment.Request(folder.settings(), folder.path)])[0]
     assert "Resuming the parser after" in caplog.text
     assert files(folder.path, "weights/*") == files(version_1_run, "weights/*")
     assert metrics["test"]["exact_match"] > 0
@@ -125,9 +125,8 @@ def test_a_run_folder_of_format_1_resumes(version_1_run, tmp_path, caplog):
 
 def test_an_interrupted_longer_run_does_not_pass_for_a_finished_one(workdir):
     folder = RunFolder(workdir)
-    longer = folder.config()
-    longer.tagger.steps += 1
-    folder.begin(longer, folder.fingerprint(), resume=True)
+    longer = folder.settings().with_values({"tagger.steps": 21})
+    resuming.begin(folder, longer, folder.fingerprint(), resume=True)
     with pytest.raises(InputError, match="has not finished"):
         Parser.load(workdir)
 
@@ -139,7 +138,10 @@ def test_a_damaged_checkpoint_is_named(workdir):
 
 
 def test_a_second_job_on_the_same_folder_is_refused(workdir):
-    with RunFolder(workdir).claimed(), pytest.raises(InputError, match="another job is using"):
+    with (
+        resuming.claimed(RunFolder(workdir)),
+        pytest.raises(InputError, match="another job is using"),
+    ):
         run(workdir)
 
 

@@ -5,31 +5,24 @@ import itertools
 import logging
 from collections.abc import Sequence
 
-from ml_collections import ConfigDict
-
 from data_pipeline.augment import recombination
 from data_pipeline.augment.geca import geca
 from data_pipeline.augment.substitution import substitute
 from data_pipeline.batches.encoding import Instance
-from data_pipeline.batches.preprocessing import MAX_WORDS, Preprocessor
+from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.errors import MeaningError
 from data_pipeline.files.example import Example
-from data_pipeline.formalisms.codecs import Codec
+from data_pipeline.formalisms.codec import Codec
+from data_pipeline.linking.utterances import MAX_WORDS
+from data_pipeline.settings import AugmentSettings
 
 logger = logging.getLogger(__name__)
 
 
 def synthesize(
-    train: Sequence[Instance], preprocessor: Preprocessor, settings: ConfigDict, seed: int
+    train: Sequence[Instance], preprocessor: Preprocessor, settings: AugmentSettings, seed: int
 ) -> list[Instance]:
-    """Returns the pairs to add, each as often as it is to be drawn.
-
-    Args:
-        train: The real pairs, tagged.
-        preprocessor: What made them.
-        settings: The `augment` section of a config.
-        seed: Chooses among the synthetic pairs.
-    """
+    """Returns the pairs to add to the tagged real ones, each as often as it is to be drawn."""
     new = _by_geca(train, preprocessor, settings, seed) if settings.geca_pairs else []
     if settings.substitution_pairs and preprocessor.formalism.mirrors_phrases:
         swapped = _by_substitution(train, preprocessor, settings.substitution_pairs, seed)
@@ -42,7 +35,7 @@ def recombined_epochs(
     examples: Sequence[Example],
     train: Sequence[Instance],
     preprocessor: Preprocessor,
-    settings: ConfigDict,
+    settings: AugmentSettings,
     seed: int,
 ) -> list[Instance]:
     """Returns what makes one pass over `train` as long as `recombination_epochs` epochs.
@@ -65,7 +58,7 @@ def recombined_epochs(
     return [*train] * (epochs - 1) + samples if samples else []
 
 
-def separators(settings: ConfigDict) -> list[Instance]:
+def separators(settings: AugmentSettings) -> list[Instance]:
     """Returns an instance of what augmentation adds to the vocabularies, if anything."""
     separator = (recombination.SEPARATOR,)
     return [Instance(separator, separator)] if "concat" in settings.recombination else []
@@ -82,7 +75,7 @@ def _by_substitution(
 
 
 def _by_geca(
-    train: Sequence[Instance], preprocessor: Preprocessor, settings: ConfigDict, seed: int
+    train: Sequence[Instance], preprocessor: Preprocessor, settings: AugmentSettings, seed: int
 ) -> list[Instance]:
     """The pairs are repeated until they make up their share of all draws."""
     pairs = [(instance.words, instance.tokens) for instance in train]

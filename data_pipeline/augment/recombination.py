@@ -8,7 +8,6 @@ import collections
 import functools
 import itertools
 import random
-import string
 from collections.abc import Collection, Sequence
 
 from data_pipeline.augment.nesting import APART, SHARED, Pair, nesting_rules
@@ -19,6 +18,7 @@ from data_pipeline.files.example import Example
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.de_bruijn import variable_names
 from data_pipeline.formalisms.tree import Leaf
+from data_pipeline.linking.markers import Marker
 
 METHODS = ("entity", "nesting", "concat")
 SEPARATOR = "¶"
@@ -46,7 +46,7 @@ def recombine(
         count: How many to draw.
         seed: Decides the draws.
     """
-    pairs = [_linked(example, preprocessor) for example in examples]
+    pairs = [(reading.words, meaning) for reading, meaning in map(preprocessor.linked, examples)]
     markers = _markers(pairs)
     roots, fillers = _grammar(pairs, markers, methods)
     size = concat_size if "concat" in methods else 1
@@ -64,29 +64,11 @@ def recombine(
     return list(itertools.islice(iter(draw, None), count))
 
 
-def _linked(example: Example, preprocessor: Preprocessor) -> Pair:
-    words, meaning = preprocessor.split(example.utterance), preprocessor.parse(example.meaning)
-    if preprocessor.preprocessed:
-        return words, meaning
-    meaning = preprocessor.formalism.canonical(meaning)
-    if not preprocessor.linker:
-        return words, meaning
-    reading, meaning = preprocessor.linker.anonymize(words, meaning)
-    return reading.words, meaning
-
-
 def _markers(pairs: Sequence[Pair]) -> dict[str, str]:
-    """Returns each marker's text before its number. They count from 0, unlike names like `b52`."""
-    said = {
-        e.phrase for words, meaning in pairs for e in tree.entities(meaning) if e.phrase in words
-    }
-    prefixes = {word: word.rstrip(string.digits) for word in said if word[-1].isdigit()}
-    return {
-        word + suffix: prefix
-        for word, prefix in prefixes.items()
-        if prefix.isidentifier() and f"{prefix}0" in said
-        for suffix in ("", APART)
-    }
+    """Returns the prefix of each marker that is said, and of its twin in a nested question."""
+    leaves = ((words, leaf) for words, meaning in pairs for leaf in tree.entities(meaning))
+    said = {leaf.phrase for words, leaf in leaves if leaf.is_marker and leaf.phrase in words}
+    return {word + suffix: Marker.of(word).prefix for word in said for suffix in ("", APART)}
 
 
 def _grammar(
@@ -118,9 +100,7 @@ class _Writer:
         self._variables = variable_names(preprocessor.formalism)
         self._encode = functools.lru_cache(maxsize=1 << 14)(preprocessor.codec.encode)
         self._copy = functools.cache(preprocessor.copy)
-        self._normalize = functools.cache(
-            str if preprocessor.preprocessed else preprocessor.normalizer
-        )
+        self._normalize = functools.cache(preprocessor.utterances.normalize)
 
     def instance(self, parts: Sequence[tuple[Sequence[str], Sequence[Leaf]]]) -> Instance:
         typed: list[str] = []
@@ -132,7 +112,7 @@ class _Writer:
             names = {}
             for word in dict.fromkeys(filter(self._markers.get, (*words, *marked.values()))):
                 prefix = self._markers[word]
-                names[word] = f"{prefix}{counts[prefix]}"
+                names[word] = Marker(prefix, counts[prefix]).word
                 counts[prefix] += 1
             written = self._tokens(leaves)
             for position, word in marked.items():

@@ -2,20 +2,24 @@
 
 import collections
 import itertools
-import string
 from collections.abc import Iterable, Sequence
 
 from data_pipeline.augment.phrases import Phrase
 from data_pipeline.augment.subtrees import Slot
+from data_pipeline.linking.markers import Marker
 
 
 class Roles:
     """The fillers of each slot, the order of conjuncts, and the words that follow one another."""
 
     def __init__(self, phrases: Sequence[Phrase]) -> None:
+        markers = {word for phrase in phrases for _, word in phrase.sentence.instance.markers}
+        self._first_of_kind = {word: Marker.of(word)._replace(number=0).word for word in markers}
         self._heads = {(phrase.subtree.slot, phrase.subtree.head) for phrase in phrases}
         self._nouns = {(phrase.subtree.slot, phrase.noun) for phrase in phrases}
-        self._leads = {(phrase.subtree.slot, _lead(phrase)) for phrase in phrases if phrase.span}
+        self._leads = {
+            (phrase.subtree.slot, self._lead(phrase)) for phrase in phrases if phrase.span
+        }
         self._orders = collections.Counter(
             (first.kind, second.kind, _precedes(first.span, second.span))
             for first in phrases
@@ -23,7 +27,7 @@ class Roles:
             if first.subtree.start < second.subtree.start
         )
         utterances = {phrase.sentence.instance.words for phrase in phrases}
-        self._seams = {seam for words in utterances for seam in _seams([w] for w in words)}
+        self._seams = {seam for words in utterances for seam in self._joints([w] for w in words)}
 
     def fills(self, phrase: Phrase, slot: Slot) -> bool:
         """Whether the slot has held the phrase's head and its noun, though maybe not together."""
@@ -31,11 +35,11 @@ class Roles:
 
     def leads(self, phrase: Phrase, slot: Slot) -> bool:
         """Whether the word that leads the phrase has led one in this slot: "the" but not "what"."""
-        return (slot, _lead(phrase)) in self._leads
+        return (slot, self._lead(phrase)) in self._leads
 
     def joins(self, *parts: Sequence[str]) -> bool:
         """Whether the parts of a new utterance begin, meet and end as real words have."""
-        return self._seams.issuperset(_seams(parts))
+        return self._seams.issuperset(self._joints(parts))
 
     def position(self, phrase: Phrase, span: range, conjuncts: Sequence[Phrase]) -> int | None:
         """Returns the likeliest place among the conjuncts for a phrase that is said at `span`.
@@ -53,10 +57,18 @@ class Roles:
         scores = list(itertools.accumulate(gains, initial=0.0))
         return scores.index(max(scores))
 
+    def _lead(self, phrase: Phrase) -> str:
+        instance, start = phrase.sentence.instance, phrase.led_span.start
+        return "" if instance.tags[start] else self._unnumbered(instance.words[start])
 
-def _lead(phrase: Phrase) -> str:
-    instance, start = phrase.sentence.instance, phrase.led_span.start
-    return "" if instance.tags[start] else _unnumbered(instance.words[start])
+    def _joints(self, parts: Iterable[Sequence[str]]) -> list[tuple[str, str]]:
+        """Returns the words on both sides of each joint."""
+        pairs = itertools.pairwise([[""], *filter(None, parts), [""]])
+        return [(self._unnumbered(left[-1]), self._unnumbered(right[0])) for left, right in pairs]
+
+    def _unnumbered(self, word: str) -> str:
+        """Makes one word of all the markers of a kind."""
+        return self._first_of_kind.get(word, word)
 
 
 def _precedes(first: range, second: range) -> bool | None:
@@ -64,14 +76,3 @@ def _precedes(first: range, second: range) -> bool | None:
     if not (first.stop and second.stop):
         return None
     return (first.start, first.stop) < (second.start, second.stop)
-
-
-def _seams(parts: Iterable[Sequence[str]]) -> list[tuple[str, str]]:
-    """Returns the words on both sides of each joint."""
-    pairs = itertools.pairwise([[""], *filter(None, parts), [""]])
-    return [(_unnumbered(left[-1]), _unnumbered(right[0])) for left, right in pairs]
-
-
-def _unnumbered(word: str) -> str:
-    """Makes one word of all the markers of a kind."""
-    return word.rstrip(string.digits) + "0" if word[-1:].isdigit() else word

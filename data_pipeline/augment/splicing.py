@@ -3,7 +3,6 @@
 import collections
 import dataclasses
 import random
-import string
 from collections.abc import Iterable, Mapping, Sequence
 
 from data_pipeline.augment.phrases import Phrase
@@ -13,6 +12,8 @@ from data_pipeline.errors import InputError
 from data_pipeline.files.example import Example
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.tree import Leaf
+from data_pipeline.linking.markers import Marker
+from data_pipeline.linking.utterances import Preprocessed
 
 # Ends the donor's markers and variables, to keep them apart from the host's until all are renamed.
 _APART = "000"
@@ -39,7 +40,8 @@ class Splicer:
     """Carries out edits, and never makes an utterance that training has or that it has made."""
 
     def __init__(self, train: Sequence[Instance], preprocessor: Preprocessor) -> None:
-        self._preprocessor = dataclasses.replace(preprocessor, preprocessed=True)
+        as_they_are = Preprocessed(preprocessor.utterances.normalizer)
+        self._preprocessor = dataclasses.replace(preprocessor, utterances=as_they_are)
         self._utterances = {instance.words for instance in train}
         self._tokens = {token for instance in train for token in instance.tokens}
         self._markers = {word: token for instance in train for token, word in instance.markers}
@@ -73,7 +75,7 @@ class Splicer:
         kinds = collections.defaultdict(list)
         for word in dict.fromkeys(words):
             if word in self._markers or word.removesuffix(_APART) in self._markers:
-                kinds[word.rstrip(string.digits)].append(word)
+                kinds[Marker.of(word).prefix].append(word)
         return kinds
 
     def _instance(self, words: Sequence[str], leaves: Sequence[Leaf]) -> Instance | None:

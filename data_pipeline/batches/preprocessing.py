@@ -3,21 +3,20 @@
 import dataclasses
 import json
 import re
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Collection, Container, Mapping, Sequence
+from typing import Any, ClassVar, Self
 
 from data_pipeline import text
 from data_pipeline.batches.encoding import Instance
 from data_pipeline.errors import InputError
 from data_pipeline.files.example import Example
-from data_pipeline.formalisms import FORMALISMS, Formalism, codecs, tree
+from data_pipeline.files.table import Table
+from data_pipeline.formalisms import Formalism, codecs, detection, tree
+from data_pipeline.formalisms.codec import Codec
 from data_pipeline.formalisms.tree import Leaf, Tree
-from data_pipeline.linking import Linker, Reading
-
-# Punctuation counts here, so this leaves room above the limit on a file's utterances.
-MAX_WORDS = 512
-
-_MARKER = re.compile(r"[^\W\d]+\d+")
+from data_pipeline.linking import Linker, Reading, markers
+from data_pipeline.linking.utterances import Preprocessed, Raw
+from data_pipeline.settings import DataSettings
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,9 +25,7 @@ class Preprocessor:
 
     Attributes:
         formalism: The language of the meanings.
-        normalizer: Lower-cases and stems raw words.
-        linker: Replaces the entities of raw utterances by markers.
-        preprocessed: Whether pairs come tokenised and with markers, and are to be left alone.
+        utterances: Reads the utterances.
         symbol_pattern: A regular expression that replaces the formalism's choice of symbols.
         symbol_groups: Symbols that share one tag, named after the first.
         joint_symbols: Symbols that share one tag in the meanings that have them all.
@@ -36,38 +33,52 @@ class Preprocessor:
         lowercase_copies: Whether a word is lower-cased when it is copied into a meaning.
     """
 
+    # Whether each question comes with a table. Then it has no entities to link.
+    reads_tables: ClassVar[bool] = False
+
     formalism: Formalism
-    normalizer: text.Normalizer = dataclasses.field(default_factory=text.Normalizer)
-    linker: Linker | None = None
-    preprocessed: bool = False
+    utterances: Raw = dataclasses.field(default_factory=Raw)
     symbol_pattern: str = ""
     symbol_groups: Sequence[Sequence[str]] = ()
     joint_symbols: Sequence[Sequence[str]] = ()
-    codec: codecs.Codec = dataclasses.field(default_factory=codecs.Codec)
+    codec: Codec = dataclasses.field(default_factory=Codec)
     lowercase_copies: bool = False
+
+    @classmethod
+    def learn(
+        cls, train: Sequence[Example], formalism: Formalism, utterances: Raw, settings: DataSettings
+    ) -> Self:
+        made = utterances.linker.prefixes.values() if utterances.linker else ()
+        formalism = markers.declared(formalism, train, made)
+        symbols = settings.symbol_pattern, settings.symbol_groups, settings.joint_symbols
+        plain = cls(formalism, utterances, *symbols, lowercase_copies=_lowercases_names(train))
+        meanings = (plain.instance(pair).tokens for pair in train)
+        return dataclasses.replace(plain, codec=codecs.learn(meanings, formalism, settings))
 
     def parse(self, meaning: str) -> Tree:
         parsed = self.formalism.parse(meaning)
         return tree.with_symbols(parsed, self.symbol_pattern) if self.symbol_pattern else parsed
 
-    def split(self, utterance: str) -> list[str]:
-        """Returns the words as typed."""
-        if self.preprocessed:
-            words = utterance.split()
-        else:
-            words = text.without_final_marks(text.tokenize(utterance))
-        if not words:
-            raise InputError("the utterance has no words")
-        if len(words) > MAX_WORDS:
-            raise InputError(f"the utterance has over {MAX_WORDS} words and punctuation marks")
-        return words
+    def for_raw_questions(self) -> Self:
+        raw = Raw(self.utterances.normalizer, self.utterances.linker)
+        return dataclasses.replace(self, utterances=raw)
 
-    def readings(self, utterance: str) -> list[Reading]:
+    def check_table(self, table: object) -> None:
+        """Raises `InputError` if a table is given and not wanted, or wanted and not given."""
+        if self.reads_tables and table is None:
+            raise InputError("this run answers questions about a table. Give one, as --table=CSV.")
+        if not self.reads_tables and table is not None:
+            raise InputError("this run was not trained on tables, so it takes none")
+
+    def readings(
+        self, utterance: str, table: Table | None = None, known: Container[str] | None = None
+    ) -> list[Reading]:
         """Returns the likely ways to link an utterance, with the words that the models read."""
-        words = self.split(utterance)
-        if self.preprocessed or not self.linker:
-            return [self._normalized(_unlinked(words))]
-        return [self._normalized(reading) for reading in self.linker.readings(words)]
+        return self.utterances.readings(utterance, known)
+
+    def filler(self, word: str, length: int) -> Reading:
+        """Returns a reading that only has the right shape, for compiling ahead."""
+        return Reading((word,) * length, (word,) * length, {}, 0.0)
 
     def copy(self, word: str) -> str:
         """Returns the token that a word as typed becomes, if the parser copies it."""
@@ -79,17 +90,15 @@ class Preprocessor:
         copies = (w if w in reading.constants else self.copy(typed) for w, typed in pairs)
         return Instance(reading.words, (), copies=tuple(copies))
 
+    def linked(self, example: Example, *, held_out: bool = False) -> tuple[Reading, Tree]:
+        """Returns a pair with markers, its words as typed and its variables as for training."""
+        meaning = self.utterances.canonical(self.parse(example.meaning), self.formalism)
+        return self.utterances.link(example.utterance, meaning, held_out=held_out)
+
     def instance(self, example: Example, *, held_out: bool = False) -> Instance:
         """Prepares a pair. Its meaning settles how its entities link, unless it is held out."""
-        reading, meaning = _unlinked(self.split(example.utterance)), self.parse(example.meaning)
-        if not self.preprocessed:
-            meaning = self.formalism.canonical(meaning)
-            if self.linker and held_out:
-                reading = self.linker.readings(reading.words)[0]
-                meaning = _with_markers(meaning, reading)
-            elif self.linker:
-                reading, meaning = self.linker.anonymize(reading.words, meaning)
-        question = self.question(self._normalized(reading))
+        reading, meaning = self.linked(example, held_out=held_out)
+        question = self.question(self.utterances.normalized(reading))
         words, tokens = question.words, self.codec.encode(tree.tokens(meaning))
         symbols = self.symbols(meaning, tokens)
         tags, entities = self.tags(tree.symbols(meaning)), tree.entities(meaning)
@@ -105,9 +114,7 @@ class Preprocessor:
             symbols=symbols,
             links=tuple(sorted(links)),
             markers=tuple(
-                (entity.token, entity.phrase)
-                for entity in entities
-                if entity.phrase in words and _MARKER.fullmatch(entity.phrase)
+                (e.token, e.phrase) for e in entities if e.is_marker and e.phrase in words
             ),
         )
 
@@ -129,55 +136,45 @@ class Preprocessor:
         )
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            **{field.name: getattr(self, field.name) for field in dataclasses.fields(self)},
-            "formalism": {"name": self.formalism.name, **dataclasses.asdict(self.formalism)},
-            "normalizer": dataclasses.asdict(self.normalizer),
-            "linker": json.loads(self.linker.to_json()) if self.linker else None,
+        fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        utterances = fields.pop("utterances")
+        return fields | {
+            "formalism": self.formalism.to_json(),
             "codec": self.codec.to_json(),
+            "normalizer": dataclasses.asdict(utterances.normalizer),
+            "linker": utterances.linker and json.loads(utterances.linker.to_json()),
+            "preprocessed": isinstance(utterances, Preprocessed),
         }
 
     @classmethod
-    def from_json(cls, fields: Mapping[str, Any]) -> Self:
-        notation = dict(fields["formalism"])
-        parts = {
-            "formalism": FORMALISMS[notation.pop("name")](**notation),
-            "normalizer": text.Normalizer(**fields["normalizer"]),
-            "linker": fields["linker"] and Linker.from_json(json.dumps(fields["linker"])),
-            "codec": codecs.from_json(fields["codec"]) if "codec" in fields else codecs.Codec(),
-        }
-        return cls(**{**fields, **parts})
-
-    def _normalized(self, reading: Reading) -> Reading:
-        if self.preprocessed:
-            return reading
-        words = (w if w in reading.constants else self.normalizer(w) for w in reading.words)
-        return dataclasses.replace(reading, words=tuple(words))
+    def from_json(cls, saved: Mapping[str, Any]) -> Self:
+        fields = dict(saved)
+        linker = fields.pop("linker")
+        fields["utterances"] = (Preprocessed if fields.pop("preprocessed") else Raw)(
+            text.Normalizer(**fields.pop("normalizer")),
+            linker and Linker.from_json(json.dumps(linker)),
+        )
+        fields["formalism"] = detection.from_json(saved["formalism"])
+        fields["codec"] = codecs.from_json(saved["codec"])
+        return cls(**fields)
 
     def _positions(self, entity: Leaf, words: tuple[str, ...]) -> set[int]:
         """Returns the words that say an entity: its marker, or its name, stemmed or not."""
         name = tuple(text.tokenize(entity.phrase))
         return {
             position
-            for phrase in (name, tuple(map(self.normalizer, name)))
+            for phrase in (name, tuple(map(self.utterances.normalizer, name)))
             for start in range(len(words))
             if words[start : start + len(phrase)] == phrase
             for position in range(start, start + len(phrase))
         }
 
 
-def _with_markers(meaning: Tree, reading: Reading) -> Tree:
-    # A constant's last name is the token for its marker, and the word is among `reading.words`.
-    tokens = {constant: name for name, constant in reading.constants.items()}
-    words = {reading.constants[word]: word for word in reading.words if word in reading.constants}
-
-    def mark(leaf: Leaf) -> Leaf:
-        if leaf.role is not tree.Role.ENTITY or leaf.token not in words:
-            return leaf
-        return dataclasses.replace(leaf, token=tokens[leaf.token], phrase=words[leaf.token])
-
-    return tree.map_leaves(meaning, mark)
-
-
-def _unlinked(words: Sequence[str]) -> Reading:
-    return Reading(tuple(words), tuple(words), {}, 0.0)
+def _lowercases_names(train: Sequence[Example]) -> bool:
+    """Returns whether a meaning more often has a word of its question lower-cased than as typed."""
+    votes = 0
+    for pair in train[:: len(train) // 2000 + 1]:
+        written = set(re.findall(r"\w+", pair.meaning))
+        words = re.findall(r"\w+", pair.utterance)
+        votes += sum((word.lower() in written) - (word in written) for word in words)
+    return votes >= 0

@@ -31,7 +31,7 @@ class Vocabulary:
     def __len__(self) -> int:
         return RESERVED + len(self.entries)
 
-    def __contains__(self, entry: str) -> bool:
+    def __contains__(self, entry: object) -> bool:
         return entry in self._ids
 
     def encode(self, entries: Iterable[str | None], own: Sequence[str] = ()) -> np.ndarray:

@@ -1,21 +1,22 @@
-"""The built-in corpora."""
+"""The corpora: built in, synthetic or a user's own."""
 
-from data_pipeline.corpora.corpus import Corpus
-from data_pipeline.corpora.funql import GEO_FUNQL
+from data_pipeline.corpora.corpus import Contents, Corpus
+from data_pipeline.corpora.demo import DEMO
+from data_pipeline.corpora.geo_terms import GEO_FUNQL, GEO_PROLOG
 from data_pipeline.corpora.lambda_corpora import ATIS_LAMBDA, GEO_LAMBDA
-from data_pipeline.corpora.prolog import GEO_PROLOG
+from data_pipeline.corpora.own_data import OWN_DATA
 from data_pipeline.corpora.sql_corpora import ATIS_SQL, GEO_SQL
 from data_pipeline.corpora.wikisql import WIKISQL, WIKISQL_FULL
-from data_pipeline.formalisms import TableSql
+from data_pipeline.registry import Registry
 
-_ATIS = ATIS_LAMBDA, ATIS_SQL
-_GEO = GEO_LAMBDA, GEO_SQL, GEO_FUNQL, GEO_PROLOG
+__all__ = ["CORPORA", "Contents", "Corpus", "find"]
 
-CORPORA: dict[str, Corpus] = {
-    corpus.name: corpus for corpus in (*_ATIS, *_GEO, WIKISQL, WIKISQL_FULL)
-}
+CORPORA: Registry[Corpus] = Registry(
+    "corpus",
+    [ATIS_LAMBDA, ATIS_SQL, GEO_LAMBDA, GEO_SQL, GEO_FUNQL, GEO_PROLOG, WIKISQL, WIKISQL_FULL],
+)
 
 
-def has_tables(name: str) -> bool:
-    """Returns whether each question of the corpus of that name comes with its own table."""
-    return name in CORPORA and isinstance(CORPORA[name].formalism, TableSql)
+def find(name: str) -> Corpus:
+    """Returns the corpus that `data.corpus` names."""
+    return {corpus.name: corpus for corpus in (OWN_DATA, DEMO)}.get(name) or CORPORA[name]

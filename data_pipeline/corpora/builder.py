@@ -11,24 +11,24 @@ from typing import Any
 
 import tensorflow_datasets as tfds
 
-from data_pipeline.corpora.corpus import Corpus
+from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.files import locks
 from data_pipeline.files.downloads import cache_folder
 from data_pipeline.files.example import Example, Splits
 from data_pipeline.files.table import Table
 
-_TEXTS = ("utterance", "meaning", "template")
+_TEXTS = ("utterance", "meaning", "category", "template")
 
 
 class CorpusBuilder(tfds.core.GeneratorBasedBuilder):
     """One split of one corpus, such as `CorpusBuilder(ATIS_LAMBDA)`. It keeps the files' order."""
 
     # Raise this when a reader changes what it returns, or prepared copies go stale.
-    VERSION = tfds.core.Version("1.1.0")
+    VERSION = tfds.core.Version("1.2.0")
 
     def __init__(
         self,
-        corpus: Corpus,
+        corpus: Pinned,
         split: str = "query",
         seed: int = 0,
         *,
@@ -51,25 +51,17 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder):
         with locks.held(self._root, wait=True), contextlib.redirect_stdout(io.StringIO()):
             config = tfds.download.DownloadConfig(try_download_gcs=False)
             self.download_and_prepare(download_config=config)
-        return {side: list(self._read(side)) for side in ("train", "dev", "test")}
+        return {side: list(self._read(side)) for side in self.info.splits}
 
     def _read(self, side: str) -> Iterator[Example]:
         # Examples that share a table in the corpus share one object here too.
         table = functools.cache(lambda text: Table.from_json(json.loads(text)) if text else None)
         for batch in self.as_dataset(side, batch_size=1024).as_numpy_iterator():
-            texts = zip(*(batch[name] for name in (*_TEXTS, "context")), strict=True)
-            entities = zip(batch["entities"]["marker"], batch["entities"]["value"], strict=True)
-            for (utterance, meaning, template, context), (markers, values) in zip(
-                texts, entities, strict=True
-            ):
-                pairs = zip(markers, values, strict=True)
-                yield Example(
-                    utterance.decode(),
-                    meaning.decode(),
-                    template=template.decode(),
-                    entities=tuple((m.decode(), value.decode()) for m, value in pairs if m),
-                    context=table(context),
-                )
+            for row, context in enumerate(batch["context"]):
+                pairs = zip(*(batch["entities"][n][row] for n in ("marker", "value")), strict=True)
+                entities = tuple((marker.decode(), v.decode()) for marker, v in pairs if marker)
+                texts = {name: batch[name][row].decode() for name in _TEXTS}
+                yield Example(**texts, entities=entities, context=table(context))
 
     def _info(self) -> tfds.core.DatasetInfo:
         entity = {"marker": tfds.features.Text(), "value": tfds.features.Text()}

@@ -1,29 +1,37 @@
-"""What a built-in corpus must provide."""
+"""What a corpus must provide, whether it is built in, a user's files or a plugin's."""
 
+import abc
 import dataclasses
 import pathlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from data_pipeline.errors import InputError
 from data_pipeline.files.downloads import Source, fetch
 from data_pipeline.files.example import Splits
 from data_pipeline.formalisms import Formalism
 from data_pipeline.linking import Entry, Linker
+from data_pipeline.settings import DataSettings
 
 
-@dataclasses.dataclass(frozen=True)
-class Corpus:
-    """A built-in corpus.
+class Contents(NamedTuple):
+    """The examples of each side, their language, and how many bad rows each side had."""
+
+    splits: Splits
+    formalism: Formalism
+    skipped: Mapping[str, int] = {}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Corpus(abc.ABC):
+    """A source of pairs.
 
     Attributes:
         name: The value of `data.corpus`.
         description: One line, with credit to its makers.
-        formalism: The language of its meanings.
-        sources: The files that `read` needs. An archive stands for its members.
-        read: Takes the files' paths, the kind of split and its seed.
-        splits: The kinds of split that `read` knows.
-        preprocessed: Whether utterances are already tokenised, with markers for entities.
-        database: What its meanings run on: a SQLite file for SQL, or a fact base for terms.
+        preprocessed: The default of `data.preprocessed`.
+        database: The default of `data.database`.
+        facts: The default of `data.facts`.
         linker: Makes the linker for raw questions, if its own pairs cannot teach one.
         lexicon: Says how its constants are spoken, for a linker that its pairs do teach. If its
             utterances are raw, training uses it only with `data.corpus_lexicon`.
@@ -31,14 +39,32 @@ class Corpus:
 
     name: str
     description: str
-    formalism: Formalism
-    sources: tuple[Source, ...]
-    read: Callable[[Sequence[pathlib.Path], str, int], Splits]
-    splits: tuple[str, ...] = ("query", "question")
-    preprocessed: bool = True
+    preprocessed: bool = False
     database: Source | None = None
+    facts: Source | None = None
     linker: Callable[[], Linker] | None = None
     lexicon: Callable[[], list[Entry]] = list
+
+    @abc.abstractmethod
+    def read(self, settings: DataSettings) -> Contents:
+        """Returns "train", and any of "dev" and of the sides whose names start with "test"."""
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Pinned(Corpus):
+    """A corpus in files with fixed addresses and checksums.
+
+    Attributes:
+        formalism: The language of its meanings.
+        sources: The files that `reader` needs. An archive stands for its members.
+        reader: Takes the files' paths, the kind of split and its seed.
+        splits: The kinds of split that `reader` knows.
+    """
+
+    formalism: Formalism
+    sources: tuple[Source, ...]
+    reader: Callable[[Sequence[pathlib.Path], str, int], Splits]
+    splits: tuple[str, ...] = ("query", "question")
 
     def files(self, split: str) -> list[pathlib.Path]:
         """Returns the checked files that a split needs, downloading them if need be."""
@@ -47,5 +73,7 @@ class Corpus:
         return fetch(self.sources)
 
     def load(self, split: str, seed: int) -> Splits:
-        """Returns the examples of each side."""
-        return self.read(self.files(split), split, seed)
+        return self.reader(self.files(split), split, seed)
+
+    def read(self, settings: DataSettings) -> Contents:
+        return Contents(self.load(settings.split, settings.split_seed), self.formalism)

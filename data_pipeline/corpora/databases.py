@@ -1,39 +1,44 @@
-"""What the meanings of a config's data run on: tables, a fact base or a SQLite file."""
+"""What the meanings of some data run on, and the names that are known besides its pairs."""
 
 import pathlib
 
-from ml_collections import ConfigDict
-
-from data_pipeline.corpora import CORPORA, has_tables
+from data_pipeline import corpora, linking
 from data_pipeline.errors import InputError
 from data_pipeline.execution import geoquery
-from data_pipeline.execution.sqlite import Executor, SqliteExecutor
+from data_pipeline.execution.executor import Executor
+from data_pipeline.execution.sqlite import SqliteExecutor
 from data_pipeline.execution.tables import TableExecutor
 from data_pipeline.files import downloads, paths
-from data_pipeline.formalisms import Formalism, Sql, Terms
+from data_pipeline.formalisms import Formalism, Sql, TableSql
+from data_pipeline.settings import DataSettings
 
 
-def executor(settings: ConfigDict, formalism: Formalism) -> Executor | None:
+def executor(settings: DataSettings, formalism: Formalism) -> Executor | None:
     """Returns what runs the meanings, if anything can."""
-    if has_tables(settings.corpus):
+    if isinstance(formalism, TableSql):
         return TableExecutor()
-    if facts := fact_base(settings):
-        return geoquery.GeoQueryExecutor(facts)
-    path = sqlite_file(settings) if isinstance(formalism, Sql) else None
-    if path and not path.is_file():
-        raise InputError(f"there is no database {path}. Give its path in --config.data.database.")
-    return SqliteExecutor(path) if path else None
+    if isinstance(formalism, Sql):
+        return SqliteExecutor(path) if (path := _file(settings, "database")) else None
+    return geoquery.GeoQueryExecutor(path) if (path := _file(settings, "facts")) else None
 
 
-def sqlite_file(settings: ConfigDict) -> pathlib.Path | None:
-    return paths.local(settings.database) if settings.database else _of_corpus(settings, Sql)
+def entries(settings: DataSettings) -> list[linking.Entry]:
+    """Returns the names in the lexicons, the database and the fact base."""
+    found = linking.read_lexicon(settings.lexicon) if settings.lexicon else []
+    if settings.corpus_lexicon:
+        found += corpora.find(settings.corpus).lexicon()
+    if path := _file(settings, "database"):
+        found += linking.read_database(path)
+    if path := _file(settings, "facts"):
+        found += geoquery.entries(path)
+    return found
 
 
-def fact_base(settings: ConfigDict) -> pathlib.Path | None:
-    return _of_corpus(settings, Terms)
-
-
-def _of_corpus(settings: ConfigDict, language: type[Formalism]) -> pathlib.Path | None:
-    corpus = CORPORA.get(settings.corpus)
-    source = corpus.database if corpus and isinstance(corpus.formalism, language) else None
-    return downloads.fetch([source])[0] if source else None
+def _file(settings: DataSettings, key: str) -> pathlib.Path | None:
+    """Returns the file that a key names, or else the corpus's own."""
+    if not (name := getattr(settings, key)):
+        source = getattr(corpora.find(settings.corpus), key)
+        return source and downloads.fetch([source])[0]
+    if not (path := paths.local(name)).is_file():
+        raise InputError(f"there is no file {path}. Give its path in --config.data.{key}.")
+    return path

@@ -1,24 +1,27 @@
-"""The data that a config names: its sides, and the preprocessor learned from the training side."""
+"""The data of a run. Every corpus takes this one path, from its sides to its preprocessor."""
 
 import collections
 import dataclasses
 import hashlib
+import importlib.util
 import json
 import logging
-import re
+from collections.abc import Mapping, Sequence
+from typing import Self
 
-from ml_collections import ConfigDict
-
-from data_pipeline import linking, text
+from data_pipeline import corpora, linking, text
 from data_pipeline.batches import tfdata
-from data_pipeline.batches.encoding import Instance
 from data_pipeline.batches.preprocessing import Preprocessor
-from data_pipeline.batches.tables.preprocessing import TablePreprocessor
-from data_pipeline.corpora import CORPORA, Corpus, demo, has_tables, linkers, own_data
+from data_pipeline.corpora import databases, own_data
 from data_pipeline.corpora.audit import audit
+from data_pipeline.corpora.corpus import Contents, Corpus, Pinned
 from data_pipeline.corpora.splits import hold_out_fold
+from data_pipeline.errors import InputError
 from data_pipeline.files.example import Example, Splits
-from data_pipeline.formalisms import codecs, tree
+from data_pipeline.formalisms import Formalism, tree
+from data_pipeline.linking import markers
+from data_pipeline.linking.utterances import Preprocessed, Raw
+from data_pipeline.settings import DataSettings
 
 logger = logging.getLogger(__name__)
 
@@ -28,90 +31,114 @@ class Dataset:
     """What a run trains on and is scored on.
 
     Attributes:
+        settings: Those that it was read by, with nothing left to choose.
         splits: "train", and the sides that are held out.
-        preprocessor: Learned from "train" alone.
+        formalism: The language of the meanings.
         skipped: How many bad rows each side had. They count as wrong answers.
-        fingerprint: Changes when any pair or lexicon entry does.
+        entries: The names that linking knows in training, besides those of the pairs.
     """
 
+    settings: DataSettings
     splits: Splits
-    preprocessor: Preprocessor
-    skipped: dict[str, int]
-    fingerprint: str
+    formalism: Formalism
+    skipped: Mapping[str, int]
+    entries: Sequence[linking.Entry]
 
-    def instances(self) -> dict[str, list[Instance]]:
-        return {
-            side: [self.preprocessor.instance(pair, held_out=side != "train") for pair in pairs]
+    @classmethod
+    def load(cls, settings: DataSettings) -> Self:
+        """Reads, splits and audits the data that the settings name."""
+        corpus = corpora.find(settings.corpus)
+        preprocessed = (
+            corpus.preprocessed if settings.preprocessed is None else settings.preprocessed
+        )
+        loader = settings.loader or _default_loader()
+        settings = dataclasses.replace(settings, preprocessed=preprocessed, loader=loader)
+        splits, formalism, skipped = _read(corpus, settings)
+        formalism = markers.declared(formalism, splits["train"])
+        splits = {side: own_data.with_templates(pairs, formalism) for side, pairs in splits.items()}
+        if settings.folds:
+            splits = hold_out_fold(splits, settings.fold, settings.folds, settings.split_seed)
+        logger.info("%s", audit(splits, formalism))
+        held_out = [side for side in splits if side != "train"]
+        for side in {"train": [], "train+dev": ["dev"], "all": held_out}[settings.train_on]:
+            splits["train"] += splits.pop(side, [])
+        entries = databases.entries(settings) if settings.link_entities and not preprocessed else []
+        return cls(settings, splits, formalism, skipped, entries)
+
+    def fingerprint(self) -> str:
+        """Changes when any pair or lexicon entry does."""
+        content = {
+            side: [
+                (p.utterance, p.meaning, p.entities, *(p.context.header if p.context else ()))
+                for p in pairs
+            ]
             for side, pairs in self.splits.items()
         }
+        lexicon = [(entry.phrase, entry.constant, entry.kind) for entry in self.entries]
+        return hashlib.sha256(json.dumps([content, lexicon]).encode()).hexdigest()
+
+    def preprocessor(self, kind: type[Preprocessor] = Preprocessor) -> Preprocessor:
+        """Learns a preprocessor from "train" alone."""
+        settings, train = self.settings, self.splits["train"]
+        utterances = Raw(text.Normalizer(settings.lowercase, settings.stem))
+        if settings.preprocessed:
+            utterances = Preprocessed(utterances.normalizer)
+        elif settings.link_entities and not kind.reads_tables:
+            utterances = Raw(utterances.normalizer, self._linker(self.entries))
+        preprocessor = kind.learn(train, self.formalism, utterances, settings)
+        _warn(train, preprocessor)
+        return preprocessor
+
+    def with_linker(self, preprocessor: Preprocessor) -> Preprocessor:
+        """Adds a linker for raw questions where the pairs needed none. No score depends on it."""
+        settings = dataclasses.replace(self.settings, corpus_lexicon=True)
+        if preprocessor.utterances.linker or not (settings.preprocessed and settings.link_entities):
+            return preprocessor
+        logger.info("Learning to link the names in raw questions, for `predict`")
+        own = corpora.find(settings.corpus).linker
+        try:
+            linker = own() if own else self._linker(databases.entries(settings))
+        except InputError as error:
+            logger.warning("This run will not recognise names in raw questions: %s", error)
+            return preprocessor
+        utterances = dataclasses.replace(preprocessor.utterances, linker=linker)
+        return dataclasses.replace(preprocessor, utterances=utterances)
+
+    def _linker(self, entries: Sequence[linking.Entry]) -> linking.Linker:
+        train, formalism = self.splits["train"], self.formalism
+        if any(example.entities for example in train):
+            return linking.learn_marker_linker(train, formalism, entries)
+        pairs = [(text.tokenize(pair.utterance), formalism.parse(pair.meaning)) for pair in train]
+        return linking.learn_linker(pairs, formalism, entries)
 
 
-def load(settings: ConfigDict) -> Dataset:
-    """Reads, splits and audits the data that the `data` section of a config names."""
-    skipped: dict[str, int] = {}
-    corpus = CORPORA.get(settings.corpus)
-    if corpus:
-        splits, formalism = _load_corpus(corpus, settings), corpus.formalism
-    elif settings.corpus == demo.NAME:
-        splits, formalism = demo.load(settings), demo.FORMALISM
-    else:
-        splits, formalism, skipped = own_data.load(settings)
-    splits = {side: own_data.with_templates(pairs, formalism) for side, pairs in splits.items()}
-    if settings.folds:
-        splits = hold_out_fold(splits, settings.fold, settings.folds, settings.split_seed)
-    logger.info("%s", audit(splits, formalism))
-    for side in {"train": [], "train+dev": ["dev"], "all": list(splits)[1:]}[settings.train_on]:
-        splits["train"] += splits.pop(side, [])
-
-    tables = has_tables(settings.corpus)
-    preprocessor = (TablePreprocessor if tables else Preprocessor)(
-        formalism,
-        text.Normalizer(settings.lowercase, settings.stem),
-        preprocessed=bool(corpus and corpus.preprocessed),
-        symbol_pattern=settings.symbol_pattern,
-        symbol_groups=settings.symbol_groups,
-        joint_symbols=settings.joint_symbols,
-        lowercase_copies=_lowercases_names(splits["train"]),
-    )
-    _warn(splits["train"], preprocessor)
-    entries = []
-    if settings.link_entities and not (preprocessor.preprocessed or tables):
-        entries = linkers.entries(settings)
-        linker = linkers.learn(splits["train"], formalism, entries)
-        preprocessor = dataclasses.replace(preprocessor, linker=linker)
-    meanings = (preprocessor.instance(pair).tokens for pair in splits["train"])
-    codec = codecs.learn(meanings, formalism, settings)
-    preprocessor = dataclasses.replace(preprocessor, codec=codec)
-    logger.info("Formalism: %s. Utterances: %s.", formalism.name, _describe(preprocessor))
-    return Dataset(splits, preprocessor, skipped, _fingerprint(splits, entries))
+def _default_loader() -> str:
+    if all(map(importlib.util.find_spec, ("tensorflow", "tensorflow_datasets"))):
+        return "tfdata"
+    logger.info("TensorFlow is not installed, so the `resident` loader is used")
+    return "resident"
 
 
-def _load_corpus(corpus: Corpus, settings: ConfigDict) -> Splits:
+def _read(corpus: Corpus, settings: DataSettings) -> Contents:
+    if not isinstance(corpus, Pinned):
+        return corpus.read(settings)
     logger.info("%s, %s split", corpus.description, settings.split)
     if settings.loader != "tfdata":
-        return corpus.load(settings.split, settings.split_seed)
+        return corpus.read(settings)
     corpus.files(settings.split)  # Any fault shows before the slow import of TensorFlow.
     tfdata.tensorflow()
     from data_pipeline.corpora.builder import CorpusBuilder
 
-    return CorpusBuilder(corpus, settings.split, settings.split_seed).load()
-
-
-def _lowercases_names(train: list[Example]) -> bool:
-    """Returns whether a meaning more often has a word of its question lower-cased than as typed."""
-    votes = 0
-    for pair in train[:: len(train) // 2000 + 1]:
-        written = set(re.findall(r"\w+", pair.meaning))
-        words = re.findall(r"\w+", pair.utterance)
-        votes += sum((word.lower() in written) - (word in written) for word in words)
-    return votes >= 0
+    return Contents(
+        CorpusBuilder(corpus, settings.split, settings.split_seed).load(), corpus.formalism
+    )
 
 
 def _warn(train: list[Example], preprocessor: Preprocessor) -> None:
     sample = [preprocessor.parse(pair.meaning) for pair in train[:: len(train) // 200 + 1]]
-    canonical = preprocessor.formalism.canonical
-    renamed = sum(tree.tokens(canonical(meaning)) != tree.tokens(meaning) for meaning in sample)
-    if renamed > 0.05 * len(sample) and not preprocessor.preprocessed:
+    canonical = (preprocessor.utterances.canonical(m, preprocessor.formalism) for m in sample)
+    renamed = sum(tree.tokens(a) != tree.tokens(b) for a, b in zip(canonical, sample, strict=True))
+    if renamed > 0.05 * len(sample):
         logger.warning(
             "Variables or aliases are renamed for training in %.0f%% of the meanings. Exact match "
             "compares names too, so read normalised match.",
@@ -123,28 +150,3 @@ def _warn(train: list[Example], preprocessor: Preprocessor) -> None:
             "The symbol sets barely vary, so tags will tell the parser little. "
             "Set data.symbol_pattern to match the tokens that words stand for."
         )
-
-
-def _describe(preprocessor: Preprocessor) -> str:
-    if preprocessor.preprocessed:
-        return "as the corpus has them"
-    kinds = " ".join(preprocessor.linker.prefixes) if preprocessor.linker else ""
-    steps = {
-        "tokenised": True,
-        "lower-cased": preprocessor.normalizer.lowercase,
-        "stemmed": preprocessor.normalizer.stem,
-        f"entities replaced by markers ({kinds})": kinds,
-    }
-    return ", ".join(step for step, applied in steps.items() if applied)
-
-
-def _fingerprint(splits: Splits, entries: list[linking.Entry]) -> str:
-    content = {
-        side: [
-            (p.utterance, p.meaning, p.entities, *(p.context.header if p.context else ()))
-            for p in pairs
-        ]
-        for side, pairs in splits.items()
-    }
-    lexicon = [(entry.phrase, entry.constant, entry.kind) for entry in entries]
-    return hashlib.sha256(json.dumps([content, lexicon]).encode()).hexdigest()

@@ -5,13 +5,12 @@ import functools
 import random
 import re
 
-from ml_collections import ConfigDict
-
 from data_pipeline.corpora import splits
-from data_pipeline.files.example import Example, Splits
+from data_pipeline.corpora.corpus import Contents, Corpus
+from data_pipeline.files.example import Example
 from data_pipeline.formalisms import LambdaCalculus, tree
+from data_pipeline.settings import DataSettings
 
-NAME = "demo"
 FORMALISM = LambdaCalculus()
 
 _NAMES = {
@@ -81,10 +80,14 @@ def generate(count: int, seed: int = 0) -> list[Example]:
     return [_pair(generator) for _ in range(count)]
 
 
-def load(settings: ConfigDict) -> Splits:
-    """Returns the sides that the `data` section of a config asks for."""
-    pairs = generate(settings.demo_size)
-    return splits.split(pairs, settings.split, settings.split_seed, FORMALISM.tokenize)
+class _Demo(Corpus):
+    def read(self, settings: DataSettings) -> Contents:
+        pairs = generate(settings.demo_size)
+        sides = splits.split(pairs, settings.split, settings.split_seed, FORMALISM.tokenize)
+        return Contents(sides, FORMALISM)
+
+
+DEMO = _Demo(name="demo", description="Synthetic flight questions")
 
 
 def _pair(generator: random.Random) -> Example:

@@ -5,45 +5,45 @@ import functools
 import logging
 import pathlib
 
-from ml_collections import ConfigDict
-
 from data_pipeline import formalisms
-from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.corpora import splits
+from data_pipeline.corpora.corpus import Contents, Corpus
 from data_pipeline.files import folders, pairs_file
 from data_pipeline.files.example import Example, Splits
 from data_pipeline.formalisms import Formalism, tree
+from data_pipeline.linking import markers
+from data_pipeline.linking.utterances import Raw
+from data_pipeline.settings import DataSettings
 
 logger = logging.getLogger(__name__)
 
 
-def load(settings: ConfigDict) -> tuple[Splits, Formalism, dict[str, int]]:
-    """Returns the sides, their formalism, and how many rows of each side were skipped.
-
-    Args:
-        settings: The `data` section of a config.
-    """
-    paths = folders.locate(settings.path, settings.train, settings.dev, settings.test)
-    files = {side: read(path, settings) for side, path in paths.items()}
-    formalism = choose_formalism(files["train"], settings)
-    files = {side: checked(file, formalism, settings) for side, file in files.items()}
-    skipped = {side: len(file.skipped) for side, file in files.items()}
-    if len(files) > 1:
-        logger.info("The files give the sides, so data.split does not apply")
-        sides = {side: with_templates(file.examples, formalism) for side, file in files.items()}
-    elif (file := files["train"]).splits and settings.split != "length":
-        sides = {"train": [], **file.splits}
-        skipped = {side: file.count_skipped(side) for side in sides}
-    else:
-        logger.info("Making a %s split of %s", settings.split, file.path)
-        sides = split(file, formalism, settings)
-    if "dev" not in sides:
-        sides |= splits.split_off_dev(sides["train"], settings.split_seed, formalism.tokenize)
-    order = sorted(sides, key=lambda side: (side != "train", side != "dev"))
-    return {side: sides[side] for side in order}, formalism, skipped
+class _OwnData(Corpus):
+    def read(self, settings: DataSettings) -> Contents:
+        paths = folders.locate(settings.path, settings.train, settings.dev, settings.test)
+        files = {side: read(path, settings) for side, path in paths.items()}
+        formalism = choose_formalism(files["train"], settings)
+        files = {side: checked(file, formalism, settings) for side, file in files.items()}
+        skipped = {side: len(file.skipped) for side, file in files.items()}
+        if len(files) > 1:
+            logger.info("The files give the sides, so data.split does not apply")
+            sides = {side: with_templates(file.examples, formalism) for side, file in files.items()}
+        elif (file := files["train"]).splits and settings.split != "length":
+            sides = {"train": [], **file.splits}
+            skipped = {side: file.count_skipped(side) for side in sides}
+        else:
+            logger.info("Making a %s split of %s", settings.split, file.path)
+            sides = split(file, formalism, settings)
+        if "dev" not in sides:
+            sides |= splits.split_off_dev(sides["train"], settings.split_seed, formalism.tokenize)
+        order = sorted(sides, key=lambda side: (side != "train", side != "dev"))
+        return Contents({side: sides[side] for side in order}, formalism, skipped)
 
 
-def read(path: str | pathlib.Path, settings: ConfigDict) -> pairs_file.PairsFile:
+OWN_DATA = _OwnData(name="", description="Your own pairs")
+
+
+def read(path: str | pathlib.Path, settings: DataSettings) -> pairs_file.PairsFile:
     return pairs_file.read_file(
         path,
         columns=settings.columns,
@@ -52,29 +52,28 @@ def read(path: str | pathlib.Path, settings: ConfigDict) -> pairs_file.PairsFile
     )
 
 
-def choose_formalism(file: pairs_file.PairsFile, settings: ConfigDict) -> Formalism:
+def choose_formalism(file: pairs_file.PairsFile, settings: DataSettings) -> Formalism:
     """Returns the formalism that the settings name or the meanings show, in their notation."""
-    meanings = [example.meaning for example in file.splits.get("train") or file.examples]
+    examples = file.splits.get("train") or file.examples
+    meanings = [example.meaning for example in examples]
     if settings.dialect:
-        return formalisms.Sql(settings.dialect).fit(meanings)
-    if settings.formalism:
-        return formalisms.FORMALISMS[settings.formalism]().fit(meanings)
-    formalism = formalisms.detect(meanings)
-    if isinstance(formalism, formalisms.Tokens):
+        formalism: Formalism = formalisms.Sql(settings.dialect).fit(meanings)
+    elif name := settings.formalism or (examples[0].context and formalisms.TableSql.name):
+        formalism = formalisms.FORMALISMS[name]().fit(meanings)
+    elif isinstance(formalism := formalisms.detect(meanings), formalisms.Tokens):
         logger.warning(
-            "The meanings are not λ-calculus, SQL or terms, so they are read as plain tokens. "
-            "If they are, set data.formalism to see what fails to parse."
+            "The meanings are in no formalism that is detected, so they are read as plain tokens. "
+            "If they should be, set data.formalism to see what fails to parse."
         )
-    return formalism
+    return markers.declared(formalism, examples)
 
 
 def checked(
-    file: pairs_file.PairsFile, formalism: Formalism, settings: ConfigDict
+    file: pairs_file.PairsFile, formalism: Formalism, settings: DataSettings
 ) -> pairs_file.PairsFile:
     """Refuses or skips the rows that the models cannot take, and says what was left out."""
-    preprocessor = Preprocessor(formalism)
     file = file.checked(
-        lambda example: (preprocessor.split(example.utterance), formalism.parse(example.meaning)),
+        lambda example: (Raw().split(example.utterance), formalism.parse(example.meaning)),
         settings.skip_bad_rows,
     )
     if skipped := file.skipped:
@@ -84,7 +83,7 @@ def checked(
     return file
 
 
-def split(file: pairs_file.PairsFile, formalism: Formalism, settings: ConfigDict) -> Splits:
+def split(file: pairs_file.PairsFile, formalism: Formalism, settings: DataSettings) -> Splits:
     examples = with_templates(file.examples, formalism)
     return splits.split(examples, settings.split, settings.split_seed, formalism.tokenize)
 

@@ -4,7 +4,7 @@ import json
 import pathlib
 from collections.abc import Sequence
 
-from data_pipeline.corpora.corpus import Corpus
+from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.corpora.lambda_lexicons import atis_sql_entries
 from data_pipeline.files import text2sql
 from data_pipeline.files.downloads import TEXT2SQL, Source
@@ -21,7 +21,7 @@ def _read(paths: Sequence[pathlib.Path], split: str, seed: int) -> Splits:
     return splits
 
 
-ATIS_SQL = Corpus(
+ATIS_SQL = Pinned(
     name="atis_sql",
     description="ATIS (Dahl et al. 1994) in the SQL of Finegan-Dollak et al. 2018",
     formalism=_SQL,
@@ -32,7 +32,8 @@ ATIS_SQL = Corpus(
             "ce2d0bf341718061dc0e2ecc50d200b191121c762bb29c24b28749a2ebc9f4c7",
         ),
     ),
-    read=_read,
+    reader=_read,
+    preprocessed=True,
     lexicon=atis_sql_entries,
 )
 
@@ -42,7 +43,7 @@ GEO_DATABASE = Source(
     "98955372123cd9a8e761b00c2c67fbf221f1b8699927add538b53154c702dd3c",
 )
 
-GEO_SQL = Corpus(
+GEO_SQL = Pinned(
     name="geo_sql",
     description="GeoQuery (Zelle and Mooney 1996) in the SQL of Finegan-Dollak et al. 2018",
     formalism=_SQL,
@@ -53,6 +54,7 @@ GEO_SQL = Corpus(
             "b20ad8ed357029c9efa49aa64434729f624591850f66b1137cabcc0e45273c1b",
         ),
     ),
-    read=_read,
+    reader=_read,
+    preprocessed=True,
     database=GEO_DATABASE,
 )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from data_pipeline.batches.tables.preprocessing import MAX_CONDITIONS, sketch
-from data_pipeline.corpora.corpus import Corpus
+from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.errors import InputError
 from data_pipeline.files.downloads import GITHUB, Archive
 from data_pipeline.files.example import Example, Splits
@@ -102,19 +102,18 @@ def _template(query: Query) -> str:
     return f"{query.aggregator} {sketch(operators)}"
 
 
-WIKISQL_FULL = Corpus(
+WIKISQL_FULL = Pinned(
     name="wikisql_full",
     description="WikiSQL (Zhong et al. 2017)",
     formalism=TableSql(),
     sources=(_ARCHIVE,),
-    read=functools.partial(_read, min_conditions=0),
+    reader=functools.partial(_read, min_conditions=0),
     splits=("question",),
-    preprocessed=False,
 )
 
 WIKISQL = dataclasses.replace(
     WIKISQL_FULL,
     name="wikisql",
     description="The questions of WikiSQL (Zhong et al. 2017) with more than one condition",
-    read=functools.partial(_read, min_conditions=2),
+    reader=functools.partial(_read, min_conditions=2),
 )

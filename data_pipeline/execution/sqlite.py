@@ -9,9 +9,9 @@ import pathlib
 import sqlite3
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Protocol
 
 from data_pipeline.errors import InputError, MeaningError
+from data_pipeline.execution.executor import Executor
 from data_pipeline.files import paths
 from data_pipeline.files.example import Example
 from data_pipeline.formalisms import tree
@@ -34,15 +34,8 @@ _READING = {
 _SQL = Sql()
 
 
-class Executor(Protocol):
-    """Whatever can run meanings."""
-
-    def compare(self, prediction: str, example: Example) -> bool | None:
-        """Returns whether the prediction gives the gold answer, or None if the gold fails."""
-
-
 @dataclasses.dataclass(frozen=True)
-class SqliteExecutor:
+class SqliteExecutor(Executor):
     """A database that queries can only read. Each has its own connection, so threads may share it.
 
     Attributes:
@@ -71,7 +64,7 @@ class SqliteExecutor:
         rows = self.answer(prediction, example.entities, max_rows=len(gold))
         return rows is not None and _same_answer(rows, gold, ordered=_is_ordered(example.meaning))
 
-    def schema(self) -> "Schema":
+    def schema(self) -> dict[str, list[str]]:
         """Returns the columns of each table and view."""
         with contextlib.closing(self._connect()) as connection:
             names = connection.execute(
@@ -82,7 +75,7 @@ class SqliteExecutor:
                 with contextlib.suppress(sqlite3.Error):  # A broken view fails in queries too.
                     cursor = connection.execute(f"SELECT * FROM {_name(name)} LIMIT 0")
                     tables[name] = [column for column, *_ in cursor.description]
-        return Schema({name: tables[name] for name in tables if not name.startswith("sqlite_")})
+        return {name: tables[name] for name in tables if not name.startswith("sqlite_")}
 
     def answer(
         self, query: str, entities: Sequence[tuple[str, str]] = (), *, max_rows: int = MAX_ROWS

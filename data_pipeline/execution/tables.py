@@ -9,6 +9,7 @@ import unicodedata
 from typing import Any
 
 from data_pipeline.errors import MeaningError
+from data_pipeline.execution.executor import Executor
 from data_pipeline.files import numbers
 from data_pipeline.files.example import Example
 from data_pipeline.files.table import Cell, Table
@@ -40,8 +41,7 @@ def answer(meaning: str, table: Table) -> tuple[str, list[Cell]]:
     return query.write(), [shown for _, shown in _execute(query, table)]
 
 
-@dataclasses.dataclass(frozen=True)
-class TableExecutor:
+class TableExecutor(Executor):
     """Runs queries on each example's own table."""
 
     def compare(self, prediction: str, example: Example) -> bool | None:

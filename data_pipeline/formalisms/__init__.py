@@ -1,6 +1,6 @@
 """Meaning languages. Each parses to the shared `Tree`."""
 
-from data_pipeline.formalisms.detection import detect
+from data_pipeline.formalisms.detection import FORMALISMS, detect
 from data_pipeline.formalisms.formalism import Formalism
 from data_pipeline.formalisms.lambda_calculus import LambdaCalculus
 from data_pipeline.formalisms.sql import Sql
@@ -18,7 +18,3 @@ __all__ = [
     "Tokens",
     "detect",
 ]
-
-FORMALISMS: dict[str, type[Formalism]] = {
-    cls.name: cls for cls in (LambdaCalculus, Sql, TableSql, Terms, Tokens)
-}

@@ -4,10 +4,10 @@ import abc
 import dataclasses
 import re
 from collections.abc import Sequence
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from data_pipeline.errors import MeaningError
-from data_pipeline.formalisms.tree import Leaf, Tree
+from data_pipeline.formalisms.tree import Leaf, Role, Tree
 
 MAX_TOKENS = 2048
 MAX_DEPTH = 200
@@ -22,11 +22,28 @@ def check_length(tokens: Sequence[str]) -> None:
 
 @dataclasses.dataclass(frozen=True)
 class Formalism(abc.ABC):
-    """A meaning language in one notation. Its fields are plain values, saved with a run."""
+    """A meaning language in one notation. Its fields are plain values, saved with a run.
+
+    Attributes:
+        marker_pattern: Matches the entity markers of the data at hand, with their kind as its first
+            group. Linking sets it, and without it no word is a marker.
+    """
 
     name: ClassVar[str]
     # Whether subtrees answer to phrases of the question, so that both can be swapped together.
     mirrors_phrases: ClassVar[bool] = True
+
+    marker_pattern: str = dataclasses.field(default="", kw_only=True)
+
+    @classmethod
+    def resembles(cls, meaning: str) -> bool:
+        """Returns whether a meaning, if it parses, speaks for detecting this formalism."""
+        return False
+
+    @classmethod
+    def variants(cls) -> list[Self]:
+        """Returns the notations that detection tries, in order."""
+        return [cls()]
 
     @abc.abstractmethod
     def tokenize(self, meaning: str) -> list[str]:
@@ -55,3 +72,11 @@ class Formalism(abc.ABC):
     def constant(self, value: str, like: Leaf) -> str:
         """Returns the token for the name or number `value`, typed and quoted as `like` is."""
         return value
+
+    def marker(self, word: str) -> Leaf | None:
+        """Returns the leaf for a word that is one of the data's entity markers."""
+        match = self.marker_pattern and re.fullmatch(self.marker_pattern, word)
+        return Leaf(word, Role.ENTITY, match[1], word, is_marker=True) if match else None
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, **dataclasses.asdict(self)}

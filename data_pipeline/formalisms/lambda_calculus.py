@@ -14,8 +14,6 @@ from data_pipeline.errors import MeaningError
 from data_pipeline.formalisms.formalism import MAX_DEPTH, NUMBER, Formalism, check_length
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree, rename_variables
 
-MARKER = re.compile(r"([a-z]+)\d")
-
 # A variable is cut from its type, so that `$0:e` and `$0` share a token.
 _TOKEN = re.compile(r'[()]|\$\w+(?=:)|"[^"]*"[^\s()]*|[^\s()]+')
 _STRUCTURAL = {"lambda", "and", "exists"}
@@ -35,6 +33,10 @@ class LambdaCalculus(Formalism):
     name: ClassVar[str] = "lambda"
     spaced: bool = True
     variable_prefix: str = "$"
+
+    @classmethod
+    def resembles(cls, meaning: str) -> bool:
+        return "(" in meaning  # A lone word would parse too.
 
     def tokenize(self, meaning: str) -> list[str]:
         return _TOKEN.findall(meaning)
@@ -60,7 +62,7 @@ class LambdaCalculus(Formalism):
             else:
                 if _binds(items, token):
                     stack[-1] = items, scope = items, {**scope, token: str(position)}
-                items.append(_argument(token, items, scope))
+                items.append(_argument(token, items, scope, self))
         if len(stack) > 1:
             raise MeaningError(f"{len(stack) - 1} '(' never closed")
         if len(stack[0][0]) != 1:
@@ -114,13 +116,13 @@ def _predicate(token: str) -> Leaf:
     return leaf if _operator(leaf) in _STRUCTURAL else Leaf(token, Role.SYMBOL)
 
 
-def _argument(token: str, items: list[Tree], scope: dict[str, str]) -> Leaf:
+def _argument(token: str, items: list[Tree], scope: dict[str, str], formalism: Formalism) -> Leaf:
     if _is_variable(token, scope):
         return Leaf(token, Role.VARIABLE, binding=scope.get(token, token))
     if token.startswith(":") or (len(items) == 2 and _operator(items[0]) == "lambda"):
         return Leaf(token)  # The type of a variable.
-    if marker := MARKER.fullmatch(token):
-        return Leaf(token, Role.ENTITY, kind=marker[1], phrase=token)
+    if marker := formalism.marker(token):
+        return marker
     name, kind = _name_and_type(token)
     kind = kind.lstrip("_") or ("number" if NUMBER.fullmatch(name) else "entity")
     return Leaf(token, Role.ENTITY, kind=kind, phrase=name.strip('"').replace("_", " ").strip())

@@ -18,7 +18,6 @@ _OPENERS = {
     "<padded single quote>": ("'", " "),
     "<padded double quote>": ('"', " "),
 }
-_MARKER = re.compile(r"[^\W\d]+\d+")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,15 +26,17 @@ class SpelledNames(Codec):
 
     Entity markers stay whole, as does a name that its words, one space apart, would not restore.
 
-    >>> SpelledNames().encode(["'Port Vila'", "'city0'", "'Port-Vila'"])
+    >>> SpelledNames("city[0-9]").encode(["'Port Vila'", "'city0'", "'Port-Vila'"])
     ['<single quote>', 'Port', 'Vila', '<end quote>', "'city0'", "'Port-Vila'"]
     """
 
     name: ClassVar[str] = "spelled_names"
     brackets: ClassVar[Mapping[str, str]] = dict.fromkeys(_OPENERS, _CLOSER)
 
+    marker_pattern: str = ""
+
     def encode(self, tokens: Sequence[str]) -> list[str]:
-        return [piece for token in tokens for piece in _spell(token)]
+        return [piece for token in tokens for piece in _spell(token, self.marker_pattern)]
 
     def decode(self, tokens: Sequence[str]) -> list[str]:
         decoded: list[str] = []
@@ -51,9 +52,9 @@ class SpelledNames(Codec):
 
 
 @functools.lru_cache(maxsize=1 << 16)
-def _spell(token: str) -> tuple[str, ...]:
+def _spell(token: str, markers: str) -> tuple[str, ...]:
     name = unquote(token).strip() if token.startswith(("'", '"')) else ""
-    if name and not _MARKER.fullmatch(name):
+    if name and not re.fullmatch(markers, name):
         words = text.tokenize(name)
         for opener in _OPENERS:
             if _join(opener, words) == token:

@@ -16,7 +16,6 @@ from data_pipeline.errors import MeaningError
 from data_pipeline.formalisms import spacing
 from data_pipeline.formalisms.brackets import nest, sequence, split, token_of
 from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length
-from data_pipeline.formalisms.lambda_calculus import MARKER
 from data_pipeline.formalisms.literals import quote, unquote
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree, rename_variables
 
@@ -55,6 +54,10 @@ class Terms(Formalism):
     quoting: str = "needed"
     padded: bool = False
     named_variables: bool = False
+
+    @classmethod
+    def resembles(cls, meaning: str) -> bool:
+        return "(" in meaning  # A lone word would parse too.
 
     def tokenize(self, meaning: str) -> list[str]:
         return _TOKEN.findall(meaning)
@@ -127,10 +130,12 @@ class Terms(Formalism):
             return Leaf(token, Role.VARIABLE, binding=token)
         if token in _PLACEHOLDERS:
             return Leaf(token)
-        marker = MARKER.fullmatch(token)
-        kind = marker[1] if marker else "number" if NUMBER.fullmatch(token) else "entity"
+        if marker := self.marker(token):
+            return marker
+        kind = "number" if NUMBER.fullmatch(token) else "entity"
         phrase = re.sub(r"\\(.)", r"\1", unquote(token)) if is_quoted else token.replace("_", " ")
-        return Leaf(token, Role.ENTITY, kind=kind, phrase=phrase.strip())
+        is_marker = bool(self.marker(phrase.strip()))
+        return Leaf(token, Role.ENTITY, kind, phrase.strip(), is_marker=is_marker)
 
 
 def _mostly(votes: Sequence[bool]) -> bool:

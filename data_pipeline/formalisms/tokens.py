@@ -11,7 +11,6 @@ from typing import ClassVar
 
 from data_pipeline.errors import MeaningError
 from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length
-from data_pipeline.formalisms.lambda_calculus import MARKER
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree
 
 _STRING = re.compile(r'"[^"]*"(?!\S)')
@@ -32,7 +31,7 @@ class Tokens(Formalism):
         check_length(tokens)
         if not tokens:
             raise MeaningError("the meaning is empty")
-        return Node(tuple(map(_leaf, tokens)))
+        return Node(tuple(map(self._leaf, tokens)))
 
     def write(self, tokens: Sequence[str]) -> str:
         return " ".join(tokens)
@@ -43,12 +42,11 @@ class Tokens(Formalism):
             return f'" {value} "' if like.token.startswith('" ') else f'"{value}"'
         return value if value.split() == [value] else f'"{value}"'
 
-
-def _leaf(token: str) -> Leaf:
-    if _STRING.fullmatch(token):
-        return Leaf(token, Role.ENTITY, kind="string", phrase=token[1:-1].strip())
-    if NUMBER.fullmatch(token):
-        return Leaf(token, Role.ENTITY, kind="number", phrase=token)
-    if marker := MARKER.fullmatch(token):
-        return Leaf(token, Role.ENTITY, kind=marker[1], phrase=token)
-    return Leaf(token, Role.SYMBOL if any(map(str.isalpha, token)) else Role.SYNTAX)
+    def _leaf(self, token: str) -> Leaf:
+        if _STRING.fullmatch(token):
+            phrase = token[1:-1].strip()
+            return Leaf(token, Role.ENTITY, "string", phrase, is_marker=bool(self.marker(phrase)))
+        if NUMBER.fullmatch(token):
+            return Leaf(token, Role.ENTITY, "number", token)
+        role = Role.SYMBOL if any(map(str.isalpha, token)) else Role.SYNTAX
+        return self.marker(token) or Leaf(token, role)

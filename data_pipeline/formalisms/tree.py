@@ -36,6 +36,7 @@ class Leaf:
         phrase: How an entity is likely to be spoken, such as "new york".
         implies: The symbol that entity linking aligns with an entity's words, if any.
         binding: Equal for two occurrences of a variable exactly when they are the same variable.
+        is_marker: Whether an entity is a marker, whose word is its `phrase`.
     """
 
     token: str
@@ -44,6 +45,7 @@ class Leaf:
     phrase: str = ""
     implies: str = ""
     binding: str = ""
+    is_marker: bool = False
 
 
 @dataclasses.dataclass(frozen=True)

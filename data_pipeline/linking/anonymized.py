@@ -4,7 +4,6 @@ import collections
 import dataclasses
 import functools
 import random
-import string
 from collections.abc import Sequence
 
 from data_pipeline.files.example import Example
@@ -13,6 +12,7 @@ from data_pipeline.formalisms.tree import Leaf, Node, Tree, entities
 from data_pipeline.linking.learning import learn_linker
 from data_pipeline.linking.lexicon import Entry
 from data_pipeline.linking.linker import Linker
+from data_pipeline.linking.markers import Marker, declared
 from data_pipeline.text import tokenize
 
 
@@ -26,14 +26,15 @@ def learn_marker_linker(
     how a value was said, so a value is taken to be said as `entries` of its kind say, if any do.
     """
     spellings: dict[str, str] = {}
-    named = functools.cache(lambda meaning: entities(formalism.parse(meaning)))
+    marked = declared(formalism, examples)
+    named = functools.cache(lambda meaning: entities(marked.parse(meaning)))
     sayings = collections.defaultdict(list)
     for entry in entries:
         sayings[entry.kind, entry.constant].append(entry.phrase)
     chooser = random.Random(0)
 
     def say(marker: str, value: str) -> str:
-        return chooser.choice(sayings.get((marker.rstrip(string.digits), value), [value]))
+        return chooser.choice(sayings.get((Marker.of(marker).prefix, value), [value]))
 
     def restore(example: Example) -> tuple[list[str], Tree]:
         values = dict(example.entities)
@@ -42,10 +43,10 @@ def learn_marker_linker(
             marker = leaf.token.strip("\"'%")
             if not values.get(marker):
                 return Leaf(leaf.token)  # The corpus leaves its other constants to the parser.
-            kind, value = marker.rstrip(string.digits), values[marker]
+            kind, value = Marker.of(marker).prefix, values[marker]
             spellings.setdefault(kind, leaf.token.replace(marker, "{}"))
             token = formalism.constant(value, leaf)
-            return dataclasses.replace(leaf, token=token, kind=kind, phrase=value)
+            return Leaf(token, leaf.role, kind, value, leaf.implies)
 
         said = (say(w, values[w]) if values.get(w) else w for w in tokenize(example.utterance))
         # Learning reads only the entities of a meaning, not its structure.

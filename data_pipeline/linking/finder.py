@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from data_pipeline.formalisms import Formalism
 from data_pipeline.formalisms.tree import Leaf, Role
-from data_pipeline.linking import phrases, rules
+from data_pipeline.linking import markers, phrases, rules
 from data_pipeline.linking.lattice import Constant, Mention
 
 CASES: dict[str, Callable[[str], str]] = {
@@ -62,6 +62,10 @@ class Finder:
     def _longest(self) -> int:
         return max((key.count(" ") + 1 for key in self.lexicon), default=0)
 
+    @functools.cached_property
+    def _markers(self) -> set[str]:
+        return markers.series(self.prefixes.values())
+
     def mentions(self, words: Sequence[str], unseen: Collection[Constant] = ()) -> list[Mention]:
         """Returns the candidates, as if training had not shown the `unseen` constants.
 
@@ -76,11 +80,11 @@ class Finder:
         for span, constant, source in self._look_up(words):
             if source == "entry" or constant not in hidden:
                 sources[span, constant] += [source]
-        markers = [position for position, word in enumerate(words) if self._is_marker(word)]
+        marked = [position for position, word in enumerate(words) if word in self._markers]
         return [
             Mention(span, constant, tuple(dict.fromkeys(names)))
             for (span, constant), names in sources.items()
-            if constant.kind in self.prefixes and not any(span[0] <= m < span[1] for m in markers)
+            if constant.kind in self.prefixes and not any(span[0] <= m < span[1] for m in marked)
         ]
 
     def _look_up(self, words: Sequence[str]) -> Iterator[tuple[phrases.Span, Constant, str]]:
@@ -93,6 +97,3 @@ class Finder:
             for span, source in hits:
                 if not any(s != span and s[0] <= span[0] and span[1] <= s[1] for s, _ in hits):
                     yield span, constant, source
-
-    def _is_marker(self, word: str) -> bool:
-        return word[-1:].isdigit() and word[:-1] in self.prefixes.values()

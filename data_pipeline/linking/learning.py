@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from data_pipeline.formalisms import Formalism
 from data_pipeline.formalisms.tree import Leaf, Tree, entities, tokens
-from data_pipeline.linking import aliases, lattice, phrases, scoring
+from data_pipeline.linking import aliases, lattice, markers, phrases, scoring
 from data_pipeline.linking.entries import resolve
 from data_pipeline.linking.finder import Finder, Sense
 from data_pipeline.linking.lattice import Constant
@@ -40,8 +40,9 @@ def learn_linker(
         entries: More phrases, from `read_lexicon` or `read_database`.
         kinds: The kinds of entity to link. By default, all for which markers help.
     """
-    markers = _existing_markers(pairs)
-    golds = [(words, _gold(tree, markers, kinds)) for words, tree in pairs]
+    names = ((" ".join(words), " ".join(e.token for e in entities(t))) for words, t in pairs)
+    existing = markers.series(markers.existing(names))
+    golds = [(words, _gold(tree, existing, kinds)) for words, tree in pairs]
     known = {constant: leaf for _, gold in golds for constant, leaf in gold.items()}
     counts = collections.Counter(constant for _, gold in golds for constant in gold)
     word_counts = collections.Counter(
@@ -55,7 +56,7 @@ def learn_linker(
     _add(lexicon, "training", ((phrases.phrase_key(e.phrase), c) for c, e in known.items()))
     listed = resolve(entries, list(known.values()), formalism)
     _add(lexicon, "entry", ((phrases.phrase_key(phrase), c) for phrase, c in listed))
-    texts = {text.lower() for words, tree in pairs for text in (*words, *tokens(tree))} - markers
+    texts = {text.lower() for words, tree in pairs for text in (*words, *tokens(tree))} - existing
     prefixes = {kind: _prefix(kind, texts) for kind, _ in known}
     finder = Finder(
         formalism, prefixes, lexicon, choose_rules(golds, formalism, familiar), familiar
@@ -80,23 +81,11 @@ def _sample(pairs: Sequence[_Pair], most: int) -> Sequence[_Pair]:
     return pairs if len(pairs) <= most else random.Random(0).sample(pairs, most)
 
 
-def _existing_markers(pairs: Sequence[tuple[Sequence[str], Tree]]) -> set[str]:
-    """Returns the words such as ci1 that a meaning repeats, if their series starts at 0."""
-    repeated = {
-        name.lower()
-        for words, tree in pairs
-        for leaf in entities(tree)
-        if (name := leaf.token.strip("\"'%")) in words
-    }
-    numbered = {name: re.fullmatch(r"([^\W\d]+)\d+", name) for name in repeated}
-    return {name for name, match in numbered.items() if match and f"{match[1]}0" in repeated}
-
-
-def _gold(tree: Tree, markers: set[str], kinds: Collection[str] | None) -> dict[Constant, Leaf]:
+def _gold(tree: Tree, existing: set[str], kinds: Collection[str] | None) -> dict[Constant, Leaf]:
     return {
         Constant(leaf.kind, leaf.token): leaf
         for leaf in entities(tree)
-        if leaf.token.strip("\"'%").lower() not in markers and (kinds is None or leaf.kind in kinds)
+        if not (leaf.is_marker or leaf.phrase in existing) and (kinds is None or leaf.kind in kinds)
     }
 
 
@@ -111,7 +100,7 @@ def _add(
 def _prefix(kind: str, texts: Collection[str]) -> str:
     """Returns the kind as a word that, with a digit after it, is no training word or token."""
     prefix = re.sub(r"\W+", "_", kind.lower()).strip("_") or "entity"
-    while prefix[-1].isdigit() or any(f"{prefix}{digit}" in texts for digit in range(10)):
+    while prefix[-1].isdigit() or any(word in texts for word in markers.series([prefix])):
         prefix += "_"
     return prefix
 

@@ -7,11 +7,12 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Self
 
 from data_pipeline.errors import InputError
-from data_pipeline.formalisms import FORMALISMS
-from data_pipeline.formalisms.tree import Leaf, Role, Tree, entities, fold, tokens
+from data_pipeline.formalisms import detection
+from data_pipeline.formalisms.tree import Leaf, Role, Tree, entities, map_leaves, tokens
 from data_pipeline.linking import lattice, phrases, scoring
 from data_pipeline.linking.finder import Finder, RuleUse, Sense
 from data_pipeline.linking.lattice import Constant, Mention
+from data_pipeline.linking.markers import Marker
 
 _FORMAT_VERSION = 1
 _PATHS_PER_READING = 4
@@ -84,18 +85,18 @@ class Linker:
             own = Constant(leaf.kind, leaf.token)
             constant = own if own in markers else by_token[leaf.token]
             marker = markers[constant]
-            return dataclasses.replace(leaf, token=self._spell(marker, constant), phrase=marker)
+            token = self._spell(marker, constant)
+            return dataclasses.replace(leaf, token=token, phrase=marker, is_marker=True)
 
         log_prior = sum(scores[mention] for mention in mentions) - lattice.log_partition(scores)
-        marked = fold(tree, mark, lambda node, new: dataclasses.replace(node, children=tuple(new)))
-        return self._reading(words, mentions, markers, min(log_prior, 0.0)), marked
+        return self._reading(words, mentions, markers, min(log_prior, 0.0)), map_leaves(tree, mark)
 
     def to_json(self) -> str:
         """Returns the text from which `from_json` rebuilds this linker."""
         finder = self._finder
         fields = {
             "format_version": _FORMAT_VERSION,
-            "formalism": {"name": finder.formalism.name, **dataclasses.asdict(finder.formalism)},
+            "formalism": finder.formalism.to_json(),
             "prefixes": finder.prefixes,
             "spellings": self._spellings,
             "lexicon": finder.lexicon,
@@ -112,13 +113,8 @@ class Linker:
             fields = json.loads(text)
             if (version := fields["format_version"]) != _FORMAT_VERSION:
                 raise ValueError(f"format {version} needs a newer semtag-jax")
-            formalism = FORMALISMS[fields["formalism"].pop("name")]
-            notation = {
-                name: tuple(value) if isinstance(value, list) else value
-                for name, value in fields["formalism"].items()
-            }
             finder = Finder(
-                formalism(**notation),
+                detection.from_json(fields["formalism"]),
                 fields["prefixes"],
                 {key: [Sense(*row) for row in rows] for key, rows in fields["lexicon"].items()},
                 [RuleUse(*row) for row in fields["rules"]],
@@ -139,7 +135,7 @@ class Linker:
         taken = {text.lower() for text in texts}
         markers = {}
         for constant in dict.fromkeys(mention.constant for mention in mentions):
-            names = (f"{self.prefixes[constant.kind]}{number}" for number in itertools.count())
+            names = (Marker(self.prefixes[constant.kind], n).word for n in itertools.count())
             markers[constant] = next(name for name in names if name not in taken)
             taken.add(markers[constant])
         return markers

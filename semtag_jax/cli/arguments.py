@@ -25,7 +25,7 @@ _KEYS = {
     "train": ("",),
     "sweep": ("",),
     "predict": ("decode.",),
-    "evaluate": ("decode.", "data.database", "data.split", *_READING),
+    "evaluate": ("decode.", "data.database", "data.facts", "data.split", *_READING),
     "split": ("data.formalism", "data.dialect", *_READING),
 }
 
@@ -91,6 +91,8 @@ def _parser(command: str) -> _Parser:
         add("--version", action="version", version=semtag_jax.__version__)
     elif command != "split":
         add("--workdir", type=_path, required=True, help=f"the {_folder(command)}")
+    plugin = "a Python file that adds a formalism, corpus or family; may be repeated"
+    add("--plugin", type=_path, action="append", default=[], metavar="FILE", help=plugin)
     if command in ("predict", "evaluate"):
         ensemble = "another run on the same data to search together with; may be repeated"
         add("--ensemble", type=_path, action="append", default=[], metavar="DIR", help=ensemble)
@@ -98,7 +100,7 @@ def _parser(command: str) -> _Parser:
         case "predict":
             add("questions", nargs="*", help="by default, the lines of standard input")
             add("--input", type=_path, help="a file with one question on each line")
-            add("--table", type=_path, help="a CSV file to ask about, for a run on WikiSQL")
+            add("--table", type=_path, help="a CSV file to ask about, for a run on tables")
             add("--n_best", type=_positive, default=1, help="how many parses for each question")
             add("--tags", action="store_true", help="also print the tags")
             add("--json", action="store_true", help="print JSON Lines, with tags and scores")

@@ -12,9 +12,10 @@ from data_pipeline.errors import InputError
 from data_pipeline.files import pairs_file, paths
 from data_pipeline.files.example import Example
 from data_pipeline.formalisms import tree
-from semtag_jax import config as configs
 from semtag_jax import run_folder, runtime
 from semtag_jax.cli import predict
+from semtag_jax.config import flags, loading, validation
+from semtag_jax.config.settings import Settings
 from semtag_jax.evaluation import predictions, printing, scoring
 from semtag_jax.parsing.parser import Parser
 from semtag_jax.run_folder import RunFolder
@@ -30,6 +31,8 @@ def run(options: argparse.Namespace) -> int:
     runtime.keep_freed_memory()
     runtime.cache_compiled_programs()
     runtime.quieten_failed_saves()
+    for name in options.plugin:
+        loading.load_plugin(name)
     command = {
         "train": _train,
         "predict": _predict,
@@ -63,7 +66,6 @@ def _summarize(record: jobs.Record, workdir: epath.Path) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    runtime.import_nltk_without_scipy()
     predict.predict(_load(options), options)
 
 
@@ -71,30 +73,30 @@ def _evaluate(options: argparse.Namespace) -> None:
     if options.output and options.output.exists():
         raise InputError(f"{options.output} exists already. Delete it, or use another --output.")
     parser = _load(options)
-    folder, settings = RunFolder(options.workdir), parser.config.data
+    folder, settings = RunFolder(options.workdir), parser.settings.data
     formalism = parser.preprocessor.formalism
-    if options.input and parser.reads_tables:
-        raise InputError("this run needs a table for each question, and --input holds only pairs")
     if options.input:
         file = own_data.checked(own_data.read(options.input, settings), formalism, settings)
         examples = own_data.with_templates(file.examples, formalism)
-        _warn_of_unknown_tokens(parser, examples)
+        if not examples[0].context:  # Each table has its own columns.
+            _warn_of_unknown_tokens(parser, examples)
         sides = {options.input.name: (examples, len(file.skipped))}
     else:
-        parser = dataclasses.replace(parser, preprocessor=folder.preprocessor())
+        as_trained = parser.preprocessor.from_json(folder.preprocessor())
+        parser = dataclasses.replace(parser, preprocessor=as_trained)
         sides = {
             side: (predictions.examples(folder, side), metrics["skipped"])
             for side, metrics in folder.read(run_folder.METRICS).items()
         }
     executor = databases.executor(settings, formalism)
-    records, metrics = [], {}
+    lines, metrics = [], {}
     for side, (examples, skipped) in sides.items():
         judged, metrics[side] = scoring.evaluate(
             parser, examples, executor=executor, skipped=skipped
         )
-        records += judged
+        lines += judged
     if options.output:
-        paths.write_atomically(options.output, run_folder.json_lines(records))
+        paths.write_atomically(options.output, run_folder.json_lines(lines))
     print(json.dumps(metrics, indent=1) if options.json else printing.scores(metrics))
 
 
@@ -119,15 +121,18 @@ def _export(options: argparse.Namespace) -> None:
 
 
 def _split(options: argparse.Namespace) -> None:
-    config = configs.base()
-    source = {"data.path": options.input, "data.split": options.by, "data.split_seed": options.seed}
-    configs.override(config, {key: str(value) for key, value in source.items()} | options.overrides)
-    configs.validate(config)
-    file = own_data.read(options.input, config.data)
-    formalism = own_data.choose_formalism(file, config.data)
+    source = {
+        "data.path": str(options.input),
+        "data.split": options.by,
+        "data.split_seed": options.seed,
+    }
+    settings = Settings().with_values(source | flags.read_values(options.overrides))
+    validation.validate(settings)
+    file = own_data.read(options.input, settings.data)
+    formalism = own_data.choose_formalism(file, settings.data)
     logger.info("Formalism: %s", formalism.name)
-    file = own_data.checked(file, formalism, config.data)
-    splits = own_data.split(file, formalism, config.data)
+    file = own_data.checked(file, formalism, settings.data)
+    splits = own_data.split(file, formalism, settings.data)
     written = pairs_file.write_splits(file, splits, options.output)
     logger.info("Wrote %s", ", ".join(map(str, written)))
     print(audit.audit(splits, formalism))
@@ -135,7 +140,7 @@ def _split(options: argparse.Namespace) -> None:
 
 def _sweep(options: argparse.Namespace) -> int:
     job = Job(options.config, options.overrides)
-    first = job.config.seed
+    first = job.settings.seed
     table, failed = sweep.sweep(
         job,
         options.presets.split() or [""],
@@ -152,9 +157,6 @@ def _sweep(options: argparse.Namespace) -> int:
 
 def _load(options: argparse.Namespace) -> Parser:
     parser = Parser.load(options.workdir, ensemble=options.ensemble)
-    parser.config.data.columns = ()  # They describe the training files.
-    parser.config.data.skip_bad_rows = False
-    parser.config.data.loader = None
-    configs.override(parser.config, options.overrides)
-    configs.validate_values(parser.config)
-    return parser
+    # The run's own values of these describe its training files.
+    reading = {"data.columns": (), "data.skip_bad_rows": False}
+    return parser.with_settings(reading | flags.read_values(options.overrides))

@@ -2,19 +2,18 @@
 
 import argparse
 import contextlib
-import dataclasses
 import json
 import logging
 import sys
 from collections.abc import Iterator
 from typing import Any
 
-from data_pipeline.errors import InputError, MeaningError
-from data_pipeline.execution import tables
+from data_pipeline.errors import InputError
 from data_pipeline.files.plain_text import read_lines
-from data_pipeline.files.table import Table, read_table
+from data_pipeline.files.table import read_table
 from semtag_jax.evaluation import printing
-from semtag_jax.parsing.parser import Parse, Parser
+from semtag_jax.parsing.parse import Parse
+from semtag_jax.parsing.parser import Parser
 
 _CHUNK = 512
 
@@ -30,9 +29,11 @@ def predict(parser: Parser, options: argparse.Namespace) -> None:
         parses = parser.parse(questions, table, n_best=options.n_best)
         for question, parse in zip(questions, parses, strict=True):
             number += 1
-            parse, answer = _answered(parse, table) if table else (parse, {})
+            answer = {}
+            if table:
+                parse, answer["answer"] = parse.answered(table)
             if options.json:
-                print(_json({"question": question, **_fields(parse), **answer}))
+                print(_json({"question": question, **parse.to_json(), **answer}))
             else:
                 line = _line(parse, scores=options.n_best > 1, tags=options.tags)
                 print(line, *map(_json, answer.values()), sep="\t")
@@ -71,24 +72,8 @@ def _decode(line: bytes) -> str:
     return line.decode("utf-8-sig", errors="replace").rstrip("\r")
 
 
-def _answered(parse: Parse, table: Table) -> tuple[Parse, dict[str, Any]]:
-    """Returns the parse with its values spelled as the table has them, and its answer."""
-    try:
-        meaning, cells = tables.answer(parse.meaning, table)
-    except MeaningError as error:
-        failed = dataclasses.replace(parse, error=parse.error or str(error), confidence=0.0)
-        return failed, {"answer": None}
-    alternatives = tuple(_answered(other, table)[0] for other in parse.alternatives)
-    return dataclasses.replace(parse, meaning=meaning, alternatives=alternatives), {"answer": cells}
-
-
 def _json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
-
-
-def _fields(parse: Parse) -> dict[str, Any]:
-    alternatives = list(map(_fields, parse.alternatives))
-    return {**dataclasses.asdict(parse), "valid": parse.valid, "alternatives": alternatives}
 
 
 def _line(parse: Parse, *, scores: bool, tags: bool) -> str:

@@ -1,26 +1,16 @@
 """Reads `--config=NAME:PRESETS` and `--config.KEY=VALUE`."""
 
-import ast
-import difflib
 import pathlib
 import re
 import runpy
 from collections.abc import Mapping
-from typing import Any
 
 from ml_collections import ConfigDict
 
 from data_pipeline.errors import InputError
 from data_pipeline.files import paths
-from semtag_jax.config.defaults import flatten
-
-_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
-_EXPECTED = {
-    bool: "true or false",
-    int: "a whole number",
-    float: "a number",
-    tuple: "values with commas between them, or a Python tuple",
-}
+from semtag_jax.config.flags import read_values
+from semtag_jax.config.settings import Settings, flatten
 
 
 def load(spec: str, overrides: Mapping[str, str] | None = None) -> ConfigDict:
@@ -42,42 +32,26 @@ def load(spec: str, overrides: Mapping[str, str] | None = None) -> ConfigDict:
     if not isinstance(config, ConfigDict) or "presets" not in config:
         raise InputError(f"get_config in {path} must return what semtag_jax.config.build returns")
     config.name = config.name or path.stem
-    override(config, overrides or {})
+    config.update_from_flattened_dict(read_values(overrides or {}))
     return config
+
+
+def freeze(config: ConfigDict) -> Settings:
+    return Settings().with_values(flatten(config.to_dict()))
+
+
+def load_plugin(name: paths.Name) -> None:
+    """Runs a Python file for the formalisms, corpora and families that it adds."""
+    try:
+        runpy.run_path(str(paths.local(name)))
+    except Exception as error:
+        raise InputError(f"the plugin {name} fails with {error!r}") from error
 
 
 def split_spec(spec: str) -> tuple[str, str]:
     """Returns the name and the presets of "NAME:PRESETS". A colon inside a path is left alone."""
     match = re.fullmatch(r"(.*):([^:/\\]*)", spec)
     return (match[1], match[2]) if match else (spec, "")
-
-
-def override(config: ConfigDict, overrides: Mapping[str, str]) -> None:
-    """Sets dotted keys in place, reading each text as the key's own type."""
-    keys = flatten(config)
-    for key, text in overrides.items():
-        if key not in keys:
-            close = difflib.get_close_matches(key, keys, n=1, cutoff=0.5)
-            hint = f"Did you mean {close[0]}?" if close else "See docs/configuration.md."
-            raise InputError(f"the config has no key {key}. {hint}")
-        section, _, name = key.rpartition(".")
-        owner = config[section] if section else config
-        kind = owner.get_type(name)
-        try:
-            owner[name] = _read(text, kind)
-        except (ValueError, KeyError, SyntaxError, TypeError):
-            raise InputError(f"{key} takes {_EXPECTED[kind]}, not {text!r}") from None
-
-
-def _read(text: str, kind: type) -> Any:
-    if kind is bool:
-        return _BOOLEANS[text.lower()]
-    if kind is not tuple:
-        return kind(text)
-    if not text.startswith(("(", "[")):
-        return tuple(part for part in text.split(",") if part)
-    value = ast.literal_eval(text)
-    return (value,) if isinstance(value, str) else tuple(value)
 
 
 def _find(name: str) -> pathlib.Path:

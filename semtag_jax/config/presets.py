@@ -3,12 +3,12 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from ml_collections import ConfigDict
+from ml_collections import ConfigDict, FieldReference
 
 from data_pipeline.errors import InputError
-from semtag_jax.config.defaults import base
+from semtag_jax.config.settings import TYPES, Settings
 
-Settings = Mapping[str, Any]
+Values = Mapping[str, Any]
 
 # They apply in this order, one of each kind. The first of a kind is its default.
 KINDS = {
@@ -41,7 +41,7 @@ _SHALLOW = {
 _SHORT_FINETUNING = {"finetune.steps": 10, "finetune.buckets": 1}
 
 # A name with a comma holds what applies when all of its presets do.
-_PRESETS: dict[str, Settings] = {
+_PRESETS: dict[str, Values] = {
     "transformer": {
         "parser.encoder": "transformer",
         "parser.decoder": "transformer",
@@ -127,9 +127,9 @@ _PRESETS: dict[str, Settings] = {
 
 def build(
     presets: str = "",
-    settings: Settings | None = None,
+    settings: Values | None = None,
     *,
-    per_preset: Mapping[str, Settings] | None = None,
+    per_preset: Mapping[str, Values] | None = None,
     defaults: Collection[str] = (),
     unsupported: Collection[str] = (),
 ) -> ConfigDict:
@@ -143,7 +143,7 @@ def build(
         defaults: Presets to take in place of the first of their kind.
         unsupported: Presets to refuse.
     """
-    config = base()
+    config = _defaults()
     config.presets = _choose(presets, defaults, unsupported)
     config.update_from_flattened_dict(settings or {})
     for count, preset in enumerate(config.presets, start=1):
@@ -152,6 +152,17 @@ def build(
             if preset in needs and needs <= set(config.presets[:count]):
                 config.update_from_flattened_dict(values)
     return config
+
+
+def _defaults() -> ConfigDict:
+    """Each key keeps its type, even while its value is None."""
+    config = ConfigDict()
+    for key, value in Settings().flat().items():
+        section, _, name = key.rpartition(".")
+        if section and section not in config:
+            config[section] = ConfigDict()
+        (config[section] if section else config)[name] = FieldReference(value, TYPES[key])
+    return config.lock()
 
 
 def _choose(text: str, defaults: Collection[str], unsupported: Collection[str]) -> tuple[str, ...]:

@@ -2,23 +2,19 @@
 
 import importlib.util
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from ml_collections import ConfigDict
-
+from data_pipeline import corpora
 from data_pipeline.augment import recombination
-from data_pipeline.corpora import CORPORA, demo, has_tables
 from data_pipeline.errors import InputError
-from data_pipeline.formalisms import FORMALISMS, TableSql
-from semtag_jax.config.defaults import base, flatten
+from data_pipeline.formalisms import FORMALISMS
+from semtag_jax.config.settings import Settings
 
 # These go by a key's last part, so the tagger and the parser share them.
 _CHOICES = {
-    "corpus": ("", demo.NAME, *CORPORA),
     "split": ("query", "question", "length"),
     "train_on": ("train", "train+dev", "all"),
-    "formalism": ("", *(name for name in FORMALISMS if name != TableSql.name)),
     "loader": ("tfdata", "resident"),
     "schedule": ("cosine", "inverse_sqrt", "constant"),
     "encoder": ("lstm", "transformer"),
@@ -32,30 +28,21 @@ _MAY_BE_ZERO = {
     *("attention_supervision", "geca_pairs", "length_penalty", "substitution_pairs"),
     *("finetune.steps", "encoder_layers", "fold"),
 }
-# What Coarse2Fine has no use for, and what only it has. These must keep their defaults.
-_NOT_FOR_TABLES = (
-    *("data.compact", "data.join_aliases", "data.de_bruijn", "data.spell_names"),
-    *("data.lexicon", "data.database"),
-    *("tagger.layers", "parser.encoder", "parser.decoder", "parser.encoder_layers"),
-    *("parser.pretrained", "parser.copying", "parser.label_smoothing", "decode.constrained"),
-    *("data.symbol_pattern", "data.symbol_groups", "data.joint_symbols"),
-    *("parser.embedding_dropout", "parser.input_feeding", "decode.count_model"),
-    *("augment.geca_pairs", "augment.substitution_pairs", "augment.recombination"),
-)
-_ONLY_FOR_TABLES = ("data.word_vectors",)
 _FILE_KEYS = ("path", "train", "dev", "test", "columns", "formalism", "dialect")
 
 
-def validate(config: ConfigDict) -> None:
+def validate(settings: Settings) -> None:
     """Raises `InputError`, naming the first key that is wrong."""
-    validate_values(config)
-    for conflict in _conflicts(config):
+    validate_values(settings.flat())
+    corpora.find(settings.data.corpus)
+    FORMALISMS[settings.data.formalism or "tokens"]
+    for conflict in _conflicts(settings):
         raise InputError(conflict)
 
 
-def validate_values(config: ConfigDict) -> None:
+def validate_values(values: Mapping[str, Any]) -> None:
     """Checks each key on its own."""
-    for key, value in flatten(config).items():
+    for key, value in values.items():
         holds, expected = _rule(key, value)
         if value is not None and not holds(value):
             raise InputError(f"{key} must be {expected}, not {value!r}")
@@ -64,7 +51,7 @@ def validate_values(config: ConfigDict) -> None:
 def _rule(key: str, value: Any) -> tuple[Callable[[Any], bool], str]:
     name = key.rpartition(".")[2]
     if name in _CHOICES:
-        return _CHOICES[name].__contains__, f"one of {', '.join(filter(None, _CHOICES[name]))}"
+        return _CHOICES[name].__contains__, f"one of {', '.join(_CHOICES[name])}"
     if name in ("symbol_groups", "joint_symbols"):
         return lambda groups: all(map(_is_group, groups)), "groups such as (('A', 'B'),)"
     if name == "test":
@@ -91,10 +78,10 @@ def _is_group(group: Any) -> bool:
     return isinstance(group, tuple | list) and {type(symbol) for symbol in group} == {str}
 
 
-def _conflicts(config: ConfigDict) -> Iterator[str]:
-    data, parser = config.data, config.parser
+def _conflicts(settings: Settings) -> Iterator[str]:
+    data, parser = settings.data, settings.parser
     for key in _FILE_KEYS if data.corpus else ():
-        if data[key]:
+        if getattr(data, key):
             yield f"data.{key} is for your own files, so use --config=custom, not {data.corpus}"
     if not (data.corpus or data.path or data.train):
         yield "name your pairs with --config.data.path=FILE_OR_FOLDER"
@@ -104,18 +91,14 @@ def _conflicts(config: ConfigDict) -> Iterator[str]:
         yield f"data.dialect is for SQL, and data.formalism is {data.formalism}"
     if data.loader == "tfdata" and not importlib.util.find_spec("tensorflow"):
         yield "data.loader=tfdata needs TensorFlow. Install the `tfdata` extra, or use `resident`."
-    if data.loader == "tfdata" and (config.device.updates_per_dispatch or 1) > 1:
+    if data.loader == "tfdata" and (settings.device.updates_per_dispatch or 1) > 1:
         yield "device.updates_per_dispatch above 1 needs data.loader=resident"
-    for model in ("tagger", "parser"):
-        if (config[model].size or 0) % 2:
-            yield f"{model}.size must be even, not {config[model].size}"
+    for model, size in (("tagger", settings.tagger.size), ("parser", parser.size)):
+        if (size or 0) % 2:
+            yield f"{model}.size must be even, not {size}"
     if "transformer" in (parser.encoder, parser.decoder) and (parser.size or 0) % parser.heads:
         yield f"parser.size ({parser.size}) must be a multiple of parser.heads ({parser.heads})"
     if parser.encoder == "lstm" and not parser.encoder_layers:
         yield "parser.encoder_layers must be above 0 for the LSTM encoder"
-    tables, defaults = has_tables(data.corpus), base()
-    for key in _NOT_FOR_TABLES if tables else _ONLY_FOR_TABLES:
-        if config[key] != defaults[key]:
-            yield f"{key} {'does not apply' if tables else 'applies only'} to WikiSQL's models"
     if parser.decoder == "lstm" and parser.decoder_layers != 1:
         yield "parser.decoder_layers must be 1 for the LSTM decoder"

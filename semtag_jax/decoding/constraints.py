@@ -19,7 +19,7 @@ from semtag_jax.decoding.grammar import SEPARATOR, Grammar
 _NEVER = np.iinfo(np.int32).max
 
 
-class Tables(NamedTuple):
+class Automaton(NamedTuple):
     """The rules, for v tokens of which g are guarded: the variables and the markers.
 
     The last of the v stands for any token outside the vocabulary, which a parser may copy.
@@ -38,7 +38,7 @@ class Tables(NamedTuple):
     head_inside: Bool[Array, ""]
 
 
-class State(NamedTuple):
+class Prefix(NamedTuple):
     """What the rules need to know of a hypothesis."""
 
     # The closer, head and arity of each open bracket. Arity is −1 while the head is still to come.
@@ -48,7 +48,7 @@ class State(NamedTuple):
     lifted: Int[Array, " g+1"]  # The depth from which each guarded token may be written.
 
 
-def tables(grammar: Grammar, vocabularies: Vocabularies) -> Tables:
+def automaton(grammar: Grammar, vocabularies: Vocabularies) -> Automaton:
     """Numbers a grammar by the vocabularies of the instances that it was learned from."""
     tokens = vocabularies.tokens.decode(range(len(vocabularies.tokens) + 1))
 
@@ -78,13 +78,13 @@ def tables(grammar: Grammar, vocabularies: Vocabularies) -> Tables:
         "single": np.array(grammar.single),
         "head_inside": np.array(grammar.head_inside),
     }
-    return Tables(**jax.device_put(arrays))
+    return Automaton(**jax.device_put(arrays))
 
 
-def start(tables: Tables, word_ids: Int[Array, " n"], length: int) -> State:
+def start(automaton: Automaton, word_ids: Int[Array, " n"], length: int) -> Prefix:
     """Returns the state before the first of at most `length` tokens. Words may be padded."""
-    spoken = jnp.any(tables.words[:, None] == word_ids, axis=1)
-    return State(
+    spoken = jnp.any(automaton.words[:, None] == word_ids, axis=1)
+    return Prefix(
         stack=jnp.tile(jnp.array([END, PAD, 0], jnp.int32), (length + 1, 1)),
         depth=jnp.int32(0),
         previous=jnp.int32(PAD),
@@ -92,37 +92,37 @@ def start(tables: Tables, word_ids: Int[Array, " n"], length: int) -> State:
     )
 
 
-def advance(tables: Tables, state: State, token_id: Int[Array, ""]) -> State:
+def advance(automaton: Automaton, state: Prefix, token_id: Int[Array, ""]) -> Prefix:
     """Returns the state after a token. A reserved id, such as END or PAD, changes nothing."""
     closer, head, arity = state.stack[state.depth]
-    opens, closes = tables.closer[token_id] != PAD, token_id == closer
+    opens, closes = automaton.closer[token_id] != PAD, token_id == closer
     depth = state.depth + opens - closes
 
-    counts = tables.counts[token_id] | (arity == 0)
+    counts = automaton.counts[token_id] | (arity == 0)
     current = [closer, jnp.where(arity < 0, token_id, head), arity + counts]
     opened = [
-        tables.closer[token_id],
-        jnp.where(tables.head_inside, PAD, state.previous),
-        jnp.where(tables.head_inside, -1, 0),
+        automaton.closer[token_id],
+        jnp.where(automaton.head_inside, PAD, state.previous),
+        jnp.where(automaton.head_inside, -1, 0),
     ]
     # Rows beyond the depth are never read, so the next one is written even if nothing opens.
     rows = jnp.array([current, opened], jnp.int32)
     stack = jax.lax.dynamic_update_slice_in_dim(state.stack, rows, state.depth, axis=0)
 
-    written = jnp.arange(len(state.lifted)) == tables.guard[token_id]
+    written = jnp.arange(len(state.lifted)) == automaton.guard[token_id]
     lifted = jnp.where(written, jnp.minimum(state.lifted, depth), state.lifted)
-    after = State(stack, depth, token_id, jnp.where(lifted > depth, _NEVER, lifted))
+    after = Prefix(stack, depth, token_id, jnp.where(lifted > depth, _NEVER, lifted))
     return jax.tree.map(lambda new, old: jnp.where(token_id < RESERVED, old, new), after, state)
 
 
-def allowed(tables: Tables, state: State) -> Bool[Array, " v"]:
+def allowed(automaton: Automaton, state: Prefix) -> Bool[Array, " v"]:
     """Returns which tokens may come next. PAD and UNKNOWN never may."""
     closer, head, arity = state.stack[state.depth]
-    ids = jnp.arange(len(tables.closer))
-    complete = tables.arities[head, jnp.minimum(arity, tables.arities.shape[1] - 1)]
-    fits = arity + (tables.counts | (arity == 0)) <= tables.max_arity[head]
-    binding = tables.is_variable & tables.binds[head] & (arity == 0)
-    available = (state.lifted[tables.guard] <= state.depth) | binding
-    ended = tables.single & (state.depth == 0) & tables.closes[state.previous]
+    ids = jnp.arange(len(automaton.closer))
+    complete = automaton.arities[head, jnp.minimum(arity, automaton.arities.shape[1] - 1)]
+    fits = arity + (automaton.counts | (arity == 0)) <= automaton.max_arity[head]
+    binding = automaton.is_variable & automaton.binds[head] & (arity == 0)
+    available = (state.lifted[automaton.guard] <= state.depth) | binding
+    ended = automaton.single & (state.depth == 0) & automaton.closes[state.previous]
     continues = (ids >= RESERVED) & fits & available & ~ended
-    return jnp.where(tables.closes, (ids == closer) & complete, continues)
+    return jnp.where(automaton.closes, (ids == closer) & complete, continues)

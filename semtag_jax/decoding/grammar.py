@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from data_pipeline.batches.encoding import Instance
-from data_pipeline.formalisms.codecs import SpelledNames
+from data_pipeline.formalisms.spelled_names import SpelledNames
 
 SEPARATOR = ","
 _BRACKETS = {"(": ")", "[": "]", "{": "}", **SpelledNames.brackets}
@@ -91,13 +91,6 @@ class Grammar:
             elif token in self.markers and self.markers[token] not in words:
                 return "marker"
         return None
-
-    def to_json(self) -> dict[str, Any]:
-        return dataclasses.asdict(self)
-
-    @classmethod
-    def from_json(cls, fields: Mapping[str, Any]) -> Self:
-        return cls(**fields)
 
     def _adopt(self, meanings: _Meanings, **rules: Any) -> Self:
         stricter = dataclasses.replace(self, **rules)

@@ -12,8 +12,8 @@ import numpy as np
 from jaxtyping import Array, PyTree
 
 from data_pipeline.batches.buckets import Arrays, stack
-from data_pipeline.batches.preprocessing import MAX_WORDS
 from data_pipeline.batches.vocabulary import PAD, RESERVED, UNKNOWN
+from data_pipeline.linking.utterances import MAX_WORDS
 from semtag_jax.decoding import constraints
 from semtag_jax.decoding.search import Beams, beam_search
 
@@ -40,12 +40,11 @@ class Hypothesis(NamedTuple):
     finished: bool
 
 
-def tag(
+def apply(
     model: nn.Module, params: PyTree, rows: Sequence[Arrays], *, batch_size: int = BATCH_SIZE
 ) -> list[np.ndarray]:
-    """Returns log p(z_i | x), [n, tags], for the "words" of each row."""
-    outputs = batched(functools.partial(_tag, model, params), rows, batch_size=batch_size)
-    return [log_probs[: len(row["words"])] for row, log_probs in zip(rows, outputs, strict=True)]
+    """Returns each row's part of what a model makes of a batch, with its padding."""
+    return batched(functools.partial(_apply, model, params), rows, batch_size=batch_size)
 
 
 def decode(
@@ -53,7 +52,7 @@ def decode(
     *,
     beam_size: int,
     max_length: int,
-    rules: constraints.Tables | None = None,
+    rules: constraints.Automaton | None = None,
     batch_size: int = BATCH_SIZE,
 ) -> list[list[Hypothesis]]:
     """Returns the hypotheses for each example, most probable first.
@@ -101,7 +100,7 @@ def batched(
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _tag(model: nn.Module, params: PyTree, batch: Arrays) -> Array:
+def _apply(model: nn.Module, params: PyTree, batch: Arrays) -> Array:
     return model.apply(params, batch)  # type: ignore[return-value]
 
 
@@ -111,7 +110,7 @@ def _search(
     beam_size: int,
     length: int,
     params: Sequence[PyTree],
-    rules: constraints.Tables | None,
+    rules: constraints.Automaton | None,
     *batches: Arrays,
 ) -> Beams:
     applies = [functools.partial(m.apply, p) for m, p in zip(models, params, strict=True)]

@@ -3,18 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from data_pipeline.batches.encoding import Tags
-from semtag_jax.evaluation.scoring import Metrics, Record
+from semtag_jax.evaluation.measures import MEASURES, Prediction
+from semtag_jax.evaluation.scoring import Metrics
 
-_SHARES = {
-    "exact_match": "exact match",
-    "normalized_match": "normalised match",
-    "execution_accuracy": "execution accuracy",
-    "where_accuracy": "WHERE clause",
-    "jaccard": "Jaccard of characters",
-    "jaccard_strict": "Jaccard of 1",
+_SHARES = {measure.key: measure.label for measure in MEASURES if measure.headline} | {
     "symbol_precision": "tagger symbol precision",
     "symbol_recall": "tagger symbol recall",
-    "symbol_accuracy": "tagger whole-set accuracy",
 }
 # Shown only when there are any.
 _COUNTS = {
@@ -53,14 +47,14 @@ def tagged(words: Sequence[str], tags: Tags) -> str:
     return " ".join(f"{w}/{tag}" if tag else w for w, tag in zip(words, tags, strict=True))
 
 
-def samples(records: Sequence[Record], count: int = 3) -> str:
+def samples(judged: Sequence[Prediction], count: int = 3) -> str:
     """Returns a few evenly spaced examples, right or wrong."""
     lines = []
-    for record in records[:: max(len(records) // count, 1)][:count]:
-        lines += ["", tagged(record["words"], record["tags"])]
-        verdict = "right up to names and order" if record["normalized_match"] else "wrong"
-        lines.append(f"  {'right' if record['exact_match'] else verdict}: {record['prediction']}")
-        lines += [] if record["exact_match"] else [f"  gold:  {record['gold']}"]
+    for case in judged[:: max(len(judged) // count, 1)][:count]:
+        lines += ["", tagged(case["words"], case["tags"])]
+        verdict = "right up to names and order" if case["normalized_match"] else "wrong"
+        lines.append(f"  {'right' if case['exact_match'] else verdict}: {case['prediction']}")
+        lines += [] if case["exact_match"] else [f"  gold:  {case['gold']}"]
     return "\n".join(lines)
 
 

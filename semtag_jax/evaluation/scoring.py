@@ -1,22 +1,18 @@
-"""Judges each prediction, and sums the judgements up. docs/metrics.md defines the measures."""
+"""Judges each parse, and sums the judgements up."""
 
 import collections
 from collections.abc import Sequence
 from typing import Any
 
-from data_pipeline.errors import MeaningError
-from data_pipeline.execution.sqlite import Executor
+from data_pipeline.execution.executor import Executor
 from data_pipeline.files.example import Example, tables_of
-from data_pipeline.formalisms import Formalism, codecs, tree
-from semtag_jax.parsing.parser import Parse, Parser
+from data_pipeline.formalisms import tree
+from semtag_jax.evaluation.measures import MEASURES, Case, Prediction, tag_set
+from semtag_jax.parsing.parser import Parser
 
-# One line of predictions/*.jsonl.
-Record = dict[str, Any]
 Metrics = dict[str, Any]
 
 ERROR_TYPES = ("wrong_structure", "missing_symbols", "wrong_symbols")
-# The measures that only some runs have.
-_OTHER_MEASURES = ("where_accuracy", "jaccard", "jaccard_strict")
 
 
 def evaluate(
@@ -25,8 +21,8 @@ def evaluate(
     *,
     executor: Executor | None = None,
     skipped: int = 0,
-) -> tuple[list[Record], Metrics]:
-    """Parses the examples, and returns a record for each and their metrics.
+) -> tuple[list[Prediction], Metrics]:
+    """Parses the examples, and returns a judged prediction for each and their metrics.
 
     Args:
         parser: Sees only the utterances, and the headers of their tables.
@@ -35,103 +31,65 @@ def evaluate(
         skipped: How many more examples were too malformed to read. They count as wrong.
     """
     parses = parser.parse([e.utterance for e in examples], tables_of(examples))
-    records = [judge(parser, *pair) for pair in zip(examples, parses, strict=True)]
-    if executor:
-        for record, example in zip(records, examples, strict=True):
-            record["execution"] = executor.compare(record["prediction"], example)
-    metrics = summarize(records, skipped)
-    if parser.tagger:
-        metrics |= _tagger_metrics(records, skipped)
-    if parser.config.decode.constrained and (grammar := parser.guide.grammar):
+    judged = [judge(Case(parser, e, p, executor)) for e, p in zip(examples, parses, strict=True)]
+    metrics = summarize(judged, skipped, tagged=parser.settings.has_tagger)
+    if parser.settings.decode.constrained and (grammar := parser.guide.grammar):
         golds = (parser.preprocessor.instance(example, held_out=True) for example in examples)
         metrics["golds_ruled_out"] = sum(bool(grammar.violation(i.words, i.tokens)) for i in golds)
     categories = collections.defaultdict(list)
-    for record in records:
-        categories[record["category"]].append(record)
+    for prediction in judged:
+        categories[prediction["category"]].append(prediction)
     if any(categories):
         metrics["categories"] = {name: summarize(categories[name]) for name in sorted(categories)}
-    return records, metrics
+    return judged, metrics
 
 
-def judge(parser: Parser, example: Example, parse: Parse) -> Record:
+def judge(case: Case) -> Prediction:
     """Compares one parse with the gold meaning."""
-    preprocessor = parser.preprocessor
-    gold, tokens = (
-        preprocessor.parse(example.meaning),
-        preprocessor.formalism.tokenize(parse.meaning),
-    )
-    symbols = tree.symbols(gold)
-    exact = normalized = tokens == tree.tokens(gold)
-    try:
-        predicted = preprocessor.parse(parse.meaning)
-        predicted_symbols = set(tree.symbols(predicted))
-        normalized = exact or tree.normal_form(predicted) == tree.normal_form(gold)
-    except MeaningError:
-        predicted_symbols = {t for t in tokens if t in symbols or t in parser.vocabularies.symbols}
-    measures: Record = {"exact_match": exact, "normalized_match": normalized}
-    measures |= preprocessor.formalism.measures(parse.meaning, example.meaning)
-    if parser.config.data.de_bruijn:
-        measures |= _jaccard(tokens, tree.tokens(gold), preprocessor.formalism)
+    preprocessor, example, parse = case.parser.preprocessor, case.example, case.parse
+    outcomes = {m.column: found for m in MEASURES if (found := m.judge(case)) is not NotImplemented}
+    outcomes |= preprocessor.formalism.measures(parse.meaning, example.meaning)
+    written = preprocessor.codec.encode(tree.tokens(case.gold))
     return {
         "utterance": example.utterance,
         "words": parse.words,
         "tags": parse.tags,
         "prediction": parse.meaning,
         "gold": example.meaning,
-        "score": parse.score,
-        "confidence": parse.confidence,
-        "error": parse.error,
-        "truncated": parse.truncated,
-        **measures,
-        "error_type": None
-        if measures["exact_match"]
-        else _error_type(predicted_symbols, set(symbols)),
-        "symbols": list(preprocessor.symbols(gold, preprocessor.codec.encode(tree.tokens(gold)))),
-        "template": example.template,
-        "category": example.category,
-        "entities": example.entities,
+        **{name: getattr(parse, name) for name in ("score", "confidence", "error", "truncated")},
+        **outcomes,
+        "error_type": None if outcomes["exact_match"] else _error_type(case),
+        "symbols": list(preprocessor.symbols(case.gold, written)),
+        **{name: getattr(example, name) for name in ("template", "category", "entities")},
     }
 
 
-def summarize(records: Sequence[Record], skipped: int = 0) -> Metrics:
+def summarize(judged: Sequence[Prediction], skipped: int = 0, *, tagged: bool = False) -> Metrics:
     """Returns counts, and shares from 0 to 1."""
-    total = len(records) + skipped
-    errors = collections.Counter(record["error_type"] for record in records)
-    metrics = {
-        "examples": total,
-        "exact_match": sum(record["exact_match"] for record in records) / total,
-        "normalized_match": sum(record["normalized_match"] for record in records) / total,
-        "valid": sum(record["error"] is None for record in records) / total,
-        "truncated": sum(record["truncated"] for record in records),
-        "skipped": skipped,
-        **{name: errors[name] / total for name in ERROR_TYPES},
-    }
-    for name in filter(records[0].__contains__, _OTHER_MEASURES):
-        metrics[name] = sum(record[name] for record in records) / total
-    if "execution" in records[0]:
-        outcomes = collections.Counter(record["execution"] for record in records)
-        metrics["execution_accuracy"] = outcomes[True] / max(total - outcomes[None], 1)
-        metrics["gold_failures"] = outcomes[None]
+    metrics: Metrics = {"examples": len(judged) + skipped, "skipped": skipped}
+    for measure in MEASURES:
+        if measure.column in judged[0] and (tagged or not measure.of_tagger):
+            outcomes = [o for o in map(measure.outcome, judged) if o is not None]
+            metrics[measure.key] = sum(outcomes) / max(len(outcomes) + skipped, 1)
+    errors = collections.Counter(prediction["error_type"] for prediction in judged)
+    metrics |= {name: errors[name] / metrics["examples"] for name in ERROR_TYPES}
+    metrics["truncated"] = sum(prediction["truncated"] for prediction in judged)
+    if "execution" in judged[0]:
+        metrics["gold_failures"] = sum(prediction["execution"] is None for prediction in judged)
+    if tagged:
+        sets = [(tag_set(prediction), set(prediction["symbols"])) for prediction in judged]
+        found = sum(len(tags & symbols) for tags, symbols in sets)
+        metrics["symbol_precision"] = found / max(sum(len(tags) for tags, _ in sets), 1)
+        metrics["symbol_recall"] = found / max(sum(len(symbols) for _, symbols in sets), 1)
     return metrics
 
 
-def _jaccard(predicted: Sequence[str], gold: Sequence[str], formalism: Formalism) -> Record:
-    """Autef and Hagège compare the sets of characters of the De Bruijn strings."""
-    a, b = (set(" ".join(codecs.de_bruijn_tokens(t, formalism))) for t in (predicted, gold))
-    return {"jaccard": len(a & b) / len(a | b), "jaccard_strict": a == b}
-
-
-def _error_type(predicted: set[str], gold: set[str]) -> str:
+def _error_type(case: Case) -> str:
+    gold, known = set(tree.symbols(case.gold)), case.parser.vocabularies.symbols
+    if case.predicted:
+        predicted = set(tree.symbols(case.predicted))
+    else:
+        predicted = {token for token in case.tokens if token in gold or token in known}
     if predicted == gold:
         return "wrong_structure"
     return "missing_symbols" if predicted < gold else "wrong_symbols"
-
-
-def _tagger_metrics(records: Sequence[Record], skipped: int) -> Metrics:
-    sets = [(set(record["tags"]) - {None}, set(record["symbols"])) for record in records]
-    found = sum(len(tags & symbols) for tags, symbols in sets)
-    return {
-        "symbol_precision": found / max(sum(len(tags) for tags, _ in sets), 1),
-        "symbol_recall": found / max(sum(len(symbols) for _, symbols in sets), 1),
-        "symbol_accuracy": sum(tags == symbols for tags, symbols in sets) / (len(sets) + skipped),
-    }

@@ -21,7 +21,7 @@ class Estimate:
 
 
 def bootstrap(
-    values: Sequence[int], templates: Sequence[Hashable], *, resamples: int = 2000, seed: int = 0
+    values: Sequence[float], templates: Sequence[Hashable], *, resamples: int = 2000, seed: int = 0
 ) -> Estimate:
     """Returns the mean, with the percentile interval from drawing templates with replacement.
 
@@ -44,7 +44,7 @@ def bootstrap(
 
 
 def paired_test(
-    differences: Sequence[int],
+    differences: Sequence[float],
     templates: Sequence[Hashable],
     *,
     resamples: int = 9999,
@@ -67,8 +67,8 @@ def paired_test(
     return (1 + int(as_extreme.sum())) / (1 + resamples)
 
 
-def _totals(values: Sequence[int], templates: Sequence[Hashable]) -> dict[Hashable, int]:
-    totals: dict[Hashable, int] = collections.defaultdict(int)
+def _totals(values: Sequence[float], templates: Sequence[Hashable]) -> dict[Hashable, float]:
+    totals: dict[Hashable, float] = collections.defaultdict(int)
     for value, template in zip(values, templates, strict=True):
         totals[template] += value
     return totals

@@ -6,49 +6,18 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from ml_collections import ConfigDict
 
-from data_pipeline.batches.encoding import Instance, Tags, Vocabularies
+from data_pipeline.batches.encoding import Instance, Vocabularies
 from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.errors import MeaningError
 from data_pipeline.formalisms.tree import Tree
 from data_pipeline.linking import Reading
+from semtag_jax.config.settings import DecodeSettings
 from semtag_jax.decoding import counts, reranking
-from semtag_jax.decoding.inference import Hypothesis
+from semtag_jax.families.backend import Findings
+from semtag_jax.families.family import Guess
 from semtag_jax.parsing.guide import Guide
-
-
-@dataclasses.dataclass(frozen=True)
-class Parse:
-    """One answer to one question.
-
-    Attributes:
-        meaning: In the notation of the training pairs. Empty if the question could not be read.
-        words: The question's words as typed. A linked name is one word.
-        tags: The symbol of each word, or None.
-        score: The log-probability of the meaning and of its entity links, over the meaning's
-            length to the power `decode.length_penalty`. None if the question could not be read.
-        error: Why the meaning is not valid, or None.
-        truncated: Whether decoding was stopped at `decode.max_length`.
-        unknown_words: The words that training never saw.
-        alternatives: The next best parses, when more than one was asked for.
-        confidence: An estimate of the probability that the meaning is right. 0 if it is not valid.
-    """
-
-    meaning: str = ""
-    words: tuple[str, ...] = ()
-    tags: Tags = ()
-    score: float | None = None
-    error: str | None = None
-    truncated: bool = False
-    unknown_words: tuple[str, ...] = ()
-    alternatives: tuple["Parse", ...] = ()
-    confidence: float = 0.0
-
-    @property
-    def valid(self) -> bool:
-        """Whether the meaning is whole, well formed, and names only entities of the question."""
-        return self.error is None
+from semtag_jax.parsing.parse import Parse
 
 
 class Candidate(NamedTuple):
@@ -60,20 +29,19 @@ class Candidate(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class Judge:
-    """Checks and ranks by `settings`, the `decode` section of a config."""
+    """Checks and ranks the guesses of a search."""
 
-    settings: ConfigDict
+    settings: DecodeSettings
     preprocessor: Preprocessor
     vocabularies: Vocabularies
     guide: Guide
 
-    def candidates(
-        self, reading: Reading, tag_probs: np.ndarray | None, hypotheses: Sequence[Hypothesis]
-    ) -> list[Candidate]:
+    def candidates(self, reading: Reading, findings: Findings) -> list[Candidate]:
+        tag_probs, guesses = findings
         question = self.preprocessor.question(reading)
         model = self.guide.count_model if self.settings.count_model else None
         expected = model.expected(reading.words) if model else None
-        return [self._candidate(reading, question, tag_probs, expected, h) for h in hypotheses]
+        return [self._candidate(reading, question, tag_probs, expected, g) for g in guesses]
 
     def _candidate(
         self,
@@ -81,14 +49,13 @@ class Judge:
         question: Instance,
         tag_probs: np.ndarray | None,
         expected: Mapping[str, float] | None,
-        hypothesis: Hypothesis,
+        guess: Guess,
     ) -> Candidate:
-        vocabularies = self.vocabularies
-        tokens = vocabularies.written(hypothesis.ids, question)
+        vocabularies, tokens = self.vocabularies, guess.tokens
         meaning = self.preprocessor.write(tokens, reading.constants)
         mentioned = {vocabularies.markers.get(token) for token in tokens}
         unused = set(vocabularies.markers.values()).intersection(reading.words) - mentioned
-        log_prob = hypothesis.log_prob + reading.log_prior
+        log_prob = guess.log_prob + reading.log_prior
         features = reranking.Features(log_prob, len(tokens), unused_entities=len(unused))
         if expected is not None:
             # The model expects no word that training lacks, so it would cut copied names short.
@@ -96,7 +63,7 @@ class Judge:
             features = features._replace(misfit=counts.misfit(expected, known))
         error = None
         try:
-            parsed = self._checked(meaning, tokens, reading, hypothesis.finished)
+            parsed = self._checked(meaning, tokens, reading, guess.finished)
             if tag_probs is not None:
                 symbols = self.preprocessor.symbols(parsed, tokens)
                 ids = vocabularies.symbols.encode(symbols, question.columns)
@@ -111,7 +78,7 @@ class Judge:
             tags=untagged if tag_probs is None else vocabularies.best_tags(tag_probs, question),
             score=log_prob / (len(tokens) + 1) ** self.settings.length_penalty,
             error=error,
-            truncated=not hypothesis.finished,
+            truncated=not guess.finished,
             unknown_words=tuple(typed for word, typed in words if word not in vocabularies.words),
             confidence=0.0 if error else math.exp(log_prob),
         )

@@ -28,7 +28,7 @@ class Guide:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "grammar": self.grammar and self.grammar.to_json(),
+            "grammar": self.grammar and dataclasses.asdict(self.grammar),
             "schema": self.schema and self.schema.tables,
             "weights": self.weights._asdict(),
             "count_model": self.count_model and self.count_model.shares,
@@ -37,7 +37,7 @@ class Guide:
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Self:
         return cls(
-            fields["grammar"] and Grammar.from_json(fields["grammar"]),
+            fields["grammar"] and Grammar(**fields["grammar"]),
             Schema(fields["schema"]) if fields["schema"] else None,
             reranking.Features(**fields["weights"]),
             CountModel(fields["count_model"]) if fields.get("count_model") else None,

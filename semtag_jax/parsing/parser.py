@@ -4,48 +4,36 @@ import dataclasses
 import functools
 import itertools
 import os
-import unicodedata
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
-import numpy as np
-from ml_collections import ConfigDict
-
-from data_pipeline.batches.buckets import Arrays
-from data_pipeline.batches.encoding import Instance, Vocabularies
+from data_pipeline.batches.encoding import Vocabularies
 from data_pipeline.batches.preprocessing import Preprocessor
-from data_pipeline.batches.tables.preprocessing import TablePreprocessor
-from data_pipeline.batches.vocabulary import Vocabulary
 from data_pipeline.errors import InputError
 from data_pipeline.files import paths
 from data_pipeline.files.table import Table, one_each
 from data_pipeline.linking import Reading
-from semtag_jax import networks, run_folder
+from semtag_jax.config.settings import Settings
+from semtag_jax.config.validation import validate_values
 from semtag_jax.decoding import constraints, inference, reranking
-from semtag_jax.families.pretrained import Frozen
-from semtag_jax.networks import Trained
-from semtag_jax.parsing.candidates import Candidate, Judge, Parse, distinct
+from semtag_jax.families.backend import Backend
+from semtag_jax.parsing.candidates import Candidate, Judge, distinct
 from semtag_jax.parsing.guide import Guide
-from semtag_jax.run_folder import RunFolder
-
-__all__ = ["Parse", "Parser"]
+from semtag_jax.parsing.parse import Parse
+from semtag_jax.run_folder import GUIDE, RunFolder
 
 # One table for all questions, the name of its file, or one table for each question.
-Tables = Table | paths.Name | Sequence[Table] | None
+_Tables = Table | paths.Name | Sequence[Table] | None
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Parser:
     """Parses questions. Threads may share one, and it never writes to its run folder."""
 
-    config: ConfigDict
+    settings: Settings
     preprocessor: Preprocessor
-    vocabularies: Vocabularies
-    tagger: Trained | None
-    seq2seq: Trained
-    frozen: Frozen | None = None
+    backend: Backend
     guide: Guide = dataclasses.field(default_factory=Guide)
-    ensemble: tuple["Parser", ...] = ()
 
     @classmethod
     def load(cls, workdir: paths.Name, *, ensemble: Sequence[paths.Name] = ()) -> Self:
@@ -58,46 +46,40 @@ class Parser:
         if isinstance(ensemble, str | os.PathLike):
             raise InputError("ensemble takes a list of run folders")
         folder = RunFolder(workdir)
-        config, preprocessor = folder.config(), folder.preprocessor()
-        vocabularies = folder.vocabularies()
-        tagger = None
-        if networks.has_tagger(config):
-            model = networks.tagger(config.tagger, vocabularies)
-            tagger = Trained.on_device(model, folder.weights("tagger"))
-        weights = folder.weights(networks.trained_models(config)[-1])
-        frozen = networks.frozen(config, folder.path / run_folder.PRETRAINED, vocabularies)
-        others = tuple(map(cls.load, ensemble))
-        for path, other in zip(ensemble, others, strict=True):
-            own = vocabularies, preprocessor.codec, config.parser.copying
-            if own != (other.vocabularies, other.preprocessor.codec, other.config.parser.copying):
-                raise InputError(
-                    f"{path} has other words or tokens than {workdir}. "
-                    "The runs of an ensemble must share their data settings and parser.copying."
-                )
-        has_guide = folder.has(run_folder.GUIDE)
-        return cls(
-            config,
-            dataclasses.replace(preprocessor, preprocessed=False),
-            vocabularies,
-            tagger,
-            Trained.on_device(networks.parser(config.parser, vocabularies, frozen), weights),
-            frozen,
-            Guide.from_json(folder.read(run_folder.GUIDE)) if has_guide else Guide(),
-            others,
+        settings, saved = folder.settings(), folder.preprocessor()
+        backend = Backend.load(settings, folder)
+        others = list(map(cls.load, ensemble))
+        parser = cls(
+            settings,
+            backend.family.preprocessor.from_json(saved).for_raw_questions(),
+            dataclasses.replace(backend, ensemble=tuple(other.backend for other in others)),
+            Guide.from_json(folder.read(GUIDE)) if folder.has(GUIDE) else Guide(),
         )
+        for path, other in zip(ensemble, others, strict=True):
+            if other._language() != parser._language():
+                raise InputError(
+                    f"{path} has other words or tokens than {workdir}. The runs of an ensemble "
+                    "must share their data settings, parser.family and parser.copying."
+                )
+        return parser
+
+    def with_settings(self, values: Mapping[str, Any]) -> Self:
+        """Returns the parser with other `decode` keys, such as `{"decode.beam_size": 1}`."""
+        validate_values(values)
+        return dataclasses.replace(self, settings=self.settings.with_values(values))
 
     @property
-    def reads_tables(self) -> bool:
-        return isinstance(self.preprocessor, TablePreprocessor)
+    def vocabularies(self) -> Vocabularies:
+        return self.backend.family.vocabularies
 
     def parse(
-        self, questions: Sequence[str], table: Tables = None, *, n_best: int = 1
+        self, questions: Sequence[str], table: _Tables = None, *, n_best: int = 1
     ) -> list[Parse]:
         """Returns one parse for each question. A bad question gets an `error` and raises nothing.
 
         Args:
             questions: A list of strings.
-            table: For a run on WikiSQL, and no other: a `Table`, the name of a CSV file, or a list
+            table: For a run on tables, and no other: a `Table`, the name of a CSV file, or a list
                 with a `Table` for each question.
             n_best: How many parses to return for each question, counting its `alternatives`.
                 The beam widens to hold them.
@@ -115,107 +97,57 @@ class Parser:
         Only a meaning of over 128 tokens, or a pretrained encoder, can compile anything more.
         """
         for width, count in itertools.product(inference.WIDTHS, (1, inference.SMALL_BATCH + 1)):
-            words = self.vocabularies.words.entries[:1] * width
-            reading = Reading(words, words, {}, 0.0)
-            if self.reads_tables:
-                (reading,) = self._readings("a " * width, Table(["a"]))
-            self._decode([reading] * count, n_best)
+            reading = self.preprocessor.filler(self.vocabularies.words.entries[0], width)
+            self._search([reading] * count, n_best)
 
     def candidates(
-        self, questions: Sequence[str], table: Tables = None, n_best: int = 1
+        self, questions: Sequence[str], table: _Tables = None, n_best: int = 1
     ) -> list[list[Candidate]]:
         """Returns all that the search finds for each question, before reranking."""
-        found: dict[int, list[Candidate]] = {}
+        self.preprocessor.check_table(table)
+        tables = [None] * len(questions) if table is None else one_each(table, len(questions))
+        found: list[list[Candidate]] = [[] for _ in questions]
         readings: list[tuple[int, Reading]] = []
-        tables = self._tables(table, len(questions))
         for index, question in enumerate(questions):
             try:
-                readings += [
-                    (index, reading) for reading in self._readings(question, tables[index])
-                ]
-                found[index] = []
+                if not isinstance(question, str):
+                    raise InputError(f"a question is a string, not {type(question).__name__}")
+                own = self.preprocessor.readings(question, tables[index], self.vocabularies.words)
+                readings += [(index, reading) for reading in own]
             except InputError as error:
                 found[index] = [Candidate(Parse(error=str(error)), reranking.Features())]
-        decoded = self._decode([reading for _, reading in readings], n_best)
-        for (index, _), candidates in zip(readings, decoded, strict=True):
+        searched = self._search([reading for _, reading in readings], n_best)
+        for (index, _), candidates in zip(readings, searched, strict=True):
             found[index] += candidates
-        return list(map(distinct, found.values()))
+        return list(map(distinct, found))
 
-    def inputs(self, instances: Sequence[Instance]) -> list[Arrays]:
-        """Returns what `seq2seq` reads of each tagged instance."""
-        rows = list(map(self.vocabularies.parser_input, instances))
-        sentences = [instance.words for instance in instances]
-        return list(map(dict.__or__, rows, self.frozen.read(sentences))) if self.frozen else rows
+    def _search(self, readings: Sequence[Reading], n_best: int) -> list[list[Candidate]]:
+        settings = self.settings.decode
+        settings = dataclasses.replace(settings, beam_size=max(settings.beam_size, n_best))
+        questions = list(map(self.preprocessor.question, readings))
+        findings = self.backend.search(questions, settings, self._rules)
+        return list(map(self._judge.candidates, readings, findings))
+
+    def _language(self) -> tuple[object, ...]:
+        parser = self.settings.parser
+        return self.vocabularies, self.preprocessor.codec, parser.family, parser.copying
 
     @functools.cached_property
     def _judge(self) -> Judge:
-        if self.config.decode.count_model and not self.guide.count_model:
+        if self.settings.decode.count_model and not self.guide.count_model:
             raise InputError(
                 "decode.count_model was off in this run. "
                 "Its training command with that key set adds the model, without training again."
             )
-        return Judge(self.config.decode, self.preprocessor, self.vocabularies, self.guide)
+        return Judge(self.settings.decode, self.preprocessor, self.vocabularies, self.guide)
 
     @functools.cached_property
-    def _rules(self) -> constraints.Tables:
+    def _rules(self) -> constraints.Automaton | None:
+        if not self.settings.decode.constrained:
+            return None
         if not self.guide.grammar:
             raise InputError(
-                f"decode.constrained needs {run_folder.GUIDE}, which this run folder lacks. "
-                "Its training command adds the file, without training again."
+                f"decode.constrained needs a grammar in {GUIDE}, which this run folder lacks. "
+                "Its training command adds one if the family has any, without training again."
             )
-        return constraints.tables(self.guide.grammar, self.vocabularies)
-
-    def _tables(self, table: Tables, count: int) -> Sequence[Table | None]:
-        if self.reads_tables and table is None:
-            raise InputError("this run answers questions about a table. Give one, as --table=CSV.")
-        if not self.reads_tables and table is not None:
-            raise InputError("this run was not trained on tables, so it takes none")
-        return [None] * count if table is None else one_each(table, count)
-
-    def _readings(self, question: str, table: Table | None) -> list[Reading]:
-        if not isinstance(question, str):
-            raise InputError(f"a question is a string, not {type(question).__name__}")
-        if isinstance(self.preprocessor, TablePreprocessor):
-            return self.preprocessor.readings(question, table)
-        readings = self.preprocessor.readings(question)
-        if self.preprocessor.preprocessed:
-            return readings
-        return [_as_in_training(reading, self.vocabularies.words) for reading in readings]
-
-    def _decode(self, readings: Sequence[Reading], n_best: int) -> list[list[Candidate]]:
-        settings, vocabularies = self.config.decode, self.vocabularies
-        questions = list(map(self.preprocessor.question, readings))
-        members, opinions = [], []
-        for member in (self, *self.ensemble):
-            tags = networks.tag(None, vocabularies, questions)
-            if tagger := member.tagger:
-                each = networks.tag_log_probs(tagger, vocabularies, questions, settings.batch_size)
-                tags = list(map(vocabularies.best_tags, each, questions))
-                opinions.append(each)
-            tagged = [dataclasses.replace(q, tags=t) for q, t in zip(questions, tags, strict=True)]
-            members.append(inference.Member(*member.seq2seq, member.inputs(tagged)))
-        outputs = inference.decode(
-            members,
-            beam_size=max(settings.beam_size, n_best),
-            max_length=settings.max_length,
-            rules=self._rules if settings.constrained else None,
-            batch_size=settings.batch_size,
-        )
-        means = (np.exp(each).mean(axis=0) for each in zip(*opinions, strict=True))
-        return [
-            self._judge.candidates(reading, tag_probs, hypotheses)
-            for reading, hypotheses, tag_probs in itertools.zip_longest(readings, outputs, means)
-        ]
-
-
-def _as_in_training(reading: Reading, known: Vocabulary) -> Reading:
-    """Drops punctuation that training never had, and does not stem a known stem again."""
-    pairs = [
-        (typed if word not in known and typed in known else word, typed)
-        for word, typed in zip(reading.words, reading.surface, strict=True)
-        if word in known or len(word) > 1 or not unicodedata.category(word).startswith("P")
-    ]
-    if not pairs:
-        raise InputError("the utterance has no words")
-    words, surface = zip(*pairs, strict=True)
-    return dataclasses.replace(reading, words=words, surface=surface)
+        return constraints.automaton(self.guide.grammar, self.vocabularies)

@@ -7,12 +7,11 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ml_collections import ConfigDict
-
 from data_pipeline.files import paths
-from semtag_jax import config as configs
-from semtag_jax import run_folder
-from semtag_jax.run_folder import RunFolder
+from semtag_jax import config, run_folder
+from semtag_jax.config.settings import Settings
+from semtag_jax.config.validation import validate
+from semtag_jax.run_folder import RunFolder, resuming
 from semtag_jax.runs import records
 from semtag_jax.training import hosts
 
@@ -27,16 +26,16 @@ class Job:
     overrides: Mapping[str, str]
 
     @functools.cached_property
-    def config(self) -> ConfigDict:
-        config = configs.load(self.spec, self.overrides)
-        configs.validate(config)
-        return config
+    def settings(self) -> Settings:
+        settings = config.freeze(config.load(self.spec, self.overrides))
+        validate(settings)
+        return settings
 
     @property
     def name(self) -> str:
         """Such as "atis_lambda-lstm-st-0": the config, the presets and the seed."""
-        presets = (preset for preset in self.config.presets if preset != "short")
-        return "-".join([self.config.name, *presets, str(self.config.seed)])
+        presets = (preset for preset in self.settings.presets if preset != "short")
+        return "-".join([self.settings.name, *presets, str(self.settings.seed)])
 
     @property
     def command(self) -> str:
@@ -61,10 +60,10 @@ def run(
     """
     started = started or time.monotonic()
     folders = [RunFolder(workdir) for _, workdir, _ in jobs]
-    resumed = [hosts.is_first() and bool(f.earlier(overwrite=overwrite)) for f in folders]
+    resumed = [hosts.is_first() and bool(resuming.earlier(f, overwrite=overwrite)) for f in folders]
     from semtag_jax import experiment  # Slow, so it comes after the checks.
 
-    requests = [experiment.Request(j.config, path, overwrite, other) for j, path, other in jobs]
+    requests = [experiment.Request(j.settings, path, overwrite, other) for j, path, other in jobs]
     results = experiment.run_together(requests)
     if not hosts.is_first():
         return []
@@ -74,7 +73,7 @@ def run(
     ):
         record = {
             "command": job.command,
-            "seed": job.config.seed,
+            "seed": job.settings.seed,
             **records.provenance(),
             "seconds": round(time.monotonic() - started, 1),
             "from_scratch": not (was_resumed or tagger_from),
@@ -82,7 +81,7 @@ def run(
             "peak_memory_gb": records.peak_memory_gb(),
             "metrics": metrics,
             "data_fingerprint": folder.fingerprint(),
-            "config": configs.flatten(folder.config()),
+            "config": folder.settings().flat(),
         }
         folder.write(run_folder.RECORD, record)
         found.append(record)

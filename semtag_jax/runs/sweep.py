@@ -10,19 +10,14 @@ from collections.abc import Iterable, Mapping, Sequence
 import jax
 from etils import epath
 
-from data_pipeline.corpora import dataset
+from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.errors import InputError
 from data_pipeline.files import paths
-from semtag_jax import config as configs
-from semtag_jax import networks, run_folder
-from semtag_jax.run_folder import RunFolder
+from semtag_jax import config, run_folder
+from semtag_jax.evaluation.measures import MEASURES
+from semtag_jax.run_folder import RunFolder, migrations, resuming
 from semtag_jax.runs import jobs
 from semtag_jax.runs.jobs import Job, Record
-
-_MEASURES = (
-    *("exact_match", "normalized_match", "execution_accuracy", "where_accuracy"),
-    *("jaccard", "jaccard_strict", "symbol_accuracy"),
-)
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +43,7 @@ def sweep(
     Returns:
         The Markdown table, and the names of the cells that failed.
     """
-    path, shared = configs.split_spec(job.spec)
+    path, shared = config.split_spec(job.spec)
     cells = {
         (row, seed): Job(
             f"{path}:{','.join(filter(None, [shared, row]))}", {**job.overrides, "seed": str(seed)}
@@ -63,9 +58,9 @@ def sweep(
         """Runs cells side by side. If that fails, each gets a chance of its own."""
         names = ", ".join(cell.name for cell in group)
         logger.info("Sweep: %s", names)
-        offered = taggers if networks.has_tagger(group[0].config) else {}
+        offered = taggers if group[0].settings.has_tagger else {}
         try:
-            done = jobs.run([(c, workdir / c.name, offered.get(c.config.seed)) for c in group])
+            done = jobs.run([(c, workdir / c.name, offered.get(c.settings.seed)) for c in group])
             for cell, record in zip(group, done, strict=True):
                 RunFolder(records).write(f"{cell.name}.json", record)
                 recorded[cell.name] = record
@@ -81,8 +76,8 @@ def sweep(
             run(pending)
         for cell in group:
             finished = RunFolder(workdir / cell.name).has(run_folder.METRICS)
-            if finished and networks.has_tagger(cell.config):
-                taggers[cell.config.seed] = workdir / cell.name
+            if finished and cell.settings.has_tagger:
+                taggers[cell.settings.seed] = workdir / cell.name
 
     names = {row: [cells[row, seed].name for seed in seeds] for row in presets}
     results = {row: [recorded[n] for n in names[row] if n in recorded] for row in presets}
@@ -109,13 +104,13 @@ def _recorded(cells: Iterable[Job], records: epath.Path) -> dict[str, Record]:
     """Returns the records that exist, by name, having checked every job's config and data."""
     found, fingerprints = {}, {}
     for cell in cells:
-        config, name = cell.config, cell.name
-        if (data := str(config.data)) not in fingerprints:
-            fingerprints[data] = dataset.load(config.data).fingerprint
+        name, data = cell.name, cell.settings.data
+        if data not in fingerprints:
+            fingerprints[data] = Dataset.load(data).fingerprint()
         if not (records / f"{name}.json").exists():
             continue
         record = found[name] = RunFolder(records).read(f"{name}.json")
-        changes = list(configs.differences(config, record["config"]))
+        changes = list(resuming.differences(migrations.settings(record["config"]), cell.settings))
         changes += ["the data"] * (record["data_fingerprint"] != fingerprints[data])
         if changes:
             raise InputError(
@@ -129,7 +124,7 @@ def _tables(results: Mapping[str, Sequence[Record]]) -> dict[str, str]:
     scores: dict[tuple[str, str], dict[str, list[float]]] = {}
     for row, records in results.items():
         for side, metrics in (item for record in records for item in record["metrics"].items()):
-            for measure in filter(metrics.__contains__, _MEASURES):
+            for measure in (m.key for m in MEASURES if m.headline and m.key in metrics):
                 scores.setdefault((side, measure), {}).setdefault(row, []).append(metrics[measure])
 
     shown = [["presets", "n", *(" ".join(column).replace("_", " ") for column in scores)]]

@@ -6,14 +6,13 @@ import logging
 from collections.abc import Sequence
 
 from data_pipeline.batches.encoding import Instance
-from data_pipeline.batches.preprocessing import Preprocessor
-from data_pipeline.execution.sqlite import Executor, SqliteExecutor
+from data_pipeline.execution.executor import Executor
+from data_pipeline.execution.sqlite import Schema
 from data_pipeline.files.example import Example, Splits, tables_of
-from data_pipeline.formalisms import tree
 from semtag_jax.decoding import reranking
 from semtag_jax.decoding.counts import CountModel
-from semtag_jax.decoding.grammar import Grammar
 from semtag_jax.evaluation import scoring
+from semtag_jax.evaluation.measures import Case
 from semtag_jax.parsing.guide import Guide
 from semtag_jax.parsing.parser import Parser
 
@@ -28,27 +27,18 @@ def guided(
     parser: Parser, splits: Splits, train: Sequence[Instance], executor: Executor | None
 ) -> Parser:
     """Returns the parser with its `Guide`."""
+    settings = parser.settings.decode
     guide = Guide(
-        None if parser.reads_tables else _grammar(parser.preprocessor, train),
-        executor.schema() if isinstance(executor, SqliteExecutor) else None,
-        count_model=CountModel.learn(train) if parser.config.decode.count_model else None,
+        parser.backend.family.grammar(train, parser.preprocessor),
+        Schema(tables) if executor and (tables := executor.schema()) else None,
+        count_model=CountModel.learn(train) if settings.count_model else None,
     )
     parser = dataclasses.replace(parser, guide=guide)
-    if parser.config.decode.rerank and (dev := splits.get("dev")):
+    if settings.rerank and (dev := splits.get("dev")):
         weights = _fit(parser, dev[:: len(dev) // _MOST_QUESTIONS + 1])
         logger.info("Reranking weights: %s", {k: round(v, 2) for k, v in weights._asdict().items()})
         parser = dataclasses.replace(parser, guide=dataclasses.replace(guide, weights=weights))
     return parser
-
-
-def _grammar(preprocessor: Preprocessor, train: Sequence[Instance]) -> Grammar:
-    variables = {
-        leaf.token
-        for tokens in {instance.tokens for instance in train}
-        for leaf in tree.leaves(preprocessor.parse(preprocessor.write(tokens, {})))
-        if leaf.role is tree.Role.VARIABLE and leaf.token in tokens
-    }
-    return Grammar.learn(train, variables=variables)
 
 
 def _fit(parser: Parser, dev: Sequence[Example]) -> reranking.Features:
@@ -57,9 +47,9 @@ def _fit(parser: Parser, dev: Sequence[Example]) -> reranking.Features:
     each = parser.candidates([e.utterance for e in dev], tables_of(dev))
     for example, found in zip(dev, each, strict=True):
         valid = [candidate for candidate in found if candidate.parse.valid]
-        records = [scoring.judge(parser, example, candidate.parse) for candidate in valid]
+        judged = [scoring.judge(Case(parser, example, candidate.parse)) for candidate in valid]
         # Where the gold names its variables freely, no candidate matches it exactly.
-        matches = [(record["exact_match"], record["normalized_match"]) for record in records]
+        matches = [(each["exact_match"], each["normalized_match"]) for each in judged]
         right = matches.index(max(matches)) if any(map(any, matches)) else -1
         weight = min(_MOST_PER_TEMPLATE / counts[example.template], 1)
         questions.append(([candidate.features for candidate in valid], right, weight))

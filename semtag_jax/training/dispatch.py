@@ -7,8 +7,8 @@ from collections.abc import Callable
 import jax
 import numpy as np
 from jaxtyping import Array, PyTree
-from ml_collections import ConfigDict
 
+from semtag_jax.config.settings import Settings
 from semtag_jax.training import devices, loaders, update
 from semtag_jax.training.loaders import Feed
 from semtag_jax.training.task import Task
@@ -18,20 +18,20 @@ from semtag_jax.training.update import State, Update
 Advance = Callable[[State, range], State]
 
 
-def per_dispatch(config: ConfigDict) -> int:
+def per_dispatch(settings: Settings) -> int:
     """On a CPU a dispatch costs nothing beside an update, and Ctrl-C would wait for all of it."""
-    if config.data.loader != "resident":
+    if settings.data.loader != "resident":
         return 1
-    return config.device.updates_per_dispatch or (1 if jax.default_backend() == "cpu" else 50)
+    return settings.device.updates_per_dispatch or (1 if jax.default_backend() == "cpu" else 50)
 
 
-def updates(task: Task, config: ConfigDict, feed: Feed, steps: range) -> Advance:
+def updates(task: Task, settings: Settings, feed: Feed, steps: range) -> Advance:
     """Returns the function that is to go through `steps`, in order."""
-    step = update.make_update(task.loss, task.optimizer, config.device.precision)
-    if (count := per_dispatch(config)) > 1:
+    step = update.make_update(task.loss, task.optimizer, settings.device.precision)
+    if (count := per_dispatch(settings)) > 1:
         return _many_at_once(step, feed, count)
     on_devices = jax.pmap(step, devices.AXIS, donate_argnums=0)
-    batches = feed.batches(config.data.loader, steps)
+    batches = feed.batches(settings.data.loader, steps)
     return lambda state, stretch: functools.reduce(
         on_devices, itertools.islice(batches, len(stretch)), state
     )

@@ -10,12 +10,12 @@ from typing import Self
 import jax
 import numpy as np
 from jaxtyping import PyTree
-from ml_collections import ConfigDict
 from tensorboardX import event_file_writer, summary
 from tensorboardX.proto.event_pb2 import Event
 
 from data_pipeline.errors import InputError
 from data_pipeline.files import paths
+from semtag_jax.config.settings import Settings
 from semtag_jax.run_folder import RunFolder
 from semtag_jax.training import hosts, update
 from semtag_jax.training.checkpoints import Checkpoints
@@ -33,8 +33,8 @@ class Journal:
         history: "loss" and "dev", each a list of [step, value].
     """
 
-    def __init__(self, task: Task, config: ConfigDict, folder: RunFolder) -> None:
-        self.task, self.config, self._folder = task, config, folder
+    def __init__(self, task: Task, settings: Settings, folder: RunFolder) -> None:
+        self.task, self.settings, self._folder = task, settings, folder
         self._checkpoints: Checkpoints | None = None
 
     def __enter__(self) -> Self:
@@ -42,7 +42,7 @@ class Journal:
         with contextlib.ExitStack() as stack:
             if hosts.is_first():
                 checkpoints = Checkpoints(
-                    self._folder.checkpoints(name), self.config.checkpoint.keep
+                    self._folder.checkpoints(name), self.settings.checkpoint.keep
                 )
                 self._checkpoints = stack.enter_context(checkpoints)
             arrays, history = self._restore_or_start()
@@ -66,11 +66,11 @@ class Journal:
         initial = jax.jit(
             functools.partial(update.initial_state, self.task.init, self.task.optimizer)
         )
-        shapes = initial.eval_shape(self.config.seed)
+        shapes = initial.eval_shape(self.settings.seed)
         like = {"state": shapes, "best": shapes.params}
         if self._checkpoints and (latest := self._checkpoints.latest(like)):
             return latest
-        state = jax.device_get(initial(self.config.seed))
+        state = jax.device_get(initial(self.settings.seed))
         if self.task.start is not None:
             state = state._replace(params=jax.device_get(self.task.start))
         return {"state": state, "best": state.params}, {"loss": [], "dev": []}

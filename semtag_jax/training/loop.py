@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 import jax
 import numpy as np
 from jaxtyping import PyTree
-from ml_collections import ConfigDict
 
+from semtag_jax.config.settings import Settings
 from semtag_jax.run_folder import RunFolder
 from semtag_jax.training import devices, dispatch, hosts, preemption
 from semtag_jax.training.journal import Journal
@@ -26,7 +26,7 @@ _PROFILED_UPDATE = 150
 logger = logging.getLogger(__name__)
 
 
-def train(runs: Sequence[tuple[Task, ConfigDict, RunFolder]]) -> list[PyTree]:
+def train(runs: Sequence[tuple[Task, Settings, RunFolder]]) -> list[PyTree]:
     """Trains each task, from its last checkpoint if any, and returns its best parameters on dev.
 
     The runs may differ only in their seed and in their data. Those that are at the same update,
@@ -38,23 +38,28 @@ def train(runs: Sequence[tuple[Task, ConfigDict, RunFolder]]) -> list[PyTree]:
         for journal in journals:
             groups[int(journal.start.step), _shapes(journal.task)].append(journal)
         for (step, _), group in groups.items():
-            if steps := range(step, group[0].config[group[0].task.name].steps):
+            if steps := range(step, group[0].task.schedule.steps):
                 _train(group, steps)
         return [journal.finish() for journal in journals]
 
 
 def _train(journals: Sequence[Journal], steps: range) -> None:
     first = journals[0]
-    task, config = first.task, first.config
-    feed = Feed([j.task.buckets for j in journals], [j.task.plan(j.config) for j in journals])
-    advance = dispatch.updates(task, config, feed, steps)
+    task, settings = first.task, first.settings
+    feed = Feed(
+        [j.task.buckets for j in journals], [j.task.plan(j.settings.seed) for j in journals]
+    )
+    advance = dispatch.updates(task, settings, feed, steps)
     state = devices.replicate(jax.tree.map(lambda *x: np.stack(x), *(j.start for j in journals)))
-    longest = max(_STRETCH, dispatch.per_dispatch(config))
-    periods = max(_LOG_EVERY, longest), config[task.name].eval_every, config.checkpoint.every
+    longest = max(_STRETCH, dispatch.per_dispatch(settings))
+    periods = max(_LOG_EVERY, longest), task.schedule.eval_every, settings.checkpoint.every
     # Any of these would make the processes wait for each other in different places.
-    paces = {"checkpoint.every": periods[2], "updates per dispatch": dispatch.per_dispatch(config)}
+    paces = {
+        "checkpoint.every": periods[2],
+        "updates per dispatch": dispatch.per_dispatch(settings),
+    }
     hosts.check_same({**paces, "the data": _shapes(task)})
-    profiled = min(steps.start + _PROFILED_UPDATE, steps[-1]) if config.device.profile else -1
+    profiled = min(steps.start + _PROFILED_UPDATE, steps[-1]) if settings.device.profile else -1
 
     with preemption.deferred() as should_stop, Progress(task.name, steps) as progress:
         for stretch in _stretches(steps, (*periods, longest)):

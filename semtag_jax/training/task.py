@@ -3,12 +3,11 @@
 import dataclasses
 from collections.abc import Callable, Sequence
 
-import flax.linen as nn
 import optax
 from jaxtyping import Array, PyTree
-from ml_collections import ConfigDict
 
 from data_pipeline.batches.buckets import Arrays, BatchPlan
+from semtag_jax.config.settings import Schedule
 from semtag_jax.training.update import Loss
 
 
@@ -18,7 +17,7 @@ class Task:
 
     Attributes:
         name: Its section of the config, and its name in the run folder.
-        model: The module.
+        schedule: That section.
         buckets: The training examples.
         init: Draws parameters from a key.
         loss: The loss of each row of a batch. It closes over no data, so that seeds can share it.
@@ -28,7 +27,7 @@ class Task:
     """
 
     name: str
-    model: nn.Module
+    schedule: Schedule
     buckets: Sequence[Arrays]
     init: Callable[[Array], PyTree]
     loss: Loss
@@ -36,6 +35,6 @@ class Task:
     score: Callable[[PyTree], float] | None
     start: PyTree = None
 
-    def plan(self, config: ConfigDict) -> BatchPlan:
+    def plan(self, seed: int) -> BatchPlan:
         sizes = tuple(len(bucket["words"]) for bucket in self.buckets)
-        return BatchPlan(sizes, config[self.name].batch_size, config.seed)
+        return BatchPlan(sizes, self.schedule.batch_size, seed)

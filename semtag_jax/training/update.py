@@ -9,8 +9,8 @@ import jax
 import jax.numpy as jnp
 import optax
 from jaxtyping import Array, Float, PyTree
-from ml_collections import ConfigDict
 
+from semtag_jax.config.settings import Schedule
 from semtag_jax.training.devices import AXIS
 
 # (parameters, batch, dropout key, number of updates so far) -> the loss of each row.
@@ -34,7 +34,7 @@ class State(NamedTuple):
     loss: Array  # A moving average.
 
 
-def learning_rate(settings: ConfigDict) -> optax.Schedule:
+def learning_rate(settings: Schedule) -> optax.Schedule:
     """Returns a linear warm-up, then the decay that `settings.schedule` names."""
     peak, warmup = settings.learning_rate, max(settings.warmup_steps, 1)
     decay = {
@@ -46,8 +46,8 @@ def learning_rate(settings: ConfigDict) -> optax.Schedule:
     return optax.join_schedules([rise, decay], [warmup])
 
 
-def make_optimizer(settings: ConfigDict) -> optax.GradientTransformation:
-    """Returns clipped AdamW for the `tagger`, `parser` or `finetune` section of a config."""
+def make_optimizer(settings: Schedule) -> optax.GradientTransformation:
+    """Returns clipped AdamW."""
     return optax.chain(
         optax.clip_by_global_norm(settings.clip_norm),
         optax.adamw(learning_rate(settings), weight_decay=settings.weight_decay),

@@ -1,11 +1,16 @@
 import pathlib
 import re
+import subprocess
+import sys
 
 import pytest
 
 from data_pipeline.errors import InputError
 from semtag_jax import config
 from semtag_jax.config.presets import KINDS
+from semtag_jax.config.settings import TYPES
+from semtag_jax.config.validation import validate
+from tests.settings import completed, frozen
 
 ROOT = pathlib.Path(__file__).parents[2]
 
@@ -16,9 +21,8 @@ def test_every_shipped_config_takes_every_preset_that_suits_it(path):
     if path.stem.startswith("wikisql"):
         presets = ["lstm", "st", "base", "as", *KINDS["schedule"]]
     for preset in presets:
-        loaded = config.load(f"{path}:{preset}")
-        loaded.data.path = "" if loaded.data.corpus else "pairs.tsv"
-        config.validate(config.complete(loaded, 500, {}))
+        loaded = completed(f"{path}:{preset}", {"data.path": "pairs.tsv" * (path.stem == "custom")})
+        validate(loaded)
         assert (loaded.name, preset in loaded.presets) == (path.stem, True)
 
 
@@ -30,7 +34,7 @@ def test_own_data_gets_the_best_preset_unless_another_method_is_named():
 
 def test_own_data_gets_copying_where_no_names_are_linked_unless_a_flag_or_a_run_says_otherwise():
     def copies(overrides, earlier=()):
-        return config.complete(config.load("custom", overrides), 500, dict(earlier)).parser.copying
+        return completed("custom", overrides, earlier=earlier).parser.copying
 
     unlinked = {"data.link_entities": "false"}
     assert (copies({}), copies(unlinked)) == (False, True)
@@ -82,23 +86,34 @@ def test_a_flag_is_read_as_its_keys_type(key, text, value):
         ("demo:base,st", {}, "both set the method"),
         ("configs/atlantis.py", {}, "no config file configs/atlantis.py"),
         ("custom", {}, "--config.data.path"),
+        ("demo", {"data.corpus": "atlantis"}, "no corpus 'atlantis', only atis_lambda"),
+        ("custom", {"data.path": "a", "data.formalism": "lisp"}, "no formalism 'lisp'"),
     ],
 )
 def test_a_mistake_is_named(spec, overrides, message):
     with pytest.raises(InputError, match=message):
-        config.validate(config.load(spec, overrides))
+        validate(frozen(spec, overrides))
 
 
 def test_open_keys_follow_the_data_and_the_flags_or_else_the_earlier_run():
-    open_config = config.load("custom", {"tagger.steps": "50"})
-    small, large = (config.complete(open_config, pairs, {}) for pairs in (100, 50_000))
+    open_config = "custom", {"tagger.steps": "50"}
+    small, large = (completed(*open_config, pairs) for pairs in (100, 50_000))
     assert small.parser.steps < large.parser.steps
     assert small.parser.size < large.parser.size
     assert small.tagger.soft_steps == 25
-    assert config.complete(open_config, 100, {"tagger.soft_steps": 9}).tagger.soft_steps == 9
+    assert completed(*open_config, 100, {"tagger.soft_steps": 9}).tagger.soft_steps == 9
+
+
+def test_a_config_loads_without_jax():
+    program = "import sys; from semtag_jax import config; config.load('geo_sql:best')\n"
+    subprocess.run([sys.executable, "-c", program + "assert 'jax' not in sys.modules"], check=True)
+
+
+def test_a_key_keeps_its_type_while_it_is_open():
+    with pytest.raises(TypeError):
+        config.load("custom").parser.steps = "many"
 
 
 def test_the_manual_describes_every_key():
     quoted = set(re.findall(r"`([\w.]+)`", (ROOT / "docs/configuration.md").read_text()))
-    keys = config.flatten(config.base())
-    assert [key for key in keys if quoted.isdisjoint({key, key.rpartition(".")[2]})] == []
+    assert [key for key in TYPES if quoted.isdisjoint({key, key.rpartition(".")[2]})] == []

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 
 import pytest
@@ -6,6 +7,8 @@ from data_pipeline.batches.encoding import Instance
 from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.corpora import CORPORA
 from data_pipeline.formalisms import tree
+from data_pipeline.linking import markers
+from data_pipeline.linking.utterances import Preprocessed
 from semtag_jax.decoding.grammar import Grammar
 
 
@@ -94,7 +97,7 @@ def test_a_marker_needs_its_word_unless_training_wrote_it_unspoken():
 
 
 def test_a_grammar_survives_json():
-    assert Grammar.from_json(json.loads(json.dumps(LAMBDA.to_json()))) == LAMBDA
+    assert Grammar(**json.loads(json.dumps(dataclasses.asdict(LAMBDA)))) == LAMBDA
 
 
 @pytest.mark.parametrize(
@@ -107,11 +110,11 @@ def test_a_grammar_survives_json():
 )
 def test_no_rule_rejects_a_training_meaning(corpora, name, rules):
     train = CORPORA[name].load("query", 0)["train"]
-    preprocessor = Preprocessor(CORPORA[name].formalism, preprocessed=True)
+    preprocessor = Preprocessor(markers.declared(CORPORA[name].formalism, train), Preprocessed())
     instances = [preprocessor.instance(pair) for pair in train]
     meanings = map(preprocessor.parse, {pair.meaning for pair in train})
     leaves = (leaf for meaning in meanings for leaf in tree.leaves(meaning))
     variables = {leaf.token for leaf in leaves if leaf.role is tree.Role.VARIABLE}
     grammar = Grammar.learn(instances, variables=variables)
-    assert [rule for rule, on in grammar.to_json().items() if on] == rules.split()
+    assert [rule for rule, on in dataclasses.asdict(grammar).items() if on] == rules.split()
     assert not any(grammar.violation(i.words, i.tokens) for i in instances)

@@ -67,7 +67,7 @@ def test_an_ensemble_searches_with_the_mean_of_its_members_probabilities():
 
 def test_constraints_force_a_bracket_shut_and_keep_the_low_probability():
     vocabularies = Vocabularies.of([Instance(("a",), ("(", "x", ")"))])
-    rules = constraints.tables(Grammar(brackets={"(": ")"}), vocabularies)
+    rules = constraints.automaton(Grammar(brackets={"(": ")"}), vocabularies)
     script = [[0, 1, 0, 0], [0.9, 0, 0.1, 0], [1, 0, 0, 0]]
     assert scripted(script) == ([3], 0.9)
     assert scripted(script, rules=rules) == ([3, 4], 0.1)

@@ -6,7 +6,8 @@ from data_pipeline.batches.encoding import Vocabularies
 from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.files.example import Example
 from data_pipeline.formalisms import LambdaCalculus
-from semtag_jax import Parse, config
+from semtag_jax import Parse
+from semtag_jax.config.settings import Settings
 from semtag_jax.evaluation import printing, scoring
 
 GOLD = "( count $0 ( and ( ferry $0 ) ( slow $0 ) ) )"
@@ -15,10 +16,9 @@ GOLD = "( count $0 ( and ( ferry $0 ) ( slow $0 ) ) )"
 def evaluate(parses, categories="", **options):
     preprocessor = Preprocessor(LambdaCalculus())
     parser = types.SimpleNamespace(
-        config=config.base(),
+        settings=Settings(),
         preprocessor=preprocessor,
         vocabularies=Vocabularies.of([preprocessor.instance(Example("a barge", "( barge $0 )"))]),
-        tagger=True,
         parse=lambda *_: parses,
     )
     names = categories or [""] * len(parses)

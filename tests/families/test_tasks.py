@@ -3,8 +3,9 @@ import numpy as np
 import pytest
 
 from data_pipeline.batches.encoding import Instance, Vocabularies
-from semtag_jax import config
-from semtag_jax.training import tasks
+from semtag_jax.families import Lessons, tagging
+from semtag_jax.families.seq2seq import Seq2SeqFamily
+from tests.settings import completed
 
 TRAIN = [
     Instance(
@@ -14,20 +15,24 @@ TRAIN = [
 ]
 
 
+def parsing(family, train, dev):
+    return family.parsing(Lessons(train, dev))
+
+
 def losses(make_task, presets, steps=(0,), **keys):
-    settings = config.complete(config.load(f"demo:smoke,{presets}", keys), 2, {})
-    task, key = make_task(settings, Vocabularies.of(TRAIN), TRAIN, []), jax.random.key(0)
+    family = Seq2SeqFamily(completed(f"demo:smoke,{presets}", keys), Vocabularies.of(TRAIN))
+    task, key = make_task(family, TRAIN, []), jax.random.key(0)
     params, loss = jax.jit(task.init)(key), jax.jit(task.loss)
     return [np.asarray(loss(params, task.buckets[0], key, step)) for step in steps]
 
 
 def test_the_tagger_turns_from_soft_to_hard_em_after_soft_steps():
-    first, last_soft, hard = losses(tasks.tagging, "st", (0, 4, 5), **{"tagger.soft_steps": "5"})
+    first, last_soft, hard = losses(tagging.task, "st", (0, 4, 5), **{"tagger.soft_steps": "5"})
     assert first == pytest.approx(last_soft)
     assert hard != pytest.approx(last_soft)
 
 
 def test_attention_supervision_costs_only_where_a_word_is_tagged():
-    (plain,), (supervised,) = losses(tasks.parsing, "base"), losses(tasks.parsing, "as")
+    (plain,), (supervised,) = losses(parsing, "base"), losses(parsing, "as")
     assert supervised[0] > plain[0]
     assert supervised[1] == pytest.approx(plain[1])

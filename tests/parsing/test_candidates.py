@@ -7,9 +7,11 @@ from data_pipeline.execution.sqlite import Schema
 from data_pipeline.files.example import Example
 from data_pipeline.formalisms import Sql, Tokens
 from data_pipeline.linking import Reading
-from semtag_jax import config
+from data_pipeline.linking.utterances import Preprocessed
+from semtag_jax.config.settings import DecodeSettings
 from semtag_jax.decoding.counts import CountModel
-from semtag_jax.decoding.inference import Hypothesis
+from semtag_jax.families import Guess
+from semtag_jax.families.backend import Findings
 from semtag_jax.parsing.candidates import Judge
 from semtag_jax.parsing.guide import Guide
 
@@ -21,7 +23,7 @@ ANOTHER_OPERATOR = "SELECT age FROM pet WHERE name > 'name0'"
 MALFORMED = "SELECT age FROM WHERE"
 WORDS = ("age", "name0")
 
-PREPROCESSOR = Preprocessor(Sql(), preprocessed=True)
+PREPROCESSOR = Preprocessor(Sql(marker_pattern=r"(name)\d"), Preprocessed())
 TRAIN = [
     PREPROCESSOR.instance(Example(utterance, meaning))
     for utterance, meaning in [
@@ -37,15 +39,13 @@ def best(*meanings, rerank=True, count_model=False):
     """Each meaning is a little less probable than the one before."""
     schema = Schema({"pet": ["age", "name"], "shop": ["name"]})
     guide = Guide.from_json(Guide(schema=schema, count_model=CountModel.learn(TRAIN * 5)).to_json())
-    settings = config.load("demo").decode
-    settings.update(rerank=rerank, count_model=count_model)
+    settings = DecodeSettings(rerank=rerank, count_model=count_model)
     judge = Judge(settings, PREPROCESSOR, VOCABULARIES, guide)
     tag_probs = np.eye(len(VOCABULARIES.symbols))[VOCABULARIES.symbols.encode(["age", "name"])]
-    hypotheses = [
-        Hypothesis(VOCABULARIES.tokens.encode(Sql().tokenize(meaning)), -1.0 - place, True)
-        for place, meaning in enumerate(meanings)
+    guesses = [
+        Guess(Sql().tokenize(meaning), -1.0 - place) for place, meaning in enumerate(meanings)
     ]
-    candidates = judge.candidates(Reading(WORDS, WORDS, {}, 0.0), tag_probs, hypotheses)
+    candidates = judge.candidates(Reading(WORDS, WORDS, {}, 0.0), Findings(tag_probs, guesses))
     return judge.best(candidates, count=2)
 
 
@@ -61,16 +61,13 @@ def test_the_count_model_notices_a_token_that_is_no_symbol_and_that_no_word_aske
 
 
 def test_a_copied_word_that_training_lacks_adds_no_misfit():
-    preprocessor = Preprocessor(Tokens(), preprocessed=True)
+    preprocessor = Preprocessor(Tokens(), Preprocessed())
     train = [preprocessor.instance(Example("call Ada", "CALL Ada"))] * 5
     vocabularies, guide = Vocabularies.of(train), Guide(count_model=CountModel.learn(train))
-    judge = Judge(config.load("demo:best").decode, preprocessor, vocabularies, guide)
+    judge = Judge(DecodeSettings(count_model=True), preprocessor, vocabularies, guide)
     words = ("call", "Zed", "Quill")
-    hypotheses = [
-        Hypothesis(vocabularies.tokens.encode(tokens, own=words), -1.0, True)
-        for tokens in (["CALL", "Zed"], ["CALL", "Zed", "Quill"])
-    ]
-    cut, whole = judge.candidates(Reading(words, words, {}, 0.0), None, hypotheses)
+    guesses = [Guess(tokens, -1.0) for tokens in (["CALL", "Zed"], ["CALL", "Zed", "Quill"])]
+    cut, whole = judge.candidates(Reading(words, words, {}, 0.0), Findings(None, guesses))
     assert whole.parse.meaning == "CALL Zed Quill"
     assert whole.features.misfit == cut.features.misfit > 0
 

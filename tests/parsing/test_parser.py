@@ -59,8 +59,7 @@ def test_the_n_best_are_distinct_and_in_order(parser):
 
 
 def test_reaching_max_length_is_reported(version_1_run):
-    short = Parser.load(version_1_run)
-    short.config.decode.max_length = 5
+    short = Parser.load(version_1_run).with_settings({"decode.max_length": 5})
     (parse,) = short.parse([QUESTION])
     assert (parse.meaning, parse.truncated) == ("( lambda $0 e (", True)
     assert "decode.max_length" in parse.error
@@ -68,9 +67,9 @@ def test_reaching_max_length_is_reported(version_1_run):
 
 def test_a_marker_that_the_question_lacks_is_not_valid(parser):
     markers = {**parser.vocabularies.markers, "flight": "ci9"}
-    strict = dataclasses.replace(
-        parser, vocabularies=dataclasses.replace(parser.vocabularies, markers=markers)
-    )
+    vocabularies = dataclasses.replace(parser.vocabularies, markers=markers)
+    family = dataclasses.replace(parser.backend.family, vocabularies=vocabularies)
+    strict = dataclasses.replace(parser, backend=dataclasses.replace(parser.backend, family=family))
     assert "not found in the question" in strict.parse([QUESTION])[0].error
 
 
@@ -100,8 +99,7 @@ def test_an_ensemble_of_runs_on_other_data_is_refused(version_1_run, tmp_path):
 
 @pytest.mark.parametrize("key", ["constrained", "count_model"])
 def test_a_decode_key_says_how_to_get_what_the_folder_lacks_for_it(version_1_run, key):
-    parser = Parser.load(version_1_run)
-    parser.config.decode[key] = True
+    parser = Parser.load(version_1_run).with_settings({f"decode.{key}": True})
     with pytest.raises(InputError, match=f"decode.{key} .* without training again"):
         parser.parse([QUESTION])
 

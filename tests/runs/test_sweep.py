@@ -39,7 +39,7 @@ def test_seeds_go_side_by_side_and_alone_if_that_fails(semtag, monkeypatch):
     groups = []
 
     def run(cells):
-        groups.append([job.config.seed for job, *_ in cells])
+        groups.append([job.settings.seed for job, *_ in cells])
         if 1 in groups[-1]:
             raise InputError("seed 1 diverges")
         return [{"metrics": {}}] * len(cells)

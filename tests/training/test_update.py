@@ -6,26 +6,27 @@ import jax
 import numpy as np
 import pytest
 
-from semtag_jax import config
+from semtag_jax.config.settings import Schedule
 from semtag_jax.training import devices, loaders, update
 from tests.training import toy
 
 # SGD, because Adam would hide a wrong scale. Six rows do not divide among four devices.
 TWO_UPDATES = """
 import dataclasses, sys, jax, jax.flatten_util, numpy, optax
-from data_pipeline.encoding import Instance, Vocabularies
-from semtag_jax import config
-from semtag_jax.training import devices, dispatch, loaders, tasks, update
+from data_pipeline.batches.encoding import Instance, Vocabularies
+from semtag_jax.families import Lessons, seq2seq
+from semtag_jax.training import devices, dispatch, loaders, update
+from tests.settings import frozen
 
 assert jax.device_count() == int(sys.argv[1])
 off = {f"parser.{key}": "0" for key in ("dropout", "embedding_dropout", "word_dropout")}
-settings = config.load("demo:smoke", {**off, "parser.batch_size": "6", "data.loader": "resident"})
+settings = frozen("demo:smoke", {**off, "parser.batch_size": "6", "data.loader": "resident"})
 train = [Instance(("a", str(i)), ("X",) * (1 + i % 4), tags=("X", None)) for i in range(9)]
-task = tasks.parsing(settings, Vocabularies.of(train), train, [])
+task = seq2seq.Seq2SeqFamily(settings, Vocabularies.of(train)).parsing(Lessons(train, []))
 task = dataclasses.replace(task, optimizer=optax.sgd(0.1))
 first = jax.jit(lambda: update.initial_state(task.init, task.optimizer, 0))()
 first = jax.tree.map(lambda x: numpy.asarray(x)[None], first)
-feed = loaders.Feed([task.buckets], [task.plan(settings)])
+feed = loaders.Feed([task.buckets], [task.plan(settings.seed)])
 advance = dispatch.updates(task, settings, feed, range(2))
 state = advance(devices.replicate(first), range(2))
 change = jax.tree.map(numpy.subtract, devices.to_host(state.params), first.params)
@@ -50,7 +51,7 @@ def test_four_devices_give_the_same_update_as_one(tmp_path):
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
 def test_bfloat16_applies_to_the_products_and_the_state_stays_float32(precision):
     task, settings, _ = toy.run("unused")
-    (batch,) = loaders.Feed([task.buckets], [task.plan(settings)]).batches("resident", [0])
+    (batch,) = loaders.Feed([task.buckets], [task.plan(settings.seed)]).batches("resident", [0])
     first = update.initial_state(task.init, task.optimizer, 0)
     state = devices.replicate(jax.tree.map(lambda x: np.asarray(x)[None], first))
     step = jax.pmap(update.make_update(task.loss, task.optimizer, precision), devices.AXIS)
@@ -63,7 +64,6 @@ def test_bfloat16_applies_to_the_products_and_the_state_stays_float32(precision)
 
 @pytest.mark.parametrize(("name", "last"), [("cosine", 0), ("inverse_sqrt", 0.5), ("constant", 1)])
 def test_the_learning_rate_warms_up_and_then_follows_its_schedule(name, last):
-    settings = config.base().parser
-    settings.update(schedule=name, learning_rate=1.0, warmup_steps=10, steps=40)
+    settings = Schedule(schedule=name, learning_rate=1.0, warmup_steps=10, steps=40)
     rates = [float(update.learning_rate(settings)(step)) for step in (0, 10, 40)]
     assert rates == pytest.approx([0.1, 1, last], abs=1e-6)

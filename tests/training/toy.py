@@ -7,10 +7,10 @@ import sys
 import jax
 import numpy as np
 
-from semtag_jax import config
 from semtag_jax.run_folder import RunFolder
 from semtag_jax.training import hosts, loop, update
 from semtag_jax.training.task import Task
+from tests.settings import frozen
 
 
 def run(path, score=None, *, noise=1.0, scale=1.0, **keys):
@@ -21,14 +21,18 @@ def run(path, score=None, *, noise=1.0, scale=1.0, **keys):
         return scale * (guess[:, 0] - 1 + noise * jax.random.normal(key)) ** 2
 
     usual = {"parser.steps": "60", "checkpoint.every": "7", "parser.batch_size": "5"}
-    settings = config.load("demo:smoke", {**usual, "data.loader": "resident", **keys})
+    settings = frozen("demo:smoke", {**usual, "data.loader": "resident", **keys})
     buckets = [{"words": np.arange(12 * n, dtype=np.int32).reshape(-1, n)} for n in (2, 3)]
     optimizer = update.make_optimizer(settings.parser)
 
     def init(key):
         return {"w": jax.random.normal(key, (3, 2))}
 
-    return Task("parser", None, buckets, init, loss, optimizer, score), settings, RunFolder(path)
+    return (
+        Task("parser", settings.parser, buckets, init, loss, optimizer, score),
+        settings,
+        RunFolder(path),
+    )
 
 
 def train(*arguments, **keys):

@@ -2,12 +2,12 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import ClassVar
 
 from data_pipeline.batches.encoding import Instance
-from data_pipeline.batches.preprocessing import MAX_WORDS, Preprocessor
+from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.batches.tables.values import Question
-from data_pipeline.batches.tables.words import header_words
 from data_pipeline.errors import InputError
 from data_pipeline.files.example import Example
 from data_pipeline.files.table import Table
@@ -20,15 +20,7 @@ from data_pipeline.formalisms.table_sql import (
     column_token,
 )
 from data_pipeline.linking import Reading
-
-__all__ = [
-    "AGGREGATORS",
-    "MAX_CONDITIONS",
-    "OPERATORS",
-    "TablePreprocessor",
-    "header_words",
-    "sketch",
-]
+from data_pipeline.linking.utterances import checked
 
 MAX_CONDITIONS = 4
 
@@ -48,12 +40,16 @@ class TablePreprocessor(Preprocessor):
     and pointers to the first and the last word of its value. A pointer is like "3:Duke".
     """
 
-    def split(self, utterance: str) -> list[str]:
-        return [utterance[start:end] for start, end in _checked(utterance).spans]
+    reads_tables: ClassVar[bool] = True
 
-    def readings(self, utterance: str, table: Table | None = None) -> list[Reading]:
+    def readings(
+        self, utterance: str, table: Table | None = None, known: Container[str] | None = None
+    ) -> list[Reading]:
         """Returns the one reading. Its constants give each pointer the space after its word."""
         return [_reading(_checked(utterance), table)]
+
+    def filler(self, word: str, length: int) -> Reading:
+        return _reading(Question("a " * length), Table(["a"]))
 
     def question(self, reading: Reading) -> Instance:
         """Returns what the models read of a question whose query is unknown."""
@@ -92,10 +88,7 @@ class TablePreprocessor(Preprocessor):
 
 def _checked(utterance: str) -> Question:
     question = Question(utterance)
-    if all(word in ".?!" for word in question.words):
-        raise InputError("the utterance has no words")
-    if len(question.words) > MAX_WORDS:
-        raise InputError(f"the utterance has over {MAX_WORDS} words and punctuation marks")
+    checked([] if all(word in ".?!" for word in question.words) else list(question.words))
     return question
 
 

@@ -1,6 +1,7 @@
 """Compares GeoQuery's Prolog queries by their answers."""
 
 from data_pipeline.errors import MeaningError
+from data_pipeline.execution.executor import Executor
 from data_pipeline.execution.geoquery.facts import read_relations
 from data_pipeline.execution.geoquery.goals import to_goal
 from data_pipeline.execution.geoquery.solver import Index, Solver, values
@@ -9,14 +10,13 @@ from data_pipeline.files import paths
 from data_pipeline.files.example import Example
 
 
-class GeoQueryExecutor:
+class GeoQueryExecutor(Executor):
     """The fact base in the file `path`. Queries only read it, so threads may share it."""
 
     def __init__(self, path: paths.Name) -> None:
         self._index = Index(read_relations(path))
 
     def compare(self, prediction: str, example: Example) -> bool | None:
-        """Returns whether the prediction gives the gold answer, or None if the gold query fails."""
         gold = self.answer(example.meaning)
         return None if gold is None else self.answer(prediction) == gold
 

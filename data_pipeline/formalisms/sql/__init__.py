@@ -31,6 +31,8 @@ _WORD = r"""
     | [@:$]?\w[\w$]* | \S
 """
 _STATEMENTS = ("SELECT", "WITH", "INSERT", "UPDATE", "DELETE")
+_DIALECTS = ("sqlite", "postgres", "mysql", "tsql")
+_QUERY = re.compile(rf"(?is)[\s(]*({'|'.join(_STATEMENTS)})\b.*\b(from|into|set)\b")
 _NUMBERED_ALIAS = re.compile(r"alias[0-9]+$", re.IGNORECASE)
 _PATTERN_KINDS = {("%", "%"): "_part", ("", "%"): "_prefix", ("%", ""): "_suffix"}
 
@@ -50,6 +52,14 @@ class Sql(Formalism):
     dialect: str = "sqlite"
     style: str = "(_ ._ _( _) _, _. _;"
     lower_case: str = ""
+
+    @classmethod
+    def resembles(cls, meaning: str) -> bool:
+        return bool(_QUERY.match(meaning))  # The term `select(x)` would parse too.
+
+    @classmethod
+    def variants(cls) -> list[Self]:
+        return list(map(cls, _DIALECTS))
 
     def tokenize(self, meaning: str) -> list[str]:
         words = _word_pattern(self.dialect).findall(meaning)
@@ -141,7 +151,7 @@ def _parse(sql: Sql, meaning: str) -> Tree:
     words = join_words(tokens)
     # Queries that differ only in their constants share one analysis.
     masked = ("0" if word.isdigit() else "'v'" if re.match("'.", word) else word for word in words)
-    analysis = _analysis().analyse(tuple(masked), sql.dialect)
+    analysis = _analysis().analyse(tuple(masked), sql.dialect, sql.marker_pattern)
     result: list[Leaf] = []
     for position, word in enumerate(words):
         if position in analysis.aliases:
@@ -152,7 +162,8 @@ def _parse(sql: Sql, meaning: str) -> Tree:
             result += _leaves(word, Role.SYMBOL)
         elif position in analysis.values or NUMBER.fullmatch(word):
             column = analysis.values.get(position)
-            result.append(_entity(word, "" if column is None else split_word(words[column])[-1]))
+            implies = "" if column is None else split_word(words[column])[-1]
+            result.append(_entity(sql, word, implies))
         else:
             result += _leaves(word, Role.SYNTAX)
     return clauses.build(result)
@@ -164,13 +175,13 @@ def _leaves(word: str, role: Role, binding: str = "") -> tuple[Leaf, ...]:
     return *map(Leaf, table), Leaf(name, role, binding=binding)
 
 
-def _entity(word: str, column: str) -> Leaf:
+def _entity(sql: Sql, word: str, column: str) -> Leaf:
     before, phrase, after = _pattern_parts(unquote(word)) if _is_string(word) else ("", word, "")
-    if marker := _analysis().MARKER.fullmatch(phrase):
-        kind = marker[1]
+    if marker := sql.marker(phrase):
+        kind = marker.kind
     elif _is_string(word):
         kind = re.sub(r"\W+", "_", column.lower()).strip("_") or "string"
     else:
         kind = "number"
     kind += _PATTERN_KINDS.get((before, after), "")
-    return Leaf(word, Role.ENTITY, kind=kind, phrase=phrase, implies=column)
+    return Leaf(word, Role.ENTITY, kind, phrase, implies=column, is_marker=bool(marker))

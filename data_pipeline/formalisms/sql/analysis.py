@@ -15,8 +15,6 @@ from sqlglot import exp
 from data_pipeline.errors import InputError, MeaningError
 from data_pipeline.formalisms.formalism import MAX_DEPTH, MAX_TOKENS
 
-MARKER = re.compile(r"([a-z][a-z_]{2,})[0-9]")
-
 # sqlglot backtracks exponentially over `JOIN a JOIN b JOIN …`, which a looping decoder can write.
 _MAX_NODES_TRIED = 8 * MAX_TOKENS
 _FRAMES_PER_BRACKET = 40
@@ -50,8 +48,8 @@ def escapes_with_backslash(dialect: str) -> bool:
 
 
 @functools.lru_cache(maxsize=4096)
-def analyse(words: tuple[str, ...], dialect: str) -> Analysis:
-    """Analyses one statement, or raises `MeaningError`."""
+def analyse(words: tuple[str, ...], dialect: str, markers: str) -> Analysis:
+    """Analyses one statement, whose markers match a pattern, or raises `MeaningError`."""
     starts = itertools.accumulate((len(word) + 1 for word in words), initial=0)
     positions = {
         start + word.startswith("-"): position  # To sqlglot, `-5` is a sign and then a literal.
@@ -64,7 +62,9 @@ def analyse(words: tuple[str, ...], dialect: str) -> Analysis:
         if (start := node.meta.get("start")) in positions
     }
     atoms = dict(sorted(atoms.items()))
-    values = {position for position, node in atoms.items() if _is_value(node, words[position])}
+    values = {
+        position for position, node in atoms.items() if _is_value(node, words[position], markers)
+    }
     columns = {
         position: node
         for position, node in atoms.items()
@@ -115,7 +115,7 @@ def _is_column(node: exp.Expr) -> bool:
     return node.arg_key == "using" or isinstance(node.parent, exp.Schema)
 
 
-def _is_value(node: exp.Expr, word: str) -> bool:
+def _is_value(node: exp.Expr, word: str, markers: str) -> bool:
     """Tells constants from columns, though sqlglot reads `"texas"` and `year0` as columns."""
     if isinstance(node, exp.Literal):
         return True
@@ -123,9 +123,9 @@ def _is_value(node: exp.Expr, word: str) -> bool:
     if not isinstance(column, exp.Column) or column.args.get("table"):
         return False
     parent, is_left = column.parent, column.arg_key == "this"
-    if MARKER.fullmatch(word):
+    if re.fullmatch(markers, word):
         if isinstance(parent, exp.Predicate) and not is_left:
-            return not MARKER.fullmatch(parent.this.name)
+            return not (parent.this.name and re.fullmatch(markers, parent.this.name))
         return isinstance(parent, exp.Limit)
     if not word.startswith('"'):
         return False

@@ -29,7 +29,7 @@ def write(
         parser: The run's parser, if it is loaded already.
     """
     folder = RunFolder(workdir)
-    synthetic = folder.config().data.corpus == demo.NAME
+    synthetic = folder.settings().data.corpus == demo.DEMO.name
     if against is None:
         name, content = run_folder.REPORT, _report(folder, parser or Parser.load(folder.path))
     else:
@@ -43,22 +43,19 @@ def _report(folder: RunFolder, parser: Parser) -> dict[str, Any]:
     sides = held_out(folder)
     train = folder.read("tagged/train.jsonl")
     shown = sides[0].name if sides else "train"
-    examples = maps.choose(
-        [
-            Instance(**fields)
-            for fields in (folder.read(f"tagged/{shown}.jsonl") if sides else train)
-        ]
-    )
+    lines = folder.read(f"tagged/{shown}.jsonl") if sides else train
+    examples = maps.choose([Instance(**fields) for fields in lines])
+    attention, heads = maps.attention(parser, examples)
     tokenize = parser.preprocessor.formalism.tokenize
     return {
-        "config": parser.config,
+        "config": parser.settings,
         "training_pairs": len(train),
         "sides": [scores.breakdown(side, tokenize) for side in sides],
-        "curves": curves.draw(folder, parser.config),
+        "curves": curves.draw(folder),
         "maps_side": shown,
         "alignments": maps.alignments(parser, examples),
-        "attention": maps.attention(parser, examples),
-        "heads": maps.heads(parser, examples),
+        "attention": attention,
+        "heads": heads,
         "lexicon": lexicon.learned(train),
         "mistakes": mistakes.listing({side.name: side.wrong() for side in sides}),
     }
@@ -67,7 +64,7 @@ def _report(folder: RunFolder, parser: Parser) -> dict[str, Any]:
 def _comparison(first: RunFolder, second: RunFolder) -> dict[str, Any]:
     pairs = comparison.paired_sides(first, second)
     return {
-        "runs": [(folder.path.resolve().name, folder.config()) for folder in (first, second)],
+        "runs": [(folder.path.resolve().name, folder.settings()) for folder in (first, second)],
         "sides": [(a, comparison.contrasts(a, b)) for a, b in pairs],
         "mistakes": mistakes.listing(comparison.disagreements(pairs)),
     }

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from data_pipeline.errors import InputError
 from semtag_jax.evaluation import statistics
-from semtag_jax.evaluation.report.sides import Side, held_out
-from semtag_jax.evaluation.scoring import Record
+from semtag_jax.evaluation.measures import Prediction
+from semtag_jax.evaluation.report.sides import Side, held_out, title
 from semtag_jax.run_folder import RunFolder
 
 
@@ -22,7 +22,7 @@ class Contrast:
 
 
 def paired_sides(first: RunFolder, second: RunFolder) -> list[tuple[Side, Side]]:
-    """Returns the test sides, and dev if it is shared, with their records in the same order."""
+    """Returns the test sides, and dev if it is shared, with their lines in the same order."""
     ours, theirs = _sorted_sides(first), _sorted_sides(second)
     shared = [
         name for name in ours if name in theirs and _pairs(ours[name]) == _pairs(theirs[name])
@@ -41,16 +41,15 @@ def paired_sides(first: RunFolder, second: RunFolder) -> list[tuple[Side, Side]]
 def contrasts(first: Side, second: Side) -> list[Contrast]:
     """Compares by each measure that both runs have, on the pairs that it can judge in both."""
     rows = []
-    for label, measure in first.measures().items():
-        if label not in second.measures():
-            continue
-        both = zip(first.outcomes(measure), second.outcomes(measure), first.clusters(), strict=True)
+    for measure in filter(second.measures().__contains__, first.measures()):
+        outcomes = (side.outcomes(measure.outcome) for side in (first, second))
+        both = zip(*outcomes, first.clusters(), strict=True)
         if judged := [(a, b, t) for a, b, t in both if a is not None and b is not None]:
             ours, theirs, templates = zip(*judged, strict=True)
             differences = [a - b for a, b, _ in judged]
             rows.append(
                 Contrast(
-                    label,
+                    title(measure),
                     first=sum(ours) / len(judged),
                     second=sum(theirs) / len(judged),
                     difference=statistics.bootstrap(differences, templates),
@@ -60,13 +59,13 @@ def contrasts(first: Side, second: Side) -> list[Contrast]:
     return rows
 
 
-def disagreements(pairs: Sequence[tuple[Side, Side]]) -> dict[str, list[Record]]:
-    """Returns the wrong records whose pair the other run has right, by side and run."""
+def disagreements(pairs: Sequence[tuple[Side, Side]]) -> dict[str, list[Prediction]]:
+    """Returns the wrong lines whose pair the other run has right, by side and run."""
     return {
         f"{side.name}: only {run} is wrong": [
-            record
-            for record, rival in zip(side.records, other.records, strict=True)
-            if rival["exact_match"] and not record["exact_match"]
+            line
+            for line, rival in zip(side.lines, other.lines, strict=True)
+            if rival["exact_match"] and not line["exact_match"]
         ]
         for first, second in pairs
         for run, side, other in (("A", first, second), ("B", second, first))
@@ -80,12 +79,12 @@ def _sorted_sides(folder: RunFolder) -> dict[str, Side]:
             f"{folder.path} was trained on every pair, so it has no scores to compare. "
             "Compare runs with data.train_on=train."
         )
-    return {s.name: dataclasses.replace(s, records=sorted(s.records, key=_pair)) for s in sides}
+    return {s.name: dataclasses.replace(s, lines=sorted(s.lines, key=_pair)) for s in sides}
 
 
-def _pair(record: Record) -> tuple[str, str, list[list[str]]]:
-    return record["utterance"], record["gold"], record["entities"]
+def _pair(line: Prediction) -> tuple[str, str, list[list[str]]]:
+    return line["utterance"], line["gold"], line["entities"]
 
 
 def _pairs(side: Side) -> tuple[object, ...]:
-    return *map(_pair, side.records), side.metrics["skipped"]
+    return *map(_pair, side.lines), side.metrics["skipped"]

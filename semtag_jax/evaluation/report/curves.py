@@ -7,9 +7,7 @@ import io
 import matplotlib
 from matplotlib import ticker
 from matplotlib.figure import Figure
-from ml_collections import ConfigDict
 
-from semtag_jax import networks
 from semtag_jax.run_folder import RunFolder
 
 _DEV_SCORES = collections.defaultdict(lambda: "dev exact match, %", tagger="dev symbol F1, %")
@@ -29,18 +27,15 @@ _STYLE = {
 }
 
 
-def draw(folder: RunFolder, config: ConfigDict) -> dict[str, str]:
+def draw(folder: RunFolder) -> dict[str, str]:
     """Returns an SVG image for each model, as a data URL."""
-    switch = (
-        config.tagger.soft_steps if 0 < config.tagger.soft_steps < config.tagger.steps else None
-    )
-    switches = {
-        model: switch if model == "tagger" else None for model in networks.trained_models(config)
-    }
+    settings = folder.settings()
+    soft, steps = settings.tagger.soft_steps, settings.tagger.steps
+    switches = {"tagger": soft} if 0 < soft < steps else {}
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
         return {
-            model: _data_url(_figure(model, folder.read(f"history/{model}.json"), step))
-            for model, step in switches.items()
+            m: _data_url(_figure(m, folder.read(f"history/{m}.json"), switches.get(m)))
+            for m in settings.stages
         }
 
 

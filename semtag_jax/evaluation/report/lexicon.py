@@ -10,7 +10,7 @@ _MAX_WORDS = 8
 
 
 @dataclasses.dataclass(frozen=True)
-class Entry:
+class Usage:
     """A symbol, how often it is a tag, its commonest words, and how many others were cut."""
 
     symbol: str
@@ -20,14 +20,14 @@ class Entry:
 
 
 @dataclasses.dataclass(frozen=True)
-class Lexicon:
+class Usages:
     """The commonest tags, and how many different ones there are."""
 
-    entries: list[Entry]
+    entries: list[Usage]
     total: int
 
 
-def learned(tagged: Sequence[Mapping[str, Any]]) -> Lexicon:
+def learned(tagged: Sequence[Mapping[str, Any]]) -> Usages:
     """Counts the words and tags in the lines of tagged/train.jsonl."""
     words: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
     for line in tagged:
@@ -35,8 +35,8 @@ def learned(tagged: Sequence[Mapping[str, Any]]) -> Lexicon:
             if tag is not None:
                 words[tag][word] += 1
     entries = [
-        Entry(tag, seen.total(), seen.most_common(_MAX_WORDS), max(len(seen) - _MAX_WORDS, 0))
+        Usage(tag, seen.total(), seen.most_common(_MAX_WORDS), max(len(seen) - _MAX_WORDS, 0))
         for tag, seen in words.items()
     ]
     entries.sort(key=lambda entry: -entry.count)
-    return Lexicon(entries[:_MAX_SYMBOLS], len(entries))
+    return Usages(entries[:_MAX_SYMBOLS], len(entries))

@@ -5,7 +5,7 @@ import difflib
 import re
 from collections.abc import Mapping, Sequence
 
-from semtag_jax.evaluation.scoring import Record
+from semtag_jax.evaluation.measures import Prediction
 
 # These bound the size of the page and the time spent on differences.
 _MAX_MISTAKES = 1000
@@ -21,10 +21,10 @@ Spans = list[tuple[str, bool]]
 
 @dataclasses.dataclass(frozen=True)
 class Mistake:
-    """A wrong record. `cut` says that its meanings were too long to show whole."""
+    """A wrong line. `cut` says that its meanings were too long to show whole."""
 
     group: str
-    record: Record
+    line: Prediction
     gold: Spans
     prediction: Spans
     cut: bool
@@ -38,18 +38,18 @@ class Listing:
     totals: dict[str, int]
 
 
-def listing(groups: Mapping[str, Sequence[Record]]) -> Listing:
-    """Lists all wrong records if they fit, and otherwise an evenly spaced sample."""
-    wrong = [(name, record) for name, records in groups.items() for record in records]
+def listing(groups: Mapping[str, Sequence[Prediction]]) -> Listing:
+    """Lists all wrong lines if they fit, and otherwise an evenly spaced sample."""
+    wrong = [(name, line) for name, lines in groups.items() for line in lines]
     size = sum(len(r["utterance"]) + len(r["gold"]) + len(r["prediction"]) for _, r in wrong)
     fitting = max(len(wrong) * _MAX_CHARACTERS // max(size, 1), 1)
     count = min(len(wrong), _MAX_MISTAKES, fitting)
     shown = [_mistake(*wrong[k * len(wrong) // count]) for k in range(count)]
-    return Listing(shown, {name: len(records) for name, records in groups.items()})
+    return Listing(shown, {name: len(lines) for name, lines in groups.items()})
 
 
-def _mistake(group: str, record: Record) -> Mistake:
-    whole = [_TOKEN.findall(record[key]) for key in ("gold", "prediction")]
+def _mistake(group: str, line: Prediction) -> Mistake:
+    whole = [_TOKEN.findall(line[key]) for key in ("gold", "prediction")]
     # Long meanings start shortly before their first difference, so that the cut never hides it.
     alike = (a.strip() == b.strip() for a, b in zip(*whole, strict=False))
     common = next((k for k, same in enumerate(alike) if not same), min(map(len, whole)))
@@ -59,7 +59,7 @@ def _mistake(group: str, record: Record) -> Mistake:
     edits = difflib.SequenceMatcher(None, stripped[0], stripped[1], autojunk=False).get_opcodes()
     return Mistake(
         group,
-        record,
+        line,
         gold=[("".join(gold[i:j]), kind != "equal") for kind, i, j, _, _ in edits if i < j],
         prediction=[
             ("".join(prediction[i:j]), kind != "equal") for kind, _, _, i, j in edits if i < j

@@ -7,8 +7,9 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
 from semtag_jax.evaluation import statistics
-from semtag_jax.evaluation.report.sides import Side, cluster
-from semtag_jax.evaluation.scoring import ERROR_TYPES, Record
+from semtag_jax.evaluation.measures import Prediction
+from semtag_jax.evaluation.report.sides import Side, cluster, title
+from semtag_jax.evaluation.scoring import ERROR_TYPES
 from semtag_jax.evaluation.statistics import Estimate
 
 _MAX_ROWS = 50
@@ -20,7 +21,7 @@ _Key = TypeVar("_Key")
 
 
 @dataclasses.dataclass(frozen=True)
-class Row:
+class Share:
     """A share of some pairs."""
 
     label: str
@@ -33,33 +34,31 @@ class Breakdown:
     """The tables of one side. The counts include the rows that were cut."""
 
     side: Side
-    measures: list[Row]
-    error_types: list[Row]
-    by_words: list[Row]
-    by_tokens: list[Row]
-    by_confidence: list[Row]
-    by_category: list[Row]
-    by_template: list[Row]
+    measures: list[Share]
+    error_types: list[Share]
+    by_words: list[Share]
+    by_tokens: list[Share]
+    by_confidence: list[Share]
+    by_category: list[Share]
+    by_template: list[Share]
     category_count: int
     template_count: int
 
 
 def breakdown(side: Side, tokenize: Callable[[str], Sequence[str]]) -> Breakdown:
-    records = side.records
-    categories = _grouped(records, [record["category"] for record in records])
+    lines = side.lines
+    categories = _grouped(lines, [line["category"] for line in lines])
     largest = sorted(categories, key=lambda name: (-len(categories[name]), name))[:_MAX_ROWS]
-    templates = _grouped(records, [record["template"] for record in records])
+    templates = _grouped(lines, [line["template"] for line in lines])
     worst = sorted(templates, key=lambda t: (-_wrong(templates[t]), -len(templates[t])))[:_MAX_ROWS]
-    measures = [
-        _row(label, side.outcomes(m), side.clusters()) for label, m in side.measures().items()
-    ]
+    measures = [_row(title(m), side.outcomes(m.outcome), side.clusters()) for m in side.measures()]
     return Breakdown(
         side,
         measures=[row for row in measures if row],
         error_types=[_error_type(side, name) for name in ERROR_TYPES],
-        by_words=_by_length(records, [len(record["words"]) for record in records]),
-        by_tokens=_by_length(records, [len(tokenize(record["gold"])) for record in records]),
-        by_confidence=_by_confidence(records),
+        by_words=_by_length(lines, [len(line["words"]) for line in lines]),
+        by_tokens=_by_length(lines, [len(tokenize(line["gold"])) for line in lines]),
+        by_confidence=_by_confidence(lines),
         by_category=[
             _exact_match(name or "no category", categories[name])
             for name in largest
@@ -71,42 +70,44 @@ def breakdown(side: Side, tokenize: Callable[[str], Sequence[str]]) -> Breakdown
     )
 
 
-def _row(label: str, outcomes: Sequence[bool | None], templates: Sequence[Hashable]) -> Row | None:
+def _row(
+    label: str, outcomes: Sequence[float | None], templates: Sequence[Hashable]
+) -> Share | None:
     judged = [(o, t) for o, t in zip(outcomes, templates, strict=True) if o is not None]
     if not judged:
         return None
-    return Row(label, len(judged), statistics.bootstrap(*zip(*judged, strict=True)))
+    return Share(label, len(judged), statistics.bootstrap(*zip(*judged, strict=True)))
 
 
-def _error_type(side: Side, name: str) -> Row:
-    found = list(map(bool, side.outcomes(lambda record: record["error_type"] == name)))
+def _error_type(side: Side, name: str) -> Share:
+    found = list(map(bool, side.outcomes(lambda line: line["error_type"] == name)))
     label = name.replace("_", " ").capitalize()
-    return Row(label, sum(found), statistics.bootstrap(found, side.clusters()))
+    return Share(label, sum(found), statistics.bootstrap(found, side.clusters()))
 
 
-def _exact_match(label: str, records: Sequence[Record]) -> Row:
-    right = [record["exact_match"] for record in records]
-    return Row(label, len(records), statistics.bootstrap(right, list(map(cluster, records))))
+def _exact_match(label: str, lines: Sequence[Prediction]) -> Share:
+    right = [line["exact_match"] for line in lines]
+    return Share(label, len(lines), statistics.bootstrap(right, list(map(cluster, lines))))
 
 
-def _by_length(records: Sequence[Record], lengths: Sequence[int]) -> list[Row]:
+def _by_length(lines: Sequence[Prediction], lengths: Sequence[int]) -> list[Share]:
     """Bins are equally wide, but the last is open, so that a few outliers do not widen them all."""
     least, usual_most = min(lengths), sorted(lengths)[len(lengths) * 98 // 100]
     width = math.ceil((usual_most - least + 1) / _LENGTH_BINS)
     bins = [(min(length, usual_most) - least) // width for length in lengths]
     held = _grouped(lengths, bins)
     rows = []
-    for index, members in sorted(_grouped(records, bins).items()):
+    for index, members in sorted(_grouped(lines, bins).items()):
         low, high = min(held[index]), max(held[index])
         rows.append(_exact_match(f"{low}–{high}" if low < high else str(low), members))
     return rows
 
 
-def _by_confidence(records: Sequence[Record]) -> list[Row]:
+def _by_confidence(lines: Sequence[Prediction]) -> list[Share]:
     """Accuracy against coverage: each row keeps only the most confident share of the pairs."""
-    if "confidence" not in records[0]:
+    if "confidence" not in lines[0]:
         return []
-    ordered = sorted(records, key=lambda record: -record["confidence"])
+    ordered = sorted(lines, key=lambda line: -line["confidence"])
     kept = {share: ordered[: math.ceil(len(ordered) * share / 100)] for share in _COVERAGES}
     return [
         _exact_match(f"{share}%, down to {some[-1]['confidence']:.2f}", some)
@@ -121,5 +122,5 @@ def _grouped(items: Sequence[_Item], keys: Sequence[_Key]) -> dict[_Key, list[_I
     return groups
 
 
-def _wrong(records: Sequence[Record]) -> int:
-    return sum(not record["exact_match"] for record in records)
+def _wrong(lines: Sequence[Prediction]) -> int:
+    return sum(not line["exact_match"] for line in lines)

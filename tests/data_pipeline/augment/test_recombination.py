@@ -8,13 +8,17 @@ import pytest
 from data_pipeline import linking, text
 from data_pipeline.augment.recombination import METHODS, SEPARATOR, recombine
 from data_pipeline.batches.preprocessing import Preprocessor
-from data_pipeline.corpora.prolog import GEO_PROLOG
+from data_pipeline.corpora.geo_terms import GEO_PROLOG
 from data_pipeline.execution.geoquery import GeoQueryExecutor
 from data_pipeline.files.downloads import fetch
 from data_pipeline.files.example import Example
-from data_pipeline.formalisms import LambdaCalculus, Sql, Terms, Tokens, codecs
+from data_pipeline.formalisms import LambdaCalculus, Sql, Terms, Tokens
+from data_pipeline.formalisms.codec import chain
+from data_pipeline.formalisms.de_bruijn import learn_de_bruijn
+from data_pipeline.formalisms.spelled_names import SpelledNames
+from data_pipeline.linking.utterances import Raw
 
-PLAIN = Preprocessor(Terms(style="(_ _( _) _, ,_"), text.Normalizer(stem=False))
+PLAIN = Preprocessor(Terms(style="(_ _( _) _, ,_"), Raw(text.Normalizer(stem=False)))
 LAKES = ("lakes in peru", "answer(A,(lake(A),loc(A,B),const(B,countryid(peru))))")
 SIZE = ("how big is New Zealand?", "answer(A,(size(B,A),const(B,countryid('new zealand'))))")
 DRIEST = ("what is the driest country", "answer(A,driest(A,country(A)))")
@@ -123,7 +127,7 @@ def test_entities_are_swapped_inside_nested_questions():
 
 
 def test_concat_encodes_each_part_alone_and_keeps_words_as_typed_for_copying():
-    codec = codecs.learn_de_bruijn([["A"]], PLAIN.formalism)
+    codec = learn_de_bruijn([["A"]], PLAIN.formalism)
     preprocessor = dataclasses.replace(PLAIN, codec=codec)
     real = preprocessor.instance(Example(*SIZE))
     (new,) = draw([SIZE], ["concat"], preprocessor, count=1)
@@ -139,7 +143,8 @@ def test_markers_are_numbered_from_left_to_right_across_parts():
     )
     pairs = [both, BORDER]
     parsed = [(question.split(), PLAIN.parse(meaning)) for question, meaning in pairs]
-    linked = dataclasses.replace(PLAIN, linker=linking.learn_linker(parsed, PLAIN.formalism, []))
+    linker = linking.learn_linker(parsed, PLAIN.formalism, [])
+    linked = dataclasses.replace(PLAIN, utterances=Raw(PLAIN.utterances.normalizer, linker))
     assert not draw(pairs, ["entity"], linked)
     nested = sample(pairs, ["nesting"], linked)
     assert nested["lakes in country0 by the countries that border country1"] == (
@@ -168,9 +173,10 @@ def test_the_samples_are_the_same_in_another_process():
     script = f"""
 from data_pipeline.augment.recombination import *
 from data_pipeline.formalisms import Terms
+from data_pipeline.linking.utterances import Raw
 from data_pipeline.text import Normalizer
 examples = [Example(*pair) for pair in {pairs}]
-print(recombine(examples, Preprocessor(Terms(), Normalizer(stem=False)),
+print(recombine(examples, Preprocessor(Terms(), Raw(Normalizer(stem=False))),
     methods=set(METHODS), concat_size=2, count=20, seed=0))
 """
     environment = {**os.environ, "PYTHONHASHSEED": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
@@ -179,10 +185,10 @@ print(recombine(examples, Preprocessor(Terms(), Normalizer(stem=False)),
 
 
 def test_recombined_geoquery_pairs_parse_and_execute(corpora):
-    train, facts = fetch([GEO_PROLOG.sources[0], GEO_PROLOG.database])
+    train, facts = fetch([GEO_PROLOG.sources[0], GEO_PROLOG.facts])
     pairs = [line.split("\t") for line in train.read_text(encoding="utf-8").splitlines()]
     formalism, executor = GEO_PROLOG.formalism, GeoQueryExecutor(facts)
-    codec = codecs.chain([codecs.learn_de_bruijn([["A"]], formalism), codecs.SpelledNames()])
+    codec = chain([learn_de_bruijn([["A"]], formalism), SpelledNames()])
     preprocessor = dataclasses.replace(PLAIN, formalism=formalism, codec=codec)
     answers = []
     for new in draw(pairs, METHODS, preprocessor, count=150):

@@ -8,11 +8,13 @@ from data_pipeline.files.example import Example
 from data_pipeline.formalisms import Sql
 from data_pipeline.formalisms.lambda_calculus import LambdaCalculus
 from data_pipeline.formalisms.terms import Terms
+from data_pipeline.linking.utterances import Preprocessed
 
 
 def run(formalism, lines, count=200, seed=0):
     """Each line is `word/tag word … | meaning`."""
-    preprocessor = Preprocessor(formalism, preprocessed=True)
+    marked = dataclasses.replace(formalism, marker_pattern=r"(p)\d")
+    preprocessor = Preprocessor(marked, Preprocessed())
     train = []
     for line in lines:
         utterance, meaning = line.split(" | ")

@@ -10,8 +10,9 @@ from data_pipeline.corpora import demo
 from data_pipeline.errors import InputError
 from data_pipeline.files.example import Example
 from data_pipeline.formalisms import LambdaCalculus
+from data_pipeline.linking.utterances import Preprocessed, Raw
 
-LAMBDA = LambdaCalculus()
+LAMBDA = LambdaCalculus(marker_pattern=r"(ci)\d")
 FERRY = Example(
     "even ferri to ci0",
     "( lambda $7 e ( and ( ferry $7 ) ( to $7 ci0 ) ( during $7 evening:pd ) ) )",
@@ -21,11 +22,11 @@ FERRY = Example(
 @pytest.fixture(scope="module")
 def raw():
     pairs = [(text.tokenize(e.utterance), LAMBDA.parse(e.meaning)) for e in demo.generate(150)]
-    return Preprocessor(LAMBDA, linker=linking.learn_linker(pairs, LAMBDA))
+    return Preprocessor(LAMBDA, Raw(linker=linking.learn_linker(pairs, LAMBDA)))
 
 
 def test_a_preprocessed_pair_is_left_alone_and_its_entities_are_linked():
-    instance = Preprocessor(LAMBDA, preprocessed=True).instance(FERRY)
+    instance = Preprocessor(LAMBDA, Preprocessed()).instance(FERRY)
     assert instance.tokens == tuple(FERRY.meaning.split())
     assert instance.symbols == ("ferry", "to", "during")
     assert instance.links == ((0, "during"), (3, "to"))
@@ -65,7 +66,7 @@ def test_an_utterance_must_have_words_but_not_too_many(utterance):
 
 
 def test_vocabularies_encode_what_they_were_built_from():
-    instance = Preprocessor(LAMBDA, preprocessed=True).instance(FERRY)
+    instance = Preprocessor(LAMBDA, Preprocessed()).instance(FERRY)
     vocabularies = Vocabularies.from_json(Vocabularies.of([instance]).to_json())
     target = vocabularies.parser_row(instance)["target"]
     assert (*vocabularies.tokens.decode(target[:-1]), target[-1]) == (*instance.tokens, END)

@@ -3,9 +3,10 @@ import sys
 
 import pytest
 
-from data_pipeline.corpora import dataset, demo
+from data_pipeline.corpora import demo
+from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.errors import InputError
-from semtag_jax import config
+from tests.settings import frozen
 
 PAIRS = demo.generate(90)
 
@@ -17,7 +18,7 @@ def write(path, examples, extra=""):
 
 def load(**keys):
     overrides = {f"data.{key}": str(value) for key, value in keys.items()}
-    return dataset.load(config.load("custom", overrides).data)
+    return Dataset.load(frozen("custom", overrides).data)
 
 
 def sizes(data):
@@ -26,9 +27,13 @@ def sizes(data):
 
 @pytest.mark.parametrize("compact", [False, True])
 def test_joined_aliases_shorten_queries_and_lose_nothing(corpora, compact):
-    overrides = {"data.join_aliases": "true", "data.compact": str(compact)}
-    data = dataset.load(config.load("geo_sql", overrides).data)
-    preprocessor = data.preprocessor
+    overrides = {
+        "data.join_aliases": "true",
+        "data.compact": str(compact),
+        "data.loader": "resident",
+    }
+    data = Dataset.load(frozen("geo_sql", overrides).data)
+    preprocessor = data.preprocessor()
     for pair in data.splits["train"]:
         tokens = preprocessor.instance(pair).tokens
         plain = preprocessor.formalism.tokenize(pair.meaning)
@@ -38,9 +43,11 @@ def test_joined_aliases_shorten_queries_and_lose_nothing(corpora, compact):
 
 @pytest.mark.parametrize("used", [False, True])
 def test_a_corpus_lexicon_links_a_name_that_training_lacks(corpora, used):
-    data = dataset.load(config.load("geo_funql", {"data.corpus_lexicon": str(used)}).data)
+    data = Dataset.load(
+        frozen("geo_funql", {"data.corpus_lexicon": str(used), "data.loader": "resident"}).data
+    )
     assert not any("tacoma" in pair.utterance for pair in data.splits["train"])
-    constants = data.preprocessor.readings("tacoma has what population")[0].constants
+    constants = data.preprocessor().readings("tacoma has what population")[0].constants
     assert any("tacoma" in constant for constant in constants.values()) == used
 
 
@@ -48,7 +55,7 @@ def test_one_file_is_split_three_ways(tmp_path):
     data = load(path=write(tmp_path / "pairs.tsv", PAIRS))
     assert list(sizes(data)) == ["train", "dev", "test"]
     assert sum(sizes(data).values()) == 90
-    assert data.preprocessor.formalism.name == "lambda"
+    assert data.preprocessor().formalism.name == "lambda"
 
 
 def test_a_dev_side_is_made_and_every_test_file_is_a_side(tmp_path):
@@ -80,18 +87,18 @@ def test_test_pairs_do_not_shape_the_preprocessor_but_do_change_the_fingerprint(
     before = load(path=tmp_path)
     write(tmp_path / "test.tsv", PAIRS[80:], "flights to Tuvalu\t( to $0 funafuti:ci )\n")
     after = load(path=tmp_path)
-    assert after.preprocessor.to_json() == before.preprocessor.to_json()
-    assert after.fingerprint != before.fingerprint
+    assert after.preprocessor().to_json() == before.preprocessor().to_json()
+    assert after.fingerprint() != before.fingerprint()
 
 
 def test_each_step_has_an_off_switch(tmp_path):
     path = write(tmp_path / "pairs.tsv", PAIRS)
     data = load(path=path, stem=False, lowercase=False, link_entities=False)
-    assert data.preprocessor.readings("Flights to Oslo")[0].words == ("Flights", "to", "Oslo")
+    assert data.preprocessor().readings("Flights to Oslo")[0].words == ("Flights", "to", "Oslo")
 
 
 def test_symbol_sets_that_barely_vary_are_warned_of(tmp_path, caplog):
-    load(path=write(tmp_path / "pairs.tsv", PAIRS), symbol_pattern="flight")
+    load(path=write(tmp_path / "pairs.tsv", PAIRS), symbol_pattern="flight").preprocessor()
     assert "barely vary" in caplog.text
 
 

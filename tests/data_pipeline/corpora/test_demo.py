@@ -1,6 +1,6 @@
 from data_pipeline.corpora import demo
 from data_pipeline.formalisms import tree
-from semtag_jax import config
+from tests.settings import frozen
 
 
 def test_every_entity_of_a_meaning_is_spoken():
@@ -10,7 +10,7 @@ def test_every_entity_of_a_meaning_is_spoken():
 
 
 def test_no_test_template_is_in_training():
-    splits = demo.load(config.load("demo", {"data.demo_size": "300"}).data)
+    splits = demo.DEMO.read(frozen("demo", {"data.demo_size": "300"}).data).splits
     train, test = ({e.template for e in splits[side]} for side in ("train", "test"))
     assert test
     assert train.isdisjoint(test)

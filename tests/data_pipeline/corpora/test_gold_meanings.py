@@ -9,6 +9,7 @@ from data_pipeline.corpora.sql_corpora import GEO_DATABASE, GEO_SQL
 from data_pipeline.execution.sqlite import SqliteExecutor
 from data_pipeline.files.downloads import fetch
 from data_pipeline.formalisms import detect, tree
+from data_pipeline.linking import markers
 
 QUERY_SPLITS = {
     "atis_lambda": [4114, 415, 843],
@@ -74,8 +75,10 @@ def test_raw_files_round_trip(corpora, pattern, name):
 
 @pytest.mark.parametrize("name", ["atis_sql", "geo_sql"])
 def test_every_marker_in_a_gold_query_is_an_entity_linked_to_a_column(corpora, name):
-    for example in examples(CORPORA[name]):
-        entities = tree.entities(CORPORA[name].formalism.parse(example.meaning))
+    pairs = examples(CORPORA[name])
+    formalism = markers.declared(CORPORA[name].formalism, pairs)
+    for example in pairs:
+        entities = tree.entities(formalism.parse(example.meaning))
         linked = {leaf.phrase for leaf in entities if leaf.implies}
         assert {marker for marker, _ in example.entities if marker in example.meaning} <= linked
 

@@ -1,4 +1,4 @@
-from data_pipeline.corpora.prolog import GEO_PROLOG
+from data_pipeline.corpora.geo_terms import GEO_PROLOG
 
 
 def test_the_seed_chooses_dev_from_the_standard_training_pairs(corpora):

@@ -4,7 +4,7 @@ import sqlite3
 import pytest
 
 from data_pipeline.errors import InputError, MeaningError
-from data_pipeline.execution.sqlite import SqliteExecutor
+from data_pipeline.execution.sqlite import Schema, SqliteExecutor
 from data_pipeline.files.example import Example
 
 MOONS = [("io", "jupiter", 0.1), ("O'Neill", "jupiter", 0.2), ("host", "mars", 3.0)]
@@ -29,7 +29,7 @@ def executor(tmp_path):
     ],
 )
 def test_the_schema_alone_tells_a_query_that_would_fail(executor, query, fault):
-    schema = executor.schema()
+    schema = Schema(executor.schema())
     schema.check('SELECT name FROM moon WHERE mass > mass0 AND host = "host0"', ["mass0", "host0"])
     with pytest.raises(MeaningError, match=fault):
         schema.check(query)

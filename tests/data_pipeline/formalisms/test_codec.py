@@ -1,9 +1,12 @@
 import json
 
 from data_pipeline.formalisms import Terms, codecs
+from data_pipeline.formalisms.codec import Codec, chain
+from data_pipeline.formalisms.de_bruijn import learn_de_bruijn
+from data_pipeline.formalisms.spelled_names import SpelledNames
 
-INDICES = codecs.learn_de_bruijn([["A"]], Terms())
-BOTH = codecs.chain([INDICES, codecs.Codec(), codecs.SpelledNames()])
+INDICES = learn_de_bruijn([["A"]], Terms())
+BOTH = chain([INDICES, Codec(), SpelledNames()])
 
 
 def test_a_chain_encodes_in_order_and_decodes_in_reverse():
@@ -14,8 +17,8 @@ def test_a_chain_encodes_in_order_and_decodes_in_reverse():
 
 
 def test_identities_are_dropped():
-    assert codecs.chain([codecs.Codec(), INDICES]) is INDICES
-    assert codecs.chain([codecs.Codec()]) == codecs.chain([]) == codecs.Codec()
+    assert chain([Codec(), INDICES]) is INDICES
+    assert chain([Codec()]) == chain([]) == Codec()
 
 
 def test_a_chain_survives_json():

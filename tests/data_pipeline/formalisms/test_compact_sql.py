@@ -6,6 +6,8 @@ import pytest
 
 from data_pipeline.corpora import CORPORA
 from data_pipeline.formalisms import Sql, Tokens, codecs
+from data_pipeline.formalisms.codec import Codec
+from data_pipeline.formalisms.sql.compact.codec import learn_compact
 
 SQL = Sql()
 
@@ -82,7 +84,7 @@ OTHER_SQL = [
 
 @pytest.fixture(scope="module")
 def codec():
-    return codecs.learn_compact([tokens(query) for query, _ in PAIRS.values()], SQL)
+    return learn_compact([tokens(query) for query, _ in PAIRS.values()], SQL)
 
 
 @pytest.mark.parametrize(("query", "compact"), PAIRS.values(), ids=PAIRS)
@@ -138,20 +140,20 @@ def test_a_parser_stuck_in_a_loop_overflows_nothing(codec, opening, closing):
     [([tokens(query) for query in OTHER_SQL[:2]], SQL), ([], SQL), ([["a", "b"]], Tokens())],
 )
 def test_the_codec_is_the_identity_where_nothing_is_gained(meanings, formalism):
-    codec = codecs.learn_compact(meanings, formalism)
-    assert codec == codecs.Codec()
+    codec = learn_compact(meanings, formalism)
+    assert codec == Codec()
     assert codec.encode(("a", "(")) == codec.decode(("a", "(")) == ["a", "("]
 
 
 def test_a_codec_survives_json(codec):
-    for original in (codec, codecs.Codec()):
+    for original in (codec, Codec()):
         assert codecs.from_json(json.loads(json.dumps(original.to_json()))) == original
 
 
 def test_geoquery_loses_nearly_half_its_tokens_and_gets_them_back(corpora):
     corpus = CORPORA["geo_sql"]
     meanings = [SQL.tokenize(pair.meaning) for pair in corpus.load("query", 0)["train"]]
-    codec = codecs.learn_compact(meanings, corpus.formalism)
+    codec = learn_compact(meanings, corpus.formalism)
     compact = [codec.encode(meaning) for meaning in meanings]
     assert [codec.decode(form) for form in compact] == meanings
     assert sum(map(len, compact)) < 0.55 * sum(map(len, meanings))

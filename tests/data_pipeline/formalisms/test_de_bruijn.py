@@ -3,10 +3,12 @@ import random
 import pytest
 
 from data_pipeline.errors import MeaningError
-from data_pipeline.formalisms import LambdaCalculus, Sql, Terms, Tokens, codecs
+from data_pipeline.formalisms import LambdaCalculus, Sql, Terms, Tokens
+from data_pipeline.formalisms.codec import Codec
+from data_pipeline.formalisms.de_bruijn import de_bruijn_tokens, learn_de_bruijn
 
 TERMS = Terms(style="")
-CODEC = codecs.learn_de_bruijn([["A"]], TERMS)
+CODEC = learn_de_bruijn([["A"]], TERMS)
 
 
 @pytest.mark.parametrize(
@@ -17,7 +19,7 @@ CODEC = codecs.learn_de_bruijn([["A"]], TERMS)
     ],
 )
 def test_indices_count_back_from_the_newest_variable(formalism, meaning, indexed):
-    codec = codecs.learn_de_bruijn([meaning.split()], formalism)
+    codec = learn_de_bruijn([meaning.split()], formalism)
     assert codec.encode(meaning.split()) == indexed.split()
     assert codec.decode(indexed.split()) == meaning.split()
 
@@ -26,7 +28,7 @@ def test_indices_count_back_from_the_newest_variable(formalism, meaning, indexed
     ("formalism", "meaning"), [(TERMS, "f ( all )"), (Tokens(), "A B"), (Sql(), "SELECT A FROM T1")]
 )
 def test_without_variables_the_codec_is_the_identity(formalism, meaning):
-    assert codecs.learn_de_bruijn([meaning.split()], formalism) == codecs.Codec()
+    assert learn_de_bruijn([meaning.split()], formalism) == Codec()
 
 
 def test_any_tokens_are_restored_even_those_that_look_like_indices():
@@ -53,4 +55,4 @@ def test_an_index_past_the_first_variable_decodes_to_no_term(indexed):
     [("f ( Y , X , Y )", "f ( NV , NV , V1 )"), ("f ( A , ) ) A", "f ( NV , ) ) V0"), ("", "")],
 )
 def test_any_meaning_has_de_bruijn_tokens(meaning, indexed):
-    assert codecs.de_bruijn_tokens(meaning.split(), TERMS) == indexed.split()
+    assert de_bruijn_tokens(meaning.split(), TERMS) == indexed.split()

@@ -3,8 +3,9 @@ import json
 import pytest
 
 from data_pipeline.formalisms import Sql, codecs
+from data_pipeline.formalisms.sql.joined_aliases import JoinedAliases
 
-CODEC = codecs.JoinedAliases()
+CODEC = JoinedAliases()
 
 
 def test_a_qualifier_and_a_declaration_are_one_token_each():

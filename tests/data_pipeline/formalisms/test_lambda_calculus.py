@@ -3,7 +3,7 @@ import pytest
 from data_pipeline.errors import MeaningError
 from data_pipeline.formalisms import LambdaCalculus, tree
 
-LAMBDA = LambdaCalculus()
+LAMBDA = LambdaCalculus(marker_pattern=r"([a-z]+)\d")
 SPACED = "( lambda $0 e ( and ( moon $0 ) ( orbits $0 pl0 ) ( > ( mass $0 ) ( mass io:_mo ) ) ) )"
 TYPED = "(lambda $0:e (and:<t*,t> (moon:<m,t> $0) (near:<m,<p,t>> $0 red_spot:p)))"
 

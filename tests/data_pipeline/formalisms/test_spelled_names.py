@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from data_pipeline.formalisms import codecs
+from data_pipeline.formalisms.spelled_names import SpelledNames
 
-CODEC = codecs.SpelledNames()
+CODEC = SpelledNames(r"(city|state_name)\d")
 
 
 @pytest.mark.parametrize(

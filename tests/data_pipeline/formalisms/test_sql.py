@@ -5,7 +5,7 @@ import pytest
 from data_pipeline.errors import InputError, MeaningError
 from data_pipeline.formalisms import Sql, tree
 
-SQL = Sql()
+SQL = Sql(marker_pattern=r"(planet|year)\d")
 NUMBERED = (
     'SELECT MAX( MOONalias0.MASS ) FROM MOON AS MOONalias0 WHERE MOONalias0.HOST = "planet0" '
     "AND MOONalias0.FOUND < year0 ;"

@@ -1,6 +1,6 @@
 from data_pipeline.formalisms import Tokens, tree
 
-PARSED = Tokens().parse('AIM [ "red spot" ] ZOOM 3 AIM m0')
+PARSED = Tokens(marker_pattern=r"(m)\d").parse('AIM [ "red spot" ] ZOOM 3 AIM m0')
 
 
 def test_words_are_symbols_and_punctuation_is_not():

@@ -24,7 +24,7 @@ def test_each_symbol_is_shared_out_among_the_words_and_links_hold(parser, instan
 
 def test_a_long_meaning_is_cut_without_changing_its_attention(parser, instances):
     longer = [dataclasses.replace(i, tokens=i.tokens * 20) for i in instances]
-    whole, cut = (maps.attention(parser, pairs)[0] for pairs in (instances, longer))
+    whole, cut = (maps.attention(parser, pairs)[0][0] for pairs in (instances, longer))
     assert np.sum(whole.weights, axis=0) == pytest.approx(1, abs=1e-5)
     assert cut.cut == len(longer[0].tokens) - len(cut.columns) > 0
     np.testing.assert_allclose(np.array(cut.weights)[:, : len(whole.columns)], whole.weights)
@@ -32,4 +32,4 @@ def test_a_long_meaning_is_cut_without_changing_its_attention(parser, instances)
 
 def test_very_long_utterances_get_no_maps(parser):
     chosen = maps.choose([Instance(("boat",) * 100, ("boat",), ("boat",))])
-    assert maps.alignments(parser, chosen) == maps.attention(parser, chosen) == []
+    assert maps.alignments(parser, chosen) == maps.attention(parser, chosen)[0] == []

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from data_pipeline.errors import InputError
-from semtag_jax import config, networks
 from semtag_jax.evaluation import report
+from semtag_jax.families.seq2seq import Seq2SeqFamily
+from tests.settings import completed
 
 
 def sections(page):
@@ -29,13 +30,12 @@ def test_the_folder_alone_gives_the_same_page_as_a_loaded_parser(run_with, recor
 
 def test_a_transformer_without_tagger_or_held_out_pairs_has_a_report(run_with, parser):
     # Weights of zero stand in for training, which would take most of these tests' time.
-    settings = config.load("demo:transformer,base,smoke", {"data.train_on": "all"})
-    settings = config.complete(settings, 1, {})
-    model = networks.parser(settings.parser, parser.vocabularies)
+    settings = completed("demo:transformer,base,smoke", {"data.train_on": "all"})
+    model = Seq2SeqFamily(settings, parser.vocabularies).model
     batch = dict.fromkeys(["words", "target"], np.ones((1, 1), np.int32))
     shapes = jax.eval_shape(model.init, jax.random.key(0), batch)
     folder = run_with()
-    folder.write("config.json", folder.read("config.json") | {"config": settings.to_dict()})
+    folder.write_header(settings, folder.fingerprint())
     folder.write(
         "weights/parser.msgpack", jax.tree.map(lambda s: np.zeros(s.shape, s.dtype), shapes)
     )

@@ -6,13 +6,14 @@ import pytest
 from numpy.testing import assert_allclose
 
 from data_pipeline.errors import InputError
-from semtag_jax.families import pretrained
+from semtag_jax.families.pretrained.encoder import Pretrained, locate
+from semtag_jax.families.pretrained.frozen import Frozen
 from semtag_jax.models.pretrained import WordVectors
 
 
 @pytest.fixture(scope="module")
 def encoder(tiny_bert):
-    return pretrained.Pretrained.load(pretrained.locate(str(tiny_bert)))
+    return Pretrained.load(locate(str(tiny_bert)))
 
 
 def plain_bert(folder, ids):
@@ -68,7 +69,7 @@ def test_words_beyond_the_last_position_are_left_out(encoder):
 
 
 def test_the_frozen_layers_and_those_above_them_make_up_the_whole(encoder):
-    lower, whole = (pretrained.Frozen(encoder, depth, ()) for depth in (1, 2))
+    lower, whole = (Frozen(encoder, depth, ()) for depth in (1, 2))
     sentences = [("flights", "to"), ("to",)]
     for _ in ("computed", "cached"):
         rows = lower.to_the_top(lower.read_cached(sentences))
@@ -89,4 +90,4 @@ def test_a_folder_that_is_no_such_model_says_why(tiny_bert, tmp_path, name, cont
     folder = shutil.copytree(tiny_bert, tmp_path / "model")
     (folder / name).write_text(content) if content else (folder / name).unlink()
     with pytest.raises(InputError, match=message):
-        pretrained.Pretrained.load(pretrained.locate(str(folder)))
+        Pretrained.load(locate(str(folder)))

@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 
 from semtag_jax import Parser, config, experiment
-from semtag_jax.families import pretrained
+from semtag_jax.families.pretrained.encoder import Pretrained
 from semtag_jax.run_folder import RunFolder
 
 
@@ -18,7 +18,7 @@ def test_a_run_tunes_the_top_layer_slowly_and_needs_its_source_no_more(tiny_bert
     before, after = (folder.weights(stage)["params"] for stage in ("parser", "finetune"))
     assert "pretrained" not in before
     (tuned,) = after["pretrained"].values()
-    top = pretrained.Pretrained.load(folder.path / "pretrained").layers[-1]
+    top = Pretrained.load(folder.path / "pretrained").layers[-1]
     moved = np.abs(tuned["expand"]["kernel"] - top["expand"]["kernel"]).max()
     assert 0 < 3 * moved < np.abs(after["tokens"] - before["tokens"]).max() < 0.01
 

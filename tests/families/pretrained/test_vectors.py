@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from data_pipeline.batches.vocabulary import RESERVED
 from data_pipeline.errors import InputError
-from semtag_jax.families.pretrained import word_vectors
+from semtag_jax.families.pretrained.vectors import word_vectors
 
 GLOVE = "oar 1 0 0\nsail 0 2 0\nkeel 0 0 3\nmast 1 1 1\nboom 4 0 1\n"
 

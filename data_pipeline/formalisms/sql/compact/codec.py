@@ -13,16 +13,23 @@ and sorted lists. Any other query is written in full.
 
 import dataclasses
 import functools
+import logging
+import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 from data_pipeline.formalisms.codec import Codec
+from data_pipeline.formalisms.formalism import Formalism
+from data_pipeline.formalisms.sql import Sql
 from data_pipeline.formalisms.sql.compact import shorthand, syntax
 from data_pipeline.formalisms.sql.compact.expansion import expand
 from data_pipeline.formalisms.sql.compact.joins import JoinGraph, Step
 from data_pipeline.formalisms.sql.compact.shortening import shorten
 
 VERBATIM = "<verbatim>"
+_SAMPLE_SIZE = 100
+
+logger = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,6 +55,24 @@ class CompactSql(Codec):
     def from_fields(cls, fields: Mapping[str, Any]) -> Self:
         steps = tuple((Step(*step), count) for step, count in fields["graph"]["steps"])
         return cls(JoinGraph(steps, tuple(map(tuple, fields["graph"]["columns"]))))
+
+
+def learn_compact(meanings: Sequence[Sequence[str]], formalism: Formalism) -> Codec:
+    """Learns a codec from training meanings. It is the identity unless most of them get shorter."""
+    if not isinstance(formalism, Sql):
+        return Codec()
+    distinct = sorted(set(map(tuple, meanings)))
+    codec = CompactSql.of(distinct)
+    sample = distinct[:: len(distinct) // _SAMPLE_SIZE + 1]
+    if 2 * sum(len(codec.encode(tokens)) < len(tokens) for tokens in sample) <= len(sample):
+        return Codec()
+    compact = list(map(codec.encode, meanings))
+    logger.info(
+        "Compact targets: %.0f tokens on average, not %.0f. %.1f%% are kept verbatim.",
+        *(statistics.mean(map(len, targets)) for targets in (compact, meanings)),
+        100 * statistics.mean(VERBATIM in tokens for tokens in compact),
+    )
+    return codec
 
 
 @functools.lru_cache(maxsize=16384)

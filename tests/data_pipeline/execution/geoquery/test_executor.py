@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from data_pipeline.corpora.prolog import GEO_PROLOG
+from data_pipeline.corpora.geo_terms import GEO_PROLOG
 from data_pipeline.execution.geoquery import GeoQueryExecutor, solver
 from data_pipeline.files.downloads import fetch
 from data_pipeline.files.example import Example
@@ -112,7 +112,7 @@ def test_gold_answers_are_those_on_which_prolog_and_sql_agree(corpora):
     path = corpora / "geo_prolog/agreed_answers.jsonl"
     if not path.exists():
         pytest.skip(f"SEMTAG_DATA holds no {path.name}")
-    executor = GeoQueryExecutor(*fetch([GEO_PROLOG.database]))
+    executor = GeoQueryExecutor(*fetch([GEO_PROLOG.facts]))
     sides = GEO_PROLOG.load("question", 0).values()
     answers = {pair.origin: executor.answer(pair.meaning) for side in sides for pair in side}
     assert None not in answers.values()

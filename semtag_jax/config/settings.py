@@ -1,0 +1,167 @@
+"""Every key and its default, as frozen values. docs/configuration.md describes them."""
+
+import dataclasses
+import difflib
+import typing
+from collections.abc import Iterator, Mapping
+from typing import Any, Self
+
+from data_pipeline.errors import InputError
+from data_pipeline.settings import AUTO, AugmentSettings, DataSettings
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Schedule:
+    """The keys that the training loop reads."""
+
+    steps: int = AUTO
+    eval_every: int = AUTO
+    batch_size: int = 32
+    buckets: int = 4
+    learning_rate: float = 4e-3
+    warmup_steps: int = 100
+    schedule: str = "cosine"
+    clip_norm: float = 1.0
+    weight_decay: float = 0.0
+    word_dropout: float = 0.25
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class TaggerSettings(Schedule):
+    size: int = 150
+    layers: int = 1
+    dropout: float = 0.2
+    soft_steps: int = AUTO
+    threshold: float = 0.26
+    batch_size: int = 20
+    buckets: int = 2
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class ParserSettings(Schedule):
+    family: str = AUTO
+    encoder: str = "lstm"
+    decoder: str = "lstm"
+    pretrained: str = ""
+    size: int = AUTO
+    encoder_layers: int = 1
+    decoder_layers: int = 1
+    heads: int = 5
+    feedforward_size: int = 200
+    input_feeding: bool = True
+    use_tags: bool = True
+    copying: bool = False
+    attention_supervision: float = 0.0
+    dropout: float = 0.3
+    dropout_masks: str = "sequence"
+    embedding_dropout: float = 0.1
+    label_smoothing: float = 0.0
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class FinetuneSettings(Schedule):
+    steps: int = 0
+    eval_every: int = 100
+    buckets: int = 2
+    learning_rate: float = 5e-4
+    warmup_steps: int = 20
+    pretrained_layers: int = AUTO
+    pretrained_learning_rate: float = 5e-5
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class DecodeSettings:
+    beam_size: int = 5
+    length_penalty: float = 1.0
+    max_length: int = 2048
+    batch_size: int = 32
+    constrained: bool = False
+    rerank: bool = False
+    count_model: bool = False
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class DeviceSettings:
+    precision: str = "float32"
+    updates_per_dispatch: int = AUTO
+    require_accelerator: bool = False
+    profile: bool = False
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class CheckpointSettings:
+    every: int = 1000
+    keep: int = 2
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Settings:
+    name: str = ""
+    presets: tuple[str, ...] = ()
+    seed: int = 0
+    data: DataSettings = DataSettings()
+    tagger: TaggerSettings = TaggerSettings()
+    augment: AugmentSettings = AugmentSettings()
+    parser: ParserSettings = ParserSettings()
+    finetune: FinetuneSettings = FinetuneSettings()
+    decode: DecodeSettings = DecodeSettings()
+    device: DeviceSettings = DeviceSettings()
+    checkpoint: CheckpointSettings = CheckpointSettings()
+
+    @property
+    def has_tagger(self) -> bool:
+        parser = self.parser
+        return any((parser.use_tags, parser.attention_supervision, self.augment.substitution_pairs))
+
+    @property
+    def stages(self) -> list[str]:
+        """The sections that are trained, in order."""
+        return ["tagger"] * self.has_tagger + ["parser"] + ["finetune"] * bool(self.finetune.steps)
+
+    def flat(self) -> dict[str, Any]:
+        """Returns the values by dotted key."""
+        return flatten(dataclasses.asdict(self))
+
+    def with_values(self, values: Mapping[str, Any]) -> Self:
+        """Returns a copy with some dotted keys set."""
+        changed = self
+        for key, value in values.items():
+            section, _, name = key.rpartition(".")
+            change = {name: _tuples(value) if type_of(key) is tuple else value}
+            if section:
+                change = {section: dataclasses.replace(getattr(changed, section), **change)}
+            changed = dataclasses.replace(changed, **change)
+        return changed
+
+
+def flatten(sections: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the values of nested mappings by dotted key, in alphabetical order."""
+    flat: dict[str, Any] = {}
+    for key, value in sorted(sections.items()):
+        is_section = isinstance(value, Mapping)
+        flat |= {f"{key}.{k}": v for k, v in flatten(value).items()} if is_section else {key: value}
+    return flat
+
+
+def _types(section: type, prefix: str = "") -> Iterator[tuple[str, type]]:
+    for name, kind in typing.get_type_hints(section).items():
+        if dataclasses.is_dataclass(kind):
+            yield from _types(typing.cast(type, kind), f"{name}.")
+        else:
+            yield prefix + name, typing.get_origin(kind) or kind
+
+
+TYPES = dict(_types(Settings))
+
+
+def type_of(key: str) -> type:
+    """Raises `InputError` for a key that there is not."""
+    if key not in TYPES:
+        close = difflib.get_close_matches(key, TYPES, n=1, cutoff=0.5)
+        hint = f"Did you mean {close[0]}?" if close else "See docs/configuration.md."
+        raise InputError(f"the config has no key {key}. {hint}")
+    return TYPES[key]
+
+
+def _tuples(value: Any) -> Any:
+    return tuple(map(_tuples, value)) if isinstance(value, list | tuple) else value

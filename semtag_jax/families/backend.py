@@ -1,0 +1,57 @@
+"""Trained models as a `Parser` sees them: instances in, tag probabilities and guesses out."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import jax
+import numpy as np
+from jaxtyping import PyTree
+
+from data_pipeline.batches.encoding import Instance
+from semtag_jax.config.settings import DecodeSettings, Settings
+from semtag_jax.decoding import constraints
+from semtag_jax.families import FAMILIES, tagging
+from semtag_jax.families.family import Family, Guess, Searcher
+from semtag_jax.run_folder import RunFolder
+
+
+class Findings(NamedTuple):
+    """For one question: p(z_i | x) as [n, tags], if there is a tagger, and the guesses."""
+
+    tag_probs: np.ndarray | None
+    guesses: Sequence[Guess]
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Backend:
+    """One run's family and parameters, and those of any others that search with it."""
+
+    family: Family
+    tagger: PyTree = None
+    parser: PyTree = None
+    ensemble: tuple["Backend", ...] = ()
+
+    @classmethod
+    def load(cls, settings: Settings, folder: RunFolder) -> Self:
+        tagger = folder.weights("tagger") if settings.has_tagger else None
+        params = jax.device_put((tagger, folder.weights(settings.stages[-1])))
+        return cls(FAMILIES[settings.parser.family].load(settings, folder), *params)
+
+    def search(
+        self,
+        questions: Sequence[Instance],
+        settings: DecodeSettings,
+        rules: constraints.Automaton | None = None,
+    ) -> list[Findings]:
+        """Each run reads its own tagger's tags. Their probabilities are the mean over the runs."""
+        runs, opinions = [], []
+        for run in (self, *self.ensemble):
+            scores = tagging.log_probs(run.family, run.tagger, questions, settings.batch_size)
+            runs.append(
+                Searcher(run.family, run.parser, tagging.tagged(run.family, questions, scores))
+            )
+            opinions += [] if scores is None else [scores]
+        means = [np.exp(each).mean(axis=0) for each in zip(*opinions, strict=True)]
+        guesses = self.family.search(runs, settings, rules) if questions else []
+        return list(map(Findings, means or [None] * len(questions), guesses))

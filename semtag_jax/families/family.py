@@ -1,0 +1,152 @@
+"""All that differs between kinds of parser."""
+
+import abc
+import dataclasses
+import functools
+from collections.abc import Callable, Sequence
+from typing import ClassVar, NamedTuple, Self
+
+import flax.linen as nn
+import numpy as np
+from jaxtyping import PyTree
+
+from data_pipeline.augment import mixing
+from data_pipeline.batches.buckets import Arrays, make_buckets, stack
+from data_pipeline.batches.encoding import Instance, Vocabularies
+from data_pipeline.batches.preprocessing import Preprocessor
+from data_pipeline.errors import InputError
+from semtag_jax.config.settings import DecodeSettings, Settings
+from semtag_jax.decoding.constraints import Automaton
+from semtag_jax.decoding.grammar import Grammar
+from semtag_jax.models.tagger import Tagger
+from semtag_jax.run_folder import VOCABULARIES, RunFolder
+from semtag_jax.training import update
+from semtag_jax.training.task import Task
+
+
+class Lessons(NamedTuple):
+    """The tagged instances of a parser's training.
+
+    Attributes:
+        train: The real pairs, and those of GECA and substitution.
+        dev: The pairs that choose the checkpoint. There may be none.
+        recombined: More to learn from, which make no word count as less rare.
+    """
+
+    train: Sequence[Instance]
+    dev: Sequence[Instance]
+    recombined: Sequence[Instance] = ()
+
+
+class Searcher(NamedTuple):
+    """One run's part in a search: its parameters, and the questions with its own tags."""
+
+    family: "Family"
+    params: PyTree
+    questions: Sequence[Instance]
+
+
+class Guess(NamedTuple):
+    """A candidate meaning, in the tokens of `Instance.tokens`, and whether it is whole."""
+
+    tokens: Sequence[str]
+    log_prob: float
+    finished: bool = True
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Family(abc.ABC):
+    """One kind of parser, fitted to one run's data. It holds no trained parameters."""
+
+    name: ClassVar[str]  # The value of `parser.family`.
+    preprocessor: ClassVar[type[Preprocessor]] = Preprocessor
+    unused_keys: ClassVar[Sequence[str]] = ("data.word_vectors",)
+
+    settings: Settings
+    vocabularies: Vocabularies
+
+    @classmethod
+    def check(cls, settings: Settings) -> None:
+        """Refuses a key that is set and would have no effect."""
+        values, defaults = settings.flat(), Settings().flat()
+        for key in cls.unused_keys:
+            if values[key] not in (None, defaults[key]):
+                raise InputError(
+                    f"{key} does not apply to the {cls.name} family. Leave out the flag or the "
+                    f"preset that sets it, as in --config={settings.name}:st."
+                )
+
+    @classmethod
+    def learn(
+        cls, settings: Settings, train: Sequence[Instance], resumed: RunFolder | None
+    ) -> Self:
+        """Returns the family of some training pairs, given the folder that is being resumed."""
+        return cls(settings, Vocabularies.of([*train, *mixing.separators(settings.augment)]))
+
+    def save(self, folder: RunFolder) -> None:
+        folder.write(VOCABULARIES, self.vocabularies.to_json())
+
+    @classmethod
+    def load(cls, settings: Settings, folder: RunFolder) -> Self:
+        return cls(settings, Vocabularies.from_json(folder.read(VOCABULARIES)))
+
+    @functools.cached_property
+    def tagger(self) -> nn.Module:
+        """Maps a batch of `Vocabularies.tagger_input` to log p(z_i | x)."""
+        settings, words, tags = (
+            self.settings.tagger,
+            self.vocabularies.words,
+            self.vocabularies.symbols,
+        )
+        return Tagger(len(words), len(tags), settings.size, settings.layers, settings.dropout)
+
+    @abc.abstractmethod
+    def parsing(self, lessons: Lessons, stage: str = "parser") -> Task:
+        """Returns the parser's task, on the schedule of a section of the settings."""
+
+    def finetuning(self, lessons: Lessons, params: PyTree) -> Task:
+        """Returns the task that goes on from a trained parser."""
+        return dataclasses.replace(self.parsing(lessons, "finetune"), start=params)
+
+    @abc.abstractmethod
+    def search(
+        self, runs: Sequence[Searcher], settings: DecodeSettings, rules: Automaton | None
+    ) -> list[list[Guess]]:
+        """Returns up to a beam of guesses for each question, and at least one.
+
+        Args:
+            runs: This family's own run, and then any others of an ensemble.
+            settings: How to search.
+            rules: What `grammar` returned, if the search is to obey it.
+        """
+
+    def grammar(self, train: Sequence[Instance], preprocessor: Preprocessor) -> Grammar | None:
+        """Returns the rules of `decode.constrained`, if the search can obey any."""
+        return None
+
+    def attention(
+        self, params: PyTree, instances: Sequence[Instance]
+    ) -> tuple[np.ndarray, PyTree] | None:
+        """Returns each gold token's attention and all that is sown, if the report can draw any."""
+        return None
+
+    def task(
+        self,
+        stage: str,
+        model: nn.Module,
+        rows: Sequence[Arrays],
+        loss: update.Loss,
+        score: Callable[[PyTree], float] | None = None,
+    ) -> Task:
+        """Returns the task of training a model on some rows, on a stage's schedule."""
+        schedule, example = getattr(self.settings, stage), stack(rows[:1]) | self._constants()
+        lengths = [field for field in ("words", "header", "target") if field in example]
+        buckets = make_buckets(rows, lengths, schedule.buckets)
+        optimizer = update.make_optimizer(schedule)
+        return Task(
+            stage, schedule, buckets, lambda key: model.init(key, example), loss, optimizer, score
+        )
+
+    def _constants(self) -> Arrays:
+        """Returns what a model's `init` reads besides a batch."""
+        return {}

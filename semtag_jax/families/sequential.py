@@ -1,0 +1,120 @@
+"""What the families share whose parser writes a meaning token by token."""
+
+import abc
+import functools
+import typing
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from jaxtyping import Array, Float, PyTree
+
+from data_pipeline.batches.buckets import Arrays, stack
+from data_pipeline.batches.encoding import Instance
+from data_pipeline.batches.vocabulary import PAD
+from semtag_jax.config.settings import DecodeSettings
+from semtag_jax.decoding import inference
+from semtag_jax.decoding.constraints import Automaton
+from semtag_jax.families import word_dropout
+from semtag_jax.families.family import Family, Guess, Lessons, Searcher
+from semtag_jax.training.task import Task
+
+
+class Sequential(Family):
+    """Trained by Eq. 19, and searched with a beam."""
+
+    @property
+    @abc.abstractmethod
+    def model(self) -> nn.Module:
+        """The parser, with the methods of `Seq2Seq`."""
+
+    def inputs(self, instances: Sequence[Instance]) -> list[Arrays]:
+        """Returns what `model` reads of each tagged instance."""
+        return list(map(self.vocabularies.parser_input, instances))
+
+    def parsing(self, lessons: Lessons, stage: str = "parser") -> Task:
+        return self._parsing(lessons, stage, self.model, lambda _: {})
+
+    def search(
+        self, runs: Sequence[Searcher], settings: DecodeSettings, rules: Automaton | None
+    ) -> list[list[Guess]]:
+        families = (typing.cast(Sequential, run.family) for run in runs)
+        outputs = inference.decode(
+            [
+                inference.Member(family.model, run.params, family.inputs(run.questions))
+                for family, run in zip(families, runs, strict=True)
+            ],
+            beam_size=settings.beam_size,
+            max_length=settings.max_length,
+            rules=rules,
+            batch_size=settings.batch_size,
+        )
+        return [
+            [Guess(self.vocabularies.written(h.ids, question), *h[1:]) for h in hypotheses]
+            for question, hypotheses in zip(runs[0].questions, outputs, strict=True)
+        ]
+
+    def attention(self, params: PyTree, instances: Sequence[Instance]) -> tuple[np.ndarray, PyTree]:
+        rows = zip(
+            map(self.vocabularies.parser_row, instances), self.inputs(instances), strict=True
+        )
+        return jax.device_get(_forced(self.model, params, stack([a | b for a, b in rows])))
+
+    def _parsing(
+        self, lessons: Lessons, stage: str, model: nn.Module, extra: Callable[[Instance], Arrays]
+    ) -> Task:
+        """`extra` gives more fields for each row. Dev scores the exact match of greedy search."""
+        settings, vocabularies, (train, dev, recombined) = (
+            self.settings.parser,
+            self.vocabularies,
+            lessons,
+        )
+        rows = [vocabularies.parser_row(i) | extra(i) for i in (*train, *recombined)]
+        strength = getattr(self.settings, stage).word_dropout
+        rows = word_dropout.with_rates(rows, rows[: len(train)], strength)
+        dev_rows = [vocabularies.parser_input(instance) | extra(instance) for instance in dev]
+
+        def loss(params: PyTree, batch: dict[str, Array], key: Array, step: Array) -> Array:
+            word_key, key = jax.random.split(key)
+            dropped = word_dropout.drop(word_key, batch)
+            outputs: Any = model.apply(params, dropped, rngs={"dropout": key})
+            logits, attention = outputs
+            labels = jax.nn.one_hot(batch["target"], logits.shape[-1])
+            labels = optax.smooth_labels(labels, settings.label_smoothing)
+            losses = optax.softmax_cross_entropy(logits, labels)
+            if settings.attention_supervision:
+                losses += settings.attention_supervision * _attention_loss(attention, batch)
+            return jnp.sum(losses, axis=1, where=batch["target"] != PAD)
+
+        def score(params: PyTree) -> float:
+            outputs = inference.decode(
+                [inference.Member(model, jax.device_put(params), dev_rows)],
+                beam_size=1,
+                max_length=max(len(instance.tokens) for instance in dev),  # Longer is wrong.
+            )
+            correct = [
+                best.finished and vocabularies.written(best.ids, instance) == instance.tokens
+                for (best,), instance in zip(outputs, dev, strict=True)
+            ]
+            return float(np.mean(correct))
+
+        return self.task(stage, model, rows, loss, score if dev else None)
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def _forced(model: nn.Module, params: PyTree, batch: Arrays) -> tuple[Array, PyTree]:
+    (_, weights), sown = model.apply(params, batch, mutable="intermediates")
+    return weights, sown
+
+
+def _attention_loss(
+    attention: Float[Array, "b m n"], batch: dict[str, Array]
+) -> Float[Array, "b m"]:
+    """Returns minus the log of each token's attention to the words tagged with it, if any."""
+    aligned = batch["target"][:, :, None] == batch["tags"][:, None, :]
+    mass = jnp.sum(attention, axis=-1, where=aligned)
+    return jnp.where(aligned.any(axis=-1), -jnp.log(mass + 1e-9), 0)

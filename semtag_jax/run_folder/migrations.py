@@ -1,0 +1,46 @@
+"""Brings what earlier releases saved up to date, as it is read. The files stay as they are.
+
+Each step looks at the content and not at a version, since a record has none, and a resumed folder
+holds files of two formats.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from semtag_jax.config.settings import Settings
+
+_Json = dict[str, Any]
+
+
+def _name_what_the_corpus_implied(values: _Json) -> _Json:
+    corpus = values["data.corpus"]
+    return {
+        "parser.family": "coarse2fine" if corpus.startswith("wikisql") else "seq2seq",
+        "data.preprocessed": corpus.endswith(("_lambda", "_sql")),
+    } | values
+
+
+# Oldest first. A key that is renamed or removed, or whose default changes, needs a step here.
+_CONFIG_STEPS: list[Callable[[_Json], _Json]] = [_name_what_the_corpus_implied]
+
+
+def settings(saved: Mapping[str, Any]) -> Settings:
+    """Returns the settings for the flat values of a config.json or a record."""
+    values = dict(saved)
+    for step in _CONFIG_STEPS:
+        values = step(values)
+    return Settings().with_values(values)
+
+
+def preprocessor(saved: _Json) -> _Json:
+    """In format 1, any word of a certain shape was a marker, and the shape was not saved."""
+    formalism = saved["formalism"]
+    shape = r"([a-z][a-z_]{2,})[0-9]" if formalism["name"] == "sql" else r"([a-z]+)\d"
+    codec = _codec(saved.get("codec", {"name": "identity"}))
+    return saved | {"formalism": {"marker_pattern": shape} | formalism, "codec": codec}
+
+
+def _codec(saved: _Json) -> _Json:
+    if saved["name"] == "chain":
+        return saved | {"codecs": list(map(_codec, saved["codecs"]))}
+    return {"marker_pattern": r"[^\W\d]+\d+"} | saved if saved["name"] == "spelled_names" else saved

@@ -1,0 +1,101 @@
+"""A run between its stages: what each one needs, and what it leaves for the next."""
+
+import dataclasses
+import logging
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+import jax
+from jaxtyping import PyTree
+
+from data_pipeline.augment import mixing
+from data_pipeline.batches.encoding import Instance
+from data_pipeline.batches.preprocessing import Preprocessor
+from data_pipeline.corpora.dataset import Dataset
+from data_pipeline.execution.executor import Executor
+from semtag_jax import run_folder
+from semtag_jax.config.settings import Settings
+from semtag_jax.evaluation import predictions, report, scoring
+from semtag_jax.families import Lessons, tagging
+from semtag_jax.families.backend import Backend
+from semtag_jax.parsing.parser import Parser
+from semtag_jax.run_folder import RunFolder
+from semtag_jax.stages import guidance
+from semtag_jax.training.task import Task
+
+logger = logging.getLogger(__name__)
+
+
+@dataclasses.dataclass(frozen=True)
+class Run:
+    """The data of a run, and the models that it has so far.
+
+    Attributes:
+        sides: The instances of each side, with tags after `with_tagger`.
+        backend: The family, and the parameters that have been trained.
+    """
+
+    settings: Settings
+    folder: RunFolder
+    data: Dataset
+    preprocessor: Preprocessor
+    executor: Executor | None
+    sides: Mapping[str, list[Instance]]
+    backend: Backend
+
+    def tagging(self) -> Task:
+        return tagging.task(self.backend.family, self.sides["train"], self.sides.get("dev", []))
+
+    def with_tagger(self, params: PyTree) -> Self:
+        """Tags every side. Without parameters, every tag is null."""
+        backend = dataclasses.replace(self.backend, tagger=jax.device_put(params))
+        sides = {side: _tagged(backend, instances) for side, instances in self.sides.items()}
+        return dataclasses.replace(self, backend=backend, sides=sides)
+
+    def parsing(self) -> Task:
+        """The parser learns from the real pairs, and from those that augmentation makes."""
+        family, train = self.backend.family, self.sides["train"]
+        sources = train, self.preprocessor, self.settings.augment, self.settings.seed
+        made = (
+            mixing.synthesize(*sources),
+            mixing.recombined_epochs(self.data.splits["train"], *sources),
+        )
+        synthetic, recombined = (
+            _tagged(self.backend, list(filter(family.vocabularies.can_write, new))) for new in made
+        )
+        return family.parsing(Lessons([*train, *synthetic], self.sides.get("dev", []), recombined))
+
+    def finetuning(self) -> Task:
+        """Goes on from the parser, on the real pairs alone."""
+        lessons = Lessons(self.sides["train"], self.sides.get("dev", []))
+        return self.backend.family.finetuning(lessons, self.backend.parser)
+
+    def with_parser(self, params: PyTree) -> Self:
+        backend = dataclasses.replace(self.backend, parser=jax.device_put(params))
+        return dataclasses.replace(self, backend=backend)
+
+    def finish(self) -> dict[str, scoring.Metrics]:
+        """Writes all that prediction needs, then the predictions, the metrics and the report."""
+        folder, data = self.folder, self.data
+        parser = Parser(self.settings, self.preprocessor, self.backend)
+        parser = guidance.guided(parser, data.splits, self.sides["train"], self.executor)
+        folder.write(run_folder.GUIDE, parser.guide.to_json())
+        folder.write(run_folder.PREPROCESSOR, data.with_linker(self.preprocessor).to_json())
+        metrics = {}
+        for side, examples in data.splits.items():
+            folder.write(f"tagged/{side}.jsonl", map(vars, self.sides[side]))
+            if side != "train":
+                logger.info("Decoding %s", side)
+                judged, metrics[side] = scoring.evaluate(
+                    parser, examples, executor=self.executor, skipped=data.skipped.get(side, 0)
+                )
+                predictions.write(folder, side, examples, judged)
+        folder.write(run_folder.METRICS, metrics)
+        report.write(folder.path, parser=parser)
+        return metrics
+
+
+def _tagged(backend: Backend, instances: Sequence[Instance]) -> list[Instance]:
+    family, distinct = backend.family, list(dict.fromkeys(instances))
+    found = tagging.tagged(family, distinct, tagging.log_probs(family, backend.tagger, distinct))
+    return list(map(dict(zip(distinct, found, strict=True)).__getitem__, instances))

@@ -1,0 +1,95 @@
+"""Starts or resumes a run. A mistake shows before its folder is changed."""
+
+import contextlib
+import dataclasses
+import logging
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import jax
+
+from data_pipeline.corpora import databases
+from data_pipeline.corpora.dataset import Dataset
+from data_pipeline.errors import InputError
+from data_pipeline.files import paths
+from semtag_jax import families
+from semtag_jax.config.automatic import complete
+from semtag_jax.config.settings import Settings
+from semtag_jax.config.validation import validate
+from semtag_jax.families.backend import Backend
+from semtag_jax.run_folder import PREPROCESSOR, RunFolder, resuming
+from semtag_jax.stages.run import Run
+from semtag_jax.training import hosts
+
+logger = logging.getLogger(__name__)
+
+
+class Request(NamedTuple):
+    """The arguments of `experiment.run`."""
+
+    settings: Settings
+    workdir: paths.Name
+    overwrite: bool = False
+    tagger_from: paths.Name | None = None
+
+
+@contextlib.contextmanager
+def begin(request: Request) -> Iterator[Run]:
+    """Holds the folder's lock, and yields the run with its data loaded."""
+    validate(request.settings)
+    if request.settings.device.require_accelerator and jax.default_backend() == "cpu":
+        raise InputError(
+            "device.require_accelerator is set, and JAX sees only the CPU. "
+            "Install the `cuda` or `tpu` extra, and check JAX_PLATFORMS."
+        )
+    with hosts.workdir(request.workdir) as path, resuming.claimed(folder := RunFolder(path)):
+        if earlier := resuming.earlier(folder, overwrite=request.overwrite):
+            resuming.check(folder, request.settings)
+        data = Dataset.load(request.settings.data)
+        settings, fingerprint = _completed(request.settings, data, earlier), data.fingerprint()
+        hosts.check_same(resuming.consequential(settings) | {"the data": fingerprint})
+        if earlier:
+            resuming.check(folder, settings, fingerprint)
+        run = _prepared(settings, data, folder, resume=bool(earlier))
+
+        resuming.begin(folder, settings, fingerprint, resume=bool(earlier))
+        run.backend.family.save(folder)
+        if request.tagger_from:
+            resuming.copy_tagger(RunFolder(request.tagger_from), folder)
+        yield run
+
+
+def _completed(settings: Settings, data: Dataset, earlier: Settings | None) -> Settings:
+    train = data.splits["train"]
+    settings = complete(
+        dataclasses.replace(settings, data=data.settings),
+        len(train),
+        hosts.json_of_first(earlier.flat() if earlier else {}),
+        family=families.suited_to(train),
+        on_cpu=jax.default_backend() == "cpu",
+    )
+    validate(settings)
+    families.FAMILIES[settings.parser.family].check(settings)
+    return settings
+
+
+def _prepared(settings: Settings, data: Dataset, folder: RunFolder, *, resume: bool) -> Run:
+    kind = families.FAMILIES[settings.parser.family]
+    executor = databases.executor(settings.data, data.formalism)
+    # A run keeps the preprocessor that its checkpoints fit, whatever this release would learn.
+    saved = hosts.json_of_first(resume and folder.has(PREPROCESSOR) and folder.preprocessor())
+    preprocessor = (
+        kind.preprocessor.from_json(saved) if saved else data.preprocessor(kind.preprocessor)
+    )
+    logger.info("Formalism: %s. Utterances: %s.", data.formalism.name, preprocessor.utterances)
+    sides = {
+        side: [preprocessor.instance(pair, held_out=side != "train") for pair in pairs]
+        for side, pairs in data.splits.items()
+    }
+    longest, limit = max(len(i.tokens) for i in sides["train"]), settings.decode.max_length
+    if longest > limit:
+        logger.warning(
+            "Training meanings have up to %d tokens, and decode.max_length is %d", longest, limit
+        )
+    family = kind.learn(settings, sides["train"], folder if resume else None)
+    return Run(settings, folder, data, preprocessor, executor, sides, Backend(family))

@@ -1,0 +1,96 @@
+"""What was released keeps working: its documented names, and the run folders that it wrote.
+
+Each archive in fixtures/format-1/ was made by commit fe9fe83, on made-up pairs. It holds a run
+folder, its data, and in frozen.json its flags and what it answered then. Never make one again.
+"""
+
+import json
+import pathlib
+import pkgutil
+import shutil
+import tarfile
+
+import pytest
+
+from semtag_jax import Parser
+
+ARCHIVES = sorted((pathlib.Path(__file__).parent / "fixtures/format-1").glob("*.tar.xz"))
+
+NAMES = {
+    "semtag_jax": "InputError Parse Parser Parser.load Parser.parse Parser.warmup Table",
+    "semtag_jax.em": "posterior harden loss log_likelihood",
+    "semtag_jax.config": "build load",
+    "semtag_jax.experiment": "run",
+    "semtag_jax.runtime": "cache_compiled_programs keep_freed_memory",
+    "semtag_jax.evaluation.report": "write",
+    "data_pipeline.text": "tokenize",
+    "data_pipeline.entities": "Linker Linker.anonymize Linker.readings Linker.to_json "
+    "Linker.from_json learn_linker learn_marker_linker read_lexicon",
+    "data_pipeline.corpora": "CORPORA",
+    "data_pipeline.corpora.builder": "CorpusBuilder",
+    "data_pipeline.errors": "MeaningError",
+    "data_pipeline.example": "Example",
+    "data_pipeline.formalisms": "FORMALISMS detect Formalism Formalism.tokenize Formalism.parse "
+    "Formalism.write Formalism.fit Formalism.mirrors_phrases Formalism.canonical "
+    "Formalism.constant",
+    "data_pipeline.formalisms.brackets": "nest",
+    "data_pipeline.formalisms.detection": "detect",
+    "data_pipeline.formalisms.spacing": "learn gap",
+    "data_pipeline.formalisms.tokens": "Tokens",
+    "data_pipeline.formalisms.tree": "Leaf Node Role",
+}
+
+
+@pytest.mark.parametrize("module", NAMES)
+def test_every_documented_name_is_at_its_documented_path(module):
+    if module.endswith("builder"):
+        pytest.importorskip("tensorflow_datasets")
+    for name in NAMES[module].split():
+        assert pkgutil.resolve_name(f"{module}:{name}") is not None
+
+
+def lines(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+@pytest.fixture(params=ARCHIVES, ids=lambda path: path.name.partition(".")[0])
+def frozen(request, tmp_path, monkeypatch):
+    """Unpacks an archive in the working folder, and returns its frozen.json."""
+    with tarfile.open(request.param) as archive:
+        archive.extractall(tmp_path, filter="data")
+    if (tmp_path / "run/pretrained").exists():
+        pytest.importorskip("tokenizers")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SEMTAG_DATA", str(tmp_path))
+    return json.loads((tmp_path / "frozen.json").read_bytes())
+
+
+def assert_same(parse, expected):
+    for field in ("meaning", "error", "truncated"):
+        assert getattr(parse, field) == expected[field]
+    for field in ("words", "tags", "unknown_words"):
+        assert list(getattr(parse, field)) == expected[field]
+    for field in ("score", "confidence"):
+        assert getattr(parse, field) == pytest.approx(expected[field], abs=2e-3)
+    for pair in zip(parse.alternatives, expected["alternatives"], strict=True):
+        assert_same(*pair)
+
+
+def test_a_released_run_folder_predicts_what_it_did(frozen):
+    parses = Parser.load("run").parse(frozen["questions"], frozen["table"], n_best=2)
+    for pair in zip(parses, frozen["parses"], strict=True):
+        assert_same(*pair)
+
+
+def test_a_released_run_folder_is_scored_and_resumed_to_the_same_results(frozen, semtag, tmp_path):
+    before = shutil.copytree(tmp_path / "run", tmp_path / "before")
+    metrics = json.loads((before / "metrics.json").read_bytes())
+    assert json.loads(semtag("evaluate", "--workdir=run", "--json")[1]) == metrics
+
+    status, _, log = semtag(*frozen["flags"], "--workdir=run")
+    assert (status, "Resuming the parser" in log) == (0, True)
+    assert json.loads((tmp_path / "run/metrics.json").read_bytes()) == metrics
+    for path in [*before.glob("weights/*"), *before.glob("tagged/*"), before / "vocabularies.json"]:
+        assert (tmp_path / "run" / path.relative_to(before)).read_bytes() == path.read_bytes()
+    old, new = (lines(run / "predictions/test.jsonl") for run in (before, tmp_path / "run"))
+    assert [line["prediction"] for line in new] == [line["prediction"] for line in old]
