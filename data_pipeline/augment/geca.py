@@ -16,7 +16,7 @@ import numpy as np
 
 from data_pipeline.errors import InputError
 
-Pair = tuple[tuple[str, ...], tuple[str, ...]]
+TokenPair = tuple[tuple[str, ...], tuple[str, ...]]
 
 MAX_SPAN_LENGTH = 4
 MAX_SPAN_COUNT = 50
@@ -35,7 +35,9 @@ _Fragment = tuple[str, ...]
 _Cut = tuple[_Fragment, int]
 
 
-def geca(pairs: Sequence[Pair], *, max_spans: int, max_pairs: int, seed: int) -> list[Pair]:
+def geca(
+    pairs: Sequence[TokenPair], *, max_spans: int, max_pairs: int, seed: int
+) -> list[TokenPair]:
     """Returns up to `max_pairs` new pairs, whose utterances and meanings are not in `pairs`.
 
     GECA knows no syntax, so a new meaning may be malformed.
@@ -51,7 +53,7 @@ def geca(pairs: Sequence[Pair], *, max_spans: int, max_pairs: int, seed: int) ->
     tokens = list(dict.fromkeys((side, t) for pair in pairs for side in (0, 1) for t in pair[side]))
     characters = {token: chr(code) for code, token in enumerate(tokens, start=_FIRST_TOKEN)}
 
-    def encode(pair: Pair, side: int) -> str:
+    def encode(pair: TokenPair, side: int) -> str:
         return "".join(characters[side, token] for token in pair[side])
 
     def decode(text: str) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ import dataclasses
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from data_pipeline.augment.queries import Query, kinds_of_nouns
+from data_pipeline.augment.queries import PrologQuery, kinds_of_nouns
 from data_pipeline.augment.rules import Fillers, Rule, Slot
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.tree import Leaf, Tree
@@ -30,12 +30,14 @@ _WH = {"what", "which"}
 _AUXILIARIES = {"do", "does"}
 _NOT_VERBS = {"in", "of", "on", "with", "that", "which"}
 
-Pair = tuple[Sequence[str], Tree]
+ParsedPair = tuple[Sequence[str], Tree]
 
 
-def nesting_rules(pairs: Sequence[Pair], markers: Collection[str]) -> tuple[list[Rule], Fillers]:
+def nesting_rules(
+    pairs: Sequence[ParsedPair], markers: Collection[str]
+) -> tuple[list[Rule], Fillers]:
     """Returns questions with a slot in place of an entity, and the phrases that fill such slots."""
-    queries = [(words, query) for words, meaning in pairs if (query := Query.of(meaning))]
+    queries = [(words, query) for words, meaning in pairs if (query := PrologQuery.of(meaning))]
     kinds = kinds_of_nouns([query for _, query in queries])
     phrases = collections.defaultdict(list)
     for words, query in queries:
@@ -50,7 +52,7 @@ def _category(kind: str) -> str:
     return f"{kind} phrase"
 
 
-def _hosts(words: Sequence[str], query: Query) -> Iterator[Rule]:
+def _hosts(words: Sequence[str], query: PrologQuery) -> Iterator[Rule]:
     leaves = list(tree.leaves(query.meaning))
     for goal, variable, entity in query.constants:
         span = Rule(tuple(words), ()).find(entity.phrase)
@@ -73,7 +75,7 @@ def _hosts(words: Sequence[str], query: Query) -> Iterator[Rule]:
         yield Rule((*before, slot, *after), tuple(meaning))
 
 
-def _phrase(words: Sequence[str], query: Query, markers: Collection[str]) -> Rule:
+def _phrase(words: Sequence[str], query: PrologQuery, markers: Collection[str]) -> Rule:
     def apart(leaf: Leaf) -> Leaf:
         if leaf.binding:
             leaf = dataclasses.replace(leaf, binding=leaf.binding + APART)

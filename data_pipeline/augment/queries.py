@@ -9,7 +9,7 @@ from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree
 
 
 @dataclasses.dataclass(frozen=True)
-class Query:
+class PrologQuery:
     """A meaning of the form `answer(A, goals)`. Variables are given by their bindings.
 
     Attributes:
@@ -49,7 +49,7 @@ class Query:
         return cls(meaning, answer, goals, properties, constants)
 
 
-def kinds_of_nouns(queries: Sequence[Query]) -> dict[str, str]:
+def kinds_of_nouns(queries: Sequence[PrologQuery]) -> dict[str, str]:
     """Returns the kind of entity that a one-place predicate holds of, where that is plain.
 
     Either the predicate is named after the kind, or its variable is only ever seen with that one.

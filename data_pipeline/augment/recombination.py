@@ -10,7 +10,7 @@ import itertools
 import random
 from collections.abc import Collection, Sequence
 
-from data_pipeline.augment.nesting import APART, SHARED, Pair, nesting_rules
+from data_pipeline.augment.nesting import APART, SHARED, ParsedPair, nesting_rules
 from data_pipeline.augment.rules import Fillers, Rule, abstract_entities, expand
 from data_pipeline.batches.encoding import Instance
 from data_pipeline.batches.preprocessing import Preprocessor
@@ -64,7 +64,7 @@ def recombine(
     return list(itertools.islice(iter(draw, None), count))
 
 
-def _markers(pairs: Sequence[Pair]) -> dict[str, str]:
+def _markers(pairs: Sequence[ParsedPair]) -> dict[str, str]:
     """Returns the prefix of each marker that is said, and of its twin in a nested question."""
     leaves = ((words, leaf) for words, meaning in pairs for leaf in tree.entities(meaning))
     said = {leaf.phrase for words, leaf in leaves if leaf.is_marker and leaf.phrase in words}
@@ -72,7 +72,7 @@ def _markers(pairs: Sequence[Pair]) -> dict[str, str]:
 
 
 def _grammar(
-    pairs: Sequence[Pair], markers: Collection[str], methods: Collection[str]
+    pairs: Sequence[ParsedPair], markers: Collection[str], methods: Collection[str]
 ) -> tuple[list[Rule], Fillers]:
     roots = [Rule(tuple(words), tuple(tree.leaves(meaning))) for words, meaning in pairs]
     hosts, phrases = nesting_rules(pairs, markers) if "nesting" in methods else ([], {})

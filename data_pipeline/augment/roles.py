@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterable, Sequence
 
 from data_pipeline.augment.phrases import Phrase
-from data_pipeline.augment.subtrees import Slot
+from data_pipeline.augment.subtrees import Surroundings
 from data_pipeline.linking.markers import Marker
 
 
@@ -29,11 +29,11 @@ class Roles:
         utterances = {phrase.sentence.instance.words for phrase in phrases}
         self._seams = {seam for words in utterances for seam in self._joints([w] for w in words)}
 
-    def fills(self, phrase: Phrase, slot: Slot) -> bool:
+    def fills(self, phrase: Phrase, slot: Surroundings) -> bool:
         """Whether the slot has held the phrase's head and its noun, though maybe not together."""
         return (slot, phrase.subtree.head) in self._heads and (slot, phrase.noun) in self._nouns
 
-    def leads(self, phrase: Phrase, slot: Slot) -> bool:
+    def leads(self, phrase: Phrase, slot: Surroundings) -> bool:
         """Whether the word that leads the phrase has led one in this slot: "the" but not "what"."""
         return (slot, self._lead(phrase)) in self._leads
 

@@ -16,7 +16,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from data_pipeline.augment.phrases import Phrase, find_phrases
 from data_pipeline.augment.roles import Roles
 from data_pipeline.augment.splicing import Edit, Splicer
-from data_pipeline.augment.subtrees import Slot, abstract
+from data_pipeline.augment.subtrees import Surroundings, abstract
 from data_pipeline.batches.encoding import Instance
 from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.formalisms.tree import Leaf
@@ -48,7 +48,7 @@ def substitute(
     donors = _group(movable, lambda p: _template(p.subtree.leaves))
 
     @functools.cache
-    def fillers(slot: Slot, free: int) -> list[list[Phrase]]:
+    def fillers(slot: Surroundings, free: int) -> list[list[Phrase]]:
         return [g for g in donors if len(g[0].subtree.free) == free and roles.fills(g[0], slot)]
 
     def draw() -> Instance | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree
 
-Slot = tuple[str, ...]
+Surroundings = tuple[str, ...]
 
 _HOLE = "…"
 
@@ -27,7 +27,7 @@ class Subtree:
     start: int
     leaves: tuple[Leaf, ...]
     head: str
-    slot: Slot
+    slot: Surroundings
     free: tuple[Leaf, ...]
     conjunction: int
 
@@ -39,7 +39,7 @@ class Subtree:
 def subtrees(root: Tree) -> Iterator[Subtree]:
     """Yields the proper subtrees. Those of one parent come together and in order."""
     meaning = list(tree.leaves(root))
-    nodes: list[tuple[Node, int, Slot]] = [(root, 0, ())] if isinstance(root, Node) else []
+    nodes: list[tuple[Node, int, Surroundings]] = [(root, 0, ())] if isinstance(root, Node) else []
     for number, (node, start, outer) in enumerate(nodes, start=1):
         heads = [_head(child) for child in node.children]
         for position, child in enumerate(node.children):

@@ -18,7 +18,7 @@ from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.literals import fill_markers, quote, unquote
 from data_pipeline.formalisms.sql import Sql
 
-Row = tuple[int | float | str | bytes | None, ...]
+ResultRow = tuple[int | float | str | bytes | None, ...]
 
 TOLERANCE = 1e-6
 MAX_ROWS = 1_000_000
@@ -79,7 +79,7 @@ class SqliteExecutor(Executor):
 
     def answer(
         self, query: str, entities: Sequence[tuple[str, str]] = (), *, max_rows: int = MAX_ROWS
-    ) -> list[Row] | None:
+    ) -> list[ResultRow] | None:
         """Returns the rows, or None if the query fails, writes, or passes the time or row limit."""
         statement = fill_markers(_single_quoted(query), dict(entities))
         deadline = time.monotonic() + self.time_limit
@@ -150,7 +150,7 @@ def _is_ordered(query: str) -> bool:
     return ("ORDER", 0) in zip(tokens, depths, strict=True)
 
 
-def _same_answer(rows: list[Row], gold: list[Row], *, ordered: bool) -> bool:
+def _same_answer(rows: list[ResultRow], gold: list[ResultRow], *, ordered: bool) -> bool:
     if len(rows) != len(gold):
         return False
     if not ordered:
@@ -161,13 +161,13 @@ def _same_answer(rows: list[Row], gold: list[Row], *, ordered: bool) -> bool:
     return all(map(_same_row, rows, gold))
 
 
-def _sort_key(row: Row) -> tuple[list[str], list[float]]:
+def _sort_key(row: ResultRow) -> tuple[list[str], list[float]]:
     """Sorts by the rounded values first, so that an error in one number cannot reorder rows."""
     rounded = [f"{value:.4e}" if isinstance(value, int | float) else repr(value) for value in row]
     return rounded, [value for value in row if isinstance(value, int | float)]
 
 
-def _same_row(row: Row, gold: Row) -> bool:
+def _same_row(row: ResultRow, gold: ResultRow) -> bool:
     return len(row) == len(gold) and all(map(_same_value, row, gold))
 
 

@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from data_pipeline.linking import lattice, phrases, rules
 from data_pipeline.linking.lattice import Constant, Mention, Scores
 
-Features = dict[Mention, list[str]]
+Described = dict[Mention, list[str]]
 
 _WINDOW = 4
 _EPOCHS = 3
@@ -19,7 +19,7 @@ _LEAST_GRADIENT = 0.01  # Skipping smaller ones keeps the weights few and the fi
 _DIGIT = re.compile(r"\d")
 
 
-def features(words: Sequence[str], mentions: Sequence[Mention]) -> Features:
+def features(words: Sequence[str], mentions: Sequence[Mention]) -> Described:
     """Returns the names of each mention's features. Saved weights depend on these names."""
     keys = [phrases.word_key(word) for word in words]
     shapes = [_DIGIT.sub("0", key) for key in keys]
@@ -69,7 +69,7 @@ def prior(mention: Mention) -> float:
     return end - start if rules.CAPITALISED_NAME in mention.sources else -2.0
 
 
-def score(described: Features, weights: Mapping[str, float]) -> Scores:
+def score(described: Described, weights: Mapping[str, float]) -> Scores:
     """Returns each mention's log odds against leaving its words alone."""
     return {
         mention: prior(mention) + sum(map(weights.get, names, itertools.repeat(0.0)))
@@ -77,7 +77,7 @@ def score(described: Features, weights: Mapping[str, float]) -> Scores:
     }
 
 
-def fit(examples: Sequence[tuple[Features, Collection[Constant]]]) -> dict[str, float]:
+def fit(examples: Sequence[tuple[Described, Collection[Constant]]]) -> dict[str, float]:
     """Maximises, by AdaGrad, the probability of each example's best path to its gold constants."""
     weights: dict[str, float] = collections.defaultdict(float)
     squares: dict[str, float] = collections.defaultdict(lambda: 0.5)

@@ -14,7 +14,7 @@ from jaxtyping import Array, Bool, Int
 
 from data_pipeline.batches.encoding import Vocabularies
 from data_pipeline.batches.vocabulary import END, PAD, RESERVED
-from semtag_jax.decoding.grammar import SEPARATOR, Grammar
+from semtag_jax.decoding.grammar import COMMA, Grammar
 
 _NEVER = np.iinfo(np.int32).max
 
@@ -68,7 +68,7 @@ def automaton(grammar: Grammar, vocabularies: Vocabularies) -> Automaton:
     arrays = {
         "closer": vocabularies.tokens.encode(grammar.brackets.get(t or "") for t in tokens),
         "closes": among(grammar.brackets.values()) | (np.arange(len(tokens)) == END),
-        "counts": among([SEPARATOR]) | grammar.head_inside,
+        "counts": among([COMMA]) | grammar.head_inside,
         "arities": arities,
         "max_arity": max_arity,
         "binds": among(grammar.binders),

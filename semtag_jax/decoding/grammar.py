@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 from data_pipeline.batches.encoding import Instance
 from data_pipeline.formalisms.spelled_names import SpelledNames
 
-SEPARATOR = ","
+COMMA = ","
 _BRACKETS = {"(": ")", "[": "]", "{": "}", **SpelledNames.brackets}
 
 _Meanings = Collection[tuple[str, ...]]
@@ -112,7 +112,7 @@ class Grammar:
                 continue
             head = token if arity < 0 else head
             scope = scope | {token} if arity == 0 else scope
-            arity += self.head_inside or arity == 0 or token == SEPARATOR
+            arity += self.head_inside or arity == 0 or token == COMMA
             stack.append(_Frame(closer, head, arity, nested + (token in self.brackets), scope))
             if token in self.brackets:
                 head, arity = ("", -1) if self.head_inside else (previous, 0)

@@ -10,7 +10,7 @@ from jaxtyping import Array, Bool, Float, Int, PyTree
 from data_pipeline.batches.vocabulary import END, PAD
 
 # (memory, state, previous tokens, position) -> (log-probabilities, state), with the batch first.
-Step = Callable[[PyTree, PyTree, Array, Array], tuple[Array, PyTree]]
+Decoder = Callable[[PyTree, PyTree, Array, Array], tuple[Array, PyTree]]
 
 # A hypothesis this many nats behind a finished one is dropped, or a single one that repeats itself
 # would keep its whole batch running to the limit.
@@ -25,7 +25,9 @@ class Beams(NamedTuple):
     finished: Bool[Array, "b k"]
 
 
-def beam_search(step: Step, memory: PyTree, state: PyTree, *, beam_size: int, length: int) -> Beams:
+def beam_search(
+    step: Decoder, memory: PyTree, state: PyTree, *, beam_size: int, length: int
+) -> Beams:
     """Runs until every hypothesis has ended or has `length` tokens.
 
     Args:

@@ -11,7 +11,7 @@ from data_pipeline.batches.vocabulary import PAD, UNKNOWN
 _FLOOR = 1e-30  # Keeps the logarithm finite for the ids that no word supplies.
 
 
-class Source(NamedTuple):
+class Copies(NamedTuple):
     """The words, as things to copy. The ids from v up are tokens that only a word supplies."""
 
     keys: Float[Array, "b n d"]
@@ -41,10 +41,10 @@ class Source(NamedTuple):
 
 
 class Pointer(nn.Module):
-    """Makes the `Source` of a batch from its encoder's states."""
+    """Makes the `Copies` of a batch from its encoder's states."""
 
     @nn.compact
-    def __call__(self, states: Float[Array, "b n d"], batch: dict[str, Array]) -> Source:
+    def __call__(self, states: Float[Array, "b n d"], batch: dict[str, Array]) -> Copies:
         size = states.shape[-1]
         keys = nn.Dense(size)(states) * size**-0.25  # Or copying would start out drowning writing.
-        return Source(keys, batch["copies"], batch["words"] == UNKNOWN)
+        return Copies(keys, batch["copies"], batch["words"] == UNKNOWN)

@@ -17,7 +17,7 @@ from jaxtyping import Array, PyTree
 _SAVED = "saved"
 
 Multiply = Callable[[str, Array], Array]
-Step = Callable[[Multiply, PyTree, PyTree, PyTree], tuple[PyTree, PyTree]]
+ScanBody = Callable[[Multiply, PyTree, PyTree, PyTree], tuple[PyTree, PyTree]]
 
 
 class Transposed(NamedTuple):
@@ -42,7 +42,7 @@ def saved(value: Array) -> Array:
 
 
 def scan(
-    step: Step,
+    step: ScanBody,
     weights: Mapping[str, Weight],
     carry: PyTree,
     xs: PyTree,
@@ -65,7 +65,7 @@ def scan(
     return _scan(step, reverse, dict(weights), (constants, carry, xs))
 
 
-def _run(step: Step, reverse: bool, weights: PyTree, operands: PyTree, taps: PyTree) -> PyTree:
+def _run(step: ScanBody, reverse: bool, weights: PyTree, operands: PyTree, taps: PyTree) -> PyTree:
     """Returns (outputs, each product's inputs), having added `taps` to the products."""
     constants, carry, xs = operands
 
@@ -87,11 +87,13 @@ def _run(step: Step, reverse: bool, weights: PyTree, operands: PyTree, taps: PyT
 
 
 @functools.partial(jax.custom_vjp, nondiff_argnums=(0, 1))
-def _scan(step: Step, reverse: bool, weights: PyTree, operands: PyTree) -> PyTree:
+def _scan(step: ScanBody, reverse: bool, weights: PyTree, operands: PyTree) -> PyTree:
     return _run(step, reverse, weights, operands, {})[0]
 
 
-def _forward(step: Step, reverse: bool, weights: PyTree, operands: PyTree) -> tuple[PyTree, Any]:
+def _forward(
+    step: ScanBody, reverse: bool, weights: PyTree, operands: PyTree
+) -> tuple[PyTree, Any]:
     time_and_batch = jax.tree.leaves(operands[-1])[0].shape[:2]
     # The gradient of a zero that is added to a product is the gradient of that product.
     taps = {name: _zeros(time_and_batch, weight) for name, weight in weights.items()}
@@ -100,7 +102,7 @@ def _forward(step: Step, reverse: bool, weights: PyTree, operands: PyTree) -> tu
     return outputs, (weights, pullback, inputs)
 
 
-def _backward(step: Step, reverse: bool, residuals: Any, cotangent: PyTree) -> PyTree:
+def _backward(step: ScanBody, reverse: bool, residuals: Any, cotangent: PyTree) -> PyTree:
     weights, pullback, inputs = residuals
     operand_grads, tap_grads = pullback(cotangent)
     grads = {name: _weight_grad(w, inputs[name], tap_grads[name]) for name, w in weights.items()}

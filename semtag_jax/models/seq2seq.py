@@ -7,7 +7,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
 from data_pipeline.batches.vocabulary import END, PAD
-from semtag_jax.models.copying import Pointer, Source
+from semtag_jax.models.copying import Copies, Pointer
 from semtag_jax.models.layers import Dropout, Lookup, embedding_init
 from semtag_jax.models.pretrained import WordVectors
 
@@ -79,7 +79,7 @@ class Seq2Seq(nn.Module):
         output, state = self.decoder.step(memory, state, Lookup(self.tokens, previous), position)
         return self._logits(output, source), state
 
-    def _encode(self, batch: dict[str, Array]) -> tuple[Encoding, Source | None]:
+    def _encode(self, batch: dict[str, Array]) -> tuple[Encoding, Copies | None]:
         words = batch["words"]
         inputs: list[Lookup | Array] = []
         if self.use_tags:
@@ -93,6 +93,6 @@ class Seq2Seq(nn.Module):
     def _embed(self, table: Array, ids: Int[Array, "b t"]) -> Lookup:
         return Lookup(table * self.dropout(*table.shape), ids.T)
 
-    def _logits(self, outputs: Array, source: Source | None) -> Array:
+    def _logits(self, outputs: Array, source: Copies | None) -> Array:
         logits = outputs @ self.tokens.T + self.bias
         return source.mix(logits, outputs) if source else logits

@@ -2,10 +2,10 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from data_pipeline.batches.vocabulary import PAD, UNKNOWN
-from semtag_jax.models.copying import Source
+from semtag_jax.models.copying import Copies
 
 # Of 4 tokens, two words give token 3, and an unknown word gives one that only it supplies.
-SOURCE = Source(
+SOURCE = Copies(
     keys=np.zeros((1, 4, 2)),
     copies=np.array([[3, 5, 3, PAD]]),
     unknown=np.array([[False, True, False, False]]),

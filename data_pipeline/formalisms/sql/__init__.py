@@ -19,7 +19,7 @@ from data_pipeline.formalisms.brackets import nest
 from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length
 from data_pipeline.formalisms.literals import STRING, quote, unquote
 from data_pipeline.formalisms.sql import clauses
-from data_pipeline.formalisms.sql.keywords import KEYWORDS, RESERVED, join_words, split_word
+from data_pipeline.formalisms.sql.keywords import KEYWORDS, RESERVED_WORDS, join_words, split_word
 from data_pipeline.formalisms.tree import Leaf, Role, Tree, leaves, respell
 
 _ESCAPED_STRING = r"""'(?:[^'\\]|''|\\.)*'|"(?:[^"\\]|""|\\.)*\""""
@@ -73,7 +73,9 @@ class Sql(Formalism):
         words = [
             word.lower() if word.lower() in lower_case else word for word in join_words(tokens)
         ]
-        gaps = [spacing.gap(*pair, self.style, RESERVED) for pair in itertools.pairwise(words)]
+        gaps = [
+            spacing.gap(*pair, self.style, RESERVED_WORDS) for pair in itertools.pairwise(words)
+        ]
         text = "".join(word + gap for word, gap in zip(words, [*gaps, ""], strict=False))
         # In a malformed query, closing a gap can fuse two tokens, as in `1 . 5` and `< =`.
         return text if self.tokenize(text) == list(tokens) else " ".join(words)
@@ -85,7 +87,7 @@ class Sql(Formalism):
         lower_case = sorted(
             word.lower() for word in KEYWORDS if counts[word.lower()] > counts[word]
         )
-        style = spacing.learn(distinct, pattern, RESERVED)
+        style = spacing.learn(distinct, pattern, RESERVED_WORDS)
         return dataclasses.replace(self, style=style, lower_case=" ".join(lower_case))
 
     def canonical(self, tree: Tree) -> Tree:

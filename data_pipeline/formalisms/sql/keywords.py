@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 AGGREGATES = frozenset(["AVG", "COUNT", "MAX", "MIN", "SUM"])
-RESERVED = frozenset(
+RESERVED_WORDS = frozenset(
     """
     ALL AND ANY AS ASC BETWEEN BY CASE CROSS DELETE DESC DISTINCT ELSE END EXCEPT EXISTS FALSE
     FETCH FROM FULL GROUP HAVING ILIKE IN INNER INSERT INTERSECT INTO IS JOIN LEFT LIKE LIMIT
@@ -12,7 +12,7 @@ RESERVED = frozenset(
     THEN TRUE UNION UPDATE USING VALUES WHEN WHERE WINDOW WITH
     """.split()  # noqa: SIM905
 )
-KEYWORDS = RESERVED | AGGREGATES
+KEYWORDS = RESERVED_WORDS | AGGREGATES
 
 # The text2sql-data corpora number the aliases of each table: CITYalias0, CITYalias1.
 _NUMBERED_ALIAS = re.compile(r"([A-Z][A-Z0-9_]*)(alias[0-9]+)")

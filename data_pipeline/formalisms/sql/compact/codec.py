@@ -23,7 +23,7 @@ from data_pipeline.formalisms.formalism import Formalism
 from data_pipeline.formalisms.sql import Sql
 from data_pipeline.formalisms.sql.compact import shorthand, syntax
 from data_pipeline.formalisms.sql.compact.expansion import expand
-from data_pipeline.formalisms.sql.compact.joins import JoinGraph, Step
+from data_pipeline.formalisms.sql.compact.joins import Join, JoinGraph
 from data_pipeline.formalisms.sql.compact.shortening import shorten
 
 VERBATIM = "<verbatim>"
@@ -53,7 +53,7 @@ class CompactSql(Codec):
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any]) -> Self:
-        steps = tuple((Step(*step), count) for step, count in fields["graph"]["steps"])
+        steps = tuple((Join(*step), count) for step, count in fields["graph"]["steps"])
         return cls(JoinGraph(steps, tuple(map(tuple, fields["graph"]["columns"]))))
 
 

@@ -5,7 +5,7 @@ import itertools
 from data_pipeline.formalisms.sql.compact import conditions, syntax
 from data_pipeline.formalisms.sql.compact.joins import JoinGraph, Route
 from data_pipeline.formalisms.sql.compact.scope import Scope
-from data_pipeline.formalisms.sql.compact.syntax import Column, Items, Query
+from data_pipeline.formalisms.sql.compact.syntax import Column, Items, Select
 
 # The first conjunct of a conjunction that stays in its order, and names each join by its table.
 UNSORTED: Items = ["<unsorted>"]
@@ -35,18 +35,18 @@ def expand(items: Items, graph: JoinGraph) -> Items:
         return result
 
     def expand_query(items: Items) -> Items:
-        query, scope = Query.of(items), Scope("")
+        query, scope = Select.of(items), Scope("")
         match query.sources:
             case [[str(root)], *others] if root in graph.tables:
                 alias(scope := Scope(root), ())
                 parts = query.head, query.condition, query.tail
                 head, condition, tail = (resolve(scope, part) for part in parts)
                 sources = [*map(syntax.declaration, scope.routes), *others]
-                query = Query(head, sources, condition, tail)
-        query = Query.of(syntax.map_subqueries(query.items(), expand_query))
+                query = Select(head, sources, condition, tail)
+        query = Select.of(syntax.map_subqueries(query.items(), expand_query))
         sources = sorted(query.sources, key=syntax.text)
         condition = _joined(query.condition, scope, set())
-        return Query(query.head, sources, condition, query.tail).items()
+        return Select(query.head, sources, condition, query.tail).items()
 
     return expand_query(items)
 

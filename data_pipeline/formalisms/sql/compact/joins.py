@@ -22,7 +22,7 @@ _MAX_HINTS = 3
 _PRIME = "'"
 
 
-class Step(NamedTuple):
+class Join(NamedTuple):
     """The join `table.column = target.key`, walked towards `target`."""
 
     table: str
@@ -47,7 +47,7 @@ class Step(NamedTuple):
         return self._replace(target=self.target + _PRIME)
 
 
-Route = tuple[Step, ...]
+Route = tuple[Join, ...]
 # A route and a column at its end, or "" for the table itself.
 Place = tuple[Route, str]
 
@@ -56,13 +56,13 @@ Place = tuple[Route, str]
 class JoinGraph:
     """Each join of the training queries with its count, and each (table, column)."""
 
-    steps: tuple[tuple[Step, int], ...]
+    steps: tuple[tuple[Join, int], ...]
     columns: tuple[tuple[str, str], ...]
 
     @classmethod
     def of(cls, queries: Iterable[Items]) -> Self:
         items = [item for query in queries for item in syntax.flatten(query)]
-        steps = collections.Counter(Step.between(*join) for join in syntax.equalities(items))
+        steps = collections.Counter(Join.between(*join) for join in syntax.equalities(items))
         columns = {(syntax.table_of(c.alias), c.name) for c in items if isinstance(c, Column)}
         return cls(tuple(sorted(steps.items())), tuple(sorted(columns)))
 
@@ -124,7 +124,7 @@ class JoinGraph:
                     pending, (total, length + 1, (*route, step), step.target_table, ahead)
                 )
 
-    def _always_named(self, step: Step) -> set[str]:
+    def _always_named(self, step: Join) -> set[str]:
         """Returns what tells a join from its rivals, as origin from destination, or its copies."""
         exits, first = self._exits[step.table], step._replace(target=step.target_table)
         common = (rival for rival, count in exits.items() if count >= _RIVAL_SHARE * exits[first])
@@ -133,8 +133,8 @@ class JoinGraph:
         return forks if step == first else {*forks, step.target}
 
     @functools.cached_property
-    def _exits(self) -> dict[str, collections.Counter[Step]]:
-        exits: dict[str, collections.Counter[Step]] = collections.defaultdict(collections.Counter)
+    def _exits(self) -> dict[str, collections.Counter[Join]]:
+        exits: dict[str, collections.Counter[Join]] = collections.defaultdict(collections.Counter)
         for step, count in self.steps:
             exits[step.table][step] = count
         return exits

@@ -2,14 +2,14 @@
 
 from data_pipeline.formalisms.sql.compact import conditions, syntax
 from data_pipeline.formalisms.sql.compact.expansion import UNSORTED
-from data_pipeline.formalisms.sql.compact.joins import JoinGraph, Step
+from data_pipeline.formalisms.sql.compact.joins import Join, JoinGraph
 from data_pipeline.formalisms.sql.compact.scope import Scope
-from data_pipeline.formalisms.sql.compact.syntax import Column, Item, Items, Query
+from data_pipeline.formalisms.sql.compact.syntax import Column, Item, Items, Select
 
 
 def shorten(items: Items, graph: JoinGraph) -> Items:
     """Drops each alias whose route has a name, with its join. The others stay as they are."""
-    query = Query.of(items)
+    query = Select.of(items)
     scope = _scope(query, graph)
 
     def name(item: Item) -> Items:
@@ -20,11 +20,11 @@ def shorten(items: Items, graph: JoinGraph) -> Items:
     dropped = [syntax.declaration(alias) for alias in scope.routes]
     sources = [source for source in query.sources if source not in dropped]
     sources = [[scope.root], *sources] if dropped else sources
-    query = Query(query.head, sources, _unjoined(query.condition, scope), query.tail)
+    query = Select(query.head, sources, _unjoined(query.condition, scope), query.tail)
     return syntax.map_own(query.items(), name)
 
 
-def _scope(query: Query, graph: JoinGraph) -> Scope:
+def _scope(query: Select, graph: JoinGraph) -> Scope:
     """Follows the joins outwards from the first table that the query mentions."""
     items = list(syntax.own(query.items()))
     correlated = set(syntax.words(syntax.subqueries(items)))
@@ -40,7 +40,7 @@ def _scope(query: Query, graph: JoinGraph) -> Scope:
     for alias in reached:
         for here, there in joins:
             if here.alias == alias and there.alias in free and there.alias not in reached:
-                route = (*scope.routes[alias], Step.between(here, there))
+                route = (*scope.routes[alias], Join.between(here, there))
                 while route in scope.aliases:
                     route = (*route[:-1], route[-1].again())
                 if graph.name(scope.root, (route, "")):

@@ -7,7 +7,7 @@ x = ( SELECT MAX ( x ) FROM t WHERE c ) AND c    x = ( SELECT … WHERE c ) AND 
 from collections.abc import Sequence
 
 from data_pipeline.formalisms.sql.compact import syntax
-from data_pipeline.formalisms.sql.compact.syntax import Items, Query
+from data_pipeline.formalisms.sql.compact.syntax import Items, Select
 
 AND_REST = "<and>"
 SAME = "<same>"
@@ -76,5 +76,5 @@ def _with_repeats(items: Items, repeat: Items) -> Items:
 
 def _repeatable(item: Items) -> Items:
     """Returns a sub-query's condition, unless it has a repeat: those could grow exponentially."""
-    condition = Query.of(item).condition if syntax.is_query(item) else []
+    condition = Select.of(item).condition if syntax.is_query(item) else []
     return [] if SAME in syntax.words(condition) else condition

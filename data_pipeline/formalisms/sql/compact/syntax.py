@@ -26,7 +26,7 @@ Items = list[Item]
 
 
 @dataclasses.dataclass(frozen=True)
-class Query:
+class Select:
     """`head` FROM `sources` WHERE `condition` `tail`."""
 
     head: Items
