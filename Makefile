@@ -2,6 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 CONFIG ?= configs/demo.py
 
+# Without cached bytecode, every process that a test starts would compile JAX's source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint
 
 run: $(VENV)/.installed

@@ -1,4 +1,3 @@
 """The public names of entity linking, as docs/entities.md describes them."""
 
 from data_pipeline.linking import *  # noqa: F403
-from data_pipeline.linking import __all__  # noqa: F401

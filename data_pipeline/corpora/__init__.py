@@ -9,8 +9,6 @@ from data_pipeline.corpora.sql_corpora import ATIS_SQL, GEO_SQL
 from data_pipeline.corpora.wikisql import WIKISQL, WIKISQL_FULL
 from data_pipeline.registry import Registry
 
-__all__ = ["CORPORA", "Contents", "Corpus", "find"]
-
 CORPORA: Registry[Corpus] = Registry(
     "corpus",
     [ATIS_LAMBDA, ATIS_SQL, GEO_LAMBDA, GEO_SQL, GEO_FUNQL, GEO_PROLOG, WIKISQL, WIKISQL_FULL],

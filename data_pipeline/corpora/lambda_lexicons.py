@@ -6,6 +6,7 @@ prediction only, and must never touch a reported score.
 
 import pathlib
 import re
+import time
 from collections.abc import Callable
 
 from data_pipeline.files.downloads import UNIMER, Source, fetch
@@ -29,36 +30,28 @@ _ATIS_COLUMNS = {
     "mn": ("month_number",),
     "ti": ("departure_time", "arrival_time"),
 }
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
 _GEO_KINDS = ("c", "co", "m", "n", "r", "s")
 
-ATIS_SOURCES = (
-    Source(
-        "atis_lambda/atis_lambda_train.tsv",
-        f"{UNIMER}/atis/atis_lambda_train.tsv",
-        "5858bfd5592cd217db2d315322ada3cc42251adee6dc505b0446f6b27de2c722",
-    ),
-    Source(
-        "atis_lambda/lexicon.txt",
-        f"{UNIMER}/atis/db/lexicon.txt",
-        "4606ddbbf6128287b10d56765031a7935167ccc1623b6d9063a0972f201740ce",
-    ),
+_RAW_ATIS = Source(
+    "atis_lambda/atis_lambda_train.tsv",
+    f"{UNIMER}/atis/atis_lambda_train.tsv",
+    "5858bfd5592cd217db2d315322ada3cc42251adee6dc505b0446f6b27de2c722",
 )
-GEO_SOURCES = (
-    Source(
-        "geo_lambda/geo_lambda_calculus_train.tsv",
-        f"{UNIMER}/geo/geo_lambda_calculus_train.tsv",
-        "77643b53ab83368a8c9d6aee9457947af9ca8ff4115cdc62b24f47026a5cdbe5",
-    ),
+_ATIS_LEXICON = Source(
+    "atis_lambda/lexicon.txt",
+    f"{UNIMER}/atis/db/lexicon.txt",
+    "4606ddbbf6128287b10d56765031a7935167ccc1623b6d9063a0972f201740ce",
+)
+_RAW_GEO = Source(
+    "geo_lambda/geo_lambda_calculus_train.tsv",
+    f"{UNIMER}/geo/geo_lambda_calculus_train.tsv",
+    "77643b53ab83368a8c9d6aee9457947af9ca8ff4115cdc62b24f47026a5cdbe5",
 )
 
 
 def atis_linker() -> Linker:
     """Returns the linker for `atis_lambda`: "Boston" is ci0, which stands for `boston:ci`."""
-    train, lexicon = fetch(ATIS_SOURCES)
+    train, lexicon = fetch([_RAW_ATIS, _ATIS_LEXICON])
     pairs = _read(train, lambda meaning: meaning.replace(":_", ":"))
     entries = [e for e in read_lexicon(lexicon) if _ATIS_CUES.isdisjoint(e.phrase.split())]
     return learn_linker(pairs, _LAMBDA, entries, kinds=_ATIS_KINDS)
@@ -66,11 +59,15 @@ def atis_linker() -> Linker:
 
 def atis_sql_entries() -> list[Entry]:
     """Returns how the values of `atis_sql` are said, for `learn_marker_linker`."""
-    (lexicon,) = fetch(ATIS_SOURCES[1:])
+    (lexicon,) = fetch([_ATIS_LEXICON])
     entries = []
     for entry in read_lexicon(lexicon):
         name, _, kind = entry.constant.partition(":")
-        value = str(_MONTHS.index(name) + 1) if kind == "mn" else name.replace("_", " ").upper()
+        value = (
+            str(time.strptime(name, "%B").tm_mon)
+            if kind == "mn"
+            else name.replace("_", " ").upper()
+        )
         value = re.sub("^ST ", "ST. ", value)
         entries += [Entry(entry.phrase, value, column) for column in _ATIS_COLUMNS.get(kind, ())]
     return entries
@@ -78,7 +75,7 @@ def atis_sql_entries() -> list[Entry]:
 
 def geo_linker() -> Linker:
     """Returns the linker for `geo_lambda`: "Texas" is s0, which stands for `texas:s`."""
-    (train,) = fetch(GEO_SOURCES)
+    (train,) = fetch([_RAW_GEO])
     # The preprocessed corpus counts places as mountains, and takes "named" into a name's marker.
     pairs = _read(train, lambda meaning: meaning.replace(":p)", ":m)").replace(":p ", ":m "))
     names = [leaf for _, tree in pairs for leaf in entities(tree) if leaf.kind == "n"]

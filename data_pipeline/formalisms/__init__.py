@@ -7,14 +7,4 @@ from data_pipeline.formalisms.sql import Sql
 from data_pipeline.formalisms.table_sql import TableSql
 from data_pipeline.formalisms.terms import Terms
 from data_pipeline.formalisms.tokens import Tokens
-
-__all__ = [
-    "FORMALISMS",
-    "Formalism",
-    "LambdaCalculus",
-    "Sql",
-    "TableSql",
-    "Terms",
-    "Tokens",
-    "detect",
-]
+from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree

@@ -4,13 +4,3 @@ from data_pipeline.linking.anonymized import learn_marker_linker
 from data_pipeline.linking.learning import learn_linker
 from data_pipeline.linking.lexicon import Entry, read_database, read_lexicon
 from data_pipeline.linking.linker import Linker, Reading
-
-__all__ = [
-    "Entry",
-    "Linker",
-    "Reading",
-    "learn_linker",
-    "learn_marker_linker",
-    "read_database",
-    "read_lexicon",
-]

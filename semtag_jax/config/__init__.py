@@ -2,5 +2,3 @@
 
 from semtag_jax.config.loading import freeze, load, split_spec
 from semtag_jax.config.presets import build
-
-__all__ = ["build", "freeze", "load", "split_spec"]

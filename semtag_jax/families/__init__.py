@@ -8,8 +8,6 @@ from semtag_jax.families.coarse2fine import Coarse2FineFamily
 from semtag_jax.families.family import Family, Guess, Lessons
 from semtag_jax.families.seq2seq import Seq2SeqFamily
 
-__all__ = ["FAMILIES", "Family", "Guess", "Lessons", "suited_to"]
-
 FAMILIES: Registry[type[Family]] = Registry("family", [Seq2SeqFamily, Coarse2FineFamily])
 
 

@@ -2,5 +2,3 @@
 
 from data_pipeline.execution.geoquery.executor import GeoQueryExecutor
 from data_pipeline.execution.geoquery.facts import entries
-
-__all__ = ["GeoQueryExecutor", "entries"]

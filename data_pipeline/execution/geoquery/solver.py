@@ -1,23 +1,14 @@
 """Finds every solution of a goal, choosing its own order for the parts of a conjunction."""
 
 import collections
+import itertools
 import math
 from collections.abc import Sequence
 
 from data_pipeline.errors import MeaningError
 from data_pipeline.execution.geoquery.facts import Fact, Relations
-from data_pipeline.execution.geoquery.goals import (
-    And,
-    Call,
-    Count,
-    Goal,
-    Most,
-    Not,
-    Or,
-    Sum,
-    Superlative,
-)
-from data_pipeline.execution.geoquery.terms import Bindings, Term, Variable, match
+from data_pipeline.execution.geoquery.goals import Call, Goal, Superlative
+from data_pipeline.execution.geoquery.terms import AND, NOT, Bindings, Term, Variable, match
 
 MAX_STEPS = 500_000
 
@@ -51,7 +42,7 @@ class Solver:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._steps = 0
-        self._winners: dict[Superlative | Most, list[Bindings]] = {}
+        self._winners: dict[Superlative, list[Bindings]] = {}
 
     def solve(self, goal: Goal, bindings: Bindings) -> list[Bindings]:
         """Returns each extension of `bindings` under which the goal holds."""
@@ -60,20 +51,16 @@ class Solver:
             case Call():
                 facts = self._index.candidates(goal, bindings)
                 return self._matches([(goal.arguments, fact[1:]) for fact in facts], bindings)
-            case And(goals):
-                return self._conjunction(list(goals), bindings)
-            case Or(goals):
-                return [solution for part in goals for solution in self.solve(part, bindings)]
-            case Not(inner):
-                return [] if self.solve(inner, bindings) else [bindings]
-            case Count(subject, total, inner):
-                count = len(values(subject, self.solve(inner, bindings)))
-                return self._matches([(total, float(count))], bindings)
-            case Sum(subject, measure, total, inner):
+            case Connective(operator, goals):
+                if operator == AND:
+                    return self._conjunction(list(goals), bindings)
+                found = [solution for part in goals for solution in self.solve(part, bindings)]
+                return [bindings] * (not found) if operator == NOT else found
+            case Total(subject, measure, total, inner):
                 things = values(subject, self.solve(inner, bindings))
-                amounts = [amount for thing in things for amount in self._amounts(measure, thing)]
-                return self._matches([(total, math.fsum(amounts))], bindings)
-            case Superlative() | Most():
+                amounts = (self._amounts(measure, thing) if measure else [1] for thing in things)
+                return self._matches([(total, math.fsum(itertools.chain(*amounts)))], bindings)
+            case Superlative():
                 pairs = [(tuple(best), tuple(best.values())) for best in self._best(goal)]
                 return self._matches(pairs, bindings)
 
@@ -91,16 +78,14 @@ class Solver:
         match goal:
             case Call():
                 return 0, len(self._index.candidates(goal, bindings))
-            case Superlative() | Most():
+            case Superlative():
                 return 0, 1
-            case And() | Or():
-                return 1, 0
-            case Count() | Sum():
+            case Total():
                 return 2, 0
-            case Not():
-                return 3, 0
+            case Connective(operator):
+                return 3 if operator == NOT else 1, 0
 
-    def _best(self, goal: Superlative | Most) -> list[Bindings]:
+    def _best(self, goal: Superlative) -> list[Bindings]:
         """Solves apart from the enclosing goals, where a bound subject would win unopposed."""
         if goal not in self._winners:
             solutions = self.solve(goal.goal, {})
@@ -110,15 +95,15 @@ class Solver:
             self._winners[goal] = [each for each in solutions if each[goal.subject] in winners]
         return self._winners[goal]
 
-    def _scores(self, goal: Superlative | Most, solutions: list[Bindings]) -> dict[Term, float]:
+    def _scores(self, goal: Superlative, solutions: list[Bindings]) -> dict[Term, float]:
         things = values(goal.subject, solutions)
-        if isinstance(goal, Superlative):
-            amounts = {thing: self._amounts(goal.measure, thing) for thing in things}
+        if isinstance(goal.by, str):
+            amounts = {thing: self._amounts(goal.by, thing) for thing in things}
             return {thing: goal.best(found) for thing, found in amounts.items() if found}
         groups = collections.defaultdict(list)
         for solution in solutions:
             groups[solution[goal.subject]].append(solution)
-        return {thing: len(values(goal.counted, groups[thing])) for thing in things}
+        return {thing: len(values(goal.by, groups[thing])) for thing in things}
 
     def _amounts(self, measure: str, thing: Term) -> list[float]:
         if isinstance(thing, float):

@@ -15,8 +15,6 @@ from semtag_jax.evaluation.report.sides import held_out
 from semtag_jax.parsing.parser import Parser
 from semtag_jax.run_folder import RunFolder
 
-__all__ = ["write"]
-
 
 def write(
     workdir: paths.Name, *, against: paths.Name | None = None, parser: Parser | None = None
