@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from data_pipeline.errors import MeaningError
 from data_pipeline.execution.geoquery.facts import Fact, Relations
-from data_pipeline.execution.geoquery.goals import Call, Goal, Superlative
+from data_pipeline.execution.geoquery.goals import Call, Connective, Goal, Superlative, Total
 from data_pipeline.execution.geoquery.terms import AND, NOT, Bindings, Term, Variable, match
 
 MAX_STEPS = 500_000
