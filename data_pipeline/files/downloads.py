@@ -2,12 +2,11 @@
 
 import dataclasses
 import hashlib
-import http.client
 import logging
 import os
 import pathlib
 import tarfile
-import urllib.request
+import tempfile
 from collections.abc import Sequence
 
 import platformdirs
@@ -18,7 +17,8 @@ from data_pipeline.files import paths
 GITHUB = "https://raw.githubusercontent.com"
 UNIMER = f"{GITHUB}/JasperGuo/Unimer/b61e8ed68fdbd934c195fa968445540bfa897f2f/data"
 TEXT2SQL = f"{GITHUB}/jkkummerfeld/text2sql-data/5050bad2309a93636ea4788d3660c9202bf11e0e/data"
-TIMEOUT_SECONDS = 5
+TIMEOUT_SECONDS = 10
+RETRIES = 2
 
 logger = logging.getLogger(__name__)
 
@@ -30,9 +30,6 @@ class Source:
     path: str
     url: str
     sha256: str
-
-    def matches(self, content: bytes) -> bool:
-        return hashlib.sha256(content).hexdigest() == self.sha256
 
 
 @dataclasses.dataclass(frozen=True)
@@ -58,35 +55,35 @@ def fetch(sources: Sequence[Source]) -> list[pathlib.Path]:
 
     An archive gives the paths of its members.
     """
-    found = {source: _find_files(source) for source in sources}
-    missing = [source for source, files in found.items() if not files]
     try:
-        return [file for s in sources for file in found[s] or _files(s, _download(s))]
-    except (OSError, http.client.HTTPException) as error:
-        listing = "".join(f"\n  {source.path}  from {source.url}" for source in missing)
+        return [file for source in sources for file in _files(source)]
+    except OSError as error:
+        listing = "".join(f"\n  {s.path}  from {s.url}" for s in sources if not _find(s))
         raise InputError(
             f"could not download the corpus ({error}). Try again, or put these files in a folder "
             f"and name it in SEMTAG_DATA:{listing}\nThe synthetic demo (--config=demo) needs none."
         ) from error
 
 
-def _downloaded(source: Source) -> pathlib.Path:
+def _files(source: Source) -> list[pathlib.Path]:
+    if isinstance(source, Archive):
+        return _given_members(source) or _unpacked(source)
+    return [_checked(source)]
+
+
+def _cached(source: Source) -> pathlib.Path:
     return cache_folder() / "downloads" / source.path
 
 
-def _find_files(source: Source) -> list[pathlib.Path]:
-    if isinstance(source, Archive) and (members := _find_members(source)):
-        return members
-    path = _find(source)
-    return _files(source, path) if path else []
-
-
 def _find(source: Source) -> pathlib.Path | None:
-    candidates = [paths.parse(_downloaded(source))]
-    if folder := os.environ.get("SEMTAG_DATA"):
-        candidates.insert(0, paths.parse(folder) / source.path)
-    path = next((paths.local(path) for path in candidates if path.exists()), None)
-    if path and not source.matches(path.read_bytes()):
+    folders = filter(None, (os.environ.get("SEMTAG_DATA"), cache_folder() / "downloads"))
+    candidates = (paths.parse(folder) / source.path for folder in folders)
+    return next((paths.local(path) for path in candidates if path.exists()), None)
+
+
+def _checked(source: Source) -> pathlib.Path:
+    path = _find(source) or _download(source)
+    if hashlib.sha256(path.read_bytes()).hexdigest() != source.sha256:
         raise InputError(
             f"{path} is corrupt: its SHA-256 is not {source.sha256}. "
             f"Delete it, or replace it with {source.url}"
@@ -95,51 +92,47 @@ def _find(source: Source) -> pathlib.Path | None:
 
 
 def _download(source: Source) -> pathlib.Path:
+    import pooch  # Slow to import, and seldom needed.
+
     logger.info("Downloading %s", source.url)
-    with urllib.request.urlopen(source.url, timeout=TIMEOUT_SECONDS) as response:
-        content = response.read()
-    if not source.matches(content):
-        raise OSError(f"{source.url} does not have the pinned SHA-256")
-    paths.write_atomically(_downloaded(source), content)
-    return _downloaded(source)
+    pooch.get_logger().setLevel(logging.WARNING)
+    name = _cached(source).name
+    # Not straight into the cache, which others may share: only its owner can read pooch's file.
+    with tempfile.TemporaryDirectory() as folder:
+        registry = pooch.Pooch(folder, "", {name: source.sha256}, {name: source.url}, RETRIES)
+        try:
+            file = registry.fetch(name, downloader=pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS))
+        except ValueError as error:
+            raise OSError(f"{source.url} does not have the pinned SHA-256") from error
+        paths.write_atomically(_cached(source), pathlib.Path(file).read_bytes())
+    return _cached(source)
 
 
-def _files(source: Source, path: pathlib.Path) -> list[pathlib.Path]:
-    return _unpack(source, path) if isinstance(source, Archive) else [path]
-
-
-def _unpacked(archive: Archive) -> dict[str, pathlib.Path]:
-    """Returns where each member goes. No name that the archive itself holds becomes a path."""
-    folder = _downloaded(archive).parent / archive.sha256[:12]
-    return {member: folder / pathlib.PurePosixPath(member).name for member in archive.members}
-
-
-def _find_members(archive: Archive) -> list[pathlib.Path]:
-    cached = list(_unpacked(archive).values())
-    if folder := os.environ.get("SEMTAG_DATA"):
-        packed = paths.parse(folder) / archive.path
-        given = [packed.parent / path.name for path in cached]
-        absent = [path.name for path in given if not path.exists()]
-        if not absent:
-            return [paths.local(path) for path in given]
-        if len(absent) < len(given):  # Ignoring the others would hide that they are not used.
-            raise InputError(
-                f"{packed.parent} lacks {', '.join(absent)}. Add what is missing from "
-                f"{archive.url}, or remove the other unpacked files."
-            )
-    return cached if all(path.exists() for path in cached) else []
-
-
-def _unpack(archive: Archive, path: pathlib.Path) -> list[pathlib.Path]:
-    logger.info("Unpacking %s", path)
-    wanted = _unpacked(archive)
-    with tarfile.open(path, "r|*") as tar:
-        for member in tar:
-            name = member.name.removeprefix("./")
-            if name in wanted and member.isfile() and (file := tar.extractfile(member)):
-                paths.write_atomically(wanted.pop(name), file.read())
-    if wanted:
+def _given_members(archive: Archive) -> list[pathlib.Path]:
+    if not (data := os.environ.get("SEMTAG_DATA")):
+        return []
+    folder = (paths.parse(data) / archive.path).parent
+    given = [folder / pathlib.PurePosixPath(member).name for member in archive.members]
+    absent = [path.name for path in given if not path.exists()]
+    if 0 < len(absent) < len(given):  # Ignoring the others would hide that they are not used.
         raise InputError(
-            f"{path} lacks {', '.join(wanted)}. Put the files beside {archive.path} in SEMTAG_DATA."
+            f"{folder} lacks {', '.join(absent)}. Add what is missing from {archive.url}, "
+            "or remove the other unpacked files."
         )
-    return list(_unpacked(archive).values())
+    return [] if absent else list(map(paths.local, given))
+
+
+def _unpacked(archive: Archive) -> list[pathlib.Path]:
+    """Returns the members in the cache. No name that the archive itself holds becomes a path."""
+    folder = _cached(archive).parent / archive.sha256[:12]
+    wanted = {member: folder / pathlib.PurePosixPath(member).name for member in archive.members}
+    if not all(path.exists() for path in wanted.values()):
+        with tarfile.open(_checked(archive), "r|*") as tar:
+            logger.info("Unpacking %s", archive.path)
+            for member in tar:
+                name = member.name.removeprefix("./")
+                if name in wanted and member.isfile() and (file := tar.extractfile(member)):
+                    paths.write_atomically(wanted[name], file.read())
+    if absent := ", ".join(name for name, path in wanted.items() if not path.exists()):
+        raise InputError(f"{archive.path} lacks {absent}. Put the files beside it in SEMTAG_DATA.")
+    return list(wanted.values())

@@ -3,10 +3,12 @@ import http.server
 import io
 import tarfile
 import threading
+import time
 
 import pytest
 
 from data_pipeline.errors import InputError
+from data_pipeline.files import downloads
 from data_pipeline.files.downloads import Archive, Source, fetch
 
 CONTENT = b"ferry to ci0\t( to ci0 )\n" * 100
@@ -33,14 +35,18 @@ class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
         bodies = {"/whole": CONTENT, "/cut": CONTENT[:50], "/other": CONTENT[::-1], "/tar": ARCHIVE}
-        body = bodies.get(self.path)
+        body = CONTENT if self.path == "/stall" else bodies.get(self.path)
         if body is None:
             self.send_error(404)
             return
         self.send_response(200)
         self.send_header("Content-Length", str(len(CONTENT if self.path == "/cut" else body)))
         self.end_headers()
-        self.wfile.write(body)
+        if self.server.requests == ["/stall"]:
+            self.wfile.write(body[:50])
+            self.rfile.read()  # Until the client gives up.
+        else:
+            self.wfile.write(body)
 
     def log_message(self, *_):
         pass
@@ -51,6 +57,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("SEMTAG_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("SEMTAG_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)  # Between attempts.
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests = []
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -67,6 +74,13 @@ def test_a_file_is_downloaded_once(server):
         (path,) = fetch([source(server, "whole")])
     assert path.read_bytes() == CONTENT
     assert server.requests == ["/whole"]
+
+
+def test_a_download_that_stalls_is_tried_again(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(downloads, "TIMEOUT_SECONDS", 1)
+    (path,) = fetch([source(server, "stall")])
+    assert (path, path.read_bytes()) == (tmp_path / "cache/downloads/ferries/pairs.tsv", CONTENT)
+    assert server.requests == ["/stall", "/stall"]
 
 
 @pytest.mark.parametrize(
