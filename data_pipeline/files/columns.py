@@ -45,28 +45,22 @@ def find(header: Sequence[str], columns: Sequence[str], origin: str) -> list[int
         origin: Where the header is, for the error when two columns fit equally well.
     """
     names = [normalize(name) for name in header]
-
-    def position(choices: Sequence[set[str]]) -> int | None:
-        for choice in choices:
-            found = [index for index, name in enumerate(names) if name in choice]
-            if len(found) > 1:
-                rivals = " and ".join(repr(header[index]) for index in found)
-                raise InputError(f"{origin}: cannot choose between the columns {rivals}. {REMEDY}")
-            if found:
-                return found[0]
-        return None
-
-    wanted: list[Sequence[set[str]]]
-    if columns:
-        wanted = [[{normalize(column)}] for column in columns]
-    elif "query" in names and set().union(*_UTTERANCE).isdisjoint(names):
+    wanted: list[Sequence[set[str]]] = [[{normalize(column)}] for column in columns]
+    if not wanted and "query" in names and set().union(*_UTTERANCE).isdisjoint(names):
         wanted = [[{"query"}], [choice - {"query"} for choice in _MEANING]]  # As in "query,sql".
-    else:
-        wanted = [_UTTERANCE, _MEANING]
-    if any(set().union(*choices).isdisjoint(names) for choices in wanted):
+    wanted = wanted or [_UTTERANCE, _MEANING]
+    found = [_fitting(names, choices) for choices in [*wanted, _CATEGORY][:3]]
+    if not all(found[: len(wanted)]):
         return []
-    positions = [position(choices) for choices in [*wanted, _CATEGORY][:3]]
-    return [index for index in positions if index is not None]
+    if len(rivals := max(found, key=len)) > 1:
+        listed = " and ".join(repr(header[index]) for index in rivals)
+        raise InputError(f"{origin}: cannot choose between the columns {listed}. {REMEDY}")
+    return [index for positions in found for index in positions]
+
+
+def _fitting(names: Sequence[str], choices: Sequence[set[str]]) -> list[int]:
+    best = next((choice for choice in choices if not choice.isdisjoint(names)), set())
+    return [index for index, name in enumerate(names) if name in best]
 
 
 def not_found(header: Sequence[str], columns: Sequence[str], origin: str) -> InputError:

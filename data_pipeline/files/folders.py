@@ -11,15 +11,9 @@ from data_pipeline.files import lines, paths
 _logger = logging.getLogger(__name__)
 
 _SIDES = {
-    "train": "train",
-    "training": "train",
-    "dev": "dev",
-    "development": "dev",
-    "val": "dev",
-    "valid": "dev",
-    "validation": "dev",
-    "test": "test",
-    "testing": "test",
+    "train": ("train", "training"),
+    "dev": ("dev", "development", "val", "valid", "validation"),
+    "test": ("test", "testing"),
 }
 
 
@@ -72,7 +66,7 @@ def _existing(name: paths.Name) -> pathlib.Path:
 
 
 def _search(folder: pathlib.Path) -> dict[str, list[pathlib.Path]]:
-    found: dict[str, list[pathlib.Path]] = {"train": [], "dev": [], "test": []}
+    found: dict[str, list[pathlib.Path]] = {side: [] for side in _SIDES}
     # Shorter names first, so that test.tsv comes before test-hard.tsv and hard_test.tsv.
     for file in sorted(folder.glob("*"), key=lambda file: (len(file.stem), file.name)):
         parallel = lines.parallel_files(file)
@@ -80,7 +74,7 @@ def _search(folder: pathlib.Path) -> dict[str, list[pathlib.Path]]:
         if is_target or not file.is_file() or file.name.startswith((".", "~$")):
             continue
         words = re.findall(r"[a-z]+", file.name.lower())
-        side = next((_SIDES[word] for word in words if word in _SIDES), None)
+        side = next((side for word in words for side in _SIDES if word in _SIDES[side]), None)
         if side and (parallel or file.suffix.lower() in (*lines.PAIR_SUFFIXES, ".txt", "")):
             found[side].append(file)
         elif side:

@@ -1,9 +1,8 @@
 """The one place where a user's bytes become text."""
 
-import functools
 import logging
 
-import charset_normalizer
+from charset_normalizer import from_bytes
 
 from data_pipeline.errors import InputError
 from data_pipeline.files import paths
@@ -12,9 +11,7 @@ _logger = logging.getLogger(__name__)
 
 # The first encoding that fits the bytes wins. Left to judge by a text's looks, the library
 # refuses some short files, and reads others in sound UTF-8 as Windows-1252.
-_detect = functools.partial(
-    charset_normalizer.from_bytes, steps=1, chunk_size=1, threshold=99, preemptive_behaviour=False
-)
+_FIRST_FIT: dict = {"steps": 1, "chunk_size": 1, "threshold": 99, "preemptive_behaviour": False}
 
 
 def read_text(path: paths.Name) -> str:
@@ -23,7 +20,7 @@ def read_text(path: paths.Name) -> str:
         data = paths.local(path).read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Give the path of a readable file.") from None
-    match = _detect(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], **_FIRST_FIT).best()
     if match is None or "\0" in (text := str(match)):
         raise InputError(
             f"{path} is not text in a known encoding. Save it as UTF-8. "

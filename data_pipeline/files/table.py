@@ -47,7 +47,7 @@ class Table:
                 f"the table has {len(header)} columns, and the limit is {MAX_COLUMNS}. "
                 "Remove those that the question does not need."
             )
-        rows = tuple(_padded(_cells(row), len(header)) for row in self.rows)
+        rows = tuple(_cells(row, len(header)) for row in self.rows)
         types = tuple(self.types or map(_type, zip(*rows, strict=True)))
         if types and (len(types) != len(header) or any(t not in ("text", "real") for t in types)):
             raise InputError('the table\'s types must be "text" or "real", one for each column')
@@ -100,18 +100,13 @@ def one_each(tables: Table | str | os.PathLike[str] | Sequence[Table], count: in
     raise InputError("table takes a Table, a file name, or a Table for each question")
 
 
-def _cells(row: Sequence[Cell]) -> tuple[Cell, ...]:
-    if isinstance(row, list | tuple) and all(isinstance(cell, Cell) for cell in row):
-        return tuple(row)
-    raise InputError(
-        f"a table's header and rows must be lists of texts or numbers, not {row!r:.60}"
-    )
-
-
-def _padded(row: tuple[Cell, ...], width: int) -> tuple[Cell, ...]:
-    if len(row) > width:
+def _cells(row: Sequence[Cell], width: int = 0) -> tuple[Cell, ...]:
+    """Returns a header, or a row that is filled with None to the header's `width`."""
+    if not isinstance(row, list | tuple) or not all(isinstance(cell, Cell) for cell in row):
+        raise InputError(f"a header and rows must be lists of texts or numbers, not {row!r:.60}")
+    if width and len(row) > width:
         raise InputError(f"a row has {len(row)} cells, but the header has {width}: {row!r:.60}")
-    return row + (None,) * (width - len(row))
+    return (*row, *[None] * (width - len(row)))
 
 
 def _type(column: Sequence[Cell]) -> str:
