@@ -1,87 +1,109 @@
-"""Cuts delimited text into records of cells."""
+"""The one reader of delimited text: it finds the delimiter, and cuts rows into cells."""
 
 import csv
 import itertools
+import logging
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+
+from data_pipeline.errors import InputError
+from data_pipeline.files import paths
+from data_pipeline.files.rows import Row
+
+_logger = logging.getLogger(__name__)
 
 # Earlier ones win ties: cells are full of commas, but seldom hold tabs or semicolons.
 DELIMITERS = {"\t": "a tab", ";": "a semicolon", ",": "a comma", "|": "a bar"}
-MAX_TITLE_ROWS = 10
 
+_HEADER_ROWS = 11  # Ten of title, and the header.
 _SAMPLE_ROWS = 100
-_EXCEL_HINT = re.compile(r"\Asep=.(?=\n)")
-# A quoted cell may hold tabs or line breaks. With both, it is two stray quotes in different rows.
-_TSV_CELL = re.compile(r'("(?:[^"\n]|"")*+"|"(?:[^"\t]|"")*+")(?![^\t\n])|[^\t\n]*')
-_NEEDS_QUOTES = re.compile(r'[",;\t\n]')
+_NEEDS_QUOTES = re.compile(r'[",;\t\n]|^$')
+_QUOTED_OR_NO_TEXT = re.compile(r'".*|\d*', re.DOTALL)
+_BAD_QUOTES = (
+    "a quoted cell is not closed properly or is too long ({}). "
+    "Put quotes around the whole cell, and double those inside it."
+)
 
 
-class Record(NamedTuple):
-    """The cells of a row that starts on `line`, or the `problem` in cutting its `text`."""
+def read(
+    path: paths.Name, text: str, is_header: Callable[[Row], object] = lambda row: False
+) -> tuple[str, list[Row]]:
+    """Returns the delimiter, and the rows that are not blank, whose values are their cells.
 
-    line: int
-    text: str
-    cells: Sequence[str]
-    problem: str = ""
+    The best delimiter reveals a header, cuts all rows alike or, failing that, cuts the most rows.
+    If it leaves over half of them whole, the file has one column.
+    """
+    lines = re.sub(r"\Asep=.(?=\n)", "", text).split("\n")  # Excel's hint.
+
+    def merit(delimiter: str) -> tuple[bool, bool, int]:
+        sample = list(itertools.islice(_rows(path, lines, delimiter), _SAMPLE_ROWS))
+        widths = [len(row.value) for row in sample]
+        cut = [_is_cut(row, delimiter) for row in sample]
+        return (
+            any(map(is_header, sample[:_HEADER_ROWS])),
+            len(set(widths)) == 1 and cut[0],
+            sum(cut) if delimiter == "\t" or 2 * widths.count(1) <= len(widths) else 0,
+        )
+
+    delimiter = max(DELIMITERS, key=merit)
+    return delimiter, list(_rows(path, lines, delimiter))
 
 
-def records(text: str, delimiter: str) -> Iterator[Record]:
-    """Yields every record that is not blank."""
-    text = _EXCEL_HINT.sub("", text)
-    found = _tsv_records(text) if delimiter == "\t" else _csv_records(text, delimiter)
-    return (record for record in found if record.problem or any(map(str.strip, record.cells)))
+def filled(row: Row) -> list[int]:
+    """Returns the positions of the cells that are not blank."""
+    return [index for index, cell in enumerate(row.value) if cell.strip()]
 
 
-def samples(text: str) -> dict[str, list[Record]]:
-    """Returns the first records, as each delimiter cuts them."""
-    return {
-        delimiter: list(itertools.islice(records(text, delimiter), _SAMPLE_ROWS))
-        for delimiter in DELIMITERS
-    }
+def within(width: int, row: Row) -> list[str]:
+    """Returns the cells of a row that fills no more than `width` columns."""
+    if filled(row)[-1] >= width:
+        remedy = "Remove the stray tab." if "\t" in row.original else "Put each cell in quotes."
+        raise InputError(f"there are {len(row.value)} cells, not {width}. {remedy}")
+    return row.value
 
 
-def _csv_records(text: str, delimiter: str) -> Iterator[Record]:
-    lines = text.split("\n")
-    start = 0
+def from_header(rows: list[Row], is_header: Callable[[Row], object]) -> list[Row]:
+    """Returns the rows from the header on, if there is one. A notice quotes each row above it."""
+    start = next((n for n, row in enumerate(rows[:_HEADER_ROWS]) if is_header(row)), 0)
+    for row in rows[:start]:
+        _logger.warning("%s is above the header, and not read: %.80s", row.origin, row.original)
+    return rows[start:]
+
+
+def _is_cut(row: Row, delimiter: str) -> bool:
+    """The wrong delimiter cuts inside brackets or quotes, or leaves a tab in the line."""
+    if len(filled(row)) < 2:
+        return False
+    start, line = row.value[0], row.original.partition("\n")[0]
+    is_whole = start.count("(") <= start.count(")") and start.count('"') % 2 == 0
+    return delimiter == "\t" or ("\t" not in line and (is_whole or line.startswith('"')))
+
+
+def _rows(path: paths.Name, lines: Sequence[str], delimiter: str) -> Iterator[Row]:
+    start, is_tsv = 0, delimiter == "\t"
     while start < len(lines):
-        offset = start
-        rest = (lines[index] + "\n" for index in range(offset, len(lines)))
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+        rest = (lines[index] + "\n" for index in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=not is_tsv, strict=True)
+        row = Row(f"{path}, line {start + 1}", lines[start], [])
         try:
-            for cells in reader:
-                end = offset + reader.line_num
-                yield Record(start + 1, "\n".join(lines[start:end]), cells)
-                start = end
-        except csv.Error as error:
-            problem = (
-                f"a quoted cell is not closed properly or is too long ({error}). "
-                "Put quotes around the whole cell, and double those inside it."
-            )
-            yield Record(start + 1, lines[start], (), problem)
-            start += 1  # An open quote has swallowed the rows below, so read them again.
+            cells = next(reader)
+            row = Row(row.origin, "\n".join(lines[start : start + reader.line_num]), cells)
+        except csv.Error as error:  # An open quote may have swallowed rows, which are read again.
+            row = row._replace(problem=_BAD_QUOTES.format(error))
+        row = _with_typed_quotes(row) if is_tsv else row
+        start += row.original.count("\n") + 1
+        if row.problem or filled(row):
+            yield row
 
 
-def _tsv_records(text: str) -> Iterator[Record]:
-    """Reads both kinds of TSV: scripts write quotes as they are, and spreadsheets as in CSV."""
-    line, start = 1, 0
-    while start < len(text):
-        matches: list[re.Match[str]] = []
-        end = start - 1
-        while not matches or text.startswith("\t", end):
-            match = _TSV_CELL.match(text, end + 1)
-            assert match  # The pattern matches the empty string.
-            matches.append(match)
-            end = match.end()
-        quotes_all = all(match[1] or not match[0] or match[0].isdigit() for match in matches)
-        cells = [_unquote(match[1], quotes_all) if match[1] else match[0] for match in matches]
-        yield Record(line, text[start:end], cells)
-        line += text.count("\n", start, end) + 1
-        start = end + 1
-
-
-def _unquote(cell: str, quotes_all: bool) -> str:
-    """Removes the quotes only if a spreadsheet would have had a reason to add them."""
-    inside = cell[1:-1]
-    needless = inside and not quotes_all and not _NEEDS_QUOTES.search(inside)
-    return cell if needless else inside.replace('""', '"')
+def _with_typed_quotes(row: Row) -> Row:
+    """Restores the quotes that are text. In a TSV, spreadsheets quote cells but scripts do not."""
+    # A quoted cell that spans both rows and columns is two stray quotes.
+    if row.problem or any("\n" in cell and re.search(r"\S *\t", cell) for cell in row.value):
+        line = row.original.partition("\n")[0]
+        return Row(row.origin, line, line.split("\t"))
+    typed = row.original.split("\t")
+    if len(typed) != len(row.value) or all(map(_QUOTED_OR_NO_TEXT.fullmatch, typed)):
+        return row
+    both = zip(row.value, typed, strict=True)
+    return row._replace(value=[cell if _NEEDS_QUOTES.search(cell) else text for cell, text in both])

@@ -1,152 +1,88 @@
 """TSV and CSV files, with or without a header."""
 
-import collections
-import dataclasses
-import logging
+import functools
 import pathlib
 import re
-from collections.abc import Iterator, Sequence
+import statistics
+from collections.abc import Sequence
 
 from data_pipeline.errors import InputError
+from data_pipeline.files import cells
 from data_pipeline.files import columns as column_names
-from data_pipeline.files.cells import DELIMITERS, MAX_TITLE_ROWS, Record, records, samples
-from data_pipeline.files.rows import BadRow, Render, Row, pair, render_lines
-
-_logger = logging.getLogger(__name__)
+from data_pipeline.files.example import Example, pair
+from data_pipeline.files.rows import Render, Row, render_lines
 
 _NAME = re.compile(r"[^\W\d][\w-]*( [\w-]+){0,2}")
 
 
-@dataclasses.dataclass(frozen=True)
-class _Layout:
-    delimiter: str
-    width: int
-    positions: Sequence[int]
-    header: Record | None = None
-
-
-def read(
-    path: pathlib.Path, text: str, columns: Sequence[str]
-) -> tuple[Iterator[Row | BadRow], Render]:
+def read(path: pathlib.Path, text: str, columns: Sequence[str]) -> tuple[list[Row], Render]:
     """Returns the rows of a table, and their writer."""
-    sampled = samples(text)
-    layout = _with_header(path, sampled, columns) or _without_header(path, sampled, columns)
+    named = functools.partial(_named_positions, columns)
+    delimiter, rows = cells.read(path, text, is_header=named)
+    rows = cells.from_header(rows, named)
+    header = rows.pop(0) if rows and named(rows[0]) else None
+    if header:
+        width, positions = len(header.value), named(header)
+    else:
+        width, positions = _without_header(path, rows, delimiter, columns)
+
+    def example(row: Row) -> Example:
+        if header and row.value == header.value:
+            raise InputError("the header appears again. Remove this row.")
+        if len(cells.within(width, row)) < (needed := max(positions[:2]) + 1):
+            remedy = f"Put {cells.DELIMITERS[delimiter]} between the cells."
+            raise InputError(f"the row ends before column {needed}. {remedy}")
+        return pair(row.origin, *(row.value[n] for n in positions if n < len(row.value)))
+
     suffix = path.suffix if path.suffix.lower() in (".tsv", ".csv") else ".txt"
-    header = [layout.header.text] if layout.header else []
-    return _rows(str(path), text, layout), render_lines(suffix, header)
+    render = render_lines(suffix, [header.original] if header else [])
+    return [row.then(example) for row in rows], render
 
 
-def _with_header(
-    path: pathlib.Path, samples: dict[str, list[Record]], columns: Sequence[str]
-) -> _Layout | None:
-    numbers = column_names.numbered(columns)
-    for delimiter, sample in samples.items():
-        for record in sample[: MAX_TITLE_ROWS + 1]:
-            if numbers:
-                is_header = sum(map(column_names.is_usual, record.cells)) > 1
-                positions = numbers if is_header else []
-            else:
-                positions = column_names.find(record.cells, columns, f"{path}, line {record.line}")
-            if positions:
-                return _Layout(delimiter, len(record.cells), positions, record)
-    return None
+def _named_positions(columns: Sequence[str], row: Row) -> list[int]:
+    """Returns where the wanted columns are, if this row is a header."""
+    if numbers := column_names.numbered(columns):
+        return numbers if sum(map(column_names.is_usual, row.value)) > 1 else []
+    return column_names.find(row.value, columns, row.origin)
 
 
 def _without_header(
-    path: pathlib.Path, samples: dict[str, list[Record]], columns: Sequence[str]
-) -> _Layout:
-    delimiter, sample = _best_delimiter(path, samples)
-    first, origin = sample[0], f"{path}, line {sample[0].line}"
-    widths = collections.Counter(len(record.cells) for record in sample)
-    width = max(sorted(widths), key=widths.__getitem__)
+    path: pathlib.Path, rows: Sequence[Row], delimiter: str, columns: Sequence[str]
+) -> tuple[int, list[int]]:
+    """Returns the number of columns, and where the wanted ones are."""
+    cut = [row for row in rows if len(cells.filled(row)) > 1]
+    if not cut:
+        raise InputError(
+            f"{rows[0].origin if rows else path}: cannot find two columns. Put a tab between each "
+            "utterance and its meaning, or save the file as CSV with a header."
+        )
+    width = min(statistics.multimode(len(row.value) for row in cut))
     if numbers := column_names.numbered(columns):
-        return _Layout(delimiter, width, numbers)
-    if columns or _looks_like_header(first, sample[1:]):
-        raise column_names.not_found(first.cells, columns, origin)
+        return width, numbers
+    if columns or _looks_like_header(*cut):
+        raise column_names.not_found(cut[0].value, columns, cut[0].origin)
 
-    regular = [record for record in sample if len(record.cells) == width]
-    positions = sorted({index for record in regular for index in _filled(record)})
+    regular = [row for row in cut if len(row.value) == width]
+    positions = sorted({index for row in regular for index in cells.filled(row)})
+    first, second = ([row.value[index].strip() for row in regular] for index in positions[:2])
     # A third column is a category, unless it is half a meaning or the first holds identifiers.
-    has_category = (
-        len(positions) == 3
-        and delimiter == "\t"
-        and any(" " in record.cells[positions[0]].strip() for record in regular)
-    )
-    if len(positions) > 2 and not has_category:
-        raise InputError(
-            f"{origin}: there are {len(positions)} columns and no header that tells them apart. "
-            + column_names.REMEDY
-        )
-    brackets = [sum("(" in record.cells[index] for record in regular) for index in positions]
-    if 2 * brackets[0] > len(regular) > 2 * brackets[1]:
-        raise InputError(
-            f"{origin}: there is no header, and the first column looks like the meanings. "
-            + column_names.REMEDY
-        )
-    return _Layout(delimiter, width, positions)
+    if len(positions) > (3 if delimiter == "\t" and " " in "".join(first) else 2):
+        doubt = f"there are {len(positions)} columns and no header that tells them apart"
+    elif _share_of_meanings(first) > 0.5 > _share_of_meanings(second):
+        doubt = "there is no header, and the first column looks like the meanings"
+    else:
+        return width, positions
+    raise InputError(f"{cut[0].origin}: {doubt}. {column_names.REMEDY}")
 
 
-def _best_delimiter(
-    path: pathlib.Path, samples: dict[str, list[Record]]
-) -> tuple[str, list[Record]]:
-    """Returns the delimiter that cuts most of the sample into pairs, and the records it cuts."""
-    cut = {
-        delimiter: [record for record in sample if _is_cut(record, delimiter)]
-        for delimiter, sample in samples.items()
-    }
-    best = max(cut, key=lambda delimiter: len(cut[delimiter]) * (2 if delimiter == "\t" else 1))
-    if not cut[best] or (best != "\t" and 2 * len(cut[best]) < len(samples[best])):
-        line = next((record.line for record in samples[best] if record not in cut[best]), 1)
-        raise InputError(
-            f"{path}, line {line}: cannot find two columns. Put a tab between each utterance and "
-            "its meaning, or save the file as CSV with a header."
-        )
-    return best, cut[best]
+def _share_of_meanings(column: Sequence[str]) -> float:
+    return statistics.fmean("(" in cell for cell in column)
 
 
-def _is_cut(record: Record, delimiter: str) -> bool:
-    if len(_filled(record)) < 2:
-        return False
-    # The wrong delimiter cuts inside a meaning's brackets or quotes.
-    start = record.cells[0]
-    is_whole = start.count("(") <= start.count(")") and start.count('"') % 2 == 0
-    return delimiter == "\t" or is_whole or record.text.startswith('"')
+def _looks_like_header(first: Row, *others: Row) -> bool:
+    def only_names(row: Row) -> bool:
+        return all(_NAME.fullmatch(row.value[index].strip()) for index in cells.filled(row))
 
-
-def _filled(record: Record) -> list[int]:
-    return [index for index, cell in enumerate(record.cells) if cell.strip()]
-
-
-def _looks_like_header(first: Record, others: Sequence[Record]) -> bool:
-    def only_names(record: Record) -> bool:
-        return all(_NAME.fullmatch(record.cells[index].strip()) for index in _filled(record))
-
-    return any(map(column_names.is_usual, first.cells[:2])) or (
+    return any(map(column_names.is_usual, first.value[:2])) or (
         bool(others) and only_names(first) and not any(map(only_names, others))
     )
-
-
-def _rows(name: str, text: str, layout: _Layout) -> Iterator[Row | BadRow]:
-    header = layout.header
-    remedy = "Remove the stray tab." if layout.delimiter == "\t" else "Put each cell in quotes."
-    for record in records(text, layout.delimiter):
-        origin, cells = f"{name}, line {record.line}", record.cells
-        if header and record.line < header.line:
-            _logger.warning("%s is above the header, so it is not read: %.80s", origin, record.text)
-        elif header and record.line == header.line:
-            continue
-        elif record.problem:
-            yield BadRow(origin, record.problem)
-        elif header and cells == header.cells:
-            yield BadRow(origin, "the header appears again. Remove this row.")
-        elif any(map(str.strip, cells[layout.width :])):
-            yield BadRow(origin, f"there are {len(cells)} cells, not {layout.width}. {remedy}")
-        elif len(cells) <= max(layout.positions[:2]):
-            yield BadRow(
-                origin,
-                f"the row ends before column {max(layout.positions[:2]) + 1}. "
-                f"Put {DELIMITERS[layout.delimiter]} between the cells.",
-            )
-        else:
-            wanted = (cells[index] for index in layout.positions if index < len(cells))
-            yield pair(origin, record.text, *wanted)

@@ -33,6 +33,13 @@ class Example:
 Splits = dict[str, list[Example]]
 
 
+def pair(origin: str, utterance: str, meaning: str, category: str = "") -> Example:
+    """Returns the example in these cells, without the spaces around them."""
+    # Only in the utterance: in a meaning, the kind of space may be part of a database value.
+    utterance = utterance.replace("\N{NO-BREAK SPACE}", " ").strip()
+    return Example(utterance, meaning.strip(), category.strip(), origin=origin)
+
+
 def tables_of(examples: Iterable[Example]) -> list[Table] | None:
     """Returns each example's table, or None if they have none."""
     return [example.context for example in examples if example.context] or None

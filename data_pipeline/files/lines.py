@@ -2,11 +2,12 @@
 
 import pathlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from data_pipeline.errors import InputError
+from data_pipeline.files.example import Example, pair
 from data_pipeline.files.plain_text import read_text
-from data_pipeline.files.rows import BadRow, Render, Row, pair, render_lines
+from data_pipeline.files.rows import Render, Row, line_rows, render_lines
 
 _IN_OUT = re.compile(r"\s*IN:(.*?)\sOUT:(.*)")
 _PARTNERS = (
@@ -27,17 +28,15 @@ def is_in_out(text: str) -> bool:
     return any(map(_IN_OUT.match, text.lstrip().split("\n", 10)[:10]))
 
 
-def read_in_out(path: pathlib.Path, text: str) -> tuple[Iterator[Row | BadRow], Render]:
+def read_in_out(path: pathlib.Path, text: str) -> tuple[list[Row], Render]:
     """Returns the rows of `IN: … OUT: …` lines, and their writer."""
 
-    def row(origin: str, line: str) -> Row | BadRow:
-        if (match := _IN_OUT.fullmatch(line)) and " OUT: " not in match[2]:
-            return pair(origin, line, match[1], match[2])
-        return BadRow(origin, "the line is not one pair. Write it as 'IN: utterance OUT: meaning'.")
+    def example(row: Row) -> Example:
+        if (match := _IN_OUT.fullmatch(row.original)) and " OUT: " not in match[2]:
+            return pair(row.origin, match[1], match[2])
+        raise InputError("the line is not one pair. Write it as 'IN: utterance OUT: meaning'.")
 
-    lines = enumerate(text.split("\n"), start=1)
-    rows = (row(f"{path}, line {number}", line) for number, line in lines if line.strip())
-    return rows, render_lines(".txt")
+    return [row.then(example) for row in line_rows(path, text)], render_lines(".txt")
 
 
 def parallel_files(path: pathlib.Path) -> tuple[pathlib.Path, pathlib.Path] | None:
@@ -57,9 +56,7 @@ def parallel_files(path: pathlib.Path) -> tuple[pathlib.Path, pathlib.Path] | No
     return None
 
 
-def read_parallel(
-    source: pathlib.Path, target: pathlib.Path
-) -> tuple[Iterator[Row | BadRow], Render]:
+def read_parallel(source: pathlib.Path, target: pathlib.Path) -> tuple[list[Row], Render]:
     """Returns the rows of two line-parallel files, and their writer."""
     utterances, meanings = (read_text(path).rstrip().split("\n") for path in (source, target))
     if len(utterances) != len(meanings):
@@ -67,18 +64,18 @@ def read_parallel(
             f"{source} has {len(utterances)} lines but {target} has {len(meanings)}. "
             "Give each utterance its meaning on the line of the same number."
         )
-    rows = (
-        pair(f"{source} and {target.name}, line {number}", lines, *lines)
+    rows = [
+        Row(origin := f"{source} and {target.name}, line {number}", lines, pair(origin, *lines))
         for number, lines in enumerate(zip(utterances, meanings, strict=True), start=1)
         if any(map(str.strip, lines))
-    )
+    ]
     suffixes = (source.suffix, target.suffix)
     if (source.suffix[1:], target.suffix[1:]) not in _PARTNERS:
         suffixes = (".src", ".tgt")
 
-    def render(side: str, sources: Sequence[tuple[str, str]]) -> dict[str, str]:
+    def render(side: str, originals: Sequence[tuple[str, str]]) -> dict[str, str]:
         return {
-            side + suffix: "".join(lines[index] + "\n" for lines in sources)
+            side + suffix: "".join(lines[index] + "\n" for lines in originals)
             for index, suffix in enumerate(suffixes)
         }
 

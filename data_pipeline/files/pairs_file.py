@@ -1,16 +1,15 @@
 """A file of pairs in any format: reading it, checking its rows and writing its splits."""
 
 import dataclasses
-import os
 import pathlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Self
 
 from data_pipeline.errors import InputError
 from data_pipeline.files import delimited, json_records, lines, paths, text2sql
 from data_pipeline.files.example import Example, Splits
 from data_pipeline.files.plain_text import read_text
-from data_pipeline.files.rows import BadRow, Render, Row
+from data_pipeline.files.rows import Render, Row, by_side, values
 
 MAX_WORDS = 256
 
@@ -25,46 +24,34 @@ class PairsFile:
     """
 
     path: pathlib.Path
-    _rows: Sequence[Row | BadRow] = dataclasses.field(repr=False)
+    _rows: Sequence[Row] = dataclasses.field(repr=False)
     _render: Render = dataclasses.field(repr=False)
-    _sides: Mapping[str, str] = dataclasses.field(default_factory=dict, repr=False)
     excluded: int = 0
 
     @property
     def examples(self) -> list[Example]:
         """The pairs in the file's order. Each has an `origin` of its own."""
-        return [row.example for row in self._rows if isinstance(row, Row)]
+        return [row.value for row in self._rows if not row.problem]
 
     @property
     def skipped(self) -> list[str]:
         """One message for each bad row that was skipped."""
-        return [f"{row.origin}: {row.problem}" for row in self._rows if isinstance(row, BadRow)]
+        return [f"{row.origin}: {row.problem}" for row in self._rows if row.problem]
 
     @property
     def splits(self) -> Splits:
         """The file's own sides, if it has any. A side without pairs is left out."""
-        splits: Splits = {"train": [], "dev": [], "test": []}
-        for example in self.examples if self._sides else ():
-            splits[self._sides[example.origin]].append(example)
-        return {side: examples for side, examples in splits.items() if examples}
+        return {side: examples for side, examples in by_side(self._rows).items() if examples}
 
     def count_skipped(self, side: str) -> int:
         """Returns how many skipped rows belong to one of the file's own sides."""
-        bad_rows = (row for row in self._rows if isinstance(row, BadRow))
-        return sum(self._sides.get(row.origin) == side for row in bad_rows)
+        return sum(row.side == side for row in self._rows if row.problem)
 
     def checked(self, check: Callable[[Example], object], skip_bad_rows: bool = False) -> Self:
         """Treats each row for which `check` raises `InputError` as a bad row."""
-        rows: list[Row | BadRow] = []
-        for row in self._rows:
-            if isinstance(row, Row):
-                try:
-                    check(row.example)
-                except InputError as error:
-                    row = BadRow(row.example.origin, str(error).rstrip(".") + ".")
-                    if not skip_bad_rows:
-                        raise _refusal(row) from None
-            rows.append(row)
+        rows = [row.then(lambda r: check(r.value))._replace(value=row.value) for row in self._rows]
+        if not skip_bad_rows:
+            values(rows, advice="To go on without it, set data.skip_bad_rows.")
         file = dataclasses.replace(self, _rows=rows)
         if not file.examples:
             cause = f"Every row is bad, as in {file.skipped[0]}" if rows else "Add some."
@@ -73,7 +60,7 @@ class PairsFile:
 
 
 def read_file(
-    path: str | os.PathLike[str],
+    path: paths.Name,
     *,
     columns: Sequence[str] = (),
     split: str = "question",
@@ -88,64 +75,52 @@ def read_file(
         split: "query" or "question": which of a text2sql-data file's own splits to use.
         skip_bad_rows: Whether to list bad rows in `skipped` instead of raising `InputError`.
     """
-    if isinstance(columns, str) or len(columns) == 1 or len(columns) > 3:
+    if isinstance(columns, str) or len(columns) not in (0, 2, 3) or len({*columns}) < len(columns):
         raise InputError(
             f"data.columns is {columns!r}. Name the utterance column, the meaning column and, "
-            "if there is one, the category column."
+            "if there is one, the category column, each once."
         )
-    if len(set(columns)) < len(columns):
-        raise InputError(f"data.columns is {columns!r}. Name each column once.")
-    file = _read(paths.local(path), [str(column).strip() for column in columns], split)
-    if not skip_bad_rows and (bad := next((r for r in file._rows if isinstance(r, BadRow)), None)):
-        raise _refusal(bad)
+    path = paths.local(path)
+    rows, render = _read(path, [str(column).strip() for column in columns], split)
+    kept = [row for row in rows if row.side != text2sql.EXCLUDED]
+    file = PairsFile(path, kept, render, excluded=len(rows) - len(kept))
     return file.checked(_check_pair, skip_bad_rows)
 
 
-def write_splits(
-    file: PairsFile, splits: Splits, folder: str | os.PathLike[str]
-) -> list[pathlib.Path]:
+def write_splits(file: PairsFile, splits: Splits, folder: paths.Name) -> list[pathlib.Path]:
     """Writes each side of a split of `file.examples` in the file's format, and returns the paths.
 
     Rows are found by their `origin`, and written as they were read, with their other columns.
     """
     if paths.is_remote(folder):
         raise InputError(f"Cannot write in {folder}. Choose a local folder.")
-    sources = {row.example.origin: row.source for row in file._rows if isinstance(row, Row)}
+    originals = {row.origin: row.original for row in file._rows}
     texts = {
-        pathlib.Path(folder, name): text
+        paths.local(folder) / name: text
         for side, examples in splits.items()
-        for name, text in file._render(side, [sources[pair.origin] for pair in examples]).items()
+        for name, text in file._render(side, [originals[pair.origin] for pair in examples]).items()
     }
-    try:
+    with paths.writing(folder):
         if existing := [str(path) for path in texts if path.exists()]:
             raise InputError(f"{', '.join(existing)} would be overwritten. Choose another folder.")
-        pathlib.Path(folder).mkdir(parents=True, exist_ok=True)
-        for path, text in texts.items():
-            with path.open("x", encoding="utf-8", newline="\n") as output:
-                output.write(text)
-    except OSError as error:
-        raise InputError(f"Cannot write in {folder}: {error.strerror}. Choose another.") from None
+    for path, text in texts.items():
+        paths.write_atomically(path, text)
     return list(texts)
 
 
-def _read(path: pathlib.Path, columns: Sequence[str], split: str) -> PairsFile:
-    rows: Iterable[Row | BadRow]
+def _read(path: pathlib.Path, columns: Sequence[str], split: str) -> tuple[list[Row], Render]:
     if parallel := lines.parallel_files(path):
-        rows, render = lines.read_parallel(*parallel)
-    elif not (text := read_text(path)).strip():
+        return lines.read_parallel(*parallel)
+    if not (text := read_text(path)).strip():
         raise InputError(f"{path} is empty. Give a file of utterances and meanings.")
-    elif json_records.is_json(path, text):
-        records, render = json_records.decode(path, text)
-        values = [record.value for record in records if isinstance(record, json_records.Record)]
-        if values and len(values) == len(records) and text2sql.is_entry(values[0]):
-            sentences, sides, excluded = text2sql.read(path, values, split)
-            return PairsFile(path, sentences, text2sql.render, sides, excluded)
-        rows = json_records.rows(records, columns)
-    elif lines.is_in_out(text):
-        rows, render = lines.read_in_out(path, text)
-    else:
-        rows, render = delimited.read(path, text, columns)
-    return PairsFile(path, list(rows), render)
+    if json_records.is_json(path, text):
+        rows, render = json_records.decode(path, text)
+        if rows and text2sql.is_entry(rows[0].value):
+            return text2sql.read(values(rows), split, str(path)), text2sql.render
+        return json_records.read(rows, columns), render
+    if lines.is_in_out(text):
+        return lines.read_in_out(path, text)
+    return delimited.read(path, text, columns)
 
 
 def _check_pair(example: Example) -> None:
@@ -154,7 +129,3 @@ def _check_pair(example: Example) -> None:
             raise InputError(f"the {name} is empty. Fill it in, or remove the row.")
     if len(example.utterance.split(maxsplit=MAX_WORDS)) > MAX_WORDS:
         raise InputError(f"the utterance has more than {MAX_WORDS} words. Shorten it.")
-
-
-def _refusal(row: BadRow) -> InputError:
-    return InputError(f"{row.origin}: {row.problem} To go on without it, set data.skip_bad_rows.")

@@ -1,39 +1,62 @@
-"""What the reader of each format returns."""
+"""The unit that every reader cuts a file into, on its way from text to a pair."""
 
-import dataclasses
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, Self
 
-from data_pipeline.files.example import Example
+from data_pipeline.errors import InputError
+from data_pipeline.files import paths
 
-
-@dataclasses.dataclass(frozen=True, slots=True)
-class Row:
-    """A pair, and the `source` from which its format can write it again."""
-
-    example: Example
-    source: Any
+SIDES = ("train", "dev", "test")
 
 
-@dataclasses.dataclass(frozen=True, slots=True)
-class BadRow:
-    """A row that holds no pair. `problem` gives the cause and the remedy."""
+class Row(NamedTuple):
+    """One row of a file.
+
+    Attributes:
+        origin: Where it is, such as "pairs.tsv, line 7".
+        original: Its text, or whatever else its format needs to write it again.
+        value: What has been read from it so far: cells or JSON, and in the end an `Example`.
+        problem: Why it could be read no further, with the remedy.
+        side: Its side, if the file has a split of its own.
+    """
 
     origin: str
-    problem: str
+    original: Any
+    value: Any = None
+    problem: str = ""
+    side: str = ""
+
+    def then(self, read: Callable[[Self], Any]) -> Self:
+        """Reads a sound row one step further. An `InputError` becomes its problem."""
+        try:
+            return self if self.problem else self._replace(value=read(self))
+        except InputError as error:
+            return self._replace(problem=str(error).rstrip(".") + ".")
 
 
-# From a side's name and the sources of its rows to the text of each file, by file name.
+# From a side's name and the originals of its rows to the text of each file, by file name.
 Render = Callable[[str, Sequence[Any]], dict[str, str]]
 
 
-def pair(origin: str, source: Any, utterance: str, meaning: str, category: str = "") -> Row:
-    """Returns the row for these cells, without the spaces around them."""
-    # Only in the utterance: in a meaning, the kind of space may be part of a database value.
-    utterance = utterance.replace("\N{NO-BREAK SPACE}", " ").strip()
-    return Row(Example(utterance, meaning.strip(), category.strip(), origin=origin), source)
+def line_rows(path: paths.Name, text: str) -> list[Row]:
+    """Returns a row for each line that is not blank."""
+    lines = enumerate(text.split("\n"), start=1)
+    return [Row(f"{path}, line {number}", line) for number, line in lines if line.strip()]
+
+
+def values(rows: Iterable[Row], advice: str = "") -> list[Any]:
+    """Returns the value of each row, or raises the first problem."""
+    rows = list(rows)
+    if bad := next((row for row in rows if row.problem), None):
+        raise InputError(f"{bad.origin}: {bad.problem} {advice}".rstrip())
+    return [row.value for row in rows]
+
+
+def by_side(rows: Sequence[Row]) -> dict[str, list[Any]]:
+    """Returns the values of each side's sound rows."""
+    return {side: [r.value for r in rows if r.side == side and not r.problem] for side in SIDES}
 
 
 def render_lines(suffix: str, header: Sequence[str] = ()) -> Render:
-    """Returns the writer for rows whose source is their own text."""
-    return lambda side, sources: {side + suffix: "\n".join([*header, *sources, ""])}
+    """Returns the writer for rows whose original is their own text."""
+    return lambda side, lines: {side + suffix: "\n".join([*header, *lines, ""])}

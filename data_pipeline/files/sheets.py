@@ -1,16 +1,16 @@
 """A CSV or TSV file of any columns, such as the table that a question is about."""
 
-import collections
+import functools
 import itertools
 import logging
-import os
 import re
+import statistics
 from collections.abc import Callable, Sequence
 
 from data_pipeline.errors import InputError
-from data_pipeline.files import numbers
-from data_pipeline.files.cells import DELIMITERS, MAX_TITLE_ROWS, Record, records, samples
+from data_pipeline.files import cells, numbers, paths
 from data_pipeline.files.plain_text import read_text
+from data_pipeline.files.rows import Row, values
 
 _logger = logging.getLogger(__name__)
 
@@ -19,18 +19,19 @@ _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 _Column = Sequence[str]
 
 
-def read(path: str | os.PathLike[str]) -> tuple[list[str], list[list[str | None]]]:
+def read(path: paths.Name) -> tuple[list[str], list[list[str | None]]]:
     """Returns the header and the rows. Empty cells are None, and numbers have decimal points."""
     text = read_text(path)
     if re.match(r'\s*(\[\s*)?\{\s*"', text):
         raise InputError(f"{path} is JSON. Save the table as CSV, with a header.")
-    delimiter = _delimiter(text)
-    found = list(records(text, delimiter))
+    delimiter, found = cells.read(path, text)
     if not found:
         raise InputError(f"{path} is empty. Give a CSV file with a header.")
-    header, *body = _without_titles(path, found)
-    _check(path, header, body)
-    rows = [header.cells, *(record.cells for record in body if record.cells != header.cells)]
+    width = statistics.mode(map(_extent, reversed(found)))
+    found = cells.from_header(found, lambda row: not _is_title(row, width))
+    fitted = functools.partial(cells.within, len(found[0].value))
+    header, *body = values(row.then(fitted) for row in found)
+    rows = [header, *(row for row in body if row != header)]
     stripped = ([cell.strip() for cell in row] for row in rows)
     named = [column for column in itertools.zip_longest(*stripped, fillvalue="") if any(column)]
     names = [column[0] for column in named]
@@ -40,45 +41,17 @@ def read(path: str | os.PathLike[str]) -> tuple[list[str], list[list[str | None]
     return names, [[cell or None for cell in row] for row in zip(*columns, strict=True)]
 
 
-def _delimiter(text: str) -> str:
-    """Returns the delimiter that cuts the most rows. With none for half, there is one column."""
-    sampled = samples(text)
-    cut = {key: sum(len(record.cells) > 1 for record in sampled[key]) for key in DELIMITERS}
-    best = max(cut, key=cut.__getitem__)
-    return best if 2 * cut[best] >= len(sampled[best]) else "\t"
+def _is_title(row: Row, width: int) -> bool:
+    is_short = _extent(row) == 1 or 2 * len(row.value) <= width
+    return is_short and _extent(row) < width and not row.problem
 
 
-def _without_titles(path: str | os.PathLike[str], found: list[Record]) -> list[Record]:
-    ((width, _),) = collections.Counter(map(_extent, found[::-1])).most_common(1)
-
-    def is_title(record: Record) -> bool:
-        is_short = _extent(record) == 1 or 2 * len(record.cells) <= width
-        return is_short and _extent(record) < width and not record.problem
-
-    titles = list(itertools.takewhile(is_title, found[:MAX_TITLE_ROWS]))
-    for title in titles:
-        origin = f"{path}, line {title.line}"
-        _logger.warning("%s is above the header, so it is not read: %.80s", origin, title.text)
-    return found[len(titles) :]
-
-
-def _extent(record: Record) -> int:
+def _extent(row: Row) -> int:
     """Returns the number of cells, up to the last that is filled."""
-    return max((n for n, cell in enumerate(record.cells, start=1) if cell.strip()), default=0)
+    return max(cells.filled(row), default=-1) + 1
 
 
-def _check(path: str | os.PathLike[str], header: Record, body: Sequence[Record]) -> None:
-    for record in (header, *body):
-        if record.problem:
-            raise InputError(f"{path}, line {record.line}: {record.problem}")
-        if _extent(record) > len(header.cells):
-            raise InputError(
-                f"{path}, line {record.line}: there are {_extent(record)} cells, but the header "
-                f"has {len(header.cells)}. Put each cell in quotes, or name every column."
-            )
-
-
-def _warn(path: str | os.PathLike[str], names: Sequence[str], columns: Sequence[_Column]) -> None:
+def _warn(path: paths.Name, names: Sequence[str], columns: Sequence[_Column]) -> None:
     """Points out what would make sums and comparisons silently wrong."""
     for name, column in zip(names, columns, strict=True):
         filled = [cell for cell in column if not numbers.is_missing(cell)]
@@ -94,17 +67,15 @@ def _warn(path: str | os.PathLike[str], names: Sequence[str], columns: Sequence[
 
 def _numbers_only(column: _Column, respell: Callable[[str], str] = str) -> _Column:
     """Returns the cells with gaps left empty, or nothing if this is no column of numbers."""
-    cells = ["" if numbers.is_missing(cell) else respell(cell) for cell in column]
-    return cells if any(cells) and all(map(numbers.is_number, filter(None, cells))) else []
+    texts = ["" if numbers.is_missing(cell) else respell(cell) for cell in column]
+    return texts if any(texts) and all(map(numbers.is_number, filter(None, texts))) else []
 
 
 def _with_points(
-    path: str | os.PathLike[str], names: Sequence[str], columns: list[_Column], delimiter: str
+    path: paths.Name, names: Sequence[str], columns: list[_Column], delimiter: str
 ) -> list[_Column]:
     """Respells decimal commas. A column like "1.234" reads both ways, and follows the others."""
-    points = [_numbers_only(column) for column in columns]
-    commas = [_numbers_only(column, numbers.with_point) for column in columns]
-    both = list(zip(points, commas, strict=True))
+    both = [(_numbers_only(c), _numbers_only(c, numbers.with_point)) for c in columns]
     has_points = any(point and not comma for point, comma in both)
     has_commas = any(comma and not point for point, comma in both)
     prefers_commas = has_commas and not has_points

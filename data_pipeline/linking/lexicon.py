@@ -8,10 +8,12 @@ import re
 import sqlite3
 
 from data_pipeline.errors import InputError
-from data_pipeline.files.plain_text import read_lines
+from data_pipeline.files import cells
+from data_pipeline.files.plain_text import read_text
+from data_pipeline.files.rows import Row, values
 
-_SEPARATOR = re.compile(r"\s*(?::-\s*NP\s*:|\t)\s*")
-_QUOTED_CELL = re.compile(r'".+"')
+_COMMENT = re.compile(r'^[ \t]*"?//.*', re.MULTILINE)
+_NOUN_PHRASE = re.compile(r":-\s*NP\s*:")
 _TYPED = re.compile(r"\S+:[^\W\d]\w*|\w+\(.+\)|constant", re.IGNORECASE)
 _LONGEST_VALUE = 100  # Longer texts are prose, which no question quotes whole.
 
@@ -32,28 +34,27 @@ class Entry:
 
 
 def read_lexicon(path: str | os.PathLike[str]) -> list[Entry]:
-    """Reads `phrase<TAB>constant` or `phrase :- NP : constant` lines, and `//` comments."""
-    entries = []
-    for number, line in enumerate(map(str.strip, read_lines(path)), start=1):
-        if not line or line.startswith("//"):
-            continue
-        fields = _SEPARATOR.split(line)
-        if len(fields) != 2 or not all(fields):
-            raise InputError(
-                f"{path}, line {number}: {line[:80]!r} is not one phrase and one constant. "
-                "Write 'phrase<TAB>constant' or 'phrase :- NP : constant', or start a comment "
-                "with '//'."
-            )
-        if all(_QUOTED_CELL.fullmatch(field) for field in fields):
-            fields = [field[1:-1].replace('""', '"') for field in fields]
-        if [field.lower() for field in fields] != ["phrase", "constant"]:
-            entries.append(Entry(*fields))
+    """Reads a table of phrases and constants, or `phrase :- NP : constant` lines."""
+    _, rows = cells.read(path, _COMMENT.sub("", read_text(path)))
+    found = values(row.then(_entry) for row in rows)
+    entries = [e for e in found if (e.phrase.lower(), e.constant.lower()) != ("phrase", "constant")]
     if not entries:
         raise InputError(f"{path} has no entries. Write one 'phrase<TAB>constant' on each line.")
     swapped = [e for e in entries if _TYPED.fullmatch(e.phrase) and not _TYPED.match(e.constant)]
     if 2 * len(swapped) > len(entries):
         raise InputError(f"{path}: the constants seem to come first. Put each after its phrase.")
     return entries
+
+
+def _entry(row: Row) -> Entry:
+    texts = _NOUN_PHRASE.split(row.original) if _NOUN_PHRASE.search(row.original) else row.value
+    fields = [text.strip() for text in texts if text.strip()]
+    if len(fields) != 2:
+        raise InputError(
+            f"{row.original[:80]!r} is not one phrase and one constant. Write "
+            "'phrase<TAB>constant' or 'phrase :- NP : constant', or start a comment with '//'."
+        )
+    return Entry(*fields)
 
 
 def read_database(path: str | os.PathLike[str]) -> list[Entry]:
