@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from data_pipeline.errors import InputError
-from data_pipeline.files import lines, paths
+from data_pipeline.files import lines, paths, wikisql
 
 _logger = logging.getLogger(__name__)
 
@@ -70,8 +70,8 @@ def _search(folder: pathlib.Path) -> dict[str, list[pathlib.Path]]:
     # Shorter names first, so that test.tsv comes before test-hard.tsv and hard_test.tsv.
     for file in sorted(folder.glob("*"), key=lambda file: (len(file.stem), file.name)):
         parallel = lines.parallel_files(file)
-        is_target = parallel and file != parallel[0]
-        if is_target or not file.is_file() or file.name.startswith((".", "~$")):
+        is_partner = file != parallel[0] if parallel else file.name.endswith(wikisql.TABLES_SUFFIX)
+        if is_partner or not file.is_file() or file.name.startswith((".", "~$")):
             continue
         words = re.findall(r"[a-z]+", file.name.lower())
         side = next((side for word in words for side in _SIDES if word in _SIDES[side]), None)

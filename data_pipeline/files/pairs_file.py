@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Self
 
 from data_pipeline.errors import InputError
-from data_pipeline.files import delimited, json_records, lines, paths, text2sql
+from data_pipeline.files import delimited, json_records, lines, paths, text2sql, wikisql
 from data_pipeline.files.example import Example, Splits
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.rows import Render, Row, by_side, values
@@ -117,6 +117,9 @@ def _read(path: pathlib.Path, columns: Sequence[str], split: str) -> tuple[list[
         rows, render = json_records.decode(path, text)
         if rows and text2sql.is_entry(rows[0].value):
             return text2sql.read(values(rows), split, str(path)), text2sql.render
+        tables = path.with_suffix(wikisql.TABLES_SUFFIX)
+        if not columns and any(wikisql.is_question(row.value, tables) for row in rows):
+            return wikisql.read(rows, render, tables)
         return json_records.read(rows, columns), render
     if lines.is_in_out(text):
         return lines.read_in_out(path, text)

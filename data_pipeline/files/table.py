@@ -77,6 +77,8 @@ class Table:
     def from_json(cls, fields: Mapping[str, Any]) -> Self:
         """Reads what `to_json` returns, or a line of a WikiSQL tables file."""
         rows, types = fields.get("rows") or (), fields.get("types") or ()
+        if not all(isinstance(field, list | tuple) for field in (rows, types)):
+            raise InputError("a table's rows and types must be lists")
         return cls(fields["header"], rows, types, fields.get("id", ""))
 
 

@@ -2,8 +2,8 @@
 
 import dataclasses
 import re
-from collections.abc import Sequence
-from typing import ClassVar, NamedTuple, Self
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar, NamedTuple, Self
 
 from data_pipeline.errors import MeaningError
 from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length
@@ -13,6 +13,7 @@ from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree
 # Both are in the official order. "SELECT" stands for no aggregator.
 AGGREGATORS = ("SELECT", "MAX", "MIN", "COUNT", "SUM", "AVG")
 OPERATORS = ("=", ">", "<")
+MAX_CONDITIONS = 4
 
 _TOKEN = re.compile(rf"{STRING}|{NUMBER.pattern}(?!\w)|\w+|\S")
 _NAME = r'"(?:[^"]|"")*+"'
@@ -33,6 +34,11 @@ _PLAIN_NUMBER = re.compile(r"(?!-0$)(?=.{,15}$)-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?
 def column_token(name: str) -> str:
     """Returns the token for the column with this name."""
     return quote(name, '"')
+
+
+def sketch(operators: Iterable[str]) -> str:
+    """Returns the one token for a sequence of operators, such as "WHERE = >"."""
+    return " ".join(("WHERE", *operators))
 
 
 class Condition(NamedTuple):
@@ -67,6 +73,23 @@ class Query:
             for column, operator, value in _CONDITION.findall(match["where"] or "")
         )
         return cls(match["aggregator"] or "SELECT", unquote(match["column"]), conditions)
+
+    @classmethod
+    def from_json(cls, fields: Any, columns: Sequence[str]) -> Self:
+        """Reads WikiSQL's own notation, which numbers the table's columns and the operators."""
+        match fields:
+            case {"sel": selected, "agg": aggregator, "conds": list(conditions)}:
+                if len(conditions) > MAX_CONDITIONS:
+                    raise MeaningError(f"the query has more than {MAX_CONDITIONS} conditions")
+                where = tuple(_numbered_condition(condition, columns) for condition in conditions)
+                return cls(_at(AGGREGATORS, aggregator), _at(columns, selected), where)
+        raise MeaningError('a query in WikiSQL\'s format needs "sel", "agg" and a list of "conds"')
+
+    @property
+    def template(self) -> str:
+        """The aggregator and the operators. Each table has its own columns, so they are no part."""
+        operators = (condition.operator for condition in self.conditions)
+        return f"{self.aggregator} {sketch(sorted(operators, key=OPERATORS.index))}"
 
     def write(self) -> str:
         selected = column_token(self.column)
@@ -126,6 +149,19 @@ class TableSql(Formalism):
             same_head = (query.aggregator, query.column) == (expected.aggregator, expected.column)
             exact = where and same_head
         return {"exact_match": exact, "normalized_match": exact, "where_accuracy": where}
+
+
+def _numbered_condition(fields: Any, columns: Sequence[str]) -> Condition:
+    match fields:
+        case [column, operator, value] if type(value) in (str, int, float):
+            return Condition(_at(columns, column), _at(OPERATORS, operator), str(value))
+    raise MeaningError(f"a condition is [column, operator, text or number], not {fields!r:.60}")
+
+
+def _at(choices: Sequence[str], index: Any) -> str:
+    if type(index) is not int or not 0 <= index < len(choices):
+        raise MeaningError(f"the index {index!r:.40} is not from 0 to {len(choices) - 1}")
+    return choices[index]
 
 
 def _literal(value: str) -> str:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from data_pipeline.batches.encoding import Instance
 from data_pipeline.batches.preprocessing import MAX_WORDS, Preprocessor
@@ -14,10 +14,12 @@ from data_pipeline.files.table import Table
 from data_pipeline.formalisms.literals import unquote
 from data_pipeline.formalisms.table_sql import (
     AGGREGATORS,
+    MAX_CONDITIONS,
     OPERATORS,
     Condition,
     Query,
     column_token,
+    sketch,
 )
 from data_pipeline.linking import Reading
 
@@ -30,14 +32,7 @@ __all__ = [
     "sketch",
 ]
 
-MAX_CONDITIONS = 4
-
 _column_token = functools.lru_cache(maxsize=1 << 16)(column_token)  # Instances share the strings.
-
-
-def sketch(operators: Iterable[str]) -> str:
-    """Returns the one token for a sequence of operators, such as "WHERE = >"."""
-    return " ".join(("WHERE", *operators))
 
 
 @dataclasses.dataclass(frozen=True)

@@ -48,14 +48,14 @@ def test_the_subset_keeps_the_questions_with_several_conditions(folder):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("dev.jsonl", "{", "format"),
-        ("dev.jsonl", "[]", "format"),
-        ("dev.jsonl", "{}", "lacks 'question'"),
+        ("dev.jsonl", '{"', "not valid JSON"),
+        ("dev.jsonl", "[]\n[]", "format"),
+        ("dev.jsonl", "{}", "needs a 'question'"),
         ("dev.jsonl", line("comets"), "no table 'comets'"),
         ("dev.jsonl", line(question=" "), "empty"),
         ("dev.jsonl", line(sel=-1), "index -1"),
         ("dev.jsonl", line(conds=[[0, 3, "Io"]]), "index 3"),
-        ("dev.jsonl", line(conds=[[0, 0, None]]), "not None"),
+        ("dev.jsonl", line(conds=[[0, 0, None]]), r"not \[0, 0, None\]"),
         ("dev.jsonl", line(conds=[[0, 0, "Io"]] * 5), "more than 4"),
         ("dev.tables.jsonl", '{"id": "x", "header": []}', "no columns"),
     ],
