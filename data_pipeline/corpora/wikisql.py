@@ -21,16 +21,14 @@ _ARCHIVE = Archive(
 )
 
 
-def _read(paths: Sequence[pathlib.Path], split: str, seed: int, *, min_conditions: int) -> Splits:
+def _read(paths: Sequence[pathlib.Path], split: str, seed: int, *, at_least: int) -> Splits:
+    """Returns the questions that have `at_least` so many conditions."""
     del split, seed  # The files are the one split.
     splits: Splits = {}
     for side, questions, tables in zip(SIDES, paths[::2], paths[1::2], strict=True):
         rows, _ = wikisql.read(*json_records.decode(questions, read_text(questions)), tables)
-        splits[side] = [
-            example
-            for example in values(rows)
-            if len(Query.read(example.meaning).conditions) >= min_conditions
-        ]
+        pairs = values(rows)
+        splits[side] = [p for p in pairs if len(Query.read(p.meaning).conditions) >= at_least]
     return splits
 
 
@@ -39,7 +37,7 @@ WIKISQL_FULL = Corpus(
     description="WikiSQL (Zhong et al. 2017)",
     formalism=TableSql(),
     sources=(_ARCHIVE,),
-    read=functools.partial(_read, min_conditions=0),
+    read=functools.partial(_read, at_least=0),
     splits=("question",),
     preprocessed=False,
 )
@@ -48,5 +46,5 @@ WIKISQL = dataclasses.replace(
     WIKISQL_FULL,
     name="wikisql",
     description="The questions of WikiSQL (Zhong et al. 2017) with more than one condition",
-    read=functools.partial(_read, min_conditions=2),
+    read=functools.partial(_read, at_least=2),
 )

@@ -54,9 +54,14 @@ def filled(row: Row) -> list[int]:
     return [index for index, cell in enumerate(row.value) if cell.strip()]
 
 
+def extent(row: Row) -> int:
+    """Returns the number of cells, up to the last that is filled."""
+    return max(filled(row), default=-1) + 1
+
+
 def within(width: int, row: Row) -> list[str]:
     """Returns the cells of a row that fills no more than `width` columns."""
-    if filled(row)[-1] >= width:
+    if extent(row) > width:
         remedy = "Remove the stray tab." if "\t" in row.original else "Put each cell in quotes."
         raise InputError(f"there are {len(row.value)} cells, not {width}. {remedy}")
     return row.value

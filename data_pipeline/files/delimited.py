@@ -12,7 +12,7 @@ from data_pipeline.files import columns as column_names
 from data_pipeline.files.example import Example, pair
 from data_pipeline.files.rows import Render, Row, render_lines
 
-_NAME = re.compile(r"[^\W\d][\w-]*( [\w-]+){0,2}")
+_NAME = re.compile(r"([^\W\d][\w-]*( [\w-]+){0,2})?")
 
 
 def read(path: pathlib.Path, text: str, columns: Sequence[str]) -> tuple[list[Row], Render]:
@@ -59,7 +59,7 @@ def _without_header(
     width = min(statistics.multimode(len(row.value) for row in cut))
     if numbers := column_names.numbered(columns):
         return width, numbers
-    if columns or _looks_like_header(*cut):
+    if columns or _looks_like_header(cut):
         raise column_names.not_found(cut[0].value, columns, cut[0].origin)
 
     regular = [row for row in cut if len(row.value) == width]
@@ -79,10 +79,6 @@ def _share_of_meanings(column: Sequence[str]) -> float:
     return statistics.fmean("(" in cell for cell in column)
 
 
-def _looks_like_header(first: Row, *others: Row) -> bool:
-    def only_names(row: Row) -> bool:
-        return all(_NAME.fullmatch(row.value[index].strip()) for index in cells.filled(row))
-
-    return any(map(column_names.is_usual, first.value[:2])) or (
-        bool(others) and only_names(first) and not any(map(only_names, others))
-    )
+def _looks_like_header(rows: Sequence[Row]) -> bool:
+    first, *others = (all(_NAME.fullmatch(cell.strip()) for cell in row.value) for row in rows)
+    return any(map(column_names.is_usual, rows[0].value[:2])) or (first and set(others) == {False})

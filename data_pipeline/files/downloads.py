@@ -56,19 +56,14 @@ def fetch(sources: Sequence[Source]) -> list[pathlib.Path]:
     An archive gives the paths of its members.
     """
     try:
-        return [file for source in sources for file in _files(source)]
+        found = [_members(s) if isinstance(s, Archive) else [_checked(s)] for s in sources]
     except OSError as error:
         listing = "".join(f"\n  {s.path}  from {s.url}" for s in sources if not _find(s))
         raise InputError(
             f"could not download the corpus ({error}). Try again, or put these files in a folder "
             f"and name it in SEMTAG_DATA:{listing}\nThe synthetic demo (--config=demo) needs none."
         ) from error
-
-
-def _files(source: Source) -> list[pathlib.Path]:
-    if isinstance(source, Archive):
-        return _given_members(source) or _unpacked(source)
-    return [_checked(source)]
+    return [file for files in found for file in files]
 
 
 def _cached(source: Source) -> pathlib.Path:
@@ -76,7 +71,7 @@ def _cached(source: Source) -> pathlib.Path:
 
 
 def _find(source: Source) -> pathlib.Path | None:
-    folders = filter(None, (os.environ.get("SEMTAG_DATA"), cache_folder() / "downloads"))
+    folders = filter(None, (os.environ.get("SEMTAG_DATA"), str(cache_folder() / "downloads")))
     candidates = (paths.parse(folder) / source.path for folder in folders)
     return next((paths.local(path) for path in candidates if path.exists()), None)
 
@@ -108,31 +103,30 @@ def _download(source: Source) -> pathlib.Path:
     return _cached(source)
 
 
-def _given_members(archive: Archive) -> list[pathlib.Path]:
-    if not (data := os.environ.get("SEMTAG_DATA")):
-        return []
-    folder = (paths.parse(data) / archive.path).parent
-    given = [folder / pathlib.PurePosixPath(member).name for member in archive.members]
-    absent = [path.name for path in given if not path.exists()]
-    if 0 < len(absent) < len(given):  # Ignoring the others would hide that they are not used.
-        raise InputError(
-            f"{folder} lacks {', '.join(absent)}. Add what is missing from {archive.url}, "
-            "or remove the other unpacked files."
-        )
-    return [] if absent else list(map(paths.local, given))
+def _members(archive: Archive) -> list[pathlib.Path]:
+    names = [pathlib.PurePosixPath(member).name for member in archive.members]
+    if data := os.environ.get("SEMTAG_DATA"):
+        folder = (paths.parse(data) / archive.path).parent
+        if not (absent := [name for name in names if not (folder / name).exists()]):
+            return [paths.local(folder / name) for name in names]
+        if absent != names:  # Ignoring the others would hide that they are not used.
+            raise InputError(
+                f"{folder} lacks {', '.join(absent)}. Add what is missing from {archive.url}, "
+                "or remove the other unpacked files."
+            )
+    # No name that the archive itself holds becomes a path.
+    files = [_cached(archive).parent / archive.sha256[:12] / name for name in names]
+    if not all(file.exists() for file in files):
+        _unpack(_checked(archive), dict(zip(archive.members, files, strict=True)))
+    return files
 
 
-def _unpacked(archive: Archive) -> list[pathlib.Path]:
-    """Returns the members in the cache. No name that the archive itself holds becomes a path."""
-    folder = _cached(archive).parent / archive.sha256[:12]
-    wanted = {member: folder / pathlib.PurePosixPath(member).name for member in archive.members}
-    if not all(path.exists() for path in wanted.values()):
-        with tarfile.open(_checked(archive), "r|*") as tar:
-            logger.info("Unpacking %s", archive.path)
-            for member in tar:
-                name = member.name.removeprefix("./")
-                if name in wanted and member.isfile() and (file := tar.extractfile(member)):
-                    paths.write_atomically(wanted[name], file.read())
-    if absent := ", ".join(name for name, path in wanted.items() if not path.exists()):
-        raise InputError(f"{archive.path} lacks {absent}. Put the files beside it in SEMTAG_DATA.")
-    return list(wanted.values())
+def _unpack(path: pathlib.Path, wanted: dict[str, pathlib.Path]) -> None:
+    logger.info("Unpacking %s", path)
+    with tarfile.open(path, "r|*") as tar:
+        for member in tar:
+            name = member.name.removeprefix("./")
+            if name in wanted and member.isfile() and (file := tar.extractfile(member)):
+                paths.write_atomically(wanted.pop(name), file.read())
+    if wanted:
+        raise InputError(f"{path} lacks {', '.join(wanted)}. Put them in SEMTAG_DATA, unpacked.")

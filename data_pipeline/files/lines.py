@@ -43,16 +43,12 @@ def parallel_files(path: pathlib.Path) -> tuple[pathlib.Path, pathlib.Path] | No
     """Returns (source, target) if `path` is either, as in train.src or tgt-train.txt."""
     if path.suffix.lower() in PAIR_SUFFIXES or not path.is_file():
         return None
-    parts = re.split(r"([._-])", path.name)
-    for index in reversed(range(len(parts))):
+    for word in reversed(list(re.finditer(r"[^._-]+", path.name))):
+        before, after = path.name[: word.start()], path.name[word.end() :]
         for words in _PARTNERS:
-            if parts[index] in words:
-                source, target = (
-                    path.with_name("".join([*parts[:index], word, *parts[index + 1 :]]))
-                    for word in words
-                )
-                if source.is_file() and target.is_file():
-                    return source, target
+            source, target = (path.with_name(before + other + after) for other in words)
+            if word[0] in words and source.is_file() and target.is_file():
+                return source, target
     return None
 
 
@@ -74,9 +70,7 @@ def read_parallel(source: pathlib.Path, target: pathlib.Path) -> tuple[list[Row]
         suffixes = (".src", ".tgt")
 
     def render(side: str, originals: Sequence[tuple[str, str]]) -> dict[str, str]:
-        return {
-            side + suffix: "".join(lines[index] + "\n" for lines in originals)
-            for index, suffix in enumerate(suffixes)
-        }
+        texts = ("".join(f"{lines[index]}\n" for lines in originals) for index in (0, 1))
+        return {side + suffix: text for suffix, text in zip(suffixes, texts, strict=True)}
 
     return rows, render

@@ -83,8 +83,7 @@ def read_file(
     path = paths.local(path)
     rows, render = _read(path, [str(column).strip() for column in columns], split)
     kept = [row for row in rows if row.side != text2sql.EXCLUDED]
-    file = PairsFile(path, kept, render, excluded=len(rows) - len(kept))
-    return file.checked(_check_pair, skip_bad_rows)
+    return PairsFile(path, kept, render, len(rows) - len(kept)).checked(_check_pair, skip_bad_rows)
 
 
 def write_splits(file: PairsFile, splits: Splits, folder: paths.Name) -> list[pathlib.Path]:

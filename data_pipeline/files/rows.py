@@ -1,6 +1,6 @@
 """The unit that every reader cuts a file into, on its way from text to a pair."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self
 
 from data_pipeline.errors import InputError
@@ -44,9 +44,8 @@ def line_rows(path: paths.Name, text: str) -> list[Row]:
     return [Row(f"{path}, line {number}", line) for number, line in lines if line.strip()]
 
 
-def values(rows: Iterable[Row], advice: str = "") -> list[Any]:
+def values(rows: Sequence[Row], advice: str = "") -> list[Any]:
     """Returns the value of each row, or raises the first problem."""
-    rows = list(rows)
     if bad := next((row for row in rows if row.problem), None):
         raise InputError(f"{bad.origin}: {bad.problem} {advice}".rstrip())
     return [row.value for row in rows]

@@ -27,10 +27,10 @@ def read(path: paths.Name) -> tuple[list[str], list[list[str | None]]]:
     delimiter, found = cells.read(path, text)
     if not found:
         raise InputError(f"{path} is empty. Give a CSV file with a header.")
-    width = statistics.mode(map(_extent, reversed(found)))
+    width = statistics.mode(map(cells.extent, reversed(found)))
     found = cells.from_header(found, lambda row: not _is_title(row, width))
     fitted = functools.partial(cells.within, len(found[0].value))
-    header, *body = values(row.then(fitted) for row in found)
+    header, *body = values([row.then(fitted) for row in found])
     rows = [header, *(row for row in body if row != header)]
     stripped = ([cell.strip() for cell in row] for row in rows)
     named = [column for column in itertools.zip_longest(*stripped, fillvalue="") if any(column)]
@@ -42,13 +42,8 @@ def read(path: paths.Name) -> tuple[list[str], list[list[str | None]]]:
 
 
 def _is_title(row: Row, width: int) -> bool:
-    is_short = _extent(row) == 1 or 2 * len(row.value) <= width
-    return is_short and _extent(row) < width and not row.problem
-
-
-def _extent(row: Row) -> int:
-    """Returns the number of cells, up to the last that is filled."""
-    return max(cells.filled(row), default=-1) + 1
+    is_short = cells.extent(row) == 1 or 2 * len(row.value) <= width
+    return is_short and cells.extent(row) < width and not row.problem
 
 
 def _warn(path: paths.Name, names: Sequence[str], columns: Sequence[_Column]) -> None:

@@ -69,9 +69,12 @@ def _read_entry(entry: dict, split: str, origin: str) -> Iterator[Row]:
         for variable in _field(entry, "variables", list, origin, optional=True)
     }
     for number, sentence in enumerate(_field(entry, "sentences", list, origin), start=1):
-        where = f"{origin}, sentence {number}"
-        label = _label(entry if split == "query" else sentence, f"{split}-split", where)
+        where, key = f"{origin}, sentence {number}", f"{split}-split"
         example = _example(sentence, queries[0].strip(), defaults, where)
+        label = _text((entry if split == "query" else sentence).get(key))
+        if label not in (*SIDES, EXCLUDED) and not label.isdecimal():
+            allowed = "train, dev, test, exclude or a fold number"
+            raise InputError(f'{where}: "{key}" must be {allowed}, not "{label}"')
         yield Row(where, (entry, sentence), example, side=label)
 
 
@@ -88,15 +91,6 @@ def _example(sentence: dict, query: str, defaults: dict[str, str], origin: str) 
         entities=tuple(sorted(item for item in values.items() if item[0] in words)),
         origin=origin,
     )
-
-
-def _label(record: dict, key: str, origin: str) -> str:
-    label = _text(record.get(key)) if isinstance(record, dict) else ""
-    if label not in (*SIDES, EXCLUDED) and not label.isdecimal():
-        raise InputError(
-            f'{origin}: "{key}" must be train, dev, test, exclude or a fold number, not "{label}"'
-        )
-    return label
 
 
 def _field(record: Any, key: str, kind: type, origin: str, *, optional: bool = False) -> Any:

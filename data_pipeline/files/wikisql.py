@@ -17,10 +17,9 @@ TABLES_SUFFIX = ".tables.jsonl"
 
 def is_question(value: Any, tables: pathlib.Path) -> bool:
     """Returns whether decoded JSON is a question about a table, and not just an ordinary pair."""
-    match value:
-        case {"table_id": _, "sql": dict(), **others}:
-            return tables.exists() or not columns.find(list(others), (), str(tables))
-    return False
+    if not (isinstance(value, dict) and "table_id" in value and isinstance(value.get("sql"), dict)):
+        return False
+    return tables.exists() or sum(map(columns.is_usual, value)) <= 2  # "question" and "sql".
 
 
 def read(rows: Sequence[Row], render: Render, tables: pathlib.Path) -> tuple[list[Row], Render]:
@@ -28,7 +27,7 @@ def read(rows: Sequence[Row], render: Render, tables: pathlib.Path) -> tuple[lis
     if not tables.exists():
         raise InputError(f"{tables} is missing. Questions in WikiSQL's format need their tables.")
     text = read_text(tables)
-    found = values(row.then(_table) for row in json_records.decode_lines(tables, text))
+    found = values([row.then(_table) for row in json_records.decode_lines(tables, text)])
     by_id = {table.id: table for table in found}
     rows = [row.then(lambda row: _example(row, by_id)) for row in rows]
     return rows, lambda side, lines: render(side, lines) | {side + TABLES_SUFFIX: text}

@@ -36,7 +36,7 @@ class Entry:
 def read_lexicon(path: str | os.PathLike[str]) -> list[Entry]:
     """Reads a table of phrases and constants, or `phrase :- NP : constant` lines."""
     _, rows = cells.read(path, _COMMENT.sub("", read_text(path)))
-    found = values(row.then(_entry) for row in rows)
+    found = values([row.then(_entry) for row in rows])
     entries = [e for e in found if (e.phrase.lower(), e.constant.lower()) != ("phrase", "constant")]
     if not entries:
         raise InputError(f"{path} has no entries. Write one 'phrase<TAB>constant' on each line.")
