@@ -18,7 +18,10 @@ DELIMITERS = {"\t": "a tab", ";": "a semicolon", ",": "a comma", "|": "a bar"}
 _HEADER_ROWS = 11  # Ten of title, and the header.
 _SAMPLE_ROWS = 100
 _NEEDS_QUOTES = re.compile(r'[",;\t\n]|^$')
-_QUOTED_OR_NO_TEXT = re.compile(r'".*|\d*', re.DOTALL)
+# A writer that quotes all text leaves numbers, dates, truth values and gaps bare.
+_NO_TEXT = r"(?i:[-+.]?\d[-+.,:/\de ]*|na|nan|-?inf|true|false)?"
+_QUOTED_OR_NO_TEXT = re.compile(rf'(?s)".*|{_NO_TEXT}')
+_QUOTED_BY_R = re.compile(rf'"(\\"|[^"])*+"|{_NO_TEXT}')  # It escapes quotes with a backslash.
 _BAD_QUOTES = (
     "a quoted cell is not closed properly or is too long ({}). "
     "Put quotes around the whole cell, and double those inside it."
@@ -106,7 +109,10 @@ def _with_typed_quotes(row: Row) -> Row:
     # A quoted cell that spans both rows and columns is two stray quotes.
     if row.problem or any("\n" in cell and re.search(r"\S *\t", cell) for cell in row.value):
         line = row.original.partition("\n")[0]
-        return Row(row.origin, line, line.split("\t"))
+        typed = line.split("\t")
+        if all(map(_QUOTED_BY_R.fullmatch, typed)):
+            typed = [t[1:-1].replace('\\"', '"') if t.startswith('"') else t for t in typed]
+        return Row(row.origin, line, typed)
     typed = row.original.split("\t")
     if len(typed) != len(row.value) or all(map(_QUOTED_OR_NO_TEXT.fullmatch, typed)):
         return row

@@ -13,6 +13,7 @@ from data_pipeline.files.example import Example, pair
 from data_pipeline.files.rows import Render, Row, render_lines
 
 _NAME = re.compile(r"([^\W\d][\w-]*( [\w-]+){0,2})?")
+_MEANING = re.compile(r"[({]|^\[|^select\b.*\bfrom\b", re.IGNORECASE | re.DOTALL)
 
 
 def read(path: pathlib.Path, text: str, columns: Sequence[str]) -> tuple[list[Row], Render]:
@@ -76,9 +77,17 @@ def _without_header(
 
 
 def _share_of_meanings(column: Sequence[str]) -> float:
-    return statistics.fmean("(" in cell for cell in column)
+    return statistics.fmean(cell.isupper() or bool(_MEANING.search(cell)) for cell in column)
 
 
 def _looks_like_header(rows: Sequence[Row]) -> bool:
-    first, *others = (all(_NAME.fullmatch(cell.strip()) for cell in row.value) for row in rows)
-    return any(map(column_names.is_usual, rows[0].value[:2])) or (first and set(others) == {False})
+    """Returns whether the first row has a usual name, or is only names in a style of its own."""
+
+    def style(row: Row) -> tuple[bool, ...]:
+        only_names = all(_NAME.fullmatch(cell.strip()) for cell in row.value)
+        utterance, meaning, *_ = (row.value[index] for index in cells.filled(row))
+        return only_names, utterance.isupper(), meaning.isupper(), meaning.islower()
+
+    first, *others = map(style, rows)
+    stands_out = first[0] and bool(others) and first not in others
+    return stands_out or any(map(column_names.is_usual, rows[0].value[:2]))

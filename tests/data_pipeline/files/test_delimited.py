@@ -94,3 +94,23 @@ def test_skipping_an_open_quote_loses_one_row_only(write):
     file = read_file(write('text,sql\n"open,f\nred,g\nold,"h"\n'), skip_bad_rows=True)
     assert [example.meaning for example in file.examples] == ["g", "h"]
     assert len(file.skipped) == 1
+
+
+def test_a_tsv_from_r_loses_its_quotes_in_every_row(pairs):
+    text = '"question"\t"sql"\t"weight"\n"Ada"\t"f"\t21.5\n"Cy"\t"g"\tNA\n"Bo"\t"h(\\"a\\")"\t-3\n'
+    assert pairs(text) == [("Ada", "f"), ("Cy", "g"), ("Bo", 'h("a")')]
+
+
+@pytest.mark.parametrize("meaning", ["SELECT c FROM t", "select c from t", "[IN:GET x ]", "GET X"])
+def test_meanings_that_come_first_are_not_read_as_utterances(pairs, meaning):
+    with pytest.raises(InputError, match=r"looks like the meanings.*data\.columns"):
+        pairs(f"{meaning}\twhat is x")
+    assert pairs(f"{meaning}\twhat is x", columns=("2", "1")) == [("what is x", meaning)]
+
+
+@pytest.mark.parametrize("header", ["commands\tactions", "Commands\tActions", "COMMANDS\tACTIONS"])
+def test_an_unknown_header_over_plain_words_is_not_read_as_a_pair(pairs, header):
+    body, expected = "walk\tWALK\nhop twice\tHOP HOP", [("walk", "WALK"), ("hop twice", "HOP HOP")]
+    with pytest.raises(InputError, match=r"line 1: cannot find .*data\.columns"):
+        pairs(f"{header}\n{body}")
+    assert pairs(f"{header}\n{body}", columns=("commands", "actions")) == pairs(body) == expected

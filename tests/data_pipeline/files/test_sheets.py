@@ -68,3 +68,9 @@ def test_what_would_spoil_a_sum_is_pointed_out(read, caplog):
 def test_a_fault_is_named_with_its_place(read, text, cause):
     with pytest.raises(InputError, match=rf"moons\.csv.*{cause}"):
         read(text)
+
+
+@pytest.mark.parametrize("bare", ["21.5", "-3", "1e-04", "NA", "TRUE", "2031-04-09"])
+def test_a_tsv_from_r_loses_its_quotes_in_every_row(read, bare):
+    _, rows = read(f'"Player"\t"School"\t"No"\n"Ada"\t"Duke"\t{bare}\n"Cy"\t"Duke"\t3\n')
+    assert rows == [["Ada", "Duke", None if bare == "NA" else bare], ["Cy", "Duke", "3"]]
