@@ -27,14 +27,20 @@ def decode(path: pathlib.Path, text: str) -> tuple[list[Row], Render]:
     # A lone "{" opens one indented object, and a first line that closes its "[" is a row.
     starts_objects = first.startswith("{") and first.strip() != "{"
     if starts_objects or (rest and not _decoded(path, first).problem):
-        suffix = ".json" if path.suffix == ".json" else ".jsonl"
-        return decode_lines(path, text), render_lines(suffix)
+        rows = decode_lines(path, text)
+        if len(rows) > 1 or _is_row(rows[0].value):
+            return rows, render_lines(".json" if path.suffix == ".json" else ".jsonl")
     (whole,) = values([_decoded(path, text)])
-    if not isinstance(whole, list):
+    if isinstance(whole, list):
+        return list(_items(path, text)), _render_array
+    arrays = [field for field in _fields(whole).values() if isinstance(field, list)]
+    if len(arrays) != 1 or _is_row(whole):
         raise InputError(
-            f"{path} is not a JSON array. Save the pairs as an array, or as one object per line."
+            f"{path} is not a JSON array, nor an object around a single one. "
+            "Save the pairs as an array, or as one object per line."
         )
-    return list(_items(path, text)), _render_array
+    items = enumerate(arrays[0], start=1)
+    return [Row(f"{path}, item {n}", json.dumps(item), item) for n, item in items], _render_array
 
 
 def decode_lines(path: pathlib.Path, text: str) -> list[Row]:
@@ -65,6 +71,13 @@ def _decoded(path: pathlib.Path, text: str) -> Row:
     except (ValueError, RecursionError):
         problem = "the JSON is nested too deeply or has too long a number. Remove that value."
         return Row(str(path), text, problem=problem)
+
+
+def _is_row(value: Any) -> bool:
+    """Returns whether a lone object is a row itself, and not a wrapper such as {"data": […]}."""
+    fields = _fields(value)
+    is_flat = not any(isinstance(field, list) for field in fields.values())
+    return is_flat or sum(map(column_names.is_usual, fields)) > 1 or "sentences" in fields
 
 
 def _items(path: pathlib.Path, text: str) -> Iterator[Row]:

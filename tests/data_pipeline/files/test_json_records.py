@@ -15,6 +15,8 @@ GOOD = '{"text": "red boats", "target": "f(a)"}'
     "dump",
     [
         json.dumps,
+        lambda values: json.dumps({"data": values}),
+        lambda values: json.dumps({"version": 2, "source": "web", "pairs": values}, indent=2),
         lambda values: json.dumps(values, indent=2),
         lambda values: "\n\n".join(map(json.dumps, values)),
     ],
@@ -25,6 +27,10 @@ def test_arrays_and_lines_are_told_apart_by_content(pairs, values, dump):
 
 def test_json_is_recognised_under_any_name(pairs):
     assert pairs(json.dumps(OBJECTS), "pairs.txt") == PAIRS
+
+
+def test_a_lone_pair_is_not_taken_for_a_wrapper(pairs):
+    assert pairs('{"text": "red boats", "target": "f(a)", "spans": [[0, 1]]}') == PAIRS[:1]
 
 
 def test_other_keys_can_be_named(write):
@@ -42,7 +48,9 @@ def test_other_keys_can_be_named(write):
         pytest.param(GOOD + "\n" + "[" * 100_000, "line 2: .* nested too deeply", id="deep"),
         (f"[\n{GOOD},\n\n7]", "line 4, item 2: this is not an object"),
         (f"[\n{GOOD}\n{GOOD}]", "line 3: not valid JSON"),
-        (f'{{\n"data": [{GOOD}]}}', "not a JSON array"),
+        (f'{{\n"train": [{GOOD}], "test": [{GOOD}]}}', "not a JSON array"),
+        (f'{{"train": [{GOOD}], "test": [{GOOD}]}}', "not a JSON array"),
+        (f'{{"data": [{GOOD}, 7]}}', "item 2: this is not an object"),
         ('{"a": "b", "c": "d"}', "among 'a', 'c'"),
         ("[]", "has no pairs"),
     ],
