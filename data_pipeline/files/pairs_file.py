@@ -1,5 +1,6 @@
 """A file of pairs in any format: reading it, checking its rows and writing its splits."""
 
+import contextlib
 import dataclasses
 import pathlib
 from collections.abc import Callable, Sequence
@@ -90,6 +91,7 @@ def write_splits(file: PairsFile, splits: Splits, folder: paths.Name) -> list[pa
     """Writes each side of a split of `file.examples` in the file's format, and returns the paths.
 
     Rows are found by their `origin`, and written as they were read, with their other columns.
+    If one file cannot be written, none is left.
     """
     if paths.is_remote(folder):
         raise InputError(f"Cannot write in {folder}. Choose a local folder.")
@@ -102,14 +104,19 @@ def write_splits(file: PairsFile, splits: Splits, folder: paths.Name) -> list[pa
     with paths.writing(folder):
         if existing := [str(path) for path in texts if path.exists()]:
             raise InputError(f"{', '.join(existing)} would be overwritten. Choose another folder.")
-    for path, text in texts.items():
-        paths.write_atomically(path, text)
+    with contextlib.ExitStack() as undo:
+        for path, text in texts.items():
+            paths.write_atomically(path, text)
+            undo.callback(path.unlink)
+        undo.pop_all()
     return list(texts)
 
 
 def _read(path: pathlib.Path, columns: Sequence[str], split: str) -> tuple[list[Row], Render]:
     if parallel := lines.parallel_files(path):
         return lines.read_parallel(*parallel)
+    if path.name.endswith(wikisql.TABLES_SUFFIX):
+        raise InputError(f"{path} holds tables. Name the file of questions beside it.")
     if not (text := read_text(path)).strip():
         raise InputError(f"{path} is empty. Give a file of utterances and meanings.")
     if json_records.is_json(path, text):

@@ -1,5 +1,6 @@
 import contextlib
 import dataclasses
+import errno
 import os
 import pathlib
 import random
@@ -70,6 +71,23 @@ def test_nothing_is_written_if_a_file_would_be_overwritten(write, tmp_path):
     with pytest.raises(InputError, match=r"test\.tsv would be overwritten"):
         write_splits(file, {"train": file.examples, "test": []}, tmp_path)
     assert not (tmp_path / "train.tsv").exists()
+
+
+def test_a_full_disk_leaves_no_file_and_a_retry_works(write, tmp_path, monkeypatch):
+    file, folder = read_file(write(TEXTS["pairs.tsv"], "pairs.tsv")), tmp_path / "out"
+    splits = {"train": file.examples[:1], "test": file.examples[1:]}
+
+    def fsync(descriptor):
+        if (folder / "train.tsv").exists():
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        with pytest.raises(InputError, match=r"test\.tsv: No space left.*Make room"):
+            write_splits(file, splits, folder)
+    assert not list(folder.iterdir())
+    written = write_splits(file, splits, folder)
+    assert [read_file(path).examples for path in written] == list(splits.values())
 
 
 @pytest.mark.parametrize("name", TEXTS)

@@ -30,6 +30,8 @@ def test_a_question_gets_its_table_and_template(path):
 def test_the_tables_are_no_side(path, caplog):
     assert locate(path.parent) == {"train": path}
     assert not caplog.text
+    with pytest.raises(InputError, match="holds tables"):
+        read_file(path.with_name("train.tables.jsonl"))
 
 
 def test_a_missing_tables_file_is_named(write):
