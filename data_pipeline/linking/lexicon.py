@@ -8,7 +8,7 @@ import re
 import sqlite3
 
 from data_pipeline.errors import InputError
-from data_pipeline.files import cells
+from data_pipeline.files import cells, columns
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.rows import Row, values
 
@@ -35,9 +35,25 @@ class Entry:
 
 def read_lexicon(path: str | os.PathLike[str]) -> list[Entry]:
     """Reads a table of phrases and constants, or `phrase :- NP : constant` lines."""
-    _, rows = cells.read(path, _COMMENT.sub("", read_text(path)))
-    found = values([row.then(_entry) for row in rows])
-    entries = [e for e in found if (e.phrase.lower(), e.constant.lower()) != ("phrase", "constant")]
+    delimiter, rows = cells.read(path, _COMMENT.sub("", read_text(path)), is_header=_named)
+    rows = cells.from_header(rows, _named)
+    # Without a header or remarks, no column is fixed, and an empty cell is only padding.
+    remarked = (found[:2] for found in map(cells.filled, rows) if len(found) > 2)
+    positions = (_named(rows[0]) if rows else []) or next(remarked, [])
+
+    def entry(row: Row) -> Entry:
+        if len(texts := _NOUN_PHRASE.split(row.original)) == 1:
+            # A further tab sets off a remark, but a further comma may be part of the constant.
+            texts = row.value if delimiter == "\t" else cells.within(len(rows[0].value), row)
+            texts = [texts[n] for n in positions if n < len(texts)] if positions else texts
+        if len(fields := [text.strip() for text in texts if text.strip()]) != 2:
+            raise InputError(
+                f"{row.original[:80]!r} is not one phrase and one constant. Write "
+                "'phrase<TAB>constant' or 'phrase :- NP : constant', or start a comment with '//'."
+            )
+        return Entry(*fields)
+
+    entries = values([row.then(entry) for row in rows if not _named(row)])
     if not entries:
         raise InputError(f"{path} has no entries. Write one 'phrase<TAB>constant' on each line.")
     swapped = [e for e in entries if _TYPED.fullmatch(e.phrase) and not _TYPED.match(e.constant)]
@@ -46,15 +62,9 @@ def read_lexicon(path: str | os.PathLike[str]) -> list[Entry]:
     return entries
 
 
-def _entry(row: Row) -> Entry:
-    texts = _NOUN_PHRASE.split(row.original) if _NOUN_PHRASE.search(row.original) else row.value
-    fields = [text.strip() for text in texts if text.strip()]
-    if len(fields) != 2:
-        raise InputError(
-            f"{row.original[:80]!r} is not one phrase and one constant. Write "
-            "'phrase<TAB>constant' or 'phrase :- NP : constant', or start a comment with '//'."
-        )
-    return Entry(*fields)
+def _named(row: Row) -> list[int]:
+    """Returns where the phrase and the constant are, if this row is a header."""
+    return columns.find(row.value, ("phrase", "constant"), row.origin)[:2]
 
 
 def read_database(path: str | os.PathLike[str]) -> list[Entry]:

@@ -15,7 +15,7 @@ def test_both_line_formats_are_read(tmp_path, encoding):
     assert read_lexicon(path) == [Entry("malmö", "malmo:po"), Entry("the rock", "gib:po")]
 
 
-@pytest.mark.parametrize("line", ["oban", "oban,oban:po", "a\tb\tc", ":- NP : oban:po"])
+@pytest.mark.parametrize("line", ["oban", "oban,oban:po", "a\t\t", ":- NP : oban:po"])
 def test_a_malformed_line_is_named(tmp_path, line):
     path = tmp_path / "names.txt"
     path.write_text(f"hull\thull:po\n{line}\n")
@@ -29,6 +29,31 @@ def test_a_spreadsheets_quotes_are_removed_but_a_constants_own_are_kept(tmp_path
         Entry("the rock", "gib:po"),
         Entry("the toon", '"Newcastle"'),
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"Washington, DC"\twas:ci\noban\t\toban:po',
+        '"Washington, DC",was:ci\n// a port, and small\noban,oban:po',
+        '"Washington, DC"\twas:ci\noban\toban:po\ta port',
+        "Names;;\nPhrase;Constant;Remark\nWashington, DC;was:ci;the capital\noban;oban:po;",
+        "id|constant|phrase\n1|was:ci|Washington, DC\n2|oban:po|oban",
+    ],
+)
+def test_a_spreadsheet_is_read_without_its_remarks(tmp_path, text):
+    (tmp_path / "names.txt").write_text(text)
+    expected = [Entry("Washington, DC", "was:ci"), Entry("oban", "oban:po")]
+    assert read_lexicon(tmp_path / "names.txt") == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["hull,hull:po\nWashington, DC,was:ci", "hull\thull:po\ta port\noban\t\tto do"]
+)
+def test_no_other_cell_is_taken_for_the_constant(tmp_path, text):
+    (tmp_path / "names.txt").write_text(text)
+    with pytest.raises(InputError, match="line 2"):
+        read_lexicon(tmp_path / "names.txt")
 
 
 def test_swapped_columns_are_refused(tmp_path):
