@@ -23,7 +23,7 @@ def read_text(path: paths.Name) -> str:
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], **_FIRST_FIT).best()
     if match is None or "\0" in (text := str(match)):
         raise InputError(
-            f"{path} is not text in a known encoding. Save it as UTF-8. "
+            f"{path} is not text in a known encoding, or holds a NUL byte. Save it as UTF-8. "
             "Save the sheet as CSV UTF-8 if it is a workbook, and unpack it if it is an archive."
         )
     if match.encoding == "cp1252":

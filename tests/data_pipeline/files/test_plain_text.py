@@ -49,7 +49,7 @@ def test_windows_1252_is_announced(tmp_path, caplog, start):
         (b"PK\x03\x04\x14\0sheet", "Save the sheet as CSV"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0sheet", "Save the sheet as CSV"),
         (gzip.compress(b"some text", mtime=0), "UTF-8"),
-        (b"some\0text", "is not text"),
+        (b"some\0text", "a NUL byte"),
         ("no byte-order mark".encode("utf-16-be"), "Save it as UTF-8"),
     ],
 )
