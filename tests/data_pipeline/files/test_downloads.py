@@ -106,7 +106,7 @@ def test_semtag_data_replaces_the_download_and_is_checked(server, tmp_path):
     assert fetch([source(server, "whole")]) == [path]
     path.write_bytes(b"damaged")
     with pytest.raises(InputError, match=r"pairs\.tsv is corrupt"):
-        fetch([source(server, "whole")])
+        fetch([Source("absent.tsv", source(server, "whole").url, SHA256), source(server, "whole")])
     assert path.read_bytes() == b"damaged"
     assert not server.requests
 
