@@ -11,7 +11,7 @@ from data_pipeline.files.downloads import GITHUB, Archive
 from data_pipeline.files.example import Splits
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.rows import SIDES, values
-from data_pipeline.formalisms.table_sql import Query, TableSql
+from data_pipeline.formalisms.table_sql import TableSql
 
 _ARCHIVE = Archive(
     "wikisql/data.tar.bz2",
@@ -26,9 +26,10 @@ def _read(paths: Sequence[pathlib.Path], split: str, seed: int, *, at_least: int
     del split, seed  # The files are the one split.
     splits: Splits = {}
     for side, questions, tables in zip(SIDES, paths[::2], paths[1::2], strict=True):
-        rows, _ = wikisql.read(*json_records.decode(questions, read_text(questions)), tables)
-        pairs = values(rows)
-        splits[side] = [p for p in pairs if len(Query.read(p.meaning).conditions) >= at_least]
+        decoded, render = json_records.decode(questions, read_text(questions))
+        rows, _ = wikisql.read(decoded, render, tables)
+        pairs = zip(values(rows), values(decoded), strict=True)
+        splits[side] = [pair for pair, fields in pairs if len(fields["sql"]["conds"]) >= at_least]
     return splits
 
 

@@ -98,7 +98,7 @@ def _rows(path: paths.Name, lines: Sequence[str], delimiter: str) -> Iterator[Ro
             row = Row(row.origin, "\n".join(lines[start : start + reader.line_num]), cells)
         except csv.Error as error:  # An open quote may have swallowed rows, which are read again.
             row = row._replace(problem=_BAD_QUOTES.format(error))
-        row = _with_typed_quotes(row) if is_tsv else row
+        row = _with_typed_quotes(row) if is_tsv and (row.problem or '"' in row.original) else row
         start += row.original.count("\n") + 1
         if row.problem or filled(row):
             yield row

@@ -26,11 +26,11 @@ def decode(path: pathlib.Path, text: str) -> tuple[list[Row], Render]:
     first, _, rest = text.strip().partition("\n")
     # A lone "{" opens one indented object, and a first line that closes its "[" is a row.
     starts_objects = first.startswith("{") and first.strip() != "{"
-    if starts_objects or (rest and not _decoded(path, first).problem):
+    if starts_objects or (rest and not _decoded("", first).problem):
         rows = decode_lines(path, text)
         if len(rows) > 1 or _is_row(rows[0].value):
             return rows, render_lines(".json" if path.suffix == ".json" else ".jsonl")
-    (whole,) = values([_decoded(path, text)])
+    (whole,) = values([_decoded(str(path), text, whole_file=True)])
     if isinstance(whole, list):
         return list(_items(path, text)), _render_array
     arrays = [field for field in _fields(whole).values() if isinstance(field, list)]
@@ -45,8 +45,7 @@ def decode(path: pathlib.Path, text: str) -> tuple[list[Row], Render]:
 
 def decode_lines(path: pathlib.Path, text: str) -> list[Row]:
     """Returns the lines of JSON Lines."""
-    rows = line_rows(path, text)
-    return [_decoded(path, row.original)._replace(origin=row.origin) for row in rows]
+    return [_decoded(row.origin, row.original) for row in line_rows(path, text)]
 
 
 def read(rows: Sequence[Row], columns: Sequence[str]) -> list[Row]:
@@ -62,15 +61,15 @@ def read(rows: Sequence[Row], columns: Sequence[str]) -> list[Row]:
     return [row.then(lambda row: _example(row, wanted)) for row in rows]
 
 
-def _decoded(path: pathlib.Path, text: str) -> Row:
+def _decoded(origin: str, text: str, *, whole_file: bool = False) -> Row:
     try:
-        return Row(str(path), text, json.loads(text))
+        return Row(origin, text, json.loads(text))
     except json.JSONDecodeError as error:
+        origin += f", line {error.lineno}" if whole_file else ""
         problem = f"not valid JSON ({error.msg}, column {error.colno}). Correct it there."
-        return Row(f"{path}, line {error.lineno}", text, problem=problem)
     except (ValueError, RecursionError):
         problem = "the JSON is nested too deeply or has too long a number. Remove that value."
-        return Row(str(path), text, problem=problem)
+    return Row(origin, text, problem=problem)
 
 
 def _is_row(value: Any) -> bool:
