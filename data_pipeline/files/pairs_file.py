@@ -44,6 +44,15 @@ class PairsFile:
         """The file's own sides, if it has any. A side without pairs is left out."""
         return {side: examples for side, examples in by_side(self._rows).items() if examples}
 
+    def training_splits(self) -> Splits:
+        """Returns `splits`, or refuses them if there is nothing to train on."""
+        if "train" not in (splits := self.splits):
+            raise InputError(
+                f"{self.path} has only {' and '.join(splits)} questions. Label some as train, "
+                "or divide the file anew with `semtag split`."
+            )
+        return splits
+
     def count_skipped(self, side: str) -> int:
         """Returns how many skipped rows belong to one of the file's own sides."""
         return sum(row.side == side for row in self._rows if row.problem)

@@ -31,6 +31,13 @@ def test_the_files_own_splits_are_kept_and_exclusions_counted(path):
     assert len(read_file(path, split="query").splits["train"]) == 2
 
 
+def test_training_needs_a_train_side(path, write):
+    assert read_file(path).training_splits() == read_file(path).splits
+    file = read_file(write(json.dumps([entry("boats", "dev", "dev", "test")]), "held.json"))
+    with pytest.raises(InputError, match=r"held\.json has only dev and test questions"):
+        file.training_splits()
+
+
 def test_skipped_rows_are_counted_by_side(path):
     def check(example):
         if example.utterance.startswith("boats 0"):
