@@ -32,7 +32,7 @@ def load(settings: ConfigDict) -> tuple[Splits, Formalism, dict[str, int]]:
         logger.info("The files give the sides, so data.split does not apply")
         sides = {side: with_templates(file.examples, formalism) for side, file in files.items()}
     elif (file := files["train"]).splits and settings.split != "length":
-        sides = {"train": [], **file.splits}
+        sides = file.training_splits()
         skipped = {side: file.count_skipped(side) for side in sides}
     else:
         logger.info("Making a %s split of %s", settings.split, file.path)
