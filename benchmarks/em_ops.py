@@ -17,8 +17,7 @@ from jaxtyping import Array
 
 from benchmarks import recording, torch_models
 from benchmarks.torch_models import DEVICE, seconds
-from data_pipeline.batches.buckets import Arrays
-from data_pipeline.batches.vocabulary import PAD
+from data_pipeline.batches import PAD, Arrays
 from semtag_jax import em, runtime
 
 WORDS, SYMBOLS, TAGS = 24, 8, 100

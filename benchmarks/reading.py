@@ -11,8 +11,8 @@ import tempfile
 sys.path.insert(0, str(pathlib.Path(__file__).parents[1]))
 
 from benchmarks import recording
+from data_pipeline import DataSettings
 from data_pipeline.corpora import demo, own_data
-from data_pipeline.settings import DataSettings
 
 SMALL, LARGE = 10_000, 100_000
 

@@ -9,8 +9,7 @@ from torch.nn import functional
 from torch.nn.utils import rnn
 
 from benchmarks import recording
-from data_pipeline.batches.encoding import Vocabularies
-from data_pipeline.batches.vocabulary import END, PAD
+from data_pipeline.batches import END, PAD, Vocabularies
 from semtag_jax.config.settings import ParserSettings, TaggerSettings
 
 Batch = dict[str, Tensor]

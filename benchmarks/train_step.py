@@ -26,17 +26,13 @@ import torch
 
 from benchmarks import recording, torch_models
 from benchmarks.torch_models import DEVICE, seconds
-from data_pipeline.batches.buckets import Arrays
-from data_pipeline.batches.encoding import Instance, Vocabularies
-from data_pipeline.batches.vocabulary import PAD
+from data_pipeline.batches import PAD, Arrays, Instance, Vocabularies
 from data_pipeline.corpora.dataset import Dataset
 from semtag_jax import config, runtime
 from semtag_jax.config.automatic import complete
-from semtag_jax.families import Lessons, tagging
-from semtag_jax.families.seq2seq import Seq2SeqFamily
+from semtag_jax.families import Lessons, Seq2SeqFamily, tagging
 from semtag_jax.run_folder import RunFolder
-from semtag_jax.training import devices, loaders, update
-from semtag_jax.training.task import Task
+from semtag_jax.training import Task, devices, loaders, update
 
 # The presets, the stage, and the PyTorch model of each measurement.
 CASES: dict[str, tuple[str, str, type[torch.nn.Module]]] = {

@@ -1,3 +1,3 @@
 """The public name of the pairs that `entities.learn_marker_linker` takes."""
 
-from data_pipeline.files.example import Example as Example
+from data_pipeline.files import Example as Example

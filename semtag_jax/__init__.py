@@ -4,10 +4,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from data_pipeline.errors import InputError
-    from data_pipeline.files.table import Table
-    from semtag_jax.parsing.parse import Parse
-    from semtag_jax.parsing.parser import Parser
+    from data_pipeline import InputError
+    from data_pipeline.files import Table
+    from semtag_jax.parsing import Parse, Parser
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "Parse", "Parser", "Table"]

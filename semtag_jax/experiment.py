@@ -11,8 +11,7 @@ from semtag_jax.config import freeze
 from semtag_jax.evaluation.scoring import Metrics
 from semtag_jax.stages.run import Run
 from semtag_jax.stages.start import Request, begin
-from semtag_jax.training import loop
-from semtag_jax.training.task import Task
+from semtag_jax.training import Task, loop
 
 
 def run(

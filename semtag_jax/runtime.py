@@ -7,7 +7,7 @@ import sys
 
 import jax
 
-from data_pipeline.files.downloads import cache_folder
+from data_pipeline.files import cache_folder
 
 _CACHE_BYTES = 2**31
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8

@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 
 TokenPair = tuple[tuple[str, ...], tuple[str, ...]]
 

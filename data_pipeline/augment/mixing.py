@@ -5,16 +5,14 @@ import itertools
 import logging
 from collections.abc import Sequence
 
+from data_pipeline import AugmentSettings, MeaningError
 from data_pipeline.augment import recombination
 from data_pipeline.augment.geca import geca
 from data_pipeline.augment.substitution import substitute
-from data_pipeline.batches.encoding import Instance
-from data_pipeline.batches.preprocessing import Preprocessor
-from data_pipeline.errors import MeaningError
-from data_pipeline.files.example import Example
-from data_pipeline.formalisms.codec import Codec
-from data_pipeline.linking.utterances import MAX_WORDS
-from data_pipeline.settings import AugmentSettings
+from data_pipeline.batches import Instance, Preprocessor
+from data_pipeline.files import Example
+from data_pipeline.formalisms import Codec
+from data_pipeline.linking import MAX_WORDS
 
 logger = logging.getLogger(__name__)
 

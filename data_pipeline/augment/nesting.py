@@ -12,8 +12,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from data_pipeline.augment.queries import PrologQuery, kinds_of_nouns
 from data_pipeline.augment.rules import Fillers, Rule, Slot
-from data_pipeline.formalisms import tree
-from data_pipeline.formalisms.tree import Leaf, Tree
+from data_pipeline.formalisms import Leaf, Tree, tree
 
 # Ends a nested question's markers and variables, to keep them apart from those around it.
 APART = "′"

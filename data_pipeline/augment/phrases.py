@@ -6,10 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from data_pipeline.augment.spans import find_span, label_words
 from data_pipeline.augment.subtrees import Subtree, subtrees
-from data_pipeline.batches.encoding import Instance, Tags
-from data_pipeline.batches.preprocessing import Preprocessor
-from data_pipeline.formalisms import tree
-from data_pipeline.formalisms.tree import Leaf, Role
+from data_pipeline.batches import Instance, Preprocessor, Tags
+from data_pipeline.formalisms import Leaf, Role, tree
 
 
 @dataclasses.dataclass(frozen=True)

@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Self
 
-from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree
+from data_pipeline.formalisms import Leaf, Node, Role, Tree
 
 
 @dataclasses.dataclass(frozen=True)

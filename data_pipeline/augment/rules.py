@@ -7,7 +7,7 @@ import random
 from collections.abc import Collection, Mapping, Sequence
 
 from data_pipeline import text
-from data_pipeline.formalisms.tree import Leaf, Role
+from data_pipeline.formalisms import Leaf, Role
 
 # These kinds tell only how a constant is written, not what it names.
 _UNTYPED = {"entity", "string", "number"}

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Sequence
 
-from data_pipeline.batches.encoding import Instance, Tags
+from data_pipeline.batches import Instance, Tags
 
 # An untagged word helps to say a symbol if the two correlate this well,
 MIN_CORRELATION = 0.3

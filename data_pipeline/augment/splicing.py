@@ -5,15 +5,12 @@ import dataclasses
 import random
 from collections.abc import Iterable, Mapping, Sequence
 
+from data_pipeline import InputError
 from data_pipeline.augment.phrases import Phrase
-from data_pipeline.batches.encoding import Instance
-from data_pipeline.batches.preprocessing import Preprocessor
-from data_pipeline.errors import InputError
-from data_pipeline.files.example import Example
-from data_pipeline.formalisms import tree
-from data_pipeline.formalisms.tree import Leaf
-from data_pipeline.linking.markers import Marker
-from data_pipeline.linking.utterances import Preprocessed
+from data_pipeline.batches import Instance, Preprocessor
+from data_pipeline.files import Example
+from data_pipeline.formalisms import Leaf, tree
+from data_pipeline.linking import Marker, Preprocessed
 
 # Ends the donor's markers and variables, to keep them apart from the host's until all are renamed.
 _APART = "000"

@@ -17,9 +17,8 @@ from data_pipeline.augment.phrases import Phrase, find_phrases
 from data_pipeline.augment.roles import Roles
 from data_pipeline.augment.splicing import Edit, Splicer
 from data_pipeline.augment.subtrees import Surroundings, abstract
-from data_pipeline.batches.encoding import Instance
-from data_pipeline.batches.preprocessing import Preprocessor
-from data_pipeline.formalisms.tree import Leaf
+from data_pipeline.batches import Instance, Preprocessor
+from data_pipeline.formalisms import Leaf
 
 # Bounds the work when the data has fewer new pairs to give than were asked for.
 DRAWS_PER_PAIR = 20

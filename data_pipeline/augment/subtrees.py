@@ -3,8 +3,7 @@
 import dataclasses
 from collections.abc import Iterator
 
-from data_pipeline.formalisms import tree
-from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree
+from data_pipeline.formalisms import Leaf, Node, Role, Tree, tree
 
 Surroundings = tuple[str, ...]
 

@@ -6,17 +6,11 @@ import re
 from collections.abc import Collection, Container, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
-from data_pipeline import text
+from data_pipeline import DataSettings, InputError, text
 from data_pipeline.batches.encoding import Instance
-from data_pipeline.errors import InputError
-from data_pipeline.files.example import Example
-from data_pipeline.files.table import Table
-from data_pipeline.formalisms import Formalism, codecs, detection, tree
-from data_pipeline.formalisms.codec import Codec
-from data_pipeline.formalisms.tree import Leaf, Tree
-from data_pipeline.linking import Linker, Reading, markers
-from data_pipeline.linking.utterances import Preprocessed, Raw
-from data_pipeline.settings import DataSettings
+from data_pipeline.files import Example, Table
+from data_pipeline.formalisms import Codec, Formalism, Leaf, Tree, codecs, detection, tree
+from data_pipeline.linking import Linker, Preprocessed, Raw, Reading, markers
 
 
 @dataclasses.dataclass(frozen=True)

@@ -4,8 +4,8 @@ import collections
 import contextlib
 from collections.abc import Sequence
 
-from data_pipeline.errors import MeaningError
-from data_pipeline.files.example import Example, Splits
+from data_pipeline import MeaningError
+from data_pipeline.files import Example, Splits
 from data_pipeline.formalisms import Formalism, tree
 from data_pipeline.text import question_key
 

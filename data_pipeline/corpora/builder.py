@@ -12,10 +12,7 @@ from typing import Any
 import tensorflow_datasets as tfds
 
 from data_pipeline.corpora.corpus import Pinned
-from data_pipeline.files import locks
-from data_pipeline.files.downloads import cache_folder
-from data_pipeline.files.example import Example, Splits
-from data_pipeline.files.table import Table
+from data_pipeline.files import Example, Splits, Table, cache_folder, locks
 
 _TEXTS = ("utterance", "meaning", "category", "template")
 

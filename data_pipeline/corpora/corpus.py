@@ -6,12 +6,10 @@ import pathlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from data_pipeline.errors import InputError
-from data_pipeline.files.downloads import Source, fetch
-from data_pipeline.files.example import Splits
+from data_pipeline import DataSettings, InputError
+from data_pipeline.files import Source, Splits, fetch
 from data_pipeline.formalisms import Formalism
 from data_pipeline.linking import Entry, Linker
-from data_pipeline.settings import DataSettings
 
 
 class Contents(NamedTuple):

@@ -2,15 +2,10 @@
 
 import pathlib
 
-from data_pipeline import corpora, linking
-from data_pipeline.errors import InputError
-from data_pipeline.execution import geoquery
-from data_pipeline.execution.executor import Executor
-from data_pipeline.execution.sqlite import SqliteExecutor
-from data_pipeline.execution.tables import TableExecutor
+from data_pipeline import DataSettings, InputError, corpora, linking
+from data_pipeline.execution import Executor, SqliteExecutor, TableExecutor, geoquery
 from data_pipeline.files import downloads, paths
 from data_pipeline.formalisms import Formalism, Sql, TableSql
-from data_pipeline.settings import DataSettings
 
 
 def executor(settings: DataSettings, formalism: Formalism) -> Executor | None:

@@ -9,19 +9,15 @@ import logging
 from collections.abc import Mapping, Sequence
 from typing import Self
 
-from data_pipeline import corpora, linking, text
-from data_pipeline.batches import tfdata
-from data_pipeline.batches.preprocessing import Preprocessor
+from data_pipeline import DataSettings, InputError, corpora, linking, text
+from data_pipeline.batches import Preprocessor, tfdata
 from data_pipeline.corpora import databases, own_data
 from data_pipeline.corpora.audit import audit
 from data_pipeline.corpora.corpus import Contents, Corpus, Pinned
 from data_pipeline.corpora.splits import hold_out_fold
-from data_pipeline.errors import InputError
-from data_pipeline.files.example import Example, Splits
+from data_pipeline.files import Example, Splits
 from data_pipeline.formalisms import Formalism, tree
-from data_pipeline.linking import markers
-from data_pipeline.linking.utterances import Preprocessed, Raw
-from data_pipeline.settings import DataSettings
+from data_pipeline.linking import Preprocessed, Raw, markers
 
 logger = logging.getLogger(__name__)
 

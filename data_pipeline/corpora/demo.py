@@ -5,11 +5,11 @@ import functools
 import random
 import re
 
+from data_pipeline import DataSettings
 from data_pipeline.corpora import splits
 from data_pipeline.corpora.corpus import Contents, Corpus
-from data_pipeline.files.example import Example
+from data_pipeline.files import Example
 from data_pipeline.formalisms import LambdaCalculus, tree
-from data_pipeline.settings import DataSettings
 
 FORMALISM = LambdaCalculus()
 

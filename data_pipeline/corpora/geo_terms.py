@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.corpora.splits import split_off_dev
 from data_pipeline.execution import geoquery
-from data_pipeline.files.downloads import GITHUB, TEXT2SQL, UNIMER, Source, fetch
-from data_pipeline.files.example import Splits
-from data_pipeline.files.pairs_file import read_file
-from data_pipeline.formalisms.terms import Terms
+from data_pipeline.files import Source, Splits, fetch, read_file
+from data_pipeline.files.downloads import GITHUB, TEXT2SQL, UNIMER
+from data_pipeline.formalisms import Terms
 
 _SUBS = f"{GITHUB}/SALT-NLP/SUBS/4f2d7917a247cae6a16799cdb779e25ceaf88763/datasets/geo/funql"
 _FUNQL_SHA256 = {

@@ -8,11 +8,9 @@ from collections.abc import Sequence
 from data_pipeline.corpora import splits
 from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.corpora.lambda_lexicons import atis_linker, geo_linker
-from data_pipeline.files.downloads import GITHUB, UNIMER, Source
-from data_pipeline.files.example import Splits
-from data_pipeline.files.pairs_file import read_file
-from data_pipeline.formalisms import tree
-from data_pipeline.formalisms.lambda_calculus import LambdaCalculus
+from data_pipeline.files import Source, Splits, read_file
+from data_pipeline.files.downloads import GITHUB, UNIMER
+from data_pipeline.formalisms import LambdaCalculus, tree
 
 _DUAL = f"{GITHUB}/rhythmcao/semantic-parsing-dual/bd419acf391a9f5fe9eeedbcf7799b350138a6da/data"
 _ATIS_SHA256 = {

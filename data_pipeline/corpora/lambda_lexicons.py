@@ -9,10 +9,10 @@ import re
 import time
 from collections.abc import Callable
 
-from data_pipeline.files.downloads import UNIMER, Source, fetch
-from data_pipeline.files.plain_text import read_lines
-from data_pipeline.formalisms import LambdaCalculus
-from data_pipeline.formalisms.tree import Tree, entities
+from data_pipeline.files import Source, fetch, read_lines
+from data_pipeline.files.downloads import UNIMER
+from data_pipeline.formalisms import LambdaCalculus, Tree
+from data_pipeline.formalisms.tree import entities
 from data_pipeline.linking import Entry, Linker, learn_linker, read_lexicon
 from data_pipeline.text import tokenize
 

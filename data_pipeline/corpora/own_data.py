@@ -5,15 +5,12 @@ import functools
 import logging
 import pathlib
 
-from data_pipeline import formalisms
+from data_pipeline import DataSettings, formalisms
 from data_pipeline.corpora import splits
 from data_pipeline.corpora.corpus import Contents, Corpus
-from data_pipeline.files import folders, pairs_file
-from data_pipeline.files.example import Example, Splits
+from data_pipeline.files import Example, Splits, folders, pairs_file
 from data_pipeline.formalisms import Formalism, tree
-from data_pipeline.linking import markers
-from data_pipeline.linking.utterances import Raw
-from data_pipeline.settings import DataSettings
+from data_pipeline.linking import Raw, markers
 
 logger = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ import hashlib
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 
-from data_pipeline.errors import InputError
-from data_pipeline.files.example import Example, Splits
+from data_pipeline import InputError
+from data_pipeline.files import Example, Splits
 from data_pipeline.text import question_key
 
 TEST_PERCENT = 20

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 
 from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.corpora.lambda_lexicons import atis_sql_entries
-from data_pipeline.files import text2sql
-from data_pipeline.files.downloads import TEXT2SQL, Source
-from data_pipeline.files.example import Splits
-from data_pipeline.formalisms.sql import Sql
+from data_pipeline.files import Source, Splits, text2sql
+from data_pipeline.files.downloads import TEXT2SQL
+from data_pipeline.formalisms import Sql
 
 _SQL = Sql(style="._ _( _.")
 

@@ -6,12 +6,11 @@ import pathlib
 from collections.abc import Sequence
 
 from data_pipeline.corpora.corpus import Pinned
-from data_pipeline.files import json_records, wikisql
+from data_pipeline.files import Splits, json_records, wikisql
 from data_pipeline.files.downloads import GITHUB, Archive
-from data_pipeline.files.example import Splits
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.rows import SIDES, values
-from data_pipeline.formalisms.table_sql import TableSql
+from data_pipeline.formalisms import TableSql
 
 _ARCHIVE = Archive(
     "wikisql/data.tar.bz2",

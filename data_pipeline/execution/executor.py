@@ -3,7 +3,7 @@
 import abc
 from collections.abc import Mapping, Sequence
 
-from data_pipeline.files.example import Example
+from data_pipeline.files import Example
 
 
 class Executor(abc.ABC):

@@ -10,13 +10,11 @@ import sqlite3
 import time
 from collections.abc import Iterable, Mapping, Sequence
 
-from data_pipeline.errors import InputError, MeaningError
+from data_pipeline import InputError, MeaningError
 from data_pipeline.execution.executor import Executor
-from data_pipeline.files import paths
-from data_pipeline.files.example import Example
-from data_pipeline.formalisms import tree
+from data_pipeline.files import Example, paths
+from data_pipeline.formalisms import Sql, tree
 from data_pipeline.formalisms.literals import fill_markers, quote, unquote
-from data_pipeline.formalisms.sql import Sql
 
 ResultRow = tuple[int | float | str | bytes | None, ...]
 

@@ -8,11 +8,10 @@ import sqlite3
 import unicodedata
 from typing import Any
 
-from data_pipeline.errors import MeaningError
+from data_pipeline import MeaningError
 from data_pipeline.execution.executor import Executor
-from data_pipeline.files import numbers
-from data_pipeline.files.example import Example
-from data_pipeline.files.table import Cell, Table
+from data_pipeline.files import Example, Table, numbers
+from data_pipeline.files.table import Cell
 from data_pipeline.formalisms.table_sql import (
     AGGREGATORS,
     OPERATORS,

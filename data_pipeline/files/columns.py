@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Sequence
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 
 # The second set counts only where the first is absent: beside "question", a column called
 # "source" says where the question came from.

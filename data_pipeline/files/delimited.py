@@ -6,7 +6,7 @@ import re
 import statistics
 from collections.abc import Sequence
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import cells
 from data_pipeline.files import columns as column_names
 from data_pipeline.files.example import Example, pair

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import platformdirs
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import paths
 
 GITHUB = "https://raw.githubusercontent.com"

@@ -5,7 +5,7 @@ import pathlib
 import re
 from collections.abc import Sequence
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import lines, paths, wikisql
 
 _logger = logging.getLogger(__name__)

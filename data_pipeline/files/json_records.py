@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import columns as column_names
 from data_pipeline.files.example import Example, pair
 from data_pipeline.files.rows import Render, Row, line_rows, render_lines, values

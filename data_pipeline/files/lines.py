@@ -4,7 +4,7 @@ import pathlib
 import re
 from collections.abc import Sequence
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files.example import Example, pair
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.rows import Render, Row, line_rows, render_lines

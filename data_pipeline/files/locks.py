@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import filelock
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import paths
 
 logger = logging.getLogger(__name__)

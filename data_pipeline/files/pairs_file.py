@@ -6,7 +6,7 @@ import pathlib
 from collections.abc import Callable, Sequence
 from typing import Self
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import delimited, json_records, lines, paths, text2sql, wikisql
 from data_pipeline.files.example import Example, Splits
 from data_pipeline.files.plain_text import read_text

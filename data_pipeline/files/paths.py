@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 
 from etils import epath
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 
 Name = str | os.PathLike[str]
 

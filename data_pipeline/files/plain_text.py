@@ -4,7 +4,7 @@ import logging
 
 from charset_normalizer import from_bytes
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import paths
 
 _logger = logging.getLogger(__name__)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import paths
 
 SIDES = ("train", "dev", "test")

@@ -7,7 +7,7 @@ import re
 import statistics
 from collections.abc import Callable, Sequence
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import cells, numbers, paths
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.rows import Row, values

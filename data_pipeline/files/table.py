@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import numbers, sheets
 
 MAX_COLUMNS = 64

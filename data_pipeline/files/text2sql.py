@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files.example import Example, Splits
 from data_pipeline.files.rows import SIDES, Row, by_side
 from data_pipeline.formalisms.literals import fill_markers

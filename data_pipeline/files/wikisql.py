@@ -4,7 +4,7 @@ import pathlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import columns, json_records
 from data_pipeline.files.example import Example
 from data_pipeline.files.plain_text import read_text

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from data_pipeline.errors import MeaningError
+from data_pipeline import MeaningError
 from data_pipeline.formalisms.formalism import MAX_DEPTH
 from data_pipeline.formalisms.tree import Leaf, Node, Tree
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from data_pipeline import DataSettings
 from data_pipeline.formalisms.codec import Chain, Codec, chain
 from data_pipeline.formalisms.de_bruijn import DeBruijn, learn_de_bruijn
 from data_pipeline.formalisms.formalism import Formalism
 from data_pipeline.formalisms.spelled_names import SpelledNames
 from data_pipeline.formalisms.sql.compact.codec import CompactSql, learn_compact
 from data_pipeline.formalisms.sql.joined_aliases import JoinedAliases
-from data_pipeline.settings import DataSettings
 
 _CODECS = {cls.name: cls for cls in (Codec, CompactSql, DeBruijn, JoinedAliases, SpelledNames)}
 

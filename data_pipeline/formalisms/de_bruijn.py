@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
-from data_pipeline.errors import MeaningError
+from data_pipeline import MeaningError
 from data_pipeline.formalisms import Formalism, tree
 from data_pipeline.formalisms.codec import Codec
 from data_pipeline.formalisms.tree import Leaf, Node, Role

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
-from data_pipeline.errors import MeaningError
+from data_pipeline import MeaningError
 from data_pipeline.formalisms.tree import Leaf, Role, Tree
 
 MAX_TOKENS = 2048

@@ -10,7 +10,7 @@ import re
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
-from data_pipeline.errors import MeaningError
+from data_pipeline import MeaningError
 from data_pipeline.formalisms.formalism import MAX_DEPTH, NUMBER, Formalism, check_length
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree, rename_variables
 

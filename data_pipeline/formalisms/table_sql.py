@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
-from data_pipeline.errors import MeaningError
+from data_pipeline import MeaningError
 from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length
 from data_pipeline.formalisms.literals import STRING, quote, unquote
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree

@@ -12,7 +12,7 @@ import string
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
-from data_pipeline.errors import MeaningError
+from data_pipeline import MeaningError
 from data_pipeline.formalisms import spacing
 from data_pipeline.formalisms.brackets import nest, sequence, split, token_of
 from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from typing import ClassVar
 
-from data_pipeline.errors import MeaningError
+from data_pipeline import MeaningError
 from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree
 

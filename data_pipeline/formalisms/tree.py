@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 
 T = TypeVar("T")
 

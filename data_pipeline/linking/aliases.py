@@ -4,7 +4,7 @@ import collections
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence, Set
 
-from data_pipeline.formalisms.tree import Leaf
+from data_pipeline.formalisms import Leaf
 from data_pipeline.linking import lattice, phrases, scoring
 from data_pipeline.linking.lattice import Constant, Mention
 from data_pipeline.linking.phrases import Span

@@ -6,9 +6,9 @@ import functools
 import random
 from collections.abc import Sequence
 
-from data_pipeline.files.example import Example
-from data_pipeline.formalisms import Formalism
-from data_pipeline.formalisms.tree import Leaf, Node, Tree, entities
+from data_pipeline.files import Example
+from data_pipeline.formalisms import Formalism, Leaf, Node, Tree
+from data_pipeline.formalisms.tree import entities
 from data_pipeline.linking.learning import learn_linker
 from data_pipeline.linking.lexicon import Entry
 from data_pipeline.linking.linker import Linker

@@ -4,9 +4,9 @@ import collections
 import logging
 from collections.abc import Iterator, Sequence
 
-from data_pipeline.errors import MeaningError
-from data_pipeline.formalisms import Formalism
-from data_pipeline.formalisms.tree import Leaf, entities
+from data_pipeline import MeaningError
+from data_pipeline.formalisms import Formalism, Leaf
+from data_pipeline.formalisms.tree import entities
 from data_pipeline.linking.lattice import Constant
 from data_pipeline.linking.lexicon import Entry
 

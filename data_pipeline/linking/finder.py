@@ -6,8 +6,7 @@ import functools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from data_pipeline.formalisms import Formalism
-from data_pipeline.formalisms.tree import Leaf, Role
+from data_pipeline.formalisms import Formalism, Leaf, Role
 from data_pipeline.linking import markers, phrases, rules
 from data_pipeline.linking.lattice import Constant, Mention
 

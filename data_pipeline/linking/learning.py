@@ -6,8 +6,8 @@ import random
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from data_pipeline.formalisms import Formalism
-from data_pipeline.formalisms.tree import Leaf, Tree, entities, tokens
+from data_pipeline.formalisms import Formalism, Leaf, Tree
+from data_pipeline.formalisms.tree import entities, tokens
 from data_pipeline.linking import aliases, lattice, markers, phrases, scoring
 from data_pipeline.linking.entries import resolve
 from data_pipeline.linking.finder import Finder, Sense

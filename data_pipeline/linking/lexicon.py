@@ -7,7 +7,7 @@ import pathlib
 import re
 import sqlite3
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import cells, columns
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.rows import Row, values

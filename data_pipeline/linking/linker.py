@@ -6,9 +6,9 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from typing import Self
 
-from data_pipeline.errors import InputError
-from data_pipeline.formalisms import detection
-from data_pipeline.formalisms.tree import Leaf, Role, Tree, entities, map_leaves, tokens
+from data_pipeline import InputError
+from data_pipeline.formalisms import Leaf, Role, Tree, detection
+from data_pipeline.formalisms.tree import entities, map_leaves, tokens
 from data_pipeline.linking import lattice, phrases, scoring
 from data_pipeline.linking.finder import Finder, RuleUse, Sense
 from data_pipeline.linking.lattice import Constant, Mention

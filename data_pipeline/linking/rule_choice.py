@@ -3,8 +3,7 @@
 import collections
 from collections.abc import Container, Mapping, Sequence
 
-from data_pipeline.formalisms import Formalism
-from data_pipeline.formalisms.tree import Leaf
+from data_pipeline.formalisms import Formalism, Leaf
 from data_pipeline.linking import phrases, rules
 from data_pipeline.linking.finder import CASES, RuleUse
 from data_pipeline.linking.lattice import Constant

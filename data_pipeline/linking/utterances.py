@@ -4,10 +4,8 @@ import dataclasses
 import unicodedata
 from collections.abc import Container, Sequence
 
-from data_pipeline import text
-from data_pipeline.errors import InputError
-from data_pipeline.formalisms import Formalism, tree
-from data_pipeline.formalisms.tree import Leaf, Tree
+from data_pipeline import InputError, text
+from data_pipeline.formalisms import Formalism, Leaf, Tree, tree
 from data_pipeline.linking.linker import Linker, Reading
 
 # Punctuation counts here, so this leaves room above the limit on a file's utterances.

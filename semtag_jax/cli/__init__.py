@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import NoReturn
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from semtag_jax.cli import arguments
 
 

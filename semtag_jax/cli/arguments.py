@@ -7,7 +7,7 @@ from typing import NoReturn
 from etils import epath
 
 import semtag_jax
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import paths
 
 _COMMANDS = {

@@ -7,17 +7,15 @@ import logging
 
 from etils import epath
 
+from data_pipeline import InputError
 from data_pipeline.corpora import audit, databases, own_data
-from data_pipeline.errors import InputError
-from data_pipeline.files import pairs_file, paths
-from data_pipeline.files.example import Example
+from data_pipeline.files import Example, pairs_file, paths
 from data_pipeline.formalisms import tree
 from semtag_jax import run_folder, runtime
 from semtag_jax.cli import predict
-from semtag_jax.config import flags, loading, validation
-from semtag_jax.config.settings import Settings
+from semtag_jax.config import Settings, flags, loading, validation
 from semtag_jax.evaluation import predictions, printing, scoring
-from semtag_jax.parsing.parser import Parser
+from semtag_jax.parsing import Parser
 from semtag_jax.run_folder import RunFolder
 from semtag_jax.runs import export, jobs, sweep
 from semtag_jax.runs.jobs import Job

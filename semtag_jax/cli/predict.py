@@ -8,12 +8,11 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from data_pipeline.errors import InputError
-from data_pipeline.files.plain_text import read_lines
+from data_pipeline import InputError
+from data_pipeline.files import read_lines
 from data_pipeline.files.table import read_table
 from semtag_jax.evaluation import printing
-from semtag_jax.parsing.parse import Parse
-from semtag_jax.parsing.parser import Parser
+from semtag_jax.parsing import Parse, Parser
 
 _CHUNK = 512
 

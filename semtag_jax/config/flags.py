@@ -4,7 +4,7 @@ import ast
 from collections.abc import Mapping
 from typing import Any
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from semtag_jax.config.settings import type_of
 
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}

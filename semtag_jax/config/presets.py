@@ -5,7 +5,7 @@ from typing import Any
 
 from ml_collections import ConfigDict, FieldReference
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from semtag_jax.config.settings import TYPES, Settings
 
 Values = Mapping[str, Any]

@@ -6,8 +6,8 @@ import typing
 from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
-from data_pipeline.errors import InputError
-from data_pipeline.settings import AUTO, AugmentSettings, DataSettings
+from data_pipeline import AugmentSettings, DataSettings, InputError
+from data_pipeline.settings import AUTO
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

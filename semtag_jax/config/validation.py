@@ -5,9 +5,8 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from data_pipeline import corpora
+from data_pipeline import InputError, corpora
 from data_pipeline.augment import recombination
-from data_pipeline.errors import InputError
 from data_pipeline.formalisms import FORMALISMS
 from semtag_jax.config.settings import Settings
 

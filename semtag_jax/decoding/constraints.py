@@ -12,8 +12,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Int
 
-from data_pipeline.batches.encoding import Vocabularies
-from data_pipeline.batches.vocabulary import END, PAD, RESERVED
+from data_pipeline.batches import END, PAD, RESERVED, Vocabularies
 from semtag_jax.decoding.grammar import COMMA, Grammar
 
 _NEVER = np.iinfo(np.int32).max

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from data_pipeline.batches.encoding import Instance
+from data_pipeline.batches import Instance
 
 if TYPE_CHECKING:
     from scipy import sparse

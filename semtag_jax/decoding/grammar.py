@@ -10,7 +10,7 @@ import itertools
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
-from data_pipeline.batches.encoding import Instance
+from data_pipeline.batches import Instance
 from data_pipeline.formalisms.spelled_names import SpelledNames
 
 COMMA = ","

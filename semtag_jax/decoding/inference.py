@@ -11,9 +11,8 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, PyTree
 
-from data_pipeline.batches.buckets import Arrays, stack
-from data_pipeline.batches.vocabulary import PAD, RESERVED, UNKNOWN
-from data_pipeline.linking.utterances import MAX_WORDS
+from data_pipeline.batches import PAD, RESERVED, UNKNOWN, Arrays, stack
+from data_pipeline.linking import MAX_WORDS
 from semtag_jax.decoding import constraints
 from semtag_jax.decoding.search import Beams, beam_search
 

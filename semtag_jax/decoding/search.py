@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
-from data_pipeline.batches.vocabulary import END, PAD
+from data_pipeline.batches import END, PAD
 
 # (memory, state, previous tokens, position) -> (log-probabilities, state), with the batch first.
 Decoder = Callable[[PyTree, PyTree, Array, Array], tuple[Array, PyTree]]

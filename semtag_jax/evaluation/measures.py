@@ -5,13 +5,12 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from data_pipeline.errors import MeaningError
-from data_pipeline.execution.executor import Executor
-from data_pipeline.files.example import Example
+from data_pipeline import MeaningError
+from data_pipeline.execution import Executor
+from data_pipeline.files import Example
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.de_bruijn import de_bruijn_tokens
-from semtag_jax.parsing.parse import Parse
-from semtag_jax.parsing.parser import Parser
+from semtag_jax.parsing import Parse, Parser
 
 # One line of predictions/*.jsonl.
 Prediction = dict[str, Any]

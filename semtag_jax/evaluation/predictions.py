@@ -4,8 +4,7 @@ import itertools
 from collections.abc import Sequence
 
 from data_pipeline.execution.tables import official
-from data_pipeline.files.example import Example, tables_of
-from data_pipeline.files.table import Table
+from data_pipeline.files import Example, Table, tables_of
 from semtag_jax.evaluation.measures import Prediction
 from semtag_jax.run_folder import RunFolder
 

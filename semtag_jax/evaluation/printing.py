@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from data_pipeline.batches.encoding import Tags
+from data_pipeline.batches import Tags
 from semtag_jax.evaluation.measures import MEASURES, Prediction
 from semtag_jax.evaluation.scoring import Metrics
 

@@ -4,11 +4,11 @@ import collections
 from collections.abc import Sequence
 from typing import Any
 
-from data_pipeline.execution.executor import Executor
-from data_pipeline.files.example import Example, tables_of
+from data_pipeline.execution import Executor
+from data_pipeline.files import Example, tables_of
 from data_pipeline.formalisms import tree
 from semtag_jax.evaluation.measures import MEASURES, Case, Prediction, tag_set
-from semtag_jax.parsing.parser import Parser
+from semtag_jax.parsing import Parser
 
 Metrics = dict[str, Any]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from data_pipeline.files.example import Example
+from data_pipeline.files import Example
 from data_pipeline.registry import Registry
 from semtag_jax.families.coarse2fine import Coarse2FineFamily
 from semtag_jax.families.family import Family, Guess, Lessons

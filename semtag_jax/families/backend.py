@@ -8,8 +8,8 @@ import jax
 import numpy as np
 from jaxtyping import PyTree
 
-from data_pipeline.batches.encoding import Instance
-from semtag_jax.config.settings import DecodeSettings, Settings
+from data_pipeline.batches import Instance
+from semtag_jax.config import DecodeSettings, Settings
 from semtag_jax.decoding import constraints
 from semtag_jax.families import FAMILIES, tagging
 from semtag_jax.families.family import Family, Guess, Searcher

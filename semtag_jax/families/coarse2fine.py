@@ -9,17 +9,15 @@ import flax.linen as nn
 import numpy as np
 import optax
 
-from data_pipeline.batches.buckets import Arrays
-from data_pipeline.batches.encoding import Instance
+from data_pipeline.batches import Arrays, Instance
 from data_pipeline.batches.tables.preprocessing import TablePreprocessor
 from data_pipeline.batches.tables.vocabularies import TableVocabularies, repeated_words
-from semtag_jax.config.settings import Settings
+from semtag_jax.config import Settings
 from semtag_jax.families.pretrained.vectors import word_vectors
 from semtag_jax.families.sequential import Sequential
-from semtag_jax.models.coarse2fine import Coarse2Fine
-from semtag_jax.models.table_encoder import TableTagger
+from semtag_jax.models import Coarse2Fine, TableTagger
 from semtag_jax.run_folder import VOCABULARIES, RunFolder
-from semtag_jax.training.task import Task
+from semtag_jax.training import Task
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

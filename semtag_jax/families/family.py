@@ -10,18 +10,15 @@ import flax.linen as nn
 import numpy as np
 from jaxtyping import PyTree
 
+from data_pipeline import InputError
 from data_pipeline.augment import mixing
-from data_pipeline.batches.buckets import Arrays, make_buckets, stack
-from data_pipeline.batches.encoding import Instance, Vocabularies
-from data_pipeline.batches.preprocessing import Preprocessor
-from data_pipeline.errors import InputError
-from semtag_jax.config.settings import DecodeSettings, Settings
+from data_pipeline.batches import Arrays, Instance, Preprocessor, Vocabularies, make_buckets, stack
+from semtag_jax.config import DecodeSettings, Settings
 from semtag_jax.decoding.constraints import Automaton
 from semtag_jax.decoding.grammar import Grammar
-from semtag_jax.models.tagger import Tagger
+from semtag_jax.models import Tagger
 from semtag_jax.run_folder import VOCABULARIES, RunFolder
-from semtag_jax.training import update
-from semtag_jax.training.task import Task
+from semtag_jax.training import Task, update
 
 
 class Lessons(NamedTuple):

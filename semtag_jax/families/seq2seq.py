@@ -10,23 +10,25 @@ import optax
 from etils import epath
 from jaxtyping import PyTree
 
-from data_pipeline.batches.buckets import Arrays
-from data_pipeline.batches.encoding import Instance
-from data_pipeline.batches.preprocessing import Preprocessor
+from data_pipeline.batches import Arrays, Instance, Preprocessor
 from data_pipeline.files import paths
 from data_pipeline.formalisms import tree
-from semtag_jax.config.settings import Settings
+from semtag_jax.config import Settings
 from semtag_jax.decoding.grammar import Grammar
 from semtag_jax.families.family import Lessons
 from semtag_jax.families.pretrained import encoder
 from semtag_jax.families.pretrained.frozen import Frozen
 from semtag_jax.families.sequential import Sequential
-from semtag_jax.models.lstm import LSTMDecoder, LSTMEncoder
-from semtag_jax.models.pretrained import WordVectors
-from semtag_jax.models.seq2seq import Seq2Seq
-from semtag_jax.models.transformer import TransformerDecoder, TransformerEncoder
+from semtag_jax.models import (
+    LSTMDecoder,
+    LSTMEncoder,
+    Seq2Seq,
+    TransformerDecoder,
+    TransformerEncoder,
+    WordVectors,
+)
 from semtag_jax.run_folder import PRETRAINED, RunFolder
-from semtag_jax.training.task import Task
+from semtag_jax.training import Task
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

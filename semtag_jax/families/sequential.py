@@ -13,15 +13,13 @@ import numpy as np
 import optax
 from jaxtyping import Array, Float, PyTree
 
-from data_pipeline.batches.buckets import Arrays, stack
-from data_pipeline.batches.encoding import Instance
-from data_pipeline.batches.vocabulary import PAD
-from semtag_jax.config.settings import DecodeSettings
+from data_pipeline.batches import PAD, Arrays, Instance, stack
+from semtag_jax.config import DecodeSettings
 from semtag_jax.decoding import inference
 from semtag_jax.decoding.constraints import Automaton
 from semtag_jax.families import word_dropout
 from semtag_jax.families.family import Family, Guess, Lessons, Searcher
-from semtag_jax.training.task import Task
+from semtag_jax.training import Task
 
 
 class Sequential(Family):

@@ -9,13 +9,12 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, PyTree
 
-from data_pipeline.batches.encoding import Instance
-from data_pipeline.batches.vocabulary import PAD
+from data_pipeline.batches import PAD, Instance
 from semtag_jax import em
 from semtag_jax.decoding import inference
 from semtag_jax.families import word_dropout
 from semtag_jax.families.family import Family
-from semtag_jax.training.task import Task
+from semtag_jax.training import Task
 
 
 def task(family: Family, train: Sequence[Instance], dev: Sequence[Instance]) -> Task:

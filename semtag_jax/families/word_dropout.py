@@ -7,8 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
 
-from data_pipeline.batches.buckets import Arrays
-from data_pipeline.batches.vocabulary import UNKNOWN
+from data_pipeline.batches import UNKNOWN, Arrays
 
 
 def with_rates(rows: Sequence[Arrays], counted: Sequence[Arrays], strength: float) -> list[Arrays]:

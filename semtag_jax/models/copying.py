@@ -6,7 +6,7 @@ import flax.linen as nn
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
-from data_pipeline.batches.vocabulary import PAD, UNKNOWN
+from data_pipeline.batches import PAD, UNKNOWN
 
 _FLOOR = 1e-30  # Keeps the logarithm finite for the ids that no word supplies.
 

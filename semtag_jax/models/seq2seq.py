@@ -6,7 +6,7 @@ import flax.linen as nn
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
-from data_pipeline.batches.vocabulary import END, PAD
+from data_pipeline.batches import END, PAD
 from semtag_jax.models.copying import Copies, Pointer
 from semtag_jax.models.layers import Dropout, Lookup, embedding_init
 from semtag_jax.models.pretrained import WordVectors

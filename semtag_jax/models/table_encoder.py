@@ -7,8 +7,8 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
+from data_pipeline.batches import PAD, RESERVED
 from data_pipeline.batches.tables.vocabularies import SHAPES
-from data_pipeline.batches.vocabulary import PAD, RESERVED
 from data_pipeline.files.table import MAX_COLUMNS
 from semtag_jax.models.layers import BiLSTM, Dropout
 

@@ -3,7 +3,7 @@
 import flax.linen as nn
 from jaxtyping import Array, Float
 
-from data_pipeline.batches.vocabulary import PAD
+from data_pipeline.batches import PAD
 from semtag_jax.models.layers import BiLSTM, Dropout, Lookup, Projection, embedding_init
 
 

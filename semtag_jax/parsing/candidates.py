@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from data_pipeline.batches.encoding import Instance, Vocabularies
-from data_pipeline.batches.preprocessing import Preprocessor
-from data_pipeline.errors import MeaningError
-from data_pipeline.formalisms.tree import Tree
+from data_pipeline import MeaningError
+from data_pipeline.batches import Instance, Preprocessor, Vocabularies
+from data_pipeline.formalisms import Tree
 from data_pipeline.linking import Reading
-from semtag_jax.config.settings import DecodeSettings
+from semtag_jax.config import DecodeSettings
 from semtag_jax.decoding import counts, reranking
+from semtag_jax.families import Guess
 from semtag_jax.families.backend import Findings
-from semtag_jax.families.family import Guess
 from semtag_jax.parsing.guide import Guide
 from semtag_jax.parsing.parse import Parse
 

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any, Self
 
-from data_pipeline.execution.sqlite import Schema
+from data_pipeline.execution import Schema
 from semtag_jax.decoding import reranking
 from semtag_jax.decoding.counts import CountModel
 from semtag_jax.decoding.grammar import Grammar

@@ -3,10 +3,11 @@
 import dataclasses
 from typing import Any, Self
 
-from data_pipeline.batches.encoding import Tags
-from data_pipeline.errors import MeaningError
+from data_pipeline import MeaningError
+from data_pipeline.batches import Tags
 from data_pipeline.execution import tables
-from data_pipeline.files.table import Cell, Table
+from data_pipeline.files import Table
+from data_pipeline.files.table import Cell
 
 
 @dataclasses.dataclass(frozen=True)

@@ -7,13 +7,12 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from data_pipeline.batches.encoding import Vocabularies
-from data_pipeline.batches.preprocessing import Preprocessor
-from data_pipeline.errors import InputError
-from data_pipeline.files import paths
-from data_pipeline.files.table import Table, one_each
+from data_pipeline import InputError
+from data_pipeline.batches import Preprocessor, Vocabularies
+from data_pipeline.files import Table, paths
+from data_pipeline.files.table import one_each
 from data_pipeline.linking import Reading
-from semtag_jax.config.settings import Settings
+from semtag_jax.config import Settings
 from semtag_jax.config.validation import validate_values
 from semtag_jax.decoding import constraints, inference, reranking
 from semtag_jax.families.backend import Backend

@@ -11,9 +11,10 @@ from etils import epath
 from jaxtyping import PyTree
 
 import semtag_jax
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import paths
-from semtag_jax.config.settings import Settings, flatten
+from semtag_jax.config import Settings
+from semtag_jax.config.settings import flatten
 from semtag_jax.run_folder import migrations
 
 FORMAT_VERSION = 2

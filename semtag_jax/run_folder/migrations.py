@@ -7,7 +7,7 @@ holds files of two formats.
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from semtag_jax.config.settings import Settings
+from semtag_jax.config import Settings
 
 _Json = dict[str, Any]
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from etils import epath
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import locks, paths
 from semtag_jax import run_folder
-from semtag_jax.config.settings import Settings
+from semtag_jax.config import Settings
 from semtag_jax.run_folder import CONFIG, PRETRAINED, RunFolder
 
 _PAGES = run_folder.REPORT, run_folder.COMPARISON

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from etils import epath
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import paths
 from semtag_jax import run_folder
 from semtag_jax.run_folder import RunFolder

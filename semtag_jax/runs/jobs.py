@@ -9,8 +9,7 @@ from typing import Any
 
 from data_pipeline.files import paths
 from semtag_jax import config, run_folder
-from semtag_jax.config.settings import Settings
-from semtag_jax.config.validation import validate
+from semtag_jax.config import Settings, validate
 from semtag_jax.run_folder import RunFolder, resuming
 from semtag_jax.runs import records
 from semtag_jax.training import hosts

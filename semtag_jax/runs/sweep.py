@@ -10,8 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import jax
 from etils import epath
 
+from data_pipeline import InputError
 from data_pipeline.corpora.dataset import Dataset
-from data_pipeline.errors import InputError
 from data_pipeline.files import paths
 from semtag_jax import config, run_folder
 from semtag_jax.evaluation.measures import MEASURES

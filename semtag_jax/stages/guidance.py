@@ -5,16 +5,15 @@ import dataclasses
 import logging
 from collections.abc import Sequence
 
-from data_pipeline.batches.encoding import Instance
-from data_pipeline.execution.executor import Executor
-from data_pipeline.execution.sqlite import Schema
-from data_pipeline.files.example import Example, Splits, tables_of
+from data_pipeline.batches import Instance
+from data_pipeline.execution import Executor, Schema
+from data_pipeline.files import Example, Splits, tables_of
 from semtag_jax.decoding import reranking
 from semtag_jax.decoding.counts import CountModel
 from semtag_jax.evaluation import scoring
 from semtag_jax.evaluation.measures import Case
+from semtag_jax.parsing import Parser
 from semtag_jax.parsing.guide import Guide
-from semtag_jax.parsing.parser import Parser
 
 # However many dev questions share a template, together they weigh no more than this many.
 _MOST_PER_TEMPLATE = 4

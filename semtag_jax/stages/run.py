@@ -9,19 +9,18 @@ import jax
 from jaxtyping import PyTree
 
 from data_pipeline.augment import mixing
-from data_pipeline.batches.encoding import Instance
-from data_pipeline.batches.preprocessing import Preprocessor
+from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.corpora.dataset import Dataset
-from data_pipeline.execution.executor import Executor
+from data_pipeline.execution import Executor
 from semtag_jax import run_folder
-from semtag_jax.config.settings import Settings
+from semtag_jax.config import Settings
 from semtag_jax.evaluation import predictions, report, scoring
 from semtag_jax.families import Lessons, tagging
 from semtag_jax.families.backend import Backend
-from semtag_jax.parsing.parser import Parser
+from semtag_jax.parsing import Parser
 from semtag_jax.run_folder import RunFolder
 from semtag_jax.stages import guidance
-from semtag_jax.training.task import Task
+from semtag_jax.training import Task
 
 logger = logging.getLogger(__name__)
 

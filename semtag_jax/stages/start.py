@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 import jax
 
+from data_pipeline import InputError
 from data_pipeline.corpora import databases
 from data_pipeline.corpora.dataset import Dataset
-from data_pipeline.errors import InputError
 from data_pipeline.files import paths
 from semtag_jax import families
+from semtag_jax.config import Settings, validate
 from semtag_jax.config.automatic import complete
-from semtag_jax.config.settings import Settings
-from semtag_jax.config.validation import validate
 from semtag_jax.families.backend import Backend
 from semtag_jax.run_folder import PREPROCESSOR, RunFolder, resuming
 from semtag_jax.stages.run import Run

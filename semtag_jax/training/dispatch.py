@@ -8,7 +8,7 @@ import jax
 import numpy as np
 from jaxtyping import Array, PyTree
 
-from semtag_jax.config.settings import Settings
+from semtag_jax.config import Settings
 from semtag_jax.training import devices, loaders, update
 from semtag_jax.training.loaders import Feed
 from semtag_jax.training.task import Task

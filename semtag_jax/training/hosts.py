@@ -18,7 +18,7 @@ import numpy as np
 from jax.experimental import multihost_utils
 from jaxtyping import PyTree
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import paths
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)

@@ -13,9 +13,9 @@ from jaxtyping import PyTree
 from tensorboardX import event_file_writer, summary
 from tensorboardX.proto.event_pb2 import Event
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import paths
-from semtag_jax.config.settings import Settings
+from semtag_jax.config import Settings
 from semtag_jax.run_folder import RunFolder
 from semtag_jax.training import hosts, update
 from semtag_jax.training.checkpoints import Checkpoints

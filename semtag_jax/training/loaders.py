@@ -8,8 +8,7 @@ import jax
 import numpy as np
 from jaxtyping import ArrayLike, Float, Int, PyTree
 
-from data_pipeline.batches import tfdata
-from data_pipeline.batches.buckets import Arrays, BatchPlan
+from data_pipeline.batches import Arrays, BatchPlan, tfdata
 from semtag_jax.training import devices
 
 

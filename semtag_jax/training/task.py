@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import optax
 from jaxtyping import Array, PyTree
 
-from data_pipeline.batches.buckets import Arrays, BatchPlan
-from semtag_jax.config.settings import Schedule
+from data_pipeline.batches import Arrays, BatchPlan
+from semtag_jax.config import Schedule
 from semtag_jax.training.update import Loss
 
 

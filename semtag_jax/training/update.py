@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import optax
 from jaxtyping import Array, Float, PyTree
 
-from semtag_jax.config.settings import Schedule
+from semtag_jax.config import Schedule
 from semtag_jax.training.devices import AXIS
 
 # (parameters, batch, dropout key, number of updates so far) -> the loss of each row.

@@ -18,7 +18,7 @@ from data_pipeline.batches.tables.words import header_words
 from data_pipeline.batches.vocabulary import END, Vocabulary
 from data_pipeline.files.table import MAX_COLUMNS
 from data_pipeline.formalisms.table_sql import AGGREGATORS, OPERATORS
-from data_pipeline.linking.utterances import MAX_WORDS
+from data_pipeline.linking import MAX_WORDS
 
 _SHAPE_TESTS = (
     lambda word: word.isdigit() and len(word) == 4,

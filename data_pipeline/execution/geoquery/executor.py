@@ -1,13 +1,12 @@
 """Compares GeoQuery's Prolog queries by their answers."""
 
-from data_pipeline.errors import MeaningError
+from data_pipeline import MeaningError
 from data_pipeline.execution.executor import Executor
 from data_pipeline.execution.geoquery.facts import read_relations
 from data_pipeline.execution.geoquery.goals import to_goal
 from data_pipeline.execution.geoquery.solver import Index, Solver, values
 from data_pipeline.execution.geoquery.terms import Term, Variable, read_term
-from data_pipeline.files import paths
-from data_pipeline.files.example import Example
+from data_pipeline.files import Example, paths
 
 
 class GeoQueryExecutor(Executor):

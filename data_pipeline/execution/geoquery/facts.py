@@ -4,10 +4,9 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from data_pipeline.errors import InputError, MeaningError
+from data_pipeline import InputError, MeaningError
 from data_pipeline.execution.geoquery.terms import LIST, Term, read_term
-from data_pipeline.files import paths
-from data_pipeline.files.plain_text import read_lines
+from data_pipeline.files import paths, read_lines
 from data_pipeline.linking import Entry
 
 Fact = tuple[Any, ...]

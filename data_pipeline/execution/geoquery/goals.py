@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Iterable
 from typing import NamedTuple
 
-from data_pipeline.errors import MeaningError
+from data_pipeline import MeaningError
 from data_pipeline.execution.geoquery.terms import AND, NOT, OR, Term, Variable
 
 _SUPERLATIVES = {

@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Sequence
 
-from data_pipeline.errors import MeaningError
+from data_pipeline import MeaningError
 from data_pipeline.execution.geoquery.facts import Fact, Relations
 from data_pipeline.execution.geoquery.goals import Call, Connective, Goal, Superlative, Total
 from data_pipeline.execution.geoquery.terms import AND, NOT, Bindings, Term, Variable, match

@@ -4,9 +4,9 @@ import dataclasses
 import re
 from typing import Any
 
-from data_pipeline.errors import MeaningError
-from data_pipeline.formalisms.terms import Terms
-from data_pipeline.formalisms.tree import Leaf, Node, Role, fold
+from data_pipeline import MeaningError
+from data_pipeline.formalisms import Leaf, Node, Role, Terms
+from data_pipeline.formalisms.tree import fold
 
 AND, OR, NOT, LIST = ",", ";", "\\+", "[]"
 

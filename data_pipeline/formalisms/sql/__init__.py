@@ -13,7 +13,7 @@ import types
 from collections.abc import Sequence
 from typing import ClassVar, Self
 
-from data_pipeline.errors import MeaningError
+from data_pipeline import MeaningError
 from data_pipeline.formalisms import spacing
 from data_pipeline.formalisms.brackets import nest
 from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length

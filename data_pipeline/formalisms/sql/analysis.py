@@ -12,7 +12,7 @@ from collections.abc import Iterator
 import sqlglot
 from sqlglot import exp
 
-from data_pipeline.errors import InputError, MeaningError
+from data_pipeline import InputError, MeaningError
 from data_pipeline.formalisms.formalism import MAX_DEPTH, MAX_TOKENS
 
 # sqlglot backtracks exponentially over `JOIN a JOIN b JOIN …`, which a looping decoder can write.

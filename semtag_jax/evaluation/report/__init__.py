@@ -6,13 +6,13 @@ from typing import Any
 import jinja2
 from etils import epath
 
-from data_pipeline.batches.encoding import Instance
+from data_pipeline.batches import Instance
 from data_pipeline.corpora import demo
 from data_pipeline.files import paths
 from semtag_jax import run_folder
 from semtag_jax.evaluation.report import comparison, curves, lexicon, maps, mistakes, scores
 from semtag_jax.evaluation.report.sides import held_out
-from semtag_jax.parsing.parser import Parser
+from semtag_jax.parsing import Parser
 from semtag_jax.run_folder import RunFolder
 
 

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from semtag_jax.evaluation import statistics
 from semtag_jax.evaluation.measures import Prediction
 from semtag_jax.evaluation.report.sides import Side, held_out, title

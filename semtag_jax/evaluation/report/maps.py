@@ -7,11 +7,10 @@ import jax
 import numpy as np
 from flax.traverse_util import flatten_dict
 
-from data_pipeline.batches.buckets import stack
-from data_pipeline.batches.encoding import Instance
+from data_pipeline.batches import Instance, stack
 from semtag_jax.decoding import inference
 from semtag_jax.families import tagging
-from semtag_jax.parsing.parser import Parser
+from semtag_jax.parsing import Parser
 
 # More than a small batch, and within the first width, so that tagging reuses the run's program.
 _COUNT = inference.SMALL_BATCH + 2

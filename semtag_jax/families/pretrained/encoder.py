@@ -14,8 +14,8 @@ import numpy as np
 from etils import epath
 from jaxtyping import Array, PyTree
 
-from data_pipeline.batches.buckets import Arrays
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
+from data_pipeline.batches import Arrays
 from data_pipeline.files import paths
 from semtag_jax.decoding import inference
 from semtag_jax.models.pretrained import Layer

@@ -13,9 +13,8 @@ from etils import epath
 from flax import serialization
 from jaxtyping import PyTree
 
-from data_pipeline.batches.buckets import Arrays
-from data_pipeline.files import paths
-from data_pipeline.files.downloads import cache_folder
+from data_pipeline.batches import Arrays
+from data_pipeline.files import cache_folder, paths
 from semtag_jax.families.pretrained.encoder import Pretrained
 
 _CHUNK = 2048

@@ -7,8 +7,8 @@ import numpy as np
 from etils import epath
 from jaxtyping import Float
 
-from data_pipeline.batches.vocabulary import RESERVED, Vocabulary
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
+from data_pipeline.batches import RESERVED, Vocabulary
 from data_pipeline.files import paths
 from semtag_jax.families.pretrained.encoder import Pretrained, locate
 
