@@ -1,4 +1,4 @@
-"""Rewrites the tables of docs/results.md from the records under results/.
+"""Rewrites the README's figures and the tables of docs/results.md from the records in results/.
 
 python benchmarks/results_tables.py
 """
@@ -19,7 +19,7 @@ sys.path.insert(0, str(ROOT))
 from semtag_jax.evaluation.scoring import ERROR_TYPES
 from semtag_jax.runs.sweep import markdown, mean_and_deviation
 
-PAGE = ROOT / "docs/results.md"
+PAGES = ROOT / "README.md", ROOT / "docs/results.md"
 CORPORA = {
     "geo_lambda": "GeoQuery λ",
     "atis_lambda": "ATIS λ",
@@ -88,6 +88,10 @@ ABLATIONS = {
 Cells = dict[tuple[str, str], list[dict[str, Any]]]
 
 
+def read(name: str) -> dict[str, Any]:
+    return json.loads((ROOT / "results" / name).read_bytes())
+
+
 def read_cells(folder: str = "runs") -> Cells:
     """Returns the records of each (config, presets), in order of seed."""
     cells: Cells = collections.defaultdict(list)
@@ -139,6 +143,42 @@ def best(cells: Cells) -> str:
     for presets in ("lstm,st", "lstm,best"):
         rows.append([f"`{presets}`", *(score(cells.get((c, presets), [])) for c in BEST_CORPORA)])
     return markdown(rows)
+
+
+def headline(cells: Cells) -> str:
+    columns = "The paper's LSTM with tags", "The paper's highest", "Our reproduction", "Our `best`"
+    published = [*zip(PAPER["lstm,st"], map(max, zip(*PAPER.values(), strict=True)), strict=True)]
+    rows = [["", *columns]]
+    for (corpus, title), theirs in zip(BEST_CORPORA.items(), [*published, "––"], strict=True):
+        ours = (score(cells[corpus, presets]) for presets in ("lstm,st", "lstm,best"))
+        rows.append([title, *map(str, theirs), *ours])
+    return markdown(rows)
+
+
+def other_systems(cells: Cells) -> str:
+    def both(spec: str) -> str:
+        name, presets = spec.split(":")
+        theirs = (PAPER_WIKISQL | POSTER)[spec][0]
+        return score(cells[name, presets]) + f" (published: {theirs})" * bool(theirs)
+
+    return (
+        f"- WikiSQL, questions with several conditions: {both('wikisql:lstm,st')} with tags, and "
+        f"{both('wikisql:lstm,base')} without.\n"
+        f"- Geo880: {both('geo_prolog:tsp,base')} for the poster's Transformer, "
+        f"{both('geo_prolog:bsp,base')} for its BERT parser, and {both('geo_prolog:lstm,best')} "
+        "for an LSTM with `best`.\n"
+    )
+
+
+def speed() -> str:
+    step, gpu = (read(f"speed/{name}.json") for name in ("train_step", "gpu_run"))
+    whole = "runs/atis_lambda-lstm-st-0.json", "cost/atis_lambda-lstm-st-1.json"
+    cpu = [r["seconds"] for r in (*map(read, whole), read("speed/whole_run.json")["whole_run"])]
+    return (
+        f"The ATIS λ run takes {min(cpu):.0f} to {max(cpu):.0f} s on 2 CPU cores, and "
+        f"{gpu['seconds']:.0f} s on a GPU once compiled. On the CPU, an update of the "
+        f"paper's parser is {step['speedup']['paper_parser']}× as fast as in PyTorch.\n"
+    )
 
 
 def cost() -> str:
@@ -206,25 +246,29 @@ def runs(cells: Cells) -> str:
     return markdown(rows)
 
 
-def page() -> str:
-    """Returns the page with the table after each `<!-- NAME -->` made anew."""
+def page(path: pathlib.Path) -> str:
+    """Returns the page with the paragraph after each `<!-- NAME -->` made anew."""
     cells = read_cells()
     tables: dict[str, Callable[[Cells], str]] = {
         "exact match": exact_match,
         "error types": error_types,
         "wikisql": functools.partial(beside, PAPER_WIKISQL, WIKISQL_MEASURES),
         "poster": functools.partial(beside, POSTER, POSTER_MEASURES),
+        "headline": headline,
+        "other systems": other_systems,
+        "speed": lambda _: speed(),
         "best": best,
         "cost": lambda _: cost(),
         "ablation": lambda _: ablation(),
         "runs": runs,
     }
     return re.sub(
-        r"(<!-- (.+) -->\n)(?:\|.*\n)*",
+        r"(<!-- (.+) -->\n)(?:.+\n)*",
         lambda match: match[1] + tables[match[2]](cells),
-        PAGE.read_text(encoding="utf-8"),
+        path.read_text(encoding="utf-8"),
     )
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8")
+    for path in PAGES:
+        path.write_text(page(path), encoding="utf-8")
