@@ -39,7 +39,7 @@ def _read(paths: Sequence[pathlib.Path], split: str, seed: int) -> Splits:
     if split == "query":
         return splits.query_split([example for file in files for example in file], seed)
     if len(files) == 2:  # GeoQuery has no dev file.
-        files[:1] = splits.hold_out_dev(files[0], _LAMBDA.tokenize, seed)
+        return splits.hold_out_dev(files[0], seed, _LAMBDA.tokenize) | {"test": files[1]}
     return dict(zip(("train", "dev", "test"), files, strict=True))
 
 

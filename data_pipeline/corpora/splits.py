@@ -3,10 +3,12 @@
 import collections
 import hashlib
 import itertools
+import math
 from collections.abc import Callable, Iterable, Sequence
 
 from data_pipeline import InputError
 from data_pipeline.files import Example, Splits
+from data_pipeline.files.rows import SIDES
 from data_pipeline.text import question_key
 
 TEST_PERCENT = 20
@@ -35,40 +37,17 @@ def query_split(examples: Sequence[Example], seed: int) -> Splits:
             return "test"
         return "dev" if percentile < TEST_PERCENT + DEV_PERCENT else "train"
 
-    splits: Splits = {"train": [], "dev": [], "test": []}
-    for example in examples:
-        splits[side(example.template)].append(example)
-    return splits
-
-
-def hold_out_dev(
-    examples: Sequence[Example], tokenize: Callable[[str], list[str]], seed: int
-) -> tuple[list[Example], list[Example]]:
-    """Returns (train, dev), with a tenth in dev but never a meaning token's last occurrence."""
-    token_sets = [set(tokenize(example.meaning)) for example in examples]
-    counts = collections.Counter(token for tokens in token_sets for token in tokens)
-    dev: set[int] = set()
-    for row in sorted(range(len(examples)), key=lambda row: _hash(str(row), seed)):
-        if 100 * len(dev) < DEV_PERCENT * len(examples) and all(
-            counts[token] > 1 for token in token_sets[row]
-        ):
-            counts.subtract(token_sets[row])
-            dev.add(row)
-    train = [example for row, example in enumerate(examples) if row not in dev]
-    return train, [examples[row] for row in sorted(dev)]
+    sides = {template: side(template) for template in counts}
+    return {name: [e for e in examples if sides[e.template] == name] for name in SIDES}
 
 
 def split(examples: Sequence[Example], by: str, seed: int, tokenize: _Tokenize) -> Splits:
     """Divides pairs into train, dev and test, none of them empty, keeping their order.
 
     Dev takes a meaning token's last training occurrence only if it would otherwise be empty.
-
-    Args:
-        examples: The pairs. Duplicates are kept.
-        by: "question" keeps equal utterances on one side, "query" keeps each `Example.template`
-            on one side, and "length" makes every test meaning longer than all the others.
-        seed: Chooses among the possible splits.
-        tokenize: Cuts a meaning into tokens.
+    Duplicates are kept. A split by "question" keeps equal utterances on one side, one by "query"
+    keeps each `Example.template` on one side, and one by "length" makes every test meaning longer
+    than all the others.
     """
     test_size, dev_size = (len(examples) * share // 100 for share in (TEST_PERCENT, DEV_PERCENT))
     if by == "question":
@@ -93,20 +72,22 @@ def split(examples: Sequence[Example], by: str, seed: int, tokenize: _Tokenize) 
     else:
         raise InputError(f"There is no {by!r} split. Choose query, question or length.")
 
-    dev = _take_dev(examples, groups, dev_size, tokenize)
-    splits: Splits = {"train": [], "dev": [], "test": []}
-    for row, example in enumerate(examples):
-        splits["test" if row in test else "dev" if row in dev else "train"].append(example)
-    return splits
+    return _sides(examples, dev=_take_dev(examples, groups, dev_size, tokenize), test=test)
 
 
 def split_off_dev(examples: Sequence[Example], seed: int, tokenize: _Tokenize) -> Splits:
     """Divides training pairs into train and dev as a question split does. Neither is empty."""
     groups = _questions(examples, range(len(examples)), seed)
     _require(groups, 2, "Making a dev set", "questions")
-    dev = _take_dev(examples, groups, len(examples) * DEV_PERCENT // 100, tokenize)
-    train = [example for row, example in enumerate(examples) if row not in dev]
-    return {"train": train, "dev": [examples[row] for row in sorted(dev)]}
+    size = len(examples) * DEV_PERCENT // 100
+    return _sides(examples, dev=_take_dev(examples, groups, size, tokenize))
+
+
+def hold_out_dev(examples: Sequence[Example], seed: int, tokenize: _Tokenize) -> Splits:
+    """As `split_off_dev`, but row by row. This defines the dev side of `geo_lambda`."""
+    groups = _group(((row, str(row)) for row in range(len(examples))), seed)
+    size = math.ceil(len(examples) * DEV_PERCENT / 100)
+    return _sides(examples, dev=_take_dev(examples, groups, size, tokenize))
 
 
 def hold_out_fold(splits: Splits, fold: int, folds: int, seed: int) -> Splits:
@@ -124,6 +105,12 @@ def hold_out_fold(splits: Splits, fold: int, folds: int, seed: int) -> Splits:
         raise InputError(f"fold {fold} takes every training pair. Raise data.folds.")
     sides = {**rest, "test_fold": [example for example in pool if example.template in held]}
     return {side: pairs for side, pairs in sides.items() if pairs}
+
+
+def _sides(examples: Sequence[Example], **held_out: set[int]) -> Splits:
+    """Returns the examples in the rows of each held-out side, and as "train" all the others."""
+    rows = {"train": set(range(len(examples))).difference(*held_out.values()), **held_out}
+    return {side: [examples[row] for row in sorted(rows[side])] for side in rows}
 
 
 def _group(keyed_rows: Iterable[tuple[int, str]], seed: int) -> list[_Group]:
@@ -154,9 +141,7 @@ def _take_test(groups: Sequence[_Group], size: int) -> tuple[set[int], list[_Gro
         if spare and len(test) + len(group) <= size:
             test.update(group)
             spare -= 1
-    if not test:
-        smallest = min(groups, key=len)
-        test.update(smallest)
+    test = test or set(min(groups, key=len))
     return test, [group for group in groups if group[0] not in test]
 
 

@@ -81,7 +81,7 @@ def test_dev_never_takes_a_tokens_last_occurrence(seed):
     ]
     results = [split(examples, by, seed, str.split) for by in METHODS]
     results.append(split_off_dev(examples, seed, str.split))
-    results.append(dict(zip(("train", "dev"), hold_out_dev(examples, str.split, 0), strict=True)))
+    results.append(hold_out_dev(examples, 0, str.split))
     assert all(tokens(splits["dev"]) <= tokens(splits["train"]) for splits in results)
 
 
