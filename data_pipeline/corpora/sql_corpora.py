@@ -8,6 +8,7 @@ from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.corpora.lambda_lexicons import atis_sql_entries
 from data_pipeline.files import Source, Splits, text2sql
 from data_pipeline.files.downloads import TEXT2SQL
+from data_pipeline.files.rows import by_side
 from data_pipeline.formalisms import Sql
 
 _SQL = Sql(style="._ _( _.")
@@ -16,8 +17,7 @@ _SQL = Sql(style="._ _( _.")
 def _read(paths: Sequence[pathlib.Path], split: str, seed: int) -> Splits:
     del seed  # The file fixes both splits.
     (path,) = paths
-    splits, _ = text2sql.read_entries(json.loads(path.read_bytes()), split, path.name)
-    return splits
+    return by_side(text2sql.read(json.loads(path.read_bytes()), split, path.name))
 
 
 ATIS_SQL = Pinned(

@@ -23,12 +23,14 @@ _ARCHIVE = Archive(
 def _read(paths: Sequence[pathlib.Path], split: str, seed: int, *, at_least: int) -> Splits:
     """Returns the questions that have `at_least` so many conditions."""
     del split, seed  # The files are the one split.
-    splits: Splits = {}
+    splits: Splits = {side: [] for side in SIDES}
     for side, questions, tables in zip(SIDES, paths[::2], paths[1::2], strict=True):
-        decoded, render = json_records.decode(questions, read_text(questions))
-        rows, _ = wikisql.read(decoded, render, tables)
-        pairs = zip(values(rows), values(decoded), strict=True)
-        splits[side] = [pair for pair, fields in pairs if len(fields["sql"]["conds"]) >= at_least]
+        example = wikisql.reader(tables)
+        # One row at a time: the garbage collector would search all that are kept, again and again.
+        for row in json_records.decode_lines(questions, read_text(questions)):
+            (pair,) = values([row.then(example)])
+            if len(row.value["sql"]["conds"]) >= at_least:
+                splits[side].append(pair)
     return splits
 
 

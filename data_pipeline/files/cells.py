@@ -64,7 +64,7 @@ def extent(row: Row) -> int:
 
 def within(width: int, row: Row) -> list[str]:
     """Returns the cells of a row that fills no more than `width` columns."""
-    if extent(row) > width:
+    if len(row.value) > width and extent(row) > width:
         remedy = "Remove the stray tab." if "\t" in row.original else "Put each cell in quotes."
         raise InputError(f"there are {len(row.value)} cells, not {width}. {remedy}")
     return row.value
@@ -90,17 +90,18 @@ def _is_cut(row: Row, delimiter: str) -> bool:
 def _rows(path: paths.Name, lines: Sequence[str], delimiter: str) -> Iterator[Row]:
     start, is_tsv = 0, delimiter == "\t"
     while start < len(lines):
-        rest = (lines[index] + "\n" for index in range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=not is_tsv, strict=True)
-        row = Row(f"{path}, line {start + 1}", lines[start], [])
-        try:
-            cells = next(reader)
-            row = Row(row.origin, "\n".join(lines[start : start + reader.line_num]), cells)
-        except csv.Error as error:  # An open quote may have swallowed rows, which are read again.
-            row = row._replace(problem=_BAD_QUOTES.format(error))
-        row = _with_typed_quotes(row) if is_tsv and (row.problem or '"' in row.original) else row
+        row = Row(f"{path}, line {start + 1}", lines[start], lines[start].split(delimiter))
+        if not is_tsv or '"' in row.original:  # Most lines of a TSV need no more than that.
+            rest = (lines[index] + "\n" for index in range(start, len(lines)))
+            reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=not is_tsv, strict=True)
+            try:
+                cells = next(reader)
+                row = Row(row.origin, "\n".join(lines[start : start + reader.line_num]), cells)
+            except csv.Error as error:  # An open quote may have swallowed rows: they are reread.
+                row = row._replace(value=[], problem=_BAD_QUOTES.format(error))
+            row = _with_typed_quotes(row) if is_tsv else row
         start += row.original.count("\n") + 1
-        if row.problem or filled(row):
+        if row.problem or any(map(str.strip, row.value)):
             yield row
 
 

@@ -64,7 +64,7 @@ def _without_header(
         raise column_names.not_found(cut[0].value, columns, cut[0].origin)
 
     regular = [row for row in cut if len(row.value) == width]
-    positions = sorted({index for row in regular for index in cells.filled(row)})
+    positions = [n for n in range(width) if any(row.value[n].strip() for row in regular)]
     first, second = ([row.value[index].strip() for row in regular] for index in positions[:2])
     # A third column is a category, unless it is half a meaning or the first holds identifiers.
     if len(positions) > (3 if delimiter == "\t" and " " in "".join(first) else 2):
@@ -88,6 +88,6 @@ def _looks_like_header(rows: Sequence[Row]) -> bool:
         utterance, meaning, *_ = (row.value[index] for index in cells.filled(row))
         return only_names, utterance.isupper(), meaning.isupper(), meaning.islower()
 
-    first, *others = map(style, rows)
-    stands_out = first[0] and bool(others) and first not in others
+    first, others = style(rows[0]), rows[1:]
+    stands_out = first[0] and bool(others) and first not in map(style, others)
     return stands_out or any(map(column_names.is_usual, rows[0].value[:2]))

@@ -27,7 +27,7 @@ def decode(path: pathlib.Path, text: str) -> tuple[list[Row], Render]:
     # A lone "{" opens one indented object, and a first line that closes its "[" is a row.
     starts_objects = first.startswith("{") and first.strip() != "{"
     if starts_objects or (rest and not _decoded("", first).problem):
-        rows = decode_lines(path, text)
+        rows = list(decode_lines(path, text))
         if len(rows) > 1 or _is_row(rows[0].value):
             return rows, render_lines(".json" if path.suffix == ".json" else ".jsonl")
     (whole,) = values([_decoded(str(path), text, whole_file=True)])
@@ -43,9 +43,9 @@ def decode(path: pathlib.Path, text: str) -> tuple[list[Row], Render]:
     return [Row(f"{path}, item {n}", json.dumps(item), item) for n, item in items], _render_array
 
 
-def decode_lines(path: pathlib.Path, text: str) -> list[Row]:
-    """Returns the lines of JSON Lines."""
-    return [_decoded(row.origin, row.original) for row in line_rows(path, text)]
+def decode_lines(path: pathlib.Path, text: str) -> Iterator[Row]:
+    """Yields the lines of JSON Lines."""
+    return (_decoded(row.origin, row.original) for row in line_rows(path, text))
 
 
 def read(rows: Sequence[Row], columns: Sequence[str]) -> list[Row]:

@@ -134,7 +134,8 @@ def _read(path: pathlib.Path, columns: Sequence[str], split: str) -> tuple[list[
             return text2sql.read(values(rows), split, str(path)), text2sql.render
         tables = path.with_suffix(wikisql.TABLES_SUFFIX)
         if not columns and any(wikisql.is_question(row.value, tables) for row in rows):
-            return wikisql.read(rows, render, tables)
+            example = wikisql.reader(tables)
+            return [row.then(example) for row in rows], wikisql.with_tables(render, tables)
         return json_records.read(rows, columns), render
     if lines.is_in_out(text):
         return lines.read_in_out(path, text)

@@ -1,6 +1,6 @@
 """The unit that every reader cuts a file into, on its way from text to a pair."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 from data_pipeline import InputError
@@ -38,10 +38,10 @@ class Row(NamedTuple):
 Render = Callable[[str, Sequence[Any]], dict[str, str]]
 
 
-def line_rows(path: paths.Name, text: str) -> list[Row]:
-    """Returns a row for each line that is not blank."""
+def line_rows(path: paths.Name, text: str) -> Iterator[Row]:
+    """Yields a row for each line that is not blank."""
     lines = enumerate(text.split("\n"), start=1)
-    return [Row(f"{path}, line {number}", line) for number, line in lines if line.strip()]
+    return (Row(f"{path}, line {number}", line) for number, line in lines if line.strip())
 
 
 def values(rows: Sequence[Row], advice: str = "") -> list[Any]:

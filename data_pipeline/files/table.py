@@ -104,7 +104,7 @@ def one_each(tables: Table | str | os.PathLike[str] | Sequence[Table], count: in
 
 def _cells(row: Sequence[Cell], width: int = 0) -> tuple[Cell, ...]:
     """Returns a header, or a row that is filled with None to the header's `width`."""
-    if not isinstance(row, list | tuple) or not all(isinstance(cell, Cell) for cell in row):
+    if not isinstance(row, list | tuple) or not all(map(isinstance, row, itertools.repeat(Cell))):
         raise InputError(f"a header and rows must be lists of texts or numbers, not {row!r:.60}")
     if width and len(row) > width:
         raise InputError(f"a row has {len(row)} cells, but the header has {width}: {row!r:.60}")

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from data_pipeline import InputError
-from data_pipeline.files.example import Example, Splits
-from data_pipeline.files.rows import SIDES, Row, by_side
+from data_pipeline.files.example import Example
+from data_pipeline.files.rows import SIDES, Row
 from data_pipeline.formalisms.literals import fill_markers
 
 EXCLUDED = "exclude"
@@ -21,12 +21,6 @@ _JSON_NAMES: dict[type, str] = {str: "a string", list: "a list", dict: "an objec
 def is_entry(value: Any) -> bool:
     """Returns whether a decoded JSON value is one query with the sentences that ask it."""
     return isinstance(value, dict) and "sentences" in value and "sql" in value
-
-
-def read_entries(entries: list[dict], split: str, origin: str) -> tuple[Splits, int]:
-    """Returns the sides that `read` finds, even if empty, and the count of `exclude`."""
-    rows = read(entries, split, origin)
-    return by_side(rows), sum(row.side == EXCLUDED for row in rows)
 
 
 def read(entries: list[dict], split: str, origin: str) -> list[Row]:

@@ -1,7 +1,8 @@
 """WikiSQL's format: questions in X.jsonl, about the tables in X.tables.jsonl."""
 
+import functools
 import pathlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from data_pipeline import InputError
@@ -22,15 +23,18 @@ def is_question(value: Any, tables: pathlib.Path) -> bool:
     return tables.exists() or sum(map(columns.is_usual, value)) <= 2  # "question" and "sql".
 
 
-def read(rows: Sequence[Row], render: Render, tables: pathlib.Path) -> tuple[list[Row], Render]:
-    """Gives each decoded question its table. The writer puts the tables beside every side."""
+def reader(tables: pathlib.Path) -> Callable[[Row], Example]:
+    """Returns what makes a pair of a decoded question, with its table from this file."""
     if not tables.exists():
         raise InputError(f"{tables} is missing. Questions in WikiSQL's format need their tables.")
-    text = read_text(tables)
-    found = values([row.then(_table) for row in json_records.decode_lines(tables, text)])
-    by_id = {table.id: table for table in found}
-    rows = [row.then(lambda row: _example(row, by_id)) for row in rows]
-    return rows, lambda side, lines: render(side, lines) | {side + TABLES_SUFFIX: text}
+    rows = json_records.decode_lines(tables, read_text(tables))
+    found = values([row.then(_table) for row in rows])
+    return functools.partial(_example, {table.id: table for table in found})
+
+
+def with_tables(render: Render, tables: pathlib.Path) -> Render:
+    """Returns a writer that also puts the tables beside every side."""
+    return lambda side, lines: render(side, lines) | {side + TABLES_SUFFIX: read_text(tables)}
 
 
 def _table(row: Row) -> Table:
@@ -40,7 +44,7 @@ def _table(row: Row) -> Table:
     raise InputError('a table in WikiSQL\'s format needs a text "id" and a list as its "header".')
 
 
-def _example(row: Row, tables: Mapping[str, Table]) -> Example:
+def _example(tables: Mapping[str, Table], row: Row) -> Example:
     match row.value:
         case {"question": str(question), "table_id": str(name), "sql": sql} if question.strip():
             if not (table := tables.get(name)):

@@ -2,7 +2,8 @@ import pytest
 
 from data_pipeline.errors import InputError
 from data_pipeline.files.example import Example
-from data_pipeline.files.text2sql import read_entries
+from data_pipeline.files.rows import by_side
+from data_pipeline.files.text2sql import EXCLUDED, read
 
 QUERY = 'SELECT NAME FROM MOON WHERE HOST LIKE "%planet0%" AND SIZE > size0 ;'
 
@@ -21,12 +22,13 @@ def entry(*sentences, side="train"):
 
 
 def sizes(entries, split):
-    splits, excluded = read_entries(entries, split, "moons.json")
+    rows = read(entries, split, "moons.json")
+    splits, excluded = by_side(rows), sum(row.side == EXCLUDED for row in rows)
     return [len(splits[side]) for side in ("train", "dev", "test")], excluded
 
 
 def test_spoken_variables_stay_markers_and_others_become_literals():
-    splits, _ = read_entries([entry(sentence(planet0="saturn", size0="50"))], "query", "moons.json")
+    splits = by_side(read([entry(sentence(planet0="saturn", size0="50"))], "query", "moons.json"))
     assert splits["train"] == [
         Example(
             "big moons of planet0?",
@@ -39,7 +41,7 @@ def test_spoken_variables_stay_markers_and_others_become_literals():
 
 
 def test_a_missing_or_empty_value_falls_back_on_the_example():
-    splits, _ = read_entries([entry(sentence("big moons", size0=""))], "query", "moons.json")
+    splits = by_side(read([entry(sentence("big moons", size0=""))], "query", "moons.json"))
     assert splits["train"][0].meaning == QUERY.replace("planet0", "mars").replace("size0", "9")
 
 
@@ -70,9 +72,9 @@ def test_the_last_fold_is_test_and_the_one_before_it_dev():
 )
 def test_a_malformed_entry_is_named(broken):
     with pytest.raises(InputError, match=r"moons\.json, entry 2"):
-        read_entries([entry(), broken], "query", "moons.json")
+        read([entry(), broken], "query", "moons.json")
 
 
 def test_there_is_no_length_split():
     with pytest.raises(InputError, match="no length split"):
-        read_entries([entry()], "length", "moons.json")
+        read([entry()], "length", "moons.json")
