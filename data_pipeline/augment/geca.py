@@ -40,13 +40,8 @@ def geca(
 ) -> list[TokenPair]:
     """Returns up to `max_pairs` new pairs, whose utterances and meanings are not in `pairs`.
 
-    GECA knows no syntax, so a new meaning may be malformed.
-
-    Args:
-        pairs: The training (words, meaning tokens).
-        max_spans: k, the most spans in a fragment.
-        max_pairs: The most pairs to return.
-        seed: Chooses among the new pairs when there are more.
+    A pair is (words, meaning tokens), and `max_spans` is k, the most spans in a fragment. GECA
+    knows no syntax, so a new meaning may be malformed.
     """
     if not 2 <= max_spans < _FIRST_TOKEN:
         raise InputError(f"a GECA fragment has 2 to {_FIRST_TOKEN - 1} spans, not {max_spans}")

@@ -23,9 +23,7 @@ def synthesize(
     """Returns the pairs to add to the tagged real ones, each as often as it is to be drawn."""
     new = _by_geca(train, preprocessor, settings, seed) if settings.geca_pairs else []
     if settings.substitution_pairs and preprocessor.formalism.mirrors_phrases:
-        swapped = _by_substitution(train, preprocessor, settings.substitution_pairs, seed)
-        logger.info("Substitution made %d pairs", len(swapped))
-        new += swapped
+        new += _by_substitution(train, preprocessor, settings.substitution_pairs, seed)
     return new
 
 
@@ -69,6 +67,7 @@ def _by_substitution(
     codec, plain = preprocessor.codec, dataclasses.replace(preprocessor, codec=Codec())
     decoded = [dataclasses.replace(i, tokens=tuple(codec.decode(i.tokens))) for i in train]
     new = substitute(decoded, plain, count=count, seed=seed)
+    logger.info("Substitution made %d pairs", len(new))
     return [dataclasses.replace(i, tokens=tuple(codec.encode(i.tokens))) for i in new]
 
 

@@ -91,13 +91,9 @@ def _labels(leaves: Sequence[Leaf], preprocessor: Preprocessor) -> Tags:
     )
 
 
-def _present(labels: Tags) -> list[str]:
-    return [label for label in labels if label]
-
-
 def _span(subtree: Subtree, meaning: Tags, words: Tags) -> range:
-    part = _present(meaning[subtree.start : subtree.stop])
-    span = find_span(words, part, _present(meaning))
+    part = list(filter(None, meaning[subtree.start : subtree.stop]))
+    span = find_span(words, part, list(filter(None, meaning)))
     if not span:
         return range(0)
     said = {*words[span.start : span.stop], *(leaf.implies for leaf in subtree.leaves)}

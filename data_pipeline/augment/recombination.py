@@ -36,13 +36,8 @@ def recombine(
 ) -> list[Instance]:
     """Returns `count` independent samples whose utterances training lacks, if there are any.
 
-    Args:
-        examples: The training pairs.
-        preprocessor: Prepares the samples as it would real pairs, but for symbols and links.
-        methods: Any of `METHODS`.
-        concat_size: How many samples "concat" joins, with `SEPARATOR` on both sides.
-        count: How many to draw.
-        seed: Decides the draws.
+    They are prepared as real pairs would be, but for symbols and links. `methods` are any of
+    `METHODS`, and "concat" joins `concat_size` samples, with `SEPARATOR` on both sides.
     """
     pairs = [(reading.words, meaning) for reading, meaning in map(preprocessor.linked, examples)]
     markers = _markers(pairs)

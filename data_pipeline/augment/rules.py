@@ -55,13 +55,8 @@ def expand(rule: Rule, fillers: Fillers, rng: random.Random) -> tuple[list[str],
             words += said
         else:
             words.append(word)
-    leaves: list[Leaf] = []
-    for item in rule.meaning:
-        if isinstance(item, Slot):
-            leaves += meanings[item]
-        else:
-            leaves.append(item)
-    return words, leaves
+    parts = (meanings[item] if isinstance(item, Slot) else [item] for item in rule.meaning)
+    return words, [leaf for part in parts for leaf in part]
 
 
 def abstract_entities(rule: Rule, markers: Collection[str]) -> tuple[Rule, dict[Slot, Rule]]:

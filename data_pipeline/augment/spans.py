@@ -31,10 +31,7 @@ def label_words(instances: Sequence[Instance]) -> list[Tags]:
 def find_span(words: Tags, part: Sequence[str], meaning: Sequence[str]) -> range | None:
     """Returns the words that say one part of a meaning and nothing else, if they are adjacent.
 
-    Args:
-        words: The label of each word.
-        part: The labels of a subtree.
-        meaning: The labels of the whole tree.
+    All three are labels: those of each word, of a subtree, and of the whole tree.
     """
     inside = collections.Counter(part)
     outside = collections.Counter(meaning) - inside

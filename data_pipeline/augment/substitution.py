@@ -29,14 +29,9 @@ def substitute(
 ) -> list[Instance]:
     """Returns up to `count` tagged pairs, whose utterances are distinct and not in training.
 
-    Args:
-        train: The real pairs, with the tags that a tagger predicted.
-        preprocessor: What made them.
-        count: How many pairs to make, if the data has that many to give.
-        seed: Chooses among them.
+    `train` holds the real pairs as `preprocessor` made them, with the tags of a tagger.
     """
-    usable = _usable(train)
-    phrases = list(find_phrases(usable, preprocessor))
+    phrases = list(find_phrases(_usable(train), preprocessor))
     roles, splicer, rng = Roles(phrases), Splicer(train, preprocessor), random.Random(seed)
     # With two free variables, nothing says which would correspond to which.
     movable = [phrase for phrase in phrases if phrase.span and len(phrase.subtree.free) < 2]

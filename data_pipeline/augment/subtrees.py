@@ -48,7 +48,8 @@ def subtrees(root: Tree) -> Iterator[Subtree]:
             slot = (*outer * _is_list(node), *around[:position], _HOLE, *around[position + 1 :])
             if isinstance(child, Node):
                 nodes.append((child, start, slot))
-            if node.commutative or _is_term(child):
+            is_term = child.role is Role.ENTITY if isinstance(child, Leaf) else not _is_list(child)
+            if node.commutative or is_term:
                 elsewhere = {leaf.binding for leaf in meaning[:start] + meaning[stop:]} - {""}
                 free = {leaf.binding: leaf for leaf in leaves if leaf.binding in elsewhere}
                 conjunction = number if node.commutative else 0
@@ -64,10 +65,6 @@ def abstract(leaf: Leaf) -> str:
 def _is_list(subtree: Tree) -> bool:
     """Tells a mere list of arguments, or a pair of brackets, whose operator stands outside it."""
     return isinstance(subtree, Node) and not _head(subtree)
-
-
-def _is_term(subtree: Tree) -> bool:
-    return subtree.role is Role.ENTITY if isinstance(subtree, Leaf) else not _is_list(subtree)
 
 
 def _head(subtree: Tree) -> str:
