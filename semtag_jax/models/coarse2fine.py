@@ -13,9 +13,8 @@ import numpy as np
 from jaxtyping import Array, Float, Int
 
 from data_pipeline.batches import END, PAD, RESERVED
-from data_pipeline.batches.tables.preprocessing import MAX_CONDITIONS
 from data_pipeline.files.table import MAX_COLUMNS
-from data_pipeline.formalisms.table_sql import AGGREGATORS, OPERATORS
+from data_pipeline.formalisms.table_sql import AGGREGATORS, MAX_CONDITIONS, OPERATORS
 from semtag_jax.models.layers import BiLSTM, Dropout
 from semtag_jax.models.table_encoder import EXCLUDED, Choice, TableEncoder, TableEncoding, pick
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 from data_pipeline import InputError
 from data_pipeline.batches.encoding import Instance
 from data_pipeline.batches.preprocessing import Preprocessor
-from data_pipeline.batches.tables.values import Question
+from data_pipeline.batches.tables.words import Question
 from data_pipeline.files import Example, Table
 from data_pipeline.formalisms.literals import unquote
 from data_pipeline.formalisms.table_sql import (

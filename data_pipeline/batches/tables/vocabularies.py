@@ -13,11 +13,10 @@ import numpy as np
 from data_pipeline import text
 from data_pipeline.batches.buckets import Arrays
 from data_pipeline.batches.encoding import Instance, Vocabularies
-from data_pipeline.batches.tables.preprocessing import MAX_CONDITIONS
 from data_pipeline.batches.tables.words import header_words
 from data_pipeline.batches.vocabulary import END, Vocabulary
 from data_pipeline.files.table import MAX_COLUMNS
-from data_pipeline.formalisms.table_sql import AGGREGATORS, OPERATORS
+from data_pipeline.formalisms.table_sql import AGGREGATORS, MAX_CONDITIONS, OPERATORS
 from data_pipeline.linking import MAX_WORDS
 
 _SHAPE_TESTS = (

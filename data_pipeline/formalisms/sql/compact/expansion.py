@@ -2,9 +2,8 @@
 
 import itertools
 
-from data_pipeline.formalisms.sql.compact import conditions, syntax
-from data_pipeline.formalisms.sql.compact.joins import JoinGraph, Route
-from data_pipeline.formalisms.sql.compact.scope import Scope
+from data_pipeline.formalisms.sql.compact import syntax
+from data_pipeline.formalisms.sql.compact.joins import JoinGraph, Route, Scope
 from data_pipeline.formalisms.sql.compact.syntax import Column, Items, Select
 
 # The first conjunct of a conjunction that stays in its order, and names each join by its table.
@@ -55,9 +54,9 @@ def _joined(condition: Items, scope: Scope, outer: set[str]) -> Items:
     """Gives each conjunction the joins that its filters need and no conjunction around it has."""
 
     def conjunction(conjuncts: list[Items]) -> list[Items]:
-        needed = scope.needs(conditions.filters(conjuncts)) - outer
+        needed = scope.needs(syntax.filters(conjuncts)) - outer
         result = [
-            conditions.map_group(conjunct, lambda group: _joined(group, scope, outer | needed))
+            syntax.map_group(conjunct, lambda group: _joined(group, scope, outer | needed))
             for conjunct in conjuncts
             if conjunct != UNSORTED
         ]
@@ -66,7 +65,7 @@ def _joined(condition: Items, scope: Scope, outer: set[str]) -> Items:
         filters = [conjunct for conjunct in result if not _table(conjunct, scope)]
         return sorted([*filters, *map(scope.join, needed)], key=syntax.text)
 
-    return conditions.map_conjunctions(condition, conjunction)
+    return syntax.map_conjunctions(condition, conjunction)
 
 
 def _table(conjunct: Items, scope: Scope) -> str:

@@ -1,9 +1,8 @@
 """From SQL to a compact query, leaving out what `expansion` puts back."""
 
-from data_pipeline.formalisms.sql.compact import conditions, syntax
+from data_pipeline.formalisms.sql.compact import syntax
 from data_pipeline.formalisms.sql.compact.expansion import UNSORTED
-from data_pipeline.formalisms.sql.compact.joins import Join, JoinGraph
-from data_pipeline.formalisms.sql.compact.scope import Scope
+from data_pipeline.formalisms.sql.compact.joins import Join, JoinGraph, Scope
 from data_pipeline.formalisms.sql.compact.syntax import Column, Item, Items, Select
 
 
@@ -60,14 +59,14 @@ def _unjoined(condition: Items, scope: Scope) -> Items:
         if conjuncts == sorted(conjuncts, key=syntax.text):
             rest = [conjunct for conjunct in conjuncts if conjunct not in joins.values()]
             for alias, join in reversed(joins.items()):
-                if join in conjuncts and alias not in scope.needs(conditions.filters(rest)):
+                if join in conjuncts and alias not in scope.needs(syntax.filters(rest)):
                     rest.append(as_table(join))
             rest = _in_alias_order(rest, scope)
         else:
             rest = [UNSORTED, *map(as_table, conjuncts)]
-        return [conditions.map_group(c, lambda group: _unjoined(group, scope)) for c in rest]
+        return [syntax.map_group(c, lambda group: _unjoined(group, scope)) for c in rest]
 
-    return conditions.map_conjunctions(condition, conjunction)
+    return syntax.map_conjunctions(condition, conjunction)
 
 
 def _in_alias_order(conjuncts: list[Items], scope: Scope) -> list[Items]:
@@ -85,7 +84,7 @@ def _in_alias_order(conjuncts: list[Items], scope: Scope) -> list[Items]:
 def _precedence(conjunct: Items) -> tuple[bool, bool]:
     """Superlatives go first and brackets last, where `shorthand` can abbreviate them."""
     is_superlative = conjunct[-2:-1] == ["="] and syntax.is_query(conjunct[-1])
-    return not is_superlative, conditions.is_group(conjunct)
+    return not is_superlative, syntax.is_group(conjunct)
 
 
 def _lowest_numbers(conjunct: Items, scope: Scope) -> dict[tuple[str, bool], int]:
