@@ -90,7 +90,8 @@ def _parser(command: str) -> _Parser:
         add("--process_id", type=int, help="this one's number, from 0")
         add("--version", action="version", version=semtag_jax.__version__)
     elif command != "split":
-        add("--workdir", type=_path, required=True, help=f"the {_folder(command)}")
+        folder = "folder for the runs and the tables" if command == "sweep" else "run folder"
+        add("--workdir", type=_path, required=True, help=f"the {folder}")
     plugin = "a Python file that adds a formalism, corpus or family; may be repeated"
     add("--plugin", type=_path, action="append", default=[], metavar="FILE", help=plugin)
     if command in ("predict", "evaluate"):
@@ -123,10 +124,6 @@ def _parser(command: str) -> _Parser:
             add("--together", type=_positive, help="seeds side by side; on a CPU 1, else all")
             add("--records", type=_path, help="the folder of records; by default WORKDIR/records")
     return parser
-
-
-def _folder(command: str) -> str:
-    return "folder for the runs and the tables" if command == "sweep" else "run folder"
 
 
 def _epilog(command: str) -> str:

@@ -13,7 +13,7 @@ from data_pipeline.files import Example, pairs_file, paths
 from data_pipeline.formalisms import tree
 from semtag_jax import run_folder, runtime
 from semtag_jax.cli import predict
-from semtag_jax.config import Settings, flags, loading, validation
+from semtag_jax.config import Settings, loading, validation
 from semtag_jax.evaluation import predictions, printing, scoring
 from semtag_jax.parsing import Parser
 from semtag_jax.run_folder import RunFolder
@@ -124,7 +124,7 @@ def _split(options: argparse.Namespace) -> None:
         "data.split": options.by,
         "data.split_seed": options.seed,
     }
-    settings = Settings().with_values(source | flags.read_values(options.overrides))
+    settings = Settings().with_values(source | loading.read_values(options.overrides))
     validation.validate(settings)
     file = own_data.read(options.input, settings.data)
     formalism = own_data.choose_formalism(file, settings.data)
@@ -157,4 +157,4 @@ def _load(options: argparse.Namespace) -> Parser:
     parser = Parser.load(options.workdir, ensemble=options.ensemble)
     # The run's own values of these describe its training files.
     reading = {"data.columns": (), "data.skip_bad_rows": False}
-    return parser.with_settings(reading | flags.read_values(options.overrides))
+    return parser.with_settings(reading | loading.read_values(options.overrides))

@@ -12,12 +12,8 @@ def complete(
 ) -> Settings:
     """Returns the settings with a value for each open key that the run reads.
 
-    Args:
-        settings: The user's.
-        pairs: The number of training pairs.
-        earlier: The flat settings of the run that is being resumed, whose choices stand.
-        family: The one that suits the data.
-        on_cpu: Whether there is no accelerator.
+    `pairs` counts the training pairs, and `family` is the one that suits them. `earlier` has the
+    flat settings of the run that is being resumed, whose choices stand.
     """
     values = settings.flat()
 

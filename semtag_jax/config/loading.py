@@ -1,16 +1,25 @@
 """Reads `--config=NAME:PRESETS` and `--config.KEY=VALUE`."""
 
+import ast
 import pathlib
 import re
 import runpy
 from collections.abc import Mapping
+from typing import Any
 
 from ml_collections import ConfigDict
 
 from data_pipeline import InputError
 from data_pipeline.files import paths
-from semtag_jax.config.flags import read_values
-from semtag_jax.config.settings import Settings, flatten
+from semtag_jax.config.settings import Settings, flatten, type_of
+
+_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+_EXPECTED = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    tuple: "values with commas between them, or a Python tuple",
+}
 
 
 def load(spec: str, overrides: Mapping[str, str] | None = None) -> ConfigDict:
@@ -34,6 +43,18 @@ def load(spec: str, overrides: Mapping[str, str] | None = None) -> ConfigDict:
     config.name = config.name or path.stem
     config.update_from_flattened_dict(read_values(overrides or {}))
     return config
+
+
+def read_values(texts: Mapping[str, str]) -> dict[str, Any]:
+    """Returns the value of each dotted key, in that key's own type."""
+    values = {}
+    for key, text in texts.items():
+        kind = type_of(key)
+        try:
+            values[key] = _read(text, kind)
+        except (ValueError, KeyError, SyntaxError, TypeError):
+            raise InputError(f"{key} takes {_EXPECTED[kind]}, not {text!r}") from None
+    return values
 
 
 def freeze(config: ConfigDict) -> Settings:
@@ -65,3 +86,14 @@ def _find(name: str) -> pathlib.Path:
             f"there is no config file {name}. Give a path or one of {', '.join(names)}."
         )
     return path
+
+
+def _read(text: str, kind: type) -> Any:
+    if kind is bool:
+        return _BOOLEANS[text.lower()]
+    if kind is not tuple:
+        return kind(text)
+    if not text.startswith(("(", "[")):
+        return tuple(part for part in text.split(",") if part)
+    value = ast.literal_eval(text)
+    return (value,) if isinstance(value, str) else tuple(value)
