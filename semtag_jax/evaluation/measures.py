@@ -68,6 +68,10 @@ class Measure:
     def column(self) -> str:
         return self.field or self.key
 
+    @property
+    def title(self) -> str:
+        return self.label[0].upper() + self.label[1:]
+
     def outcome(self, prediction: Prediction) -> float | None:
         return self.derive(prediction) if self.derive else prediction[self.column]
 
@@ -108,10 +112,6 @@ def _is_valid(prediction: Prediction) -> bool:
     return prediction["error"] is None
 
 
-def _has_every_symbol(prediction: Prediction) -> bool:
-    return tag_set(prediction) == set(prediction["symbols"])
-
-
 MEASURES = [
     Measure("exact_match", "exact match", _exact),
     Measure("normalized_match", "normalised match", _normalized),
@@ -124,7 +124,7 @@ MEASURES = [
         "symbol_accuracy",
         "tagger whole-set accuracy",
         field="tags",
-        derive=_has_every_symbol,
+        derive=lambda prediction: tag_set(prediction) == set(prediction["symbols"]),
         of_tagger=True,
     ),
 ]

@@ -1,7 +1,7 @@
 """Judges each parse, and sums the judgements up."""
 
 import collections
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from data_pipeline.execution import Executor
@@ -36,10 +36,7 @@ def evaluate(
     if parser.settings.decode.constrained and (grammar := parser.guide.grammar):
         golds = (parser.preprocessor.instance(example, held_out=True) for example in examples)
         metrics["golds_ruled_out"] = sum(bool(grammar.violation(i.words, i.tokens)) for i in golds)
-    categories = collections.defaultdict(list)
-    for prediction in judged:
-        categories[prediction["category"]].append(prediction)
-    if any(categories):
+    if any(categories := grouped(judged, lambda line: line["category"])):
         metrics["categories"] = {name: summarize(categories[name]) for name in sorted(categories)}
     return judged, metrics
 
@@ -82,6 +79,15 @@ def summarize(judged: Sequence[Prediction], skipped: int = 0, *, tagged: bool = 
         metrics["symbol_precision"] = found / max(sum(len(tags) for tags, _ in sets), 1)
         metrics["symbol_recall"] = found / max(sum(len(symbols) for _, symbols in sets), 1)
     return metrics
+
+
+def grouped(
+    judged: Sequence[Prediction], key: Callable[[Prediction], Any]
+) -> dict[Any, list[Prediction]]:
+    groups = collections.defaultdict(list)
+    for prediction in judged:
+        groups[key(prediction)].append(prediction)
+    return groups
 
 
 def _error_type(case: Case) -> str:

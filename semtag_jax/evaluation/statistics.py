@@ -25,13 +25,8 @@ def bootstrap(
 ) -> Estimate:
     """Returns the mean, with the percentile interval from drawing templates with replacement.
 
+    Each pair has a value, such as whether it is right, and a template. There must be at least one.
     The interval has no width when all templates have the same mean, as a single one does.
-
-    Args:
-        values: One for each pair, such as whether it is right. There must be at least one.
-        templates: The template of each pair.
-        resamples: How many test sets to draw.
-        seed: Fixes the draws.
     """
     totals, sizes = _totals(values, templates), collections.Counter(templates)
     # Templates of equal total and size are interchangeable, so drawing how many there are of each
@@ -52,13 +47,8 @@ def paired_test(
 ) -> float:
     """Returns the two-sided p-value of a permutation test that two systems are equally good.
 
-    Each permutation swaps the systems' answers on a random half of the templates.
-
-    Args:
-        differences: For each pair, the first system's score minus the second's.
-        templates: The template of each pair.
-        resamples: How many permutations to draw. The least p-value is 1 / (resamples + 1).
-        seed: Fixes the draws.
+    Each pair's difference is the first system's score minus the second's. A permutation swaps their
+    answers on a random half of the templates. The least p-value is 1 / (resamples + 1).
     """
     totals = list(_totals(differences, templates).values())
     magnitudes, counts = np.unique(np.abs(totals), return_counts=True)

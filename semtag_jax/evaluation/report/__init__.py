@@ -10,10 +10,18 @@ from data_pipeline.batches import Instance
 from data_pipeline.corpora import demo
 from data_pipeline.files import paths
 from semtag_jax import run_folder
+from semtag_jax.evaluation.predictions import held_out
 from semtag_jax.evaluation.report import comparison, curves, lexicon, maps, mistakes, scores
-from semtag_jax.evaluation.report.sides import held_out
 from semtag_jax.parsing import Parser
 from semtag_jax.run_folder import RunFolder
+
+_PAGES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__name__),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
 
 
 def write(
@@ -21,10 +29,8 @@ def write(
 ) -> pathlib.Path | epath.Path:
     """Writes report.html in a finished run's folder, and returns its path.
 
-    Args:
-        workdir: The run folder.
-        against: Another run with the same test pairs. Then the page is comparison.html.
-        parser: The run's parser, if it is loaded already.
+    With `against`, another run with the same test pairs, the page is comparison.html. `parser` is
+    the run's own, if it is loaded already.
     """
     folder = RunFolder(workdir)
     synthetic = folder.settings().data.corpus == demo.DEMO.name
@@ -32,7 +38,7 @@ def write(
         name, content = run_folder.REPORT, _report(folder, parser or Parser.load(folder.path))
     else:
         name, content = run_folder.COMPARISON, _comparison(folder, RunFolder(against))
-    folder.write(name, _environment().get_template(name).render(content, synthetic=synthetic))
+    folder.write(name, _PAGES.get_template(name).render(content, synthetic=synthetic))
     page = folder.path / name
     return page if paths.is_remote(page) else pathlib.Path(page)
 
@@ -66,13 +72,3 @@ def _comparison(first: RunFolder, second: RunFolder) -> dict[str, Any]:
         "sides": [(a, comparison.contrasts(a, b)) for a, b in pairs],
         "mistakes": mistakes.listing(comparison.disagreements(pairs)),
     }
-
-
-def _environment() -> jinja2.Environment:
-    return jinja2.Environment(
-        loader=jinja2.PackageLoader(__name__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from data_pipeline import InputError
 from semtag_jax.evaluation import statistics
 from semtag_jax.evaluation.measures import Prediction
-from semtag_jax.evaluation.report.sides import Side, held_out, title
+from semtag_jax.evaluation.predictions import Side, held_out
 from semtag_jax.run_folder import RunFolder
 
 
@@ -47,15 +47,10 @@ def contrasts(first: Side, second: Side) -> list[Contrast]:
         if judged := [(a, b, t) for a, b, t in both if a is not None and b is not None]:
             ours, theirs, templates = zip(*judged, strict=True)
             differences = [a - b for a, b, _ in judged]
-            rows.append(
-                Contrast(
-                    title(measure),
-                    first=sum(ours) / len(judged),
-                    second=sum(theirs) / len(judged),
-                    difference=statistics.bootstrap(differences, templates),
-                    p_value=statistics.paired_test(differences, templates),
-                )
-            )
+            means = sum(ours) / len(judged), sum(theirs) / len(judged)
+            difference = statistics.bootstrap(differences, templates)
+            p_value = statistics.paired_test(differences, templates)
+            rows.append(Contrast(measure.title, *means, difference, p_value))
     return rows
 
 

@@ -19,16 +19,8 @@ class Usage:
     cut: int
 
 
-@dataclasses.dataclass(frozen=True)
-class Usages:
-    """The commonest tags, and how many different ones there are."""
-
-    entries: list[Usage]
-    total: int
-
-
-def learned(tagged: Sequence[Mapping[str, Any]]) -> Usages:
-    """Counts the words and tags in the lines of tagged/train.jsonl."""
+def learned(tagged: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """Returns the commonest tags of tagged/train.jsonl, and how many different ones there are."""
     words: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
     for line in tagged:
         for word, tag in zip(line["words"], line["tags"], strict=True):
@@ -39,4 +31,4 @@ def learned(tagged: Sequence[Mapping[str, Any]]) -> Usages:
         for tag, seen in words.items()
     ]
     entries.sort(key=lambda entry: -entry.count)
-    return Usages(entries[:_MAX_SYMBOLS], len(entries))
+    return {"entries": entries[:_MAX_SYMBOLS], "total": len(entries)}

@@ -4,6 +4,7 @@ import dataclasses
 import difflib
 import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from semtag_jax.evaluation.measures import Prediction
 
@@ -30,22 +31,14 @@ class Mistake:
     cut: bool
 
 
-@dataclasses.dataclass(frozen=True)
-class Listing:
-    """The mistakes to show, and how many each group has in all."""
-
-    shown: list[Mistake]
-    totals: dict[str, int]
-
-
-def listing(groups: Mapping[str, Sequence[Prediction]]) -> Listing:
-    """Lists all wrong lines if they fit, and otherwise an evenly spaced sample."""
+def listing(groups: Mapping[str, Sequence[Prediction]]) -> dict[str, Any]:
+    """Shows all wrong lines if they fit, or else an evenly spaced sample, and counts them all."""
     wrong = [(name, line) for name, lines in groups.items() for line in lines]
     size = sum(len(r["utterance"]) + len(r["gold"]) + len(r["prediction"]) for _, r in wrong)
     fitting = max(len(wrong) * _MAX_CHARACTERS // max(size, 1), 1)
     count = min(len(wrong), _MAX_MISTAKES, fitting)
     shown = [_mistake(*wrong[k * len(wrong) // count]) for k in range(count)]
-    return Listing(shown, {name: len(lines) for name, lines in groups.items()})
+    return {"shown": shown, "totals": {name: len(lines) for name, lines in groups.items()}}
 
 
 def _mistake(group: str, line: Prediction) -> Mistake:
