@@ -90,11 +90,8 @@ class Family(abc.ABC):
     @functools.cached_property
     def tagger(self) -> nn.Module:
         """Maps a batch of `Vocabularies.tagger_input` to log p(z_i | x)."""
-        settings, words, tags = (
-            self.settings.tagger,
-            self.vocabularies.words,
-            self.vocabularies.symbols,
-        )
+        settings = self.settings.tagger
+        words, tags = self.vocabularies.words, self.vocabularies.symbols
         return Tagger(len(words), len(tags), settings.size, settings.layers, settings.dropout)
 
     @abc.abstractmethod
@@ -111,10 +108,8 @@ class Family(abc.ABC):
     ) -> list[list[Guess]]:
         """Returns up to a beam of guesses for each question, and at least one.
 
-        Args:
-            runs: This family's own run, and then any others of an ensemble.
-            settings: How to search.
-            rules: What `grammar` returned, if the search is to obey it.
+        `runs` are this family's own, and then any others of an ensemble. `rules` are what `grammar`
+        returned, if the search is to obey it.
         """
 
     def grammar(self, train: Sequence[Instance], preprocessor: Preprocessor) -> Grammar | None:

@@ -4,7 +4,6 @@ import abc
 import functools
 import typing
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import flax.linen as nn
 import jax
@@ -57,30 +56,23 @@ class Sequential(Family):
         ]
 
     def attention(self, params: PyTree, instances: Sequence[Instance]) -> tuple[np.ndarray, PyTree]:
-        rows = zip(
-            map(self.vocabularies.parser_row, instances), self.inputs(instances), strict=True
-        )
-        return jax.device_get(_forced(self.model, params, stack([a | b for a, b in rows])))
+        rows = map(self.vocabularies.parser_row, instances)
+        batch = stack([a | b for a, b in zip(rows, self.inputs(instances), strict=True)])
+        return jax.device_get(_forced(self.model, params, batch))
 
     def _parsing(
         self, lessons: Lessons, stage: str, model: nn.Module, extra: Callable[[Instance], Arrays]
     ) -> Task:
         """`extra` gives more fields for each row. Dev scores the exact match of greedy search."""
-        settings, vocabularies, (train, dev, recombined) = (
-            self.settings.parser,
-            self.vocabularies,
-            lessons,
-        )
+        settings, vocabularies = self.settings.parser, self.vocabularies
+        train, dev, recombined = lessons
         rows = [vocabularies.parser_row(i) | extra(i) for i in (*train, *recombined)]
         strength = getattr(self.settings, stage).word_dropout
         rows = word_dropout.with_rates(rows, rows[: len(train)], strength)
         dev_rows = [vocabularies.parser_input(instance) | extra(instance) for instance in dev]
 
         def loss(params: PyTree, batch: dict[str, Array], key: Array, step: Array) -> Array:
-            word_key, key = jax.random.split(key)
-            dropped = word_dropout.drop(word_key, batch)
-            outputs: Any = model.apply(params, dropped, rngs={"dropout": key})
-            logits, attention = outputs
+            logits, attention = word_dropout.apply(model, params, batch, key)
             labels = jax.nn.one_hot(batch["target"], logits.shape[-1])
             labels = optax.smooth_labels(labels, settings.label_smoothing)
             losses = optax.softmax_cross_entropy(logits, labels)

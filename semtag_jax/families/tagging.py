@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -30,10 +29,7 @@ def task(family: Family, train: Sequence[Instance], dev: Sequence[Instance]) -> 
         return em.loss(log_probs, row["symbols"], alignment, null_id=PAD)
 
     def loss(params: PyTree, batch: dict[str, Array], key: Array, step: Array) -> Array:
-        word_key, key = jax.random.split(key)
-        outputs: Any = model.apply(
-            params, word_dropout.drop(word_key, batch), rngs={"dropout": key}
-        )
+        outputs = word_dropout.apply(model, params, batch, key)
         return jax.vmap(example_loss, (0, 0, None))(outputs, batch, step)
 
     def score(params: PyTree) -> float:

@@ -1,11 +1,13 @@
 """Hides rare words in training, so that the unknown word has a trained embedding."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array
+from jaxtyping import Array, PyTree
 
 from data_pipeline.batches import UNKNOWN, Arrays
 
@@ -18,6 +20,8 @@ def with_rates(rows: Sequence[Arrays], counted: Sequence[Arrays], strength: floa
     return [{**row, "drop_rates": rates[row["words"]]} for row in rows]
 
 
-def drop(key: Array, batch: dict[str, Array]) -> dict[str, Array]:
-    dropped = jax.random.bernoulli(key, batch["drop_rates"])
-    return {**batch, "words": jnp.where(dropped, UNKNOWN, batch["words"])}
+def apply(model: nn.Module, params: PyTree, batch: dict[str, Array], key: Array) -> Any:
+    """Applies a model as in training: with rare words hidden, and with its own dropout on."""
+    word_key, key = jax.random.split(key)
+    words = jnp.where(jax.random.bernoulli(word_key, batch["drop_rates"]), UNKNOWN, batch["words"])
+    return model.apply(params, {**batch, "words": words}, rngs={"dropout": key})
