@@ -46,10 +46,5 @@ class Vocabulary:
 
     def decode(self, ids: Iterable[int], own: Sequence[str] = ()) -> list[str | None]:
         """Returns the entries, with None for an id that has none."""
-
-        def entry(number: int) -> str | None:
-            if len(self) <= number < len(self) + len(own):
-                return own[number - len(self)]
-            return self.entries[number - RESERVED] if RESERVED <= number < len(self) else None
-
-        return list(map(entry, ids))
+        entries = (*[None] * RESERVED, *self.entries, *own)
+        return [entries[number] if number < len(entries) else None for number in ids]

@@ -63,8 +63,7 @@ def probabilities(weights: Sequence[float], candidates: Sequence[Features]) -> n
 def fit(questions: Sequence[tuple[Sequence[Features], int, float]]) -> Features:
     """Returns the most probable weights, under a normal prior, by damped Newton steps.
 
-    Args:
-        questions: For each, its candidates, the place of the right one or −1, and its weight.
+    Each question is its candidates, the place of the right one or −1, and its weight.
     """
     weights, precision = np.array(PRIOR), np.array(_PRIOR_DEVIATION) ** -2
     for _ in range(_NEWTON_STEPS):

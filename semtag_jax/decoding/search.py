@@ -28,14 +28,9 @@ class Beams(NamedTuple):
 def beam_search(
     step: Decoder, memory: PyTree, state: PyTree, *, beam_size: int, length: int
 ) -> Beams:
-    """Runs until every hypothesis has ended or has `length` tokens.
+    """Runs until each example's `beam_size` hypotheses end or have `length` tokens, END included.
 
-    Args:
-        step: The decoder.
-        memory: What the decoder reads and never changes.
-        state: What it changes, which is reordered with the beams.
-        beam_size: The number of hypotheses to keep for each example.
-        length: The most tokens to write, END included.
+    The decoder only reads `memory`. What it changes is `state`, which is reordered with the beams.
     """
     batch_size = len(jax.tree.leaves(state)[0])
     memory, state = jax.tree.map(lambda x: jnp.repeat(x, beam_size, axis=0), (memory, state))
