@@ -39,10 +39,7 @@ def numbered(columns: Sequence[str]) -> list[int]:
 def find(header: Sequence[str], columns: Sequence[str], origin: str) -> list[int]:
     """Returns the positions of the utterance, the meaning and any category, or nothing.
 
-    Args:
-        header: The names in the file.
-        columns: The names to look for. If there are none, the usual ones.
-        origin: Where the header is, for the error when two columns fit equally well.
+    It looks in the header for the names in `columns`, or without any for the usual ones.
     """
     names = [normalize(name) for name in header]
     wanted: list[Sequence[set[str]]] = [[{normalize(column)}] for column in columns]

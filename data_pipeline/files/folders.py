@@ -25,11 +25,9 @@ def locate(
 ) -> dict[str, pathlib.Path]:
     """Returns the file of each side that has one, for `read_file`.
 
-    Args:
-        path: One file, which is returned as "train", or a folder of files named after sides.
-        train: The training file. Like `dev` and `test`, it replaces what the folder holds.
-        dev: The dev file.
-        test: The test files. The first is the side "test", and the others are "test_<stem>".
+    `path` is one file, which is returned as "train", or a folder of files named after sides. The
+    other arguments replace what the folder holds. Of several test files the first is the side
+    "test", and the others are "test_<stem>".
     """
     named = {"train": [train], "dev": [dev], "test": test}
     files = {side: [_existing(name) for name in names if name] for side, names in named.items()}
