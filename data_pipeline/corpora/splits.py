@@ -141,7 +141,9 @@ def _take_test(groups: Sequence[_Group], size: int) -> tuple[set[int], list[_Gro
         if spare and len(test) + len(group) <= size:
             test.update(group)
             spare -= 1
-    test = test or set(min(groups, key=len))
+    if not test:
+        smallest = min(groups, key=len)
+        test.update(smallest)
     return test, [group for group in groups if group[0] not in test]
 
 

@@ -32,8 +32,6 @@ def read(entries: list[dict], split: str, origin: str) -> list[Row]:
     """
     if split not in ("query", "question"):
         raise InputError(f"{origin} has a query split and a question split, but no {split} split")
-    if not isinstance(entries, list):
-        raise InputError(f"{origin}: expected a list of entries")
     rows = [
         row
         for number, entry in enumerate(entries, start=1)
