@@ -91,13 +91,13 @@ def _rows(path: paths.Name, lines: Sequence[str], delimiter: str) -> Iterator[Ro
     start, is_tsv = 0, delimiter == "\t"
     while start < len(lines):
         row = Row(f"{path}, line {start + 1}", lines[start], lines[start].split(delimiter))
-        if not is_tsv or '"' in row.original:  # Most lines of a TSV need no more than that.
+        if not is_tsv or '"' in row.original:  # Splitting is much faster, and enough otherwise.
             rest = (lines[index] + "\n" for index in range(start, len(lines)))
             reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=not is_tsv, strict=True)
             try:
                 cells = next(reader)
                 row = Row(row.origin, "\n".join(lines[start : start + reader.line_num]), cells)
-            except csv.Error as error:  # An open quote may have swallowed rows: they are reread.
+            except csv.Error as error:  # An open quote may have swallowed rows, so reread them.
                 row = row._replace(value=[], problem=_BAD_QUOTES.format(error))
             row = _with_typed_quotes(row) if is_tsv else row
         start += row.original.count("\n") + 1

@@ -39,7 +39,8 @@ def numbered(columns: Sequence[str]) -> list[int]:
 def find(header: Sequence[str], columns: Sequence[str], origin: str) -> list[int]:
     """Returns the positions of the utterance, the meaning and any category, or nothing.
 
-    It looks in the header for the names in `columns`, or without any for the usual ones.
+    It looks for the names in `columns`, or else the usual ones. If two fit equally well, the error
+    names the header by its `origin`.
     """
     names = [normalize(name) for name in header]
     wanted: list[Sequence[set[str]]] = [[{normalize(column)}] for column in columns]
