@@ -1,5 +1,6 @@
 import concurrent.futures
 import json
+import pathlib
 import random
 
 import pytest
@@ -114,7 +115,8 @@ def test_gold_answers_are_those_on_which_prolog_and_sql_agree(corpora):
         pytest.skip(f"SEMTAG_DATA holds no {path.name}")
     executor = GeoQueryExecutor(*fetch([GEO_PROLOG.facts]))
     sides = GEO_PROLOG.load("question", 0).values()
-    answers = {pair.origin: executor.answer(pair.meaning) for side in sides for pair in side}
+    pairs = [pair for side in sides for pair in side]
+    answers = {pathlib.Path(pair.origin).name: executor.answer(pair.meaning) for pair in pairs}
     assert None not in answers.values()
 
     def rounded(values):
