@@ -4,8 +4,10 @@ import ctypes
 import logging
 import platform
 import sys
+import tempfile
 
 import jax
+from etils import epath
 
 from data_pipeline.files.downloads import cache_folder
 
@@ -16,9 +18,16 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 def cache_compiled_programs() -> None:
     """Keeps compiled programs under `SEMTAG_CACHE`, unless JAX already has a place for them."""
     if not jax.config.jax_compilation_cache_dir:  # type: ignore[attr-defined]
-        jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "programs"))
+        folder, limit = cache_folder() / "programs", _CACHE_BYTES
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=folder) as entry:
+                epath.Path(entry.name).stat()
+        except (KeyError, OSError):  # JAX cannot measure an entry whose user or group has no name.
+            folder, limit = folder.with_name("programs-unlimited"), -1
+        jax.config.update("jax_compilation_cache_dir", str(folder))
         # With a limit, JAX also locks the cache, so that jobs cannot write one entry together.
-        jax.config.update("jax_compilation_cache_max_size", _CACHE_BYTES)
+        jax.config.update("jax_compilation_cache_max_size", limit)
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)
 
 
