@@ -60,6 +60,7 @@ def connected(
         wait()  # The first exchange times out unless the processes are nearly in step.
         yield
         wait()
+        jax.distributed.shutdown()  # Now, in step. At exit, one process may be far behind.
     except InputError as error:
         if not isinstance(error, _Elsewhere):
             multihost_utils.process_allgather(_FAILED)  # The others meet this in `largest`.
@@ -77,7 +78,13 @@ def _connect(coordinator: str, processes: int | None, process_id: int | None) ->
     # JAX's own service would swallow SIGTERM, which the training loop handles.
     jax.config.update("jax_enable_preemption_service", False)
     if coordinator == "auto":
-        jax.distributed.initialize(num_processes=processes, process_id=process_id)
+        try:
+            jax.distributed.initialize(num_processes=processes, process_id=process_id)
+        except ValueError as error:
+            raise InputError(
+                "--coordinator=auto found no cluster. Leave it out on one machine, or "
+                "give --coordinator=HOST:PORT, --processes and --process_id."
+            ) from error
         return
     host, _, port = coordinator.rpartition(":")
     if not (host and port.isdecimal() and int(port) < 2**16):

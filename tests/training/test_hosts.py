@@ -3,6 +3,7 @@ import socket
 import subprocess
 import sys
 
+import jax
 import pytest
 
 from data_pipeline.errors import InputError
@@ -10,11 +11,21 @@ from semtag_jax.run_folder import RunFolder
 from semtag_jax.training import hosts
 from tests.training import toy
 
+LINGERING = """import sys
+from semtag_jax.training import hosts
+with hosts.connected(sys.argv[1], 2, int(sys.argv[2])):
+    pass
+sys.stdin.read()"""
+
+
+def free_address():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return f"127.0.0.1:{server.getsockname()[1]}"
+
 
 def two_processes(workdir, signal_to_second="", second_saves_every="7"):
     """Returns the exit status and the log of each."""
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        coordinator = f"127.0.0.1:{server.getsockname()[1]}"
+    coordinator = free_address()
     second = "second", "1", signal_to_second, second_saves_every
     processes = [
         subprocess.Popen(
@@ -69,3 +80,24 @@ def test_a_port_that_is_taken_is_refused():
         address = f"127.0.0.1:{server.getsockname()[1]}"
         with pytest.raises(InputError, match="cannot listen"), hosts.connected(address, 2, 0):
             pass
+
+
+def test_a_process_may_outlive_the_others():
+    command = [sys.executable, "-c", LINGERING, free_address()]
+    first, second = (subprocess.Popen([*command, n], stdin=subprocess.PIPE) for n in "01")
+    try:
+        for process in (second, first):
+            process.communicate(timeout=200)
+    finally:
+        first.kill()
+        second.kill()
+    assert (first.returncode, second.returncode) == (0, 0)
+
+
+def test_no_cluster_to_detect_gives_one_message(monkeypatch):
+    def initialize(**_):
+        raise ValueError("coordinator_address should be defined.")
+
+    monkeypatch.setattr(jax.distributed, "initialize", initialize)
+    with pytest.raises(InputError, match="found no cluster"), hosts.connected("auto"):
+        pass
