@@ -1,9 +1,9 @@
 """Orbax checkpoints of host arrays, which restore on any number of devices."""
 
 import logging
+import os
 import re
 import zlib
-from collections.abc import Mapping
 from typing import Any, Self
 
 import jax
@@ -14,6 +14,12 @@ from jaxtyping import PyTree
 
 from data_pipeline.errors import InputError
 from data_pipeline.files import paths
+
+# How TensorStore's message starts when the fault is the system's, and not in the bytes.
+_FAULT = re.compile(
+    "PERMISSION_DENIED|UNAUTHENTICATED|UNAVAILABLE|DEADLINE_EXCEEDED|RESOURCE_EXHAUSTED|ABORTED"
+    "|CANCELLED|INTERNAL|UNKNOWN"
+)
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +46,7 @@ class Checkpoints:
             "arrays": ocp.StandardCheckpointHandler(multiprocessing_options=alone),
             "progress": ocp.JsonCheckpointHandler(multiprocessing_options=alone),
         }
-        self._folder = folder if paths.is_remote(folder) else folder.resolve()
+        self._folder = folder if paths.is_remote(folder) else paths.parse(os.path.realpath(folder))
         self._manager = ocp.CheckpointManager(self._folder, options=options, item_handlers=handlers)
 
     def __enter__(self) -> Self:
@@ -59,29 +65,32 @@ class Checkpoints:
         try:
             self._manager.save(step, args=items, force=True)
         except (OSError, ValueError) as error:  # TensorStore raises the latter.
-            cause = _cause(error).rpartition(": ")[2]
             raise InputError(
-                f"cannot save update {step} in {self._folder}: {cause}. "
+                f"cannot save update {step} in {self._folder}: {_cause(error)}. "
                 "Make room, and the same command goes on from the last checkpoint."
             ) from error
 
     def latest(self, like: PyTree) -> tuple[PyTree, dict[str, Any]] | None:
         """Returns the newest sound (arrays, progress), if any were saved, shaped as `like`."""
-        damaged: dict[epath.Path, str] = {}
+        damaged = []
         for step in sorted(self._manager.all_steps(), reverse=True):
+            path = self._folder / str(step)
             try:
                 restored = self._restore(step, like)
-            except (MemoryError, PermissionError):
-                raise
             except Exception as error:  # Orbax raises many kinds.
-                damaged[self._folder / str(step)] = _cause(error)
+                if fault := _fault(error, path):
+                    raise InputError(
+                        f"cannot read {path}: {fault}. Nothing in it was changed. "
+                        "Put that right, and run the same command again."
+                    ) from error
+                damaged.append(path)
             else:
                 self._set_aside(damaged, step)
                 return restored
-        for path, cause in damaged.items():
+        if damaged:
             raise InputError(
-                f"{path} is damaged ({cause}), and there is no sound checkpoint before it. "
-                f"Delete {self._folder} to train this model again."
+                f"{damaged[0]} is damaged, or is not this run's, and there is no sound checkpoint "
+                f"before it. Copy it again, or delete {self._folder} to train this model anew."
             )
         return None
 
@@ -94,22 +103,40 @@ class Checkpoints:
         arrays, progress = restored["arrays"], dict(restored["progress"])
         if progress.pop("checksum", None) not in (None, _checksum(arrays)):
             raise ValueError("wrong checksum")
+        if jax.tree.map(np.shape, arrays) != jax.tree.map(np.shape, like):
+            raise ValueError("other shapes")
         return arrays, progress
 
-    def _set_aside(self, damaged: Mapping[epath.Path, str], step: int) -> None:
-        for path, cause in damaged.items():
-            logger.warning(
-                "%s is damaged, so training goes on from update %d: %s", path, step, cause
-            )
+    def _set_aside(self, damaged: list[epath.Path], step: int) -> None:
+        for path in damaged:
+            logger.warning("%s is damaged, so training goes on from update %d", path, step)
             paths.remove(aside := path.parent / f"damaged-{path.name}")
             path.rename(aside)
         if damaged:
             self._manager.reload()
 
 
+def _fault(error: Exception, checkpoint: epath.Path) -> str | None:
+    """Returns what kept a checkpoint from being read, or None if its content is to blame."""
+    of_the_system = isinstance(error, MemoryError | OSError) or _FAULT.match(str(error))
+    if of_the_system and not isinstance(error, FileNotFoundError):
+        return _cause(error)
+    try:
+        _read_all(checkpoint)  # To Orbax, what it may not look at is missing.
+    except Exception as fault:  # A bucket's errors have no common class.
+        return _cause(fault)
+    return None
+
+
+def _read_all(folder: epath.Path) -> None:
+    for path in folder.iterdir():
+        _read_all(path) if path.is_dir() else path.read_bytes()
+
+
 def _cause(error: Exception) -> str:
-    """Leaves out the settings that TensorStore appends to its messages."""
-    return re.split(r" \[\w+[ =]|\n", str(error))[0]
+    """Leaves out the steps and the settings that TensorStore puts around its messages."""
+    message = getattr(error, "strerror", None) or str(error) or type(error).__name__
+    return re.split(r" \[\w+[ =]|\n", message)[0].rpartition(": ")[2]
 
 
 def _checksum(arrays: PyTree) -> int:
