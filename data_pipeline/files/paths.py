@@ -1,14 +1,16 @@
-"""The paths that users give: on this machine, or in a bucket such as gs://."""
+"""The paths that users give: on this machine, or in a gs:// bucket."""
 
 import contextlib
 import errno
 import functools
+import importlib.util
 import os
 import pathlib
 import re
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from etils import epath
 
@@ -16,18 +18,23 @@ from data_pipeline.errors import InputError
 
 Name = str | os.PathLike[str]
 
-_SCHEMES = ("gs://", "s3://", "az://")
-
 
 def is_remote(name: Name) -> bool:
-    return os.fspath(name).startswith(_SCHEMES)
+    return os.fspath(name).startswith("gs://")
 
 
 def parse(name: Name) -> epath.Path:
     """Returns the path, with `~` expanded."""
-    if "://" in os.fspath(name) and not is_remote(name):
-        raise InputError(f"{name} is neither a local path nor one under {', '.join(_SCHEMES)}")
-    return epath.Path(name).expanduser()
+    text = os.path.expanduser(name)  # noqa: PTH111, for pathlib would drop a slash of gs://.
+    if is_remote(text):
+        if not any(map(importlib.util.find_spec, ("gcsfs", "tensorflow"))):
+            raise InputError(f"{name} is in a bucket. Install the `gcs` extra.")
+    elif "://" in text:
+        raise InputError(f"{name} is neither a local path nor one under gs://. Copy or mount it.")
+    elif "://" in os.fspath(epath.Path(text)):
+        # To epath, and so to Orbax and JAX, /gs/lab is gs://lab. Linux has another name for it.
+        text = f"/proc/self/root{text}"
+    return epath.Path(text)
 
 
 def local(name: Name) -> pathlib.Path:
@@ -38,19 +45,24 @@ def local(name: Name) -> pathlib.Path:
 
 def write_atomically(path: Name, content: str | bytes) -> None:
     """Leaves the old content or the new, even if the job is killed or others write there too."""
-    with _then_named(parse(path)) as partial, partial.open("wb") as file:
-        file.write(content.encode() if isinstance(content, str) else content)
-        if not is_remote(path):  # Or losing the machine could leave the name on an empty file.
-            file.flush()
-            os.fsync(file.fileno())
+    write_together({path: content})
 
 
-def copy_atomically(sources: Iterable[epath.Path], folder: epath.Path) -> None:
-    """Makes a new folder with copies of some files and folders. It appears only when whole."""
-    with _then_named(folder) as partial:
-        partial.mkdir()
-        for source in sources:
-            _copy(source, partial / source.name)
+def write_together(contents: Mapping[Any, str | bytes]) -> None:
+    """Writes files atomically, and names none of them until all are whole."""
+    with contextlib.ExitStack() as stack:
+        for path, content in contents.items():
+            with stack.enter_context(_then_named(parse(path))).open("wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                if not is_remote(path):  # Or losing the machine could leave an empty file.
+                    file.flush()
+                    os.fsync(file.fileno())
+
+
+def copy_atomically(source: epath.Path, target: epath.Path) -> None:
+    """Copies a file or a folder. The copy appears only when whole."""
+    with _then_named(target) as partial:
+        _copy(source, partial)
 
 
 def is_partial(path: epath.Path) -> bool:
