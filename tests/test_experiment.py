@@ -30,6 +30,7 @@ def test_a_run_writes_a_prediction_for_every_example(demo_run):
     folder = RunFolder(demo_run)
     assert folder.read("config.json")["format_version"] == 2
     assert folder.has("report.html")
+    assert {"database_digest", "hub_models"} <= folder.header().keys()
     for side, metrics in folder.read("metrics.json").items():
         records = folder.read(f"predictions/{side}.jsonl")
         assert len(records) == metrics["examples"] == len(folder.read(f"tagged/{side}.jsonl"))
@@ -126,7 +127,7 @@ def test_a_run_folder_of_format_1_resumes(version_1_run, tmp_path, caplog):
 def test_an_interrupted_longer_run_does_not_pass_for_a_finished_one(workdir):
     folder = RunFolder(workdir)
     longer = folder.settings().with_values({"tagger.steps": 21})
-    resuming.begin(folder, longer, folder.fingerprint(), resume=True)
+    resuming.begin(folder, longer, {"data_fingerprint": "0"}, ["dev", "test"], resume=True)
     with pytest.raises(InputError, match="has not finished"):
         Parser.load(workdir)
 

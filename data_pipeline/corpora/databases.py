@@ -1,5 +1,6 @@
 """What the meanings of some data run on, and the names that are known besides its pairs."""
 
+import hashlib
 import pathlib
 
 from data_pipeline import corpora, linking
@@ -9,6 +10,7 @@ from data_pipeline.execution.executor import Executor
 from data_pipeline.execution.sqlite import SqliteExecutor
 from data_pipeline.execution.tables import TableExecutor
 from data_pipeline.files import downloads, paths
+from data_pipeline.files.example import Splits, tables_of
 from data_pipeline.formalisms import Formalism, Sql, TableSql
 from data_pipeline.settings import DataSettings
 
@@ -32,6 +34,15 @@ def entries(settings: DataSettings) -> list[linking.Entry]:
     if path := _file(settings, "facts"):
         found += geoquery.entries(path)
     return found
+
+
+def digest(settings: DataSettings, splits: Splits) -> str | None:
+    """Changes when the database, the fact base or a table does. Returns None if there is none."""
+    if path := _file(settings, "database") or _file(settings, "facts"):
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    tables = dict.fromkeys(table for pairs in splits.values() for table in tables_of(pairs) or ())
+    return hashlib.sha256(ascii([t.rows for t in tables]).encode()).hexdigest() if tables else None
 
 
 def _file(settings: DataSettings, key: str) -> pathlib.Path | None:

@@ -77,6 +77,11 @@ class Dataset:
         lexicon = [(entry.phrase, entry.constant, entry.kind) for entry in self.entries]
         return hashlib.sha256(json.dumps([content, lexicon]).encode()).hexdigest()
 
+    def digests(self) -> dict[str, str | None]:
+        """Returns the fields that identify the data in a run's config.json and in its record."""
+        database = databases.digest(self.settings, self.splits)
+        return {"data_fingerprint": self.fingerprint(), "database_digest": database}
+
     def preprocessor(self, kind: type[Preprocessor] = Preprocessor) -> Preprocessor:
         """Learns a preprocessor from "train" alone."""
         settings, train = self.settings, self.splits["train"]

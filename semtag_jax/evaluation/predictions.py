@@ -32,16 +32,17 @@ def _gold(line: Prediction, table: Table) -> Prediction:
 
 def examples(folder: RunFolder, side: str) -> list[Example]:
     """Returns the examples that a side's lines were judged on."""
-    name = f"predictions/tables/{side}.jsonl"
-    tables = list(map(Table.from_json, folder.read(name))) if folder.has(name) else []
-    return [
-        Example(
-            line["utterance"],
-            line["gold"],
-            line["category"],
-            line["template"],
-            tuple((marker, value) for marker, value in line["entities"]),
-            context=tables[line["table"]] if tables else None,
-        )
-        for line in folder.read(f"predictions/{side}.jsonl")
-    ]
+    with folder.reading(name := f"predictions/tables/{side}.jsonl"):
+        tables = list(map(Table.from_json, folder.read(name))) if folder.has(name) else []
+    with folder.reading(name := f"predictions/{side}.jsonl"):
+        return [
+            Example(
+                line["utterance"],
+                line["gold"],
+                line["category"],
+                line["template"],
+                tuple((marker, value) for marker, value in line["entities"]),
+                context=tables[line["table"]] if tables else None,
+            )
+            for line in folder.read(name)
+        ]

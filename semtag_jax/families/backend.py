@@ -1,9 +1,11 @@
 """Trained models as a `Parser` sees them: instances in, tag probabilities and guesses out."""
 
+import contextlib
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
+import flax.errors
 import jax
 import numpy as np
 from jaxtyping import PyTree
@@ -13,7 +15,7 @@ from semtag_jax.config.settings import DecodeSettings, Settings
 from semtag_jax.decoding import constraints
 from semtag_jax.families import FAMILIES, tagging
 from semtag_jax.families.family import Family, Guess, Searcher
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.run_folder import VOCABULARIES, DamagedError, RunFolder
 
 
 class Findings(NamedTuple):
@@ -21,6 +23,18 @@ class Findings(NamedTuple):
 
     tag_probs: np.ndarray | None
     guesses: Sequence[Guess]
+
+
+@contextlib.contextmanager
+def fitting() -> Iterator[None]:
+    """Explains a misfit that loading cannot see: format 1 does not list the weights' shapes."""
+    try:
+        yield
+    except flax.errors.FlaxError as error:
+        raise DamagedError(
+            f"the run's weights do not fit its config.json and {VOCABULARIES}, so one of them is "
+            "another run's. Copy the folder again, or repeat its training command."
+        ) from error
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -36,8 +50,11 @@ class Backend:
     def load(cls, settings: Settings, folder: RunFolder) -> Self:
         tagger = folder.weights("tagger") if settings.has_tagger else None
         params = jax.device_put((tagger, folder.weights(settings.stages[-1])))
-        return cls(FAMILIES[settings.parser.family].load(settings, folder), *params)
+        kind = FAMILIES[settings.parser.family]
+        with folder.reading(VOCABULARIES):
+            return cls(kind.load(settings, folder), *params)
 
+    @fitting()
     def search(
         self,
         questions: Sequence[Instance],

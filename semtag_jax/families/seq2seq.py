@@ -25,7 +25,7 @@ from semtag_jax.models.lstm import LSTMDecoder, LSTMEncoder
 from semtag_jax.models.pretrained import WordVectors
 from semtag_jax.models.seq2seq import Seq2Seq
 from semtag_jax.models.transformer import TransformerDecoder, TransformerEncoder
-from semtag_jax.run_folder import PRETRAINED, RunFolder
+from semtag_jax.run_folder import MODEL_COPY, MODEL_FILES, PRETRAINED, RunFolder
 from semtag_jax.training.task import Task
 
 
@@ -46,10 +46,9 @@ class Seq2SeqFamily(Sequential):
 
     def save(self, folder: RunFolder) -> None:
         super().save(folder)
-        if self.source and not folder.has(PRETRAINED):
-            paths.copy_atomically(
-                [self.source / f for f in encoder.FILES], folder.path / PRETRAINED
-            )
+        if self.source and self.source != (copy := folder.path / PRETRAINED):
+            for name in MODEL_FILES:
+                paths.copy_atomically(self.source / name, copy / name)
 
     @classmethod
     def load(cls, settings: Settings, folder: RunFolder) -> Self:
@@ -101,7 +100,7 @@ class Seq2SeqFamily(Sequential):
         """Takes the folder's own copy of the pretrained encoder, if it has one."""
         if not (name := self.settings.parser.pretrained):
             return self
-        has_own = folder and (offline or folder.has(PRETRAINED))
+        has_own = folder and (offline or all(map(folder.has, MODEL_COPY)))
         source = folder.path / PRETRAINED if folder and has_own else encoder.locate(name)
         whole, finetune = encoder.Pretrained.load(source), self.settings.finetune
         tuned = finetune.pretrained_layers if finetune.steps else 0

@@ -20,7 +20,7 @@ from semtag_jax.families.backend import Backend
 from semtag_jax.parsing.candidates import Candidate, Judge, distinct
 from semtag_jax.parsing.guide import Guide
 from semtag_jax.parsing.parse import Parse
-from semtag_jax.run_folder import GUIDE, RunFolder
+from semtag_jax.run_folder import GUIDE, PREPROCESSOR, RunFolder
 
 # One table for all questions, the name of its file, or one table for each question.
 _Tables = Table | paths.Name | Sequence[Table] | None
@@ -49,12 +49,12 @@ class Parser:
         settings, saved = folder.settings(), folder.preprocessor()
         backend = Backend.load(settings, folder)
         others = list(map(cls.load, ensemble))
-        parser = cls(
-            settings,
-            backend.family.preprocessor.from_json(saved).for_raw_questions(),
-            dataclasses.replace(backend, ensemble=tuple(other.backend for other in others)),
-            Guide.from_json(folder.read(GUIDE)) if folder.has(GUIDE) else Guide(),
-        )
+        backend = dataclasses.replace(backend, ensemble=tuple(other.backend for other in others))
+        with folder.reading(PREPROCESSOR):
+            preprocessor = backend.family.preprocessor.from_json(saved).for_raw_questions()
+        with folder.reading(GUIDE):
+            guide = Guide.from_json(folder.read(GUIDE)) if folder.has(GUIDE) else Guide()
+        parser = cls(settings, preprocessor, backend, guide)
         for path, other in zip(ensemble, others, strict=True):
             if other._language() != parser._language():
                 raise InputError(

@@ -1,12 +1,15 @@
 """The folder that a run writes. docs/run-folder.md describes its files."""
 
+import contextlib
 import dataclasses
 import importlib.metadata
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import flax.serialization
+import jax
+import numpy as np
 from etils import epath
 from jaxtyping import PyTree
 
@@ -23,12 +26,19 @@ PREPROCESSOR = "preprocessor.json"
 VOCABULARIES = "vocabularies.json"
 GUIDE = "decoding.json"
 PRETRAINED = "pretrained"
+MODEL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+MODEL_COPY = tuple(f"{PRETRAINED}/{name}" for name in MODEL_FILES)
 METRICS = "metrics.json"
 RECORD = "record.json"
 REPORT = "report.html"
 COMPARISON = "comparison.html"
 
+_HEADER_START = b'{\n "format_version": '
 _PACKAGES = ("jax", "flax", "optax", "orbax-checkpoint", "numpy", "nltk")
+
+
+class DamagedError(InputError):
+    """A run's file can be read, and does not hold what the run wrote."""
 
 
 class RunFolder:
@@ -52,15 +62,25 @@ class RunFolder:
         if not path.exists() or path.is_dir():
             cause = "its run has not finished" if self.has(CONFIG) else "it is not a run folder"
             raise InputError(f"{self.path} has no {name}, so {cause}. Train with this --workdir.")
-        try:
+        with self.reading(name):
             if path.suffix == ".msgpack":
                 return flax.serialization.msgpack_restore(path.read_bytes())
             if path.suffix == ".jsonl":
                 return [json.loads(line) for line in path.read_bytes().splitlines()]
-            return json.loads(path.read_bytes())
-        except ValueError as error:
-            raise InputError(
-                f"{path} is damaged ({error}). Copy it again, or train in a new folder."
+            return {**json.loads(path.read_bytes())}
+
+    @contextlib.contextmanager
+    def reading(self, name: str) -> Iterator[None]:
+        """Blames a file for any failure to make sense of its content."""
+        try:
+            yield
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            remedy = "delete it and repeat the command that wrote it"
+            raise DamagedError(
+                f"{self.path / name} is damaged, or is not this run's. Copy it again, or "
+                f"{'train anew with --overwrite' if name == CONFIG else remedy}."
             ) from error
 
     def write(self, name: str, content: Any) -> None:
@@ -74,30 +94,34 @@ class RunFolder:
             content = flax.serialization.msgpack_serialize(content)
         paths.write_atomically(path, content)
 
-    def sides(self, kind: str) -> dict[str, list[dict[str, Any]]]:
-        """Returns the records of each side under "predictions" or "tagged"."""
-        names = sorted(path.stem for path in self.files(kind) if path.suffix == ".jsonl")
-        return {side: self.read(f"{kind}/{side}.jsonl") for side in names}
+    def write_model(self, model: str, params: PyTree, history: dict[str, Any]) -> None:
+        self.write(f"history/{model}.json", {**history, "shapes": _shapes(params)})
+        self.write(f"weights/{model}.msgpack", params)
 
     def weights(self, model: str) -> PyTree:
-        return self.read(f"weights/{model}.msgpack")
+        """Returns the parameters, if they have the shapes that the model's history may list."""
+        history = self.read(name) if self.has(name := f"history/{model}.json") else {}
+        with self.reading(name := f"weights/{model}.msgpack"):
+            if history.get("shapes") not in (None, _shapes(params := self.read(name))):
+                raise ValueError("other shapes")
+        return params
 
     def settings(self) -> Settings:
-        return migrations.settings(flatten(self._header()["config"]))
-
-    def fingerprint(self) -> str:
-        return self._header()["data_fingerprint"]
+        with self.reading(CONFIG):
+            return migrations.settings(flatten(self.header()["config"]))
 
     def preprocessor(self) -> dict[str, Any]:
         """Returns what `Preprocessor.from_json` takes."""
-        return migrations.preprocessor(self.read(PREPROCESSOR))
+        with self.reading(PREPROCESSOR):
+            return migrations.preprocessor(self.read(PREPROCESSOR))
 
-    def write_header(self, settings: Settings, fingerprint: str) -> None:
+    def write_header(self, settings: Settings, sources: Mapping[str, Any]) -> None:
+        """`sources` identifies what the run reads: `Dataset.digests`, and "hub_models"."""
         versions = {name: importlib.metadata.version(name) for name in _PACKAGES}
         header = {
             "format_version": FORMAT_VERSION,
             "config": dataclasses.asdict(settings),
-            "data_fingerprint": fingerprint,
+            **sources,
             "versions": {"semtag-jax": semtag_jax.__version__, **versions},
         }
         self.write(CONFIG, header)
@@ -105,13 +129,25 @@ class RunFolder:
     def files(self, name: str) -> list[epath.Path]:
         return list((self.path / name).iterdir()) if (self.path / name).is_dir() else []
 
-    def _header(self) -> dict[str, Any]:
-        header = self.read(CONFIG)
-        if not isinstance(header, dict) or "data_fingerprint" not in header:
+    def header(self) -> dict[str, Any]:
+        try:
+            header = self.read(CONFIG)
+        except DamagedError:
+            # Too little may be left of a run's to tell it from a user's, but for its company.
+            start = (self.path / CONFIG).read_bytes()[: len(_HEADER_START)].rstrip(b"\0")
+            cut_short = _HEADER_START.startswith(start) and self.has(VOCABULARIES)
+            if start == _HEADER_START or cut_short:
+                raise
+            header = {}
+        if not {"format_version", "data_fingerprint"} <= header.keys():
             raise InputError(f"no run wrote {self.path / CONFIG}. Use another --workdir.")
         if header["format_version"] > FORMAT_VERSION:
             raise InputError(f"{self.path} was written by a newer semtag-jax. Upgrade to open it.")
         return header
+
+
+def _shapes(params: PyTree) -> str:
+    return " ".join(str(np.shape(leaf)) for leaf in jax.tree.leaves(params))
 
 
 def json_lines(records: Iterable[Any]) -> str:

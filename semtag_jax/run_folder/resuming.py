@@ -1,34 +1,32 @@
 """Whether a folder's run may go on, and what a new or longer run clears."""
 
 import contextlib
+import os
+import pathlib
+import re
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
-
-from etils import epath
 
 from data_pipeline.errors import InputError
 from data_pipeline.files import locks, paths
 from semtag_jax import run_folder
 from semtag_jax.config.settings import Settings
-from semtag_jax.run_folder import CONFIG, PRETRAINED, RunFolder
+from semtag_jax.run_folder import CONFIG, METRICS, MODEL_COPY, VOCABULARIES, DamagedError, RunFolder
 
-_PAGES = run_folder.REPORT, run_folder.COMPARISON
-_RESULTS = (
-    run_folder.METRICS,
-    run_folder.RECORD,
-    *_PAGES,
-    "weights",
-    "history",
-    "tagged",
-    "predictions",
-)
-_LEARNED = run_folder.PREPROCESSOR, run_folder.VOCABULARIES, run_folder.GUIDE
-# All that a run writes. config.json marks the others as a run's, so it is cleared last.
-_OWNED = *_RESULTS, "checkpoints", "tensorboard", PRETRAINED, *_LEARNED, CONFIG
+DIGESTS = {"data_fingerprint": "the data", "database_digest": "the database"}
+
+_OF_A_STAGE = "weights/{}.msgpack", "history/{}.json"
+_OF_A_SIDE = "tagged/{}", "predictions/{}", "predictions/tables/{}", "predictions/official/{}"
+# The names that Orbax, `Checkpoints`, TensorBoard and the profiler give, in each stage's folders.
+_PROGRESS = {
+    "checkpoints/{}": r"(damaged-)?\d+(\.orbax-checkpoint-tmp.*)?",
+    "tensorboard/{}": r"events\.out\.tfevents\..+",
+    "tensorboard/{}/plugins/profile": r"[\d_]+",
+}
 _STAGES = ("tagger", "parser", "finetune")
 _MAY_RISE = tuple(f"{stage}.steps" for stage in _STAGES)
-_TAGGER_KEYS = ("seed", "data.", "tagger.", "device.", "parser.family")
+_TAGGER_KEYS = ("seed", "data.", "tagger.", "device.", "parser.family", "augment.recombination")
 # These cannot alter a result. Files may move, because the data's fingerprint covers their content.
 _INCONSEQUENTIAL = {
     *("name", "presets", "data.loader", "checkpoint.every", "checkpoint.keep"),
@@ -49,6 +47,12 @@ def differences(saved: Settings, settings: Settings) -> dict[str, tuple[Any, Any
     return {key: (old[key], new[key]) for key in new if new[key] not in (None, old[key])}
 
 
+def changed_data(saved: Mapping[str, Any], digests: Mapping[str, Any]) -> list[str]:
+    """Names what differs. Format 1 recorded no database, and a run may gain or lose one."""
+    both = (key for key in DIGESTS if saved.get(key) and digests.get(key))
+    return [DIGESTS[key] for key in both if saved[key] != digests[key]]
+
+
 @contextlib.contextmanager
 def claimed(folder: RunFolder) -> Iterator[None]:
     """Refuses any other job this folder. A bucket has no locks, so there it does nothing."""
@@ -60,15 +64,14 @@ def claimed(folder: RunFolder) -> Iterator[None]:
 
 def earlier(folder: RunFolder, *, overwrite: bool) -> Settings | None:
     """Returns the settings of the run to resume, or None for a new run."""
-    if folder.has(CONFIG):
-        settings = folder.settings()
-        return None if overwrite else settings
-    for name in filter(folder.has, _OWNED):
-        raise InputError(f"{folder.path} has a {name} that no run wrote. Use another --workdir.")
+    with contextlib.suppress(DamagedError) if overwrite else contextlib.nullcontext():
+        if folder.has(CONFIG):
+            settings = folder.settings()  # Refuses a user's own config.json, even to overwrite.
+            return None if overwrite else settings
     return None
 
 
-def check(folder: RunFolder, settings: Settings, fingerprint: str | None = None) -> None:
+def check(folder: RunFolder, settings: Settings, digests: Mapping[str, Any] = {}) -> None:
     """Refuses to resume if the folder's run has other settings or other data."""
     saved = folder.settings()
     refused = {
@@ -77,8 +80,7 @@ def check(folder: RunFolder, settings: Settings, fingerprint: str | None = None)
         if not key.startswith("decode.") and not (key in _MAY_RISE and new > old)
     }
     changes = [f"{key} is {old!r} there and {new!r} here" for key, (old, new) in refused.items()]
-    if fingerprint not in (None, folder.fingerprint()):
-        changes.append("the data has changed")
+    changes += [f"{what} has changed" for what in changed_data(folder.header(), digests)]
     if changes:
         remedy = "set " + shlex.join(f"--config.{key}={old}" for key, (old, _) in refused.items())
         if saved.presets != settings.presets:
@@ -90,36 +92,90 @@ def check(folder: RunFolder, settings: Settings, fingerprint: str | None = None)
         )
 
 
-def begin(folder: RunFolder, settings: Settings, fingerprint: str, *, resume: bool) -> None:
-    """Clears what this run outdates, and records its settings."""
-    if resume:
-        raised = differences(folder.settings(), settings).keys() & _MAY_RISE
-        if raised:  # Or an interruption would leave new weights beside old scores.
-            _clear(folder.path / name for name in _RESULTS)
+def begin(
+    folder: RunFolder,
+    settings: Settings,
+    sources: Mapping[str, Any],
+    sides: Collection[str],
+    *,
+    resume: bool,
+) -> None:
+    """Clears what this run outdates, and records it."""
+    saved, saved_sides, old = settings, sides, []
+    if folder.has(CONFIG):
+        with contextlib.suppress(DamagedError):
+            saved = folder.settings()
+        with contextlib.suppress(InputError):  # An unfinished run has no metrics.
+            saved_sides = list(folder.read(METRICS))
+        old = _files(folder, saved, saved_sides)
+    new = _files(folder, settings, sides)
+    for name in filter(folder.has, (name for name in new if name not in old)):
+        raise InputError(
+            f"{folder.path} has a {name} that no run wrote. Move it, or use another --workdir."
+        )
+    if not resume:
+        cleared = {os.path.realpath(folder.path / name) for name in old}
+        for model in filter(None, (settings.parser.pretrained, settings.data.word_vectors)):
+            if os.path.realpath(paths.parse(model) / run_folder.MODEL_FILES[-1]) in cleared:
+                raise InputError(f"--overwrite would clear {model}. Name a copy, or the hub's.")
+        _clear(folder, old, follow_links=False)
+    elif raised := differences(saved, settings).keys() & _MAY_RISE:
+        # Or an interruption would leave new weights beside old scores.
+        _clear(folder, _results(saved, saved_sides))
         for place, stage in enumerate(_STAGES, start=1):
             if f"{stage}.steps" in raised and folder.checkpoints(stage).exists():
-                later = _STAGES[place:]
-                _clear([*map(folder.checkpoints, later), *map(folder.events, later)])
-    else:
-        model = paths.parse(settings.parser.pretrained)
-        if model.exists() and model.resolve() == (folder.path / PRETRAINED).resolve():
-            raise InputError(f"--overwrite would clear {model}. Name a copy of it, or the hub's.")
-        _clear(folder.path / name for name in _OWNED)
-    files = (path for name in ("", "checkpoints", *_RESULTS) for path in folder.files(name))
-    _clear(filter(paths.is_partial, files))
-    folder.write_header(settings, fingerprint)
+                _clear(folder, _progress(folder, _STAGES[place:]))
+    for name in {"checkpoints", *map(os.path.dirname, new)}:
+        for path in filter(paths.is_partial, folder.files(name)):
+            paths.remove(path)
+    folder.write_header(settings, sources)
 
 
 def copy_tagger(source: RunFolder, target: RunFolder) -> None:
     """Copies a run's tagger checkpoints, if the other run would compute the same ones."""
-    same_data = source.fingerprint() == target.fingerprint()
+    same_data = not changed_data(source.header(), target.header())
     changed = differences(source.settings(), target.settings())
     theirs, ours = source.checkpoints("tagger"), target.checkpoints("tagger")
     same_settings = not any(key.startswith(_TAGGER_KEYS) for key in changed)
-    if same_data and same_settings and theirs.exists() and not ours.exists():
-        paths.copy_atomically(theirs.iterdir(), ours)
+    same_words = source.has(VOCABULARIES) and source.read(VOCABULARIES) == target.read(VOCABULARIES)
+    if same_data and same_settings and same_words and theirs.exists() and not ours.exists():
+        paths.copy_atomically(theirs, ours)
 
 
-def _clear(outdated: Iterable[epath.Path]) -> None:
-    for path in outdated:
-        paths.remove(path)
+def _results(settings: Settings, sides: Collection[str]) -> list[str]:
+    sides = set(sides) - {"train"}
+    return [
+        *(METRICS, run_folder.RECORD, run_folder.REPORT, run_folder.COMPARISON),
+        *(name.format(stage) for name in _OF_A_STAGE for stage in settings.stages),
+        *(f"{name.format(side)}.jsonl" for name in _OF_A_SIDE for side in sides),
+        *(f"predictions/official/{side}.gold.jsonl" for side in sides),
+        "tagged/train.jsonl",
+    ]
+
+
+def _progress(folder: RunFolder, stages: Iterable[str]) -> list[str]:
+    return [
+        f"{place.format(stage)}/{path.name}"
+        for stage in stages
+        for place, pattern in _PROGRESS.items()
+        for path in folder.files(place.format(stage))
+        if re.fullmatch(pattern, path.name)
+    ]
+
+
+def _files(folder: RunFolder, settings: Settings, sides: Collection[str]) -> list[str]:
+    """Returns all that a run writes. config.json marks the others as a run's, so it is last."""
+    model = MODEL_COPY if settings.parser.pretrained else ()
+    learned = *model, run_folder.PREPROCESSOR, run_folder.GUIDE, VOCABULARIES
+    return [*_results(settings, sides), *_progress(folder, _STAGES), *learned, CONFIG]
+
+
+def _clear(folder: RunFolder, names: Iterable[str], *, follow_links: bool = True) -> None:
+    """Removes files, and the folders that they leave empty. A link that is not followed goes."""
+    for name in filter(folder.has, names):
+        parents = [pathlib.Path(folder.path, part) for part in pathlib.Path(name).parents[:-1]]
+        links = [] if follow_links else [path for path in parents if path.is_symlink()]
+        paths.remove(paths.parse(links[-1]) if links else folder.path / name)
+        with contextlib.suppress(OSError):
+            for path in [] if links else parents:
+                path.rmdir()

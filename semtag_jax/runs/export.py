@@ -16,21 +16,22 @@ _FIELDS = {"word": "words", "tag": "tags", "predicate": "tokens", "column": "col
 def export(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
     """Writes `{train,valid,test}.word-predicate.{word,tag,predicate}`, and returns their paths."""
     folder = RunFolder(workdir)
-    folder.read(run_folder.METRICS)  # Refuses a run that has not finished.
+    sides = "train", *folder.read(run_folder.METRICS)
     if not folder.settings().has_tagger:
         raise InputError(f"{workdir} has no tagger. Export a run with the `st` or `as` preset.")
-    texts = {
-        output / f"{'valid' if side == 'dev' else side}.word-predicate.{suffix}": "".join(
-            _line(instance[field]) for instance in instances
-        )
-        for side, instances in folder.sides("tagged").items()
-        for suffix, field in _FIELDS.items()
-        if instances[0].get(field)
-    }
-    for path in filter(lambda path: path.exists(), texts):
-        raise InputError(f"{path} exists already. Delete it, or use another --output.")
-    for path, text in texts.items():
-        paths.write_atomically(path, text)
+    texts = {}
+    for side in sides:
+        stem = f"{'valid' if side == 'dev' else side}.word-predicate"
+        with folder.reading(name := f"tagged/{side}.jsonl"):
+            instances = folder.read(name)
+            for suffix, field in _FIELDS.items():
+                if field == "words" or instances[0].get(field):
+                    texts[output / f"{stem}.{suffix}"] = "".join(_line(i[field]) for i in instances)
+    existing = [path for path in texts if path.exists()]
+    for path in existing:  # An export that was killed may have named some of its files.
+        if len(existing) == len(texts) or path.read_bytes() != texts[path].encode():
+            raise InputError(f"{path} exists already. Delete it, or use another --output.")
+    paths.write_together(texts)
     return list(texts)
 
 

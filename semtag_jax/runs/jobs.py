@@ -80,7 +80,7 @@ def run(
             "side_by_side": len(jobs),
             "peak_memory_gb": records.peak_memory_gb(),
             "metrics": metrics,
-            "data_fingerprint": folder.fingerprint(),
+            **{key: folder.header().get(key) for key in resuming.DIGESTS},
             "config": folder.settings().flat(),
         }
         folder.write(run_folder.RECORD, record)

@@ -83,8 +83,7 @@ def sweep(
     results = {row: [recorded[n] for n in names[row] if n in recorded] for row in presets}
     failed = [cell.name for cell in cells.values() if cell.name not in recorded]
     tables = _tables(results)
-    for suffix, table in tables.items():
-        paths.write_atomically(workdir / f"table.{suffix}", table)
+    paths.write_together({workdir / f"table.{suffix}": table for suffix, table in tables.items()})
     return tables["md"], failed
 
 
@@ -102,16 +101,16 @@ def markdown(rows: Sequence[Sequence[str]]) -> str:
 
 def _recorded(cells: Iterable[Job], records: epath.Path) -> dict[str, Record]:
     """Returns the records that exist, by name, having checked every job's config and data."""
-    found, fingerprints = {}, {}
+    found, digests = {}, {}
     for cell in cells:
         name, data = cell.name, cell.settings.data
-        if data not in fingerprints:
-            fingerprints[data] = Dataset.load(data).fingerprint()
+        if data not in digests:
+            digests[data] = Dataset.load(data).digests()
         if not (records / f"{name}.json").exists():
             continue
         record = found[name] = RunFolder(records).read(f"{name}.json")
         changes = list(resuming.differences(migrations.settings(record["config"]), cell.settings))
-        changes += ["the data"] * (record["data_fingerprint"] != fingerprints[data])
+        changes += resuming.changed_data(record, digests[data])
         if changes:
             raise InputError(
                 f"{records / name}.json records a run that differs in {', '.join(changes)}. "

@@ -17,6 +17,7 @@ from semtag_jax.config.automatic import complete
 from semtag_jax.config.settings import Settings
 from semtag_jax.config.validation import validate
 from semtag_jax.families.backend import Backend
+from semtag_jax.families.pretrained import encoder
 from semtag_jax.run_folder import PREPROCESSOR, RunFolder, resuming
 from semtag_jax.stages.run import Run
 from semtag_jax.training import hosts
@@ -46,13 +47,20 @@ def begin(request: Request) -> Iterator[Run]:
         if earlier := resuming.earlier(folder, overwrite=request.overwrite):
             resuming.check(folder, request.settings)
         data = Dataset.load(request.settings.data)
-        settings, fingerprint = _completed(request.settings, data, earlier), data.fingerprint()
-        hosts.check_same(resuming.consequential(settings) | {"the data": fingerprint})
+        settings, digests = _completed(request.settings, data, earlier), data.digests()
+        hosts.check_same(resuming.consequential(settings) | {"the data": digests})
         if earlier:
-            resuming.check(folder, settings, fingerprint)
-        run = _prepared(settings, data, folder, resume=bool(earlier))
+            resuming.check(folder, settings, digests)
+        # Every process, and every resumption, takes the hub's models as the run first found them.
+        pinned = hosts.json_of_first(
+            folder.header().get("hub_models", {})
+            if earlier
+            else hosts.is_first() and encoder.pin(settings)
+        )
+        run = _prepared(settings, pinned, data, folder, resume=bool(earlier))
 
-        resuming.begin(folder, settings, fingerprint, resume=bool(earlier))
+        sources = digests | {"hub_models": pinned}
+        resuming.begin(folder, settings, sources, data.splits, resume=bool(earlier))
         run.backend.family.save(folder)
         if request.tagger_from:
             resuming.copy_tagger(RunFolder(request.tagger_from), folder)
@@ -73,14 +81,16 @@ def _completed(settings: Settings, data: Dataset, earlier: Settings | None) -> S
     return settings
 
 
-def _prepared(settings: Settings, data: Dataset, folder: RunFolder, *, resume: bool) -> Run:
+def _prepared(
+    settings: Settings, pinned: dict[str, str], data: Dataset, folder: RunFolder, *, resume: bool
+) -> Run:
     kind = families.FAMILIES[settings.parser.family]
     executor = databases.executor(settings.data, data.formalism)
     # A run keeps the preprocessor that its checkpoints fit, whatever this release would learn.
     saved = hosts.json_of_first(resume and folder.has(PREPROCESSOR) and folder.preprocessor())
-    preprocessor = (
-        kind.preprocessor.from_json(saved) if saved else data.preprocessor(kind.preprocessor)
-    )
+    with folder.reading(PREPROCESSOR):
+        kept = saved and kind.preprocessor.from_json(saved)
+    preprocessor = kept or data.preprocessor(kind.preprocessor)
     logger.info("Formalism: %s. Utterances: %s.", data.formalism.name, preprocessor.utterances)
     sides = {
         side: [preprocessor.instance(pair, held_out=side != "train") for pair in pairs]
@@ -91,5 +101,5 @@ def _prepared(settings: Settings, data: Dataset, folder: RunFolder, *, resume: b
         logger.warning(
             "Training meanings have up to %d tokens, and decode.max_length is %d", longest, limit
         )
-    family = kind.learn(settings, sides["train"], folder if resume else None)
+    family = kind.learn(settings.with_values(pinned), sides["train"], folder if resume else None)
     return Run(settings, folder, data, preprocessor, executor, sides, Backend(family))

@@ -12,6 +12,7 @@ from data_pipeline.files import paths
 from semtag_jax import run_folder
 from semtag_jax.evaluation.report import comparison, curves, lexicon, maps, mistakes, scores
 from semtag_jax.evaluation.report.sides import held_out
+from semtag_jax.families.backend import fitting
 from semtag_jax.parsing.parser import Parser
 from semtag_jax.run_folder import RunFolder
 
@@ -37,6 +38,7 @@ def write(
     return page if paths.is_remote(page) else pathlib.Path(page)
 
 
+@fitting()
 def _report(folder: RunFolder, parser: Parser) -> dict[str, Any]:
     sides = held_out(folder)
     train = folder.read("tagged/train.jsonl")

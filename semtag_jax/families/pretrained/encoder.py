@@ -17,10 +17,10 @@ from jaxtyping import Array, PyTree
 from data_pipeline.batches.buckets import Arrays
 from data_pipeline.errors import InputError
 from data_pipeline.files import paths
+from semtag_jax.config.settings import Settings
 from semtag_jax.decoding import inference
 from semtag_jax.models.pretrained import Layer
-
-FILES = ("config.json", "tokenizer.json", "model.safetensors")
+from semtag_jax.run_folder import MODEL_FILES
 
 # Each part of a `Layer`, and Hugging Face's name for it.
 _PARTS = {
@@ -38,21 +38,36 @@ _MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
 _WIDTHS = (12, 16, 24, 32, 48, 96, 192, 512)
 
 
+def pin(settings: Settings) -> dict[str, str]:
+    """Returns "name@commit" for each key that names a model on the hub."""
+    names = {key: settings.flat()[key] for key in ("parser.pretrained", "data.word_vectors")}
+    return {  # The hub's cache names each folder after its commit.
+        key: f"{name.partition('@')[0]}@{locate(name).name}"
+        for key, name in names.items()
+        if name and not paths.parse(name).exists()
+    }
+
+
 def locate(name: str) -> epath.Path:
-    """Returns the folder that `name` is, or else downloads the hub's model of that name."""
+    """Returns the folder that `name` is, or else downloads the hub's `model` or `model@commit`."""
     _check_installed()
     import huggingface_hub
 
     folder = paths.parse(name)
     if not folder.is_dir():
+        model, _, commit = name.partition("@")
         try:
-            folder = epath.Path(huggingface_hub.snapshot_download(name, allow_patterns=[*FILES]))
+            folder = paths.parse(
+                huggingface_hub.snapshot_download(
+                    model, revision=commit or None, allow_patterns=[*MODEL_FILES]
+                )
+            )
         except Exception as error:  # The hub's errors have no common class.
             raise InputError(
                 f"parser.pretrained={name} is not a folder, and the Hugging Face Hub did not give "
                 f"a model of that name: {str(error).strip().splitlines()[0]}"
             ) from error
-    if missing := [file for file in FILES if not (folder / file).exists()]:
+    if missing := [file for file in MODEL_FILES if not (folder / file).exists()]:
         raise InputError(f"the pretrained model {name} has no {missing[0]}")
     return folder
 
@@ -90,11 +105,13 @@ class Pretrained:
         """Reads the folder that `locate` returned."""
         _check_installed()
         try:
-            return cls._load(*(paths.local(folder / file) for file in FILES))
+            return cls._load(*(paths.local(folder / file) for file in MODEL_FILES))
         except InputError:
             raise
         except Exception as error:  # The tokenizer raises plain Exception.
-            raise InputError(f"cannot read the pretrained model in {folder}: {error!r}") from error
+            raise InputError(
+                f"cannot read the pretrained model in {folder} ({error!r}). Copy it again."
+            ) from error
 
     @classmethod
     def _load(cls, config_file: Any, tokenizer_file: Any, weights_file: Any) -> Self:

@@ -35,7 +35,7 @@ def test_a_transformer_without_tagger_or_held_out_pairs_has_a_report(run_with, p
     batch = dict.fromkeys(["words", "target"], np.ones((1, 1), np.int32))
     shapes = jax.eval_shape(model.init, jax.random.key(0), batch)
     folder = run_with()
-    folder.write_header(settings, folder.fingerprint())
+    folder.write_header(settings, {"data_fingerprint": folder.header()["data_fingerprint"]})
     folder.write(
         "weights/parser.msgpack", jax.tree.map(lambda s: np.zeros(s.shape, s.dtype), shapes)
     )

@@ -1,0 +1,40 @@
+import errno
+import os
+import shutil
+
+import pytest
+
+from data_pipeline.errors import InputError
+from semtag_jax.runs.export import export
+
+
+def test_a_full_disk_leaves_no_file_and_a_retry_works(version_1_run, tmp_path, monkeypatch):
+    room = [None] * 4
+
+    def fsync(_):
+        if not room:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        room.pop()
+
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="Make room"):
+        patch.setattr(os, "fsync", fsync)
+        export(version_1_run, tmp_path)
+    assert not list(tmp_path.iterdir())
+    assert len(export(version_1_run, tmp_path)) == 9
+
+
+def test_an_export_that_was_killed_is_finished_unless_a_file_is_anothers(version_1_run, tmp_path):
+    first, second, *_ = export(version_1_run, tmp_path)
+    first.unlink()
+    assert first in export(version_1_run, tmp_path)
+    first.unlink()
+    second.write_text("mine")
+    with pytest.raises(InputError, match="exists already"):
+        export(version_1_run, tmp_path)
+    assert (first.exists(), second.read_text()) == (False, "mine")
+
+
+def test_a_users_file_is_not_taken_for_a_side(version_1_run, tmp_path):
+    workdir = shutil.copytree(version_1_run, tmp_path / "run")
+    (workdir / "tagged/mine.jsonl").write_text("mine")
+    assert len(export(workdir, tmp_path / "out")) == 9
