@@ -5,6 +5,7 @@ import functools
 import logging
 import math
 import time
+from collections.abc import Iterator
 from typing import Self
 
 import jax
@@ -14,12 +15,14 @@ from tensorboardX import event_file_writer, summary
 from tensorboardX.proto.event_pb2 import Event
 
 from data_pipeline.errors import InputError
-from data_pipeline.files import paths
 from semtag_jax.config.settings import Settings
 from semtag_jax.run_folder import RunFolder
 from semtag_jax.training import hosts, update
 from semtag_jax.training.checkpoints import Checkpoints
 from semtag_jax.training.task import Task
+
+# In a bucket, a flush uploads the whole file, and an object takes one write a second.
+_FLUSH_SECONDS = 30
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +39,8 @@ class Journal:
     def __init__(self, task: Task, settings: Settings, folder: RunFolder) -> None:
         self.task, self.settings, self._folder = task, settings, folder
         self._checkpoints: Checkpoints | None = None
+        self._events: event_file_writer.EventsWriter | None = None
+        self._flush_at = time.monotonic() + _FLUSH_SECONDS
 
     def __enter__(self) -> Self:
         name = self.task.name
@@ -46,10 +51,10 @@ class Journal:
                 )
                 self._checkpoints = stack.enter_context(checkpoints)
             arrays, history = self._restore_or_start()
-            self._folder.events(name).mkdir(parents=True, exist_ok=True)
-            # SummaryWriter writes in a thread, where a full disk would go unreported.
-            self._events = event_file_writer.EventsWriter(str(self._folder.events(name) / "events"))
-            stack.callback(self._events.close)
+            with self._logging():  # SummaryWriter's thread would die of an error, and block this.
+                (folder := self._folder.events(name)).mkdir(parents=True, exist_ok=True)
+                self._events = event_file_writer.EventsWriter(str(folder / "events"))
+                stack.callback(self._logging()(self._events.close))
             self._close = stack.pop_all().close
         arrays = hosts.arrays_of_first(arrays)
         self.start, self.best = arrays["state"], arrays["best"]
@@ -59,8 +64,15 @@ class Journal:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with contextlib.suppress(OSError):  # Any write that failed has been reported.
-            self._close()
+        self._close()
+
+    @contextlib.contextmanager
+    def _logging(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # A bucket's errors have no common class.
+            logger.warning("Training goes on without the rest of its TensorBoard log: %s", error)
+            self._events = None
 
     def _restore_or_start(self) -> tuple[PyTree, PyTree]:
         initial = jax.jit(
@@ -91,9 +103,12 @@ class Journal:
     def record(self, name: str, step: int, value: float) -> None:
         self.history[name].append([step, value])
         scalar = summary.scalar(f"{self.task.name}/{name}", value)
-        with paths.writing(self._folder.events(self.task.name)):
-            self._events.write_event(Event(wall_time=time.time(), step=step, summary=scalar))
-            self._events.flush()
+        if self._events:
+            with self._logging():
+                self._events.write_event(Event(wall_time=time.time(), step=step, summary=scalar))
+                if time.monotonic() >= self._flush_at:
+                    self._events.flush()
+                    self._flush_at = time.monotonic() + _FLUSH_SECONDS
 
     def evaluate(self, step: int, params: PyTree) -> None:
         if self.task.score:
@@ -110,6 +125,5 @@ class Journal:
     def finish(self) -> PyTree:
         """Writes the history and the best parameters, and returns those."""
         self.best = hosts.arrays_of_first(self.best)  # Other hardware may have scored otherwise.
-        self._folder.write(f"history/{self.task.name}.json", self.history)
-        self._folder.write(f"weights/{self.task.name}.msgpack", self.best)
+        self._folder.write_model(self.task.name, self.best, self.history)
         return self.best

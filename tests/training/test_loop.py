@@ -1,16 +1,19 @@
 import errno
+import math
 import os
 import shutil
 import signal
+from unittest import mock
 
 import numpy as np
 import orbax.checkpoint as ocp
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from tensorboardX import record_writer
 
 from data_pipeline.errors import InputError
 from semtag_jax.run_folder import RunFolder
-from semtag_jax.training import loop
+from semtag_jax.training import journal, loop
 from tests.training.toy import run, signalling, train
 
 
@@ -116,3 +119,19 @@ def test_seeds_that_stopped_at_different_updates_both_finish(tmp_path, unbroken)
 def test_profiling_writes_a_trace(tmp_path):
     train(tmp_path, **{"device.profile": "true", "checkpoint.every": "60"})
     assert list(tmp_path.glob("tensorboard/parser/plugins/profile/*/*.xplane.pb"))
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_tensorboard_is_seldom_flushed_and_cannot_end_training(
+    tmp_path, monkeypatch, caplog, fails
+):
+    upload = mock.Mock(side_effect=RuntimeError("429 Too Many Requests") if fails else None)
+    bucket = mock.Mock(["write", "flush", "close"], flush=upload)
+    monkeypatch.setattr(record_writer, "open_file", lambda _: bucket)
+    monkeypatch.setattr(journal, "_FLUSH_SECONDS", 0 if fails else math.inf)
+    with journal.Journal(*run(tmp_path)) as kept:
+        for step in range(8):
+            kept.record("loss", step, 1.0)
+        assert upload.call_count == fails
+    assert (len(kept.history["loss"]), upload.call_count) == (8, fails + 1)
+    assert ("429 Too Many Requests" in caplog.text) == fails
