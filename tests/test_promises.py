@@ -10,9 +10,12 @@ import pkgutil
 import shutil
 import tarfile
 
+import jax
+import numpy as np
 import pytest
 
 from semtag_jax import Parser
+from semtag_jax.run_folder import RunFolder
 
 ARCHIVES = sorted((pathlib.Path(__file__).parent / "fixtures/format-1").glob("*.tar.xz"))
 
@@ -47,10 +50,6 @@ def test_every_documented_name_is_at_its_documented_path(module):
         pytest.importorskip("tensorflow_datasets")
     for name in NAMES[module].split():
         assert pkgutil.resolve_name(f"{module}:{name}") is not None
-
-
-def lines(path):
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
 @pytest.fixture(params=ARCHIVES, ids=lambda path: path.name.partition(".")[0])
@@ -90,7 +89,11 @@ def test_a_released_run_folder_is_scored_and_resumed_to_the_same_results(frozen,
     status, _, log = semtag(*frozen["flags"], "--workdir=run")
     assert (status, "Resuming the parser" in log) == (0, True)
     assert json.loads((tmp_path / "run/metrics.json").read_bytes()) == metrics
-    for path in [*before.glob("weights/*"), *before.glob("tagged/*"), before / "vocabularies.json"]:
-        assert (tmp_path / "run" / path.relative_to(before)).read_bytes() == path.read_bytes()
-    old, new = (lines(run / "predictions/test.jsonl") for run in (before, tmp_path / "run"))
+    old, new = RunFolder(before), RunFolder(tmp_path / "run")
+    for name in [f"weights/{path.name}" for path in old.files("weights")]:
+        jax.tree.map(np.testing.assert_array_equal, new.read(name), old.read(name))
+    for name in [f"tagged/{path.name}" for path in old.files("tagged")]:
+        assert new.read(name) == old.read(name)
+    assert new.read("vocabularies.json") == old.read("vocabularies.json")
+    old, new = (folder.read("predictions/test.jsonl") for folder in (old, new))
     assert [line["prediction"] for line in new] == [line["prediction"] for line in old]

@@ -5,15 +5,12 @@ import functools
 import logging
 import pathlib
 
-from data_pipeline import formalisms
+from data_pipeline import DataSettings, formalisms
 from data_pipeline.corpora import splits
 from data_pipeline.corpora.corpus import Contents, Corpus
-from data_pipeline.files import folders, pairs_file
-from data_pipeline.files.example import Example, Splits
+from data_pipeline.files import Example, Splits, folders, pairs_file
 from data_pipeline.formalisms import Formalism, tree
-from data_pipeline.linking import markers
-from data_pipeline.linking.utterances import Raw
-from data_pipeline.settings import DataSettings
+from data_pipeline.linking import Raw, markers
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +26,7 @@ class _OwnData(Corpus):
             logger.info("The files give the sides, so data.split does not apply")
             sides = {side: with_templates(file.examples, formalism) for side, file in files.items()}
         elif (file := files["train"]).splits and settings.split != "length":
-            sides = {"train": [], **file.splits}
+            sides = file.training_splits()
             skipped = {side: file.count_skipped(side) for side in sides}
         else:
             logger.info("Making a %s split of %s", settings.split, file.path)

@@ -14,7 +14,7 @@ from typing import Any
 
 from etils import epath
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 
 Name = str | os.PathLike[str]
 

@@ -7,11 +7,13 @@ import pathlib
 import re
 import sqlite3
 
-from data_pipeline.errors import InputError
-from data_pipeline.files.plain_text import read_lines
+from data_pipeline import InputError
+from data_pipeline.files import cells, columns
+from data_pipeline.files.plain_text import read_text
+from data_pipeline.files.rows import Row, values
 
-_SEPARATOR = re.compile(r"\s*(?::-\s*NP\s*:|\t)\s*")
-_QUOTED_CELL = re.compile(r'".+"')
+_COMMENT = re.compile(r'^[ \t]*"?//.*', re.MULTILINE)
+_NOUN_PHRASE = re.compile(r":-\s*NP\s*:")
 _TYPED = re.compile(r"\S+:[^\W\d]\w*|\w+\(.+\)|constant", re.IGNORECASE)
 _LONGEST_VALUE = 100  # Longer texts are prose, which no question quotes whole.
 
@@ -32,28 +34,37 @@ class Entry:
 
 
 def read_lexicon(path: str | os.PathLike[str]) -> list[Entry]:
-    """Reads `phrase<TAB>constant` or `phrase :- NP : constant` lines, and `//` comments."""
-    entries = []
-    for number, line in enumerate(map(str.strip, read_lines(path)), start=1):
-        if not line or line.startswith("//"):
-            continue
-        fields = _SEPARATOR.split(line)
-        if len(fields) != 2 or not all(fields):
+    """Reads a table of phrases and constants, or `phrase :- NP : constant` lines."""
+    delimiter, rows = cells.read(path, _COMMENT.sub("", read_text(path)), is_header=_named)
+    rows = cells.from_header(rows, _named)
+    # Without a header or remarks, no column is fixed, and an empty cell is only padding.
+    remarked = (found[:2] for found in map(cells.filled, rows) if len(found) > 2)
+    positions = (_named(rows[0]) if rows else []) or next(remarked, [])
+
+    def entry(row: Row) -> Entry:
+        if len(texts := _NOUN_PHRASE.split(row.original)) == 1:
+            # A further tab sets off a remark, but a further comma may be part of the constant.
+            texts = row.value if delimiter == "\t" else cells.within(len(rows[0].value), row)
+            texts = [texts[n] for n in positions if n < len(texts)] if positions else texts
+        if len(fields := [text.strip() for text in texts if text.strip()]) != 2:
             raise InputError(
-                f"{path}, line {number}: {line[:80]!r} is not one phrase and one constant. "
-                "Write 'phrase<TAB>constant' or 'phrase :- NP : constant', or start a comment "
-                "with '//'."
+                f"{row.original[:80]!r} is not one phrase and one constant. Write "
+                "'phrase<TAB>constant' or 'phrase :- NP : constant', or start a comment with '//'."
             )
-        if all(_QUOTED_CELL.fullmatch(field) for field in fields):
-            fields = [field[1:-1].replace('""', '"') for field in fields]
-        if [field.lower() for field in fields] != ["phrase", "constant"]:
-            entries.append(Entry(*fields))
+        return Entry(*fields)
+
+    entries = values([row.then(entry) for row in rows if not _named(row)])
     if not entries:
         raise InputError(f"{path} has no entries. Write one 'phrase<TAB>constant' on each line.")
     swapped = [e for e in entries if _TYPED.fullmatch(e.phrase) and not _TYPED.match(e.constant)]
     if 2 * len(swapped) > len(entries):
         raise InputError(f"{path}: the constants seem to come first. Put each after its phrase.")
     return entries
+
+
+def _named(row: Row) -> list[int]:
+    """Returns where the phrase and the constant are, if this row is a header."""
+    return columns.find(row.value, ("phrase", "constant"), row.origin)[:2]
 
 
 def read_database(path: str | os.PathLike[str]) -> list[Entry]:

@@ -8,10 +8,10 @@ import shlex
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import locks, paths
 from semtag_jax import run_folder
-from semtag_jax.config.settings import Settings
+from semtag_jax.config import Settings
 from semtag_jax.run_folder import CONFIG, METRICS, MODEL_COPY, VOCABULARIES, DamagedError, RunFolder
 
 DIGESTS = {"data_fingerprint": "the data", "database_digest": "the database"}

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from semtag_jax import Parser
 from semtag_jax.run_folder import RunFolder
 

@@ -3,8 +3,8 @@ import sqlite3
 
 import pytest
 
+from data_pipeline import InputError
 from data_pipeline.corpora import databases
-from data_pipeline.errors import InputError
 from data_pipeline.files import paths
 from data_pipeline.files.example import Example
 from data_pipeline.files.table import Table

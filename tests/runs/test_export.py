@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from semtag_jax.runs.export import export
 
 

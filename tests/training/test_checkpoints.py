@@ -8,7 +8,7 @@ import orbax.checkpoint as ocp
 import pytest
 from etils import epath
 
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
 from data_pipeline.files import paths
 from semtag_jax.training.checkpoints import Checkpoints
 

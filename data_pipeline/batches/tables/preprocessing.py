@@ -2,34 +2,28 @@
 
 import dataclasses
 import functools
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import ClassVar
 
+from data_pipeline import InputError
 from data_pipeline.batches.encoding import Instance
 from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.batches.tables.values import Question
-from data_pipeline.errors import InputError
-from data_pipeline.files.example import Example
-from data_pipeline.files.table import Table
+from data_pipeline.files import Example, Table
 from data_pipeline.formalisms.literals import unquote
 from data_pipeline.formalisms.table_sql import (
     AGGREGATORS,
+    MAX_CONDITIONS,
     OPERATORS,
     Condition,
     Query,
     column_token,
+    sketch,
 )
 from data_pipeline.linking import Reading
 from data_pipeline.linking.utterances import checked
 
-MAX_CONDITIONS = 4
-
 _column_token = functools.lru_cache(maxsize=1 << 16)(column_token)  # Instances share the strings.
-
-
-def sketch(operators: Iterable[str]) -> str:
-    """Returns the one token for a sequence of operators, such as "WHERE = >"."""
-    return " ".join(("WHERE", *operators))
 
 
 @dataclasses.dataclass(frozen=True)

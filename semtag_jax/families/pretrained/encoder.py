@@ -14,10 +14,10 @@ import numpy as np
 from etils import epath
 from jaxtyping import Array, PyTree
 
-from data_pipeline.batches.buckets import Arrays
-from data_pipeline.errors import InputError
+from data_pipeline import InputError
+from data_pipeline.batches import Arrays
 from data_pipeline.files import paths
-from semtag_jax.config.settings import Settings
+from semtag_jax.config import Settings
 from semtag_jax.decoding import inference
 from semtag_jax.models.pretrained import Layer
 from semtag_jax.run_folder import MODEL_FILES
