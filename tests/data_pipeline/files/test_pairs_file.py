@@ -78,7 +78,7 @@ def test_a_full_disk_leaves_no_file_and_a_retry_works(write, tmp_path, monkeypat
     splits = {"train": file.examples[:1], "test": file.examples[1:]}
 
     def fsync(descriptor):
-        if (folder / "train.tsv").exists():
+        if any(folder.glob(".test.tsv.*")):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
