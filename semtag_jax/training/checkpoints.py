@@ -136,7 +136,7 @@ def _read_all(folder: epath.Path) -> None:
 def _cause(error: Exception) -> str:
     """Leaves out the steps and the settings that TensorStore puts around its messages."""
     message = getattr(error, "strerror", None) or str(error) or type(error).__name__
-    return re.split(r" \[\w+[ =]|\n", message)[0].rpartition(": ")[2]
+    return re.split(r" \[\w+[ =\[]|\n", message)[0].rpartition(": ")[2]
 
 
 def _checksum(arrays: PyTree) -> int:

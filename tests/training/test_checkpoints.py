@@ -45,7 +45,7 @@ def raising(error):
     "error",
     [
         ValueError("PERMISSION_DENIED: Failed to open: Permission denied [os_error_code='13']"),
-        ValueError("UNAVAILABLE: Error reading: Connection reset"),
+        ValueError("UNAVAILABLE: Error reading: Connection reset [tensorstore_spec[1]='{}']"),
         OSError(errno.EIO, os.strerror(errno.EIO)),
         FileNotFoundError("Individual parameter subdirectory not found"),
     ],
