@@ -1,20 +1,21 @@
 """Runs predicted and gold SQL on a SQLite file, and compares their answers."""
 
 import collections
+import concurrent.futures
 import contextlib
 import dataclasses
 import itertools
 import math
 import pathlib
 import sqlite3
-import time
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 
 from data_pipeline import InputError, MeaningError
 from data_pipeline.execution.executor import Executor
 from data_pipeline.files import Example, paths
-from data_pipeline.formalisms import Sql, tree
-from data_pipeline.formalisms.literals import fill_markers, quote, unquote
+from data_pipeline.formalisms import Sql
+from data_pipeline.formalisms.literals import fill_markers, quote
 
 ResultRow = tuple[int | float | str | bytes | None, ...]
 
@@ -22,13 +23,8 @@ TOLERANCE = 1e-6
 MAX_ROWS = 1_000_000
 
 _MAX_VALUE_BYTES = 10_000_000
-_STEPS_PER_CLOCK_CHECK = 1000
-_READING = {
-    sqlite3.SQLITE_SELECT,
-    sqlite3.SQLITE_READ,
-    sqlite3.SQLITE_FUNCTION,
-    sqlite3.SQLITE_RECURSIVE,
-}
+_STEPS_PER_STOP_CHECK = 1000
+_QUERY_STARTS = (["SELECT"], ["WITH"], ["VALUES"])
 _SQL = Sql()
 
 
@@ -71,34 +67,28 @@ class SqliteExecutor(Executor):
             tables = {}
             for (name,) in names.fetchall():
                 with contextlib.suppress(sqlite3.Error):  # A broken view fails in queries too.
-                    cursor = connection.execute(f"SELECT * FROM {_name(name)} LIMIT 0")
-                    tables[name] = [column for column, *_ in cursor.description]
+                    columns = connection.execute("SELECT name FROM pragma_table_xinfo(?)", [name])
+                    tables[name] = [column for (column,) in columns]
         return {name: tables[name] for name in tables if not name.startswith("sqlite_")}
 
     def answer(
         self, query: str, entities: Sequence[tuple[str, str]] = (), *, max_rows: int = MAX_ROWS
     ) -> list[ResultRow] | None:
         """Returns the rows, or None if the query fails, writes, or passes the time or row limit."""
-        statement = fill_markers(_single_quoted(query), dict(entities))
-        deadline = time.monotonic() + self.time_limit
         with contextlib.closing(self._connect()) as connection:
-            connection.set_progress_handler(
-                lambda: time.monotonic() > deadline, _STEPS_PER_CLOCK_CHECK
-            )
             try:
-                cursor = connection.execute(statement)
-                rows = cursor.fetchmany(max_rows + 1)
-            except (sqlite3.Error, ValueError):  # ValueError: text that cannot be encoded.
+                rows = _fetch(
+                    connection, _statement(query, entities), max_rows + 1, self.time_limit
+                )
+            except (sqlite3.Error, ValueError, TimeoutError):  # ValueError: no query, or bad text.
                 return None
-            # An empty string runs without error, but has no columns.
-            return rows if cursor.description and len(rows) <= max_rows else None
+        return rows if len(rows) <= max_rows else None
 
     def _connect(self) -> sqlite3.Connection:
         address = paths.local(self.path).absolute().as_uri()
-        connection = sqlite3.connect(f"{address}?mode=ro", uri=True)
+        connection = sqlite3.connect(f"{address}?mode=ro", uri=True, check_same_thread=False)
         connection.text_factory = lambda text: text.decode(errors="surrogateescape")
         connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
-        connection.set_authorizer(_only_reading)
         return connection
 
 
@@ -110,13 +100,11 @@ class Schema:
 
     def check(self, query: str, markers: Iterable[str] = ()) -> None:
         """Raises `MeaningError` if SQLite cannot compile the query against these tables."""
-        statement = fill_markers(_single_quoted(query), dict.fromkeys(markers, "0"))
         with contextlib.closing(sqlite3.connect(":memory:")) as connection:
             for table, columns in self.tables.items():
                 connection.execute(f"CREATE TABLE {_name(table)} ({','.join(map(_name, columns))})")
-            connection.set_authorizer(_only_reading)
             try:
-                connection.execute(f"EXPLAIN {statement}")
+                connection.execute("EXPLAIN " + _statement(query, [(m, "0") for m in markers]))
             except (sqlite3.Error, ValueError) as error:
                 raise MeaningError(f"the query does not fit the database: {error}") from error
 
@@ -125,21 +113,23 @@ def _name(name: str) -> str:
     return quote(name, '"')
 
 
-def _only_reading(action: int, *_: object) -> int:
-    return sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
+def _statement(query: str, entities: Sequence[tuple[str, str]]) -> str:
+    """Refuses what could write beside a read-only database, such as ATTACH and VACUUM INTO."""
+    if _SQL.tokenize(query)[:1] not in _QUERY_STARTS:
+        raise MeaningError("not authorized")
+    # In double quotes, a marker's value would be read as a column wherever there is one.
+    return fill_markers(query, dict(entities), "'")
 
 
-def _single_quoted(query: str) -> str:
-    """Requotes values, since SQLite reads `"capital"` as a column wherever there is one."""
-
-    def spell(leaf: tree.Leaf) -> str:
-        is_value = leaf.role is tree.Role.ENTITY and leaf.token.startswith('"')
-        return quote(unquote(leaf.token)) if is_value else leaf.token
-
-    try:
-        return _SQL.write(tree.tokens(tree.respell(_SQL.parse(query), spell)))
-    except MeaningError:
-        return query  # SQLite has the last word on what is valid.
+def _fetch(connection: sqlite3.Connection, sql: str, count: int, seconds: float) -> list[ResultRow]:
+    """Works in another thread: sqlite3 discards what a signal handler raises in a callback."""
+    stop = threading.Event()
+    connection.set_progress_handler(stop.is_set, _STEPS_PER_STOP_CHECK)
+    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(lambda: connection.execute(sql).fetchmany(count)).result(seconds)
+        finally:
+            stop.set()
 
 
 def _is_ordered(query: str) -> bool:

@@ -18,14 +18,17 @@ def unquote(literal: str) -> str:
     return literal[1:-1].replace(2 * literal[0], literal[0])
 
 
-def fill_markers(query: str, values: Mapping[str, str]) -> str:
-    """Replaces each marker in `values`, bare or inside a string literal, by its value."""
+def fill_markers(query: str, values: Mapping[str, str], mark: str = "") -> str:
+    """Replaces each marker in `values`, bare or inside a string literal, by its value.
+
+    A literal that has a marker gets the quotes `mark`, or else keeps its own.
+    """
 
     def fill(match: re.Match[str]) -> str:
         text = match[0]
         if text[0] in "'\"":
             filled = re.sub(r"\w+", lambda word: values.get(word[0], word[0]), unquote(text))
-            return quote(filled, text[0])
+            return text if filled == unquote(text) else quote(filled, mark or text[0])
         value = values.get(text)
         if value is None:
             return text

@@ -1,5 +1,7 @@
 import contextlib
+import signal
 import sqlite3
+import threading
 
 import pytest
 
@@ -81,6 +83,8 @@ def test_the_prediction_gets_the_examples_values_too(executor):
         "DELETE FROM moon RETURNING name",
         "DROP TABLE moon",
         "SELECT 1; DELETE FROM moon",
+        "WITH n AS (SELECT 1) DELETE FROM moon RETURNING name",
+        "/* SELECT */ VACUUM INTO (SELECT '{folder}/copy.sqlite')",
         "CREATE TEMP TABLE t (a)",
         "PRAGMA table_info(moon)",
         "ATTACH '{folder}/other.sqlite' AS other",
@@ -107,3 +111,35 @@ def test_a_missing_or_foreign_file_is_the_users_error(tmp_path):
     path.write_text("name,host\n" * 20)
     with pytest.raises(InputError, match="not a database"):
         SqliteExecutor(path)
+
+
+@pytest.mark.parametrize(
+    ("query", "rows"),
+    [
+        ('SELECT LOWER("full name") FROM crew', [("ada vale",)]),
+        ('SELECT count(*) FROM crew WHERE tags <> "full name" AND tags = "[1, 2]"', [(1,)]),
+        ("SELECT value FROM crew, json_each(crew.tags)", [(1,), (2,)]),
+        ("SELECT body FROM log WHERE log MATCH 'dust' ORDER BY rank", [("red dust",)]),
+    ],
+)
+def test_a_query_is_answered_as_sqlite_answers_it(executor, query, rows):
+    with contextlib.closing(sqlite3.connect(executor.path)) as connection:
+        connection.executescript(
+            """CREATE TABLE crew AS SELECT 'Ada Vale' AS "full name", '[1, 2]' AS tags;
+            CREATE VIRTUAL TABLE log USING fts5(body); INSERT INTO log VALUES ('red dust');"""
+        )
+    assert executor.answer(query) == rows
+    Schema(executor.schema()).check(query)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_a_query_and_reaches_the_caller(executor, number):
+    earlier = signal.signal(number, signal.default_int_handler)
+    timer = threading.Timer(0.05, signal.pthread_kill, (threading.get_ident(), number))
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            timer.start()
+            SqliteExecutor(executor.path, time_limit=60).answer(ENDLESS.format("max(i)"))
+    finally:
+        timer.join()
+        signal.signal(number, earlier)
