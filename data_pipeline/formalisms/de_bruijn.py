@@ -88,4 +88,4 @@ def de_bruijn_tokens(tokens: Sequence[str], formalism: Formalism) -> list[str]:
 def variable_names(formalism: Formalism) -> tuple[str, ...]:
     """Returns what `canonical` calls a row of nameless variables, if it names them at all."""
     row = Node(tuple(Leaf("", Role.VARIABLE, binding=str(i)) for i in range(_MAX_VARIABLES)))
-    return tuple(filter(None, tree.tokens(formalism.canonical(row))))
+    return tuple(v.token for v in tree.leaves(formalism.canonical(row)) if v.binding and v.token)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 from data_pipeline import MeaningError
-from data_pipeline.formalisms.tree import Leaf, Role, Tree
+from data_pipeline.formalisms.tree import Leaf, Role, Tree, normal_form
 
 MAX_TOKENS = 2048
 MAX_DEPTH = 200
@@ -64,6 +64,10 @@ class Formalism(abc.ABC):
     def canonical(self, tree: Tree) -> Tree:
         """Renames variables in a fixed way, so that a parser need not learn arbitrary names."""
         return tree
+
+    def normal_form(self, tree: Tree) -> str:
+        """Returns the text that normalised match compares."""
+        return normal_form(tree)
 
     def measures(self, prediction: str, gold: str) -> dict[str, bool]:
         """Returns the measures that this language adds, or defines in its own way."""

@@ -163,7 +163,7 @@ def sorted_leaves(tree: Tree, spell: Callable[[Leaf], str]) -> list[tuple[str, L
             parts[1:] = [[separator, *part] for part in parts[1:]]
         return list(itertools.chain.from_iterable(parts))
 
-    return fold(tree, lambda leaf: [(spell(leaf), leaf)], on_node)
+    return fold(tree, lambda leaf: [(text, leaf)] if (text := spell(leaf)) else [], on_node)
 
 
 def sorted_text(tree: Tree, spell: Callable[[Leaf], str]) -> str:

@@ -83,7 +83,8 @@ def _exact(case: Case) -> bool:
 def _normalized(case: Case) -> bool:
     if _exact(case) or not case.predicted:
         return _exact(case)
-    return tree.normal_form(case.predicted) == tree.normal_form(case.gold)
+    normal_form = case.parser.preprocessor.formalism.normal_form
+    return normal_form(case.predicted) == normal_form(case.gold)
 
 
 def _execution(case: Case) -> bool | None:

@@ -5,12 +5,13 @@ select c.area from city c where c.name = 'San Juan'
 """
 
 import collections
+import contextlib
 import dataclasses
 import functools
 import itertools
 import re
 import types
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar, Self
 
 from data_pipeline import MeaningError
@@ -20,21 +21,27 @@ from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length
 from data_pipeline.formalisms.literals import STRING, quote, unquote
 from data_pipeline.formalisms.sql import clauses
 from data_pipeline.formalisms.sql.keywords import KEYWORDS, RESERVED_WORDS, join_words, split_word
-from data_pipeline.formalisms.tree import Leaf, Role, Tree, leaves, respell
+from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree, leaves, map_leaves, normal_form
 
 _ESCAPED_STRING = r"""'(?:[^'\\]|''|\\.)*'|"(?:[^"\\]|""|\\.)*\""""
+_TRIPLE_QUOTED = "'''.*?'''|" + '""".*?"""'
 _WORD = r"""
     --[^\n]* | /\*.*?\*/                                          # comments
-    | [BENXbenx]?(?:{string}) | `[^`]*` | \[[^\[\]]*\]            # strings and quoted names
+    | [Ee](?:{escaped}) | (?i:[bnrx]|br|rb|u&|_\w+)?(?:{string})  # strings
+    | (?P<tag>\$(?:[^\W\d]\w*)?\$).*?(?P=tag)
+    | `[^`]*` | \[[^\[\]]*\]                                      # quoted names
     | (?<![\w)'"`\]]) -? (?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+) (?:[eE][-+]?[0-9]+)? (?!\w)
-    | [0-9]+\.[0-9]+(?!\w) | ->> | -> | :: | <=> | <> | [<>!=]= | \|\| | << | >> | !?~\*?
-    | [@:$]?\w[\w$]* | \S
+    | [0-9]+\.[0-9]+(?!\w) | (?:@@|\#\#|[@:$\#])?\w[\w$]*
+    | {operators} | <@(?!\w) | << | >> | !?~\*? | \S
 """
 _STATEMENTS = ("SELECT", "WITH", "INSERT", "UPDATE", "DELETE")
 _DIALECTS = ("sqlite", "postgres", "mysql", "tsql")
 _QUERY = re.compile(rf"(?is)[\s(]*({'|'.join(_STATEMENTS)})\b.*\b(from|into|set)\b")
 _NUMBERED_ALIAS = re.compile(r"alias[0-9]+$", re.IGNORECASE)
 _PATTERN_KINDS = {("%", "%"): "_part", ("", "%"): "_prefix", ("%", ""): "_suffix"}
+_SYNONYMS = {"!=": "<>", "==": "="}
+_OPTIONAL = {";", "AS", "ASC", "INNER", "OUTER"}
+_SAMPLE_SIZE = 1000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,6 +52,10 @@ class Sql(Formalism):
         dialect: The name of a sqlglot dialect.
         style: Where spaces are left out: see `spacing`.
         lower_case: The keywords that are written in lower case. Their tokens are upper case.
+        columns: The usual spelling of each column, one a line.
+        words: That of each table, function and operator.
+        quote_mark: The usual one around a value, if any.
+        semicolon: Whether a query usually ends with one, if that is known.
     """
 
     name: ClassVar[str] = "sql"
@@ -52,6 +63,10 @@ class Sql(Formalism):
     dialect: str = "sqlite"
     style: str = "(_ ._ _( _) _, _. _;"
     lower_case: str = ""
+    columns: str = ""
+    words: str = ""
+    quote_mark: str = ""
+    semicolon: bool | None = None
 
     @classmethod
     def resembles(cls, meaning: str) -> bool:
@@ -62,7 +77,7 @@ class Sql(Formalism):
         return list(map(cls, _DIALECTS))
 
     def tokenize(self, meaning: str) -> list[str]:
-        words = _word_pattern(self.dialect).findall(meaning)
+        words = (match[0] for match in _word_pattern(self.dialect).finditer(meaning))
         return [token for word in words if not _is_comment(word) for token in split_word(word)]
 
     def parse(self, meaning: str) -> Tree:
@@ -82,21 +97,58 @@ class Sql(Formalism):
 
     def fit(self, meanings: Sequence[str]) -> Self:
         pattern = _word_pattern(self.dialect)
-        distinct = set(meanings)
-        counts = collections.Counter(word for text in distinct for word in pattern.findall(text))
+        distinct = sorted(set(meanings))
+        counts = collections.Counter(m[0] for text in distinct for m in pattern.finditer(text))
         lower_case = sorted(
             word.lower() for word in KEYWORDS if counts[word.lower()] > counts[word]
         )
         style = spacing.learn(distinct, pattern, RESERVED_WORDS)
-        return dataclasses.replace(self, style=style, lower_case=" ".join(lower_case))
+        found: list[Leaf] = []
+        for meaning in distinct[:: len(distinct) // _SAMPLE_SIZE + 1]:
+            with contextlib.suppress(MeaningError):
+                found += leaves(self.parse(meaning))
+        syntax = (leaf.token for leaf in found if leaf.role is Role.SYNTAX)
+        marks = [leaf.token[0] for leaf in found if leaf.implies and _is_string(leaf.token)]
+        return dataclasses.replace(
+            self,
+            style=style,
+            lower_case=" ".join(lower_case),
+            columns=_usual(leaf.token for leaf in found if leaf.role is Role.SYMBOL),
+            words=_usual(word for word in syntax if re.fullmatch(r"\w+|[<>!=]+", word)),
+            quote_mark=max("'\"", key=marks.count),
+            semicolon=2 * counts[";"] > len(distinct),
+        )
 
     def canonical(self, tree: Tree) -> Tree:
-        """Calls table aliases T1, T2, … as they are defined. `CITYalias0` is canonical already."""
+        """Takes the usual spellings, and calls table aliases T1, T2, … as they are defined."""
         taken = {leaf.token.upper() for leaf in leaves(tree) if not _is_renamed(leaf)}
         bindings = {leaf.binding for leaf in leaves(tree) if _is_renamed(leaf)}
         fresh = (name for name in map("T{}".format, itertools.count(1)) if name not in taken)
         names = dict(zip(sorted(bindings), fresh, strict=False))
-        return respell(tree, lambda leaf: names.get(leaf.binding, leaf.token)) if names else tree
+        # `CITYalias0` is canonical already, and its two tokens join only in this letter case.
+        usual = {} if any(map(_NUMBERED_ALIAS.match, taken)) else self._spellings
+
+        def respelled(leaf: Leaf) -> Leaf:
+            token = usual.get((leaf.role, _folded(leaf.token)), leaf.token)
+            token = names.get(leaf.binding) or self._requoted(leaf, self.quote_mark) or token
+            implies = usual.get((Role.SYMBOL, _folded(leaf.implies)), leaf.implies)
+            return dataclasses.replace(leaf, token=token, implies=implies)
+
+        tree = map_leaves(tree, respelled)
+        if self.semicolon is None or not isinstance(tree, Node):
+            return tree
+        parts = [part for part in tree.children if part not in (Leaf(";"), Node(()))]
+        return Node((*parts, *[Leaf(";")] * self.semicolon))
+
+    def normal_form(self, tree: Tree) -> str:
+        """Also ignores the case of names, the sort of quotes, and words that may be left out."""
+
+        def spell(leaf: Leaf) -> str:
+            if leaf.role is Role.ENTITY:
+                return self._requoted(leaf, "'") or leaf.token
+            return "" if leaf.token in _OPTIONAL else _folded(leaf.token)
+
+        return normal_form(tree, spell)
 
     def constant(self, value: str, like: Leaf) -> str:
         if _analysis().escapes_with_backslash(self.dialect):
@@ -105,6 +157,19 @@ class Sql(Formalism):
             return value if NUMBER.fullmatch(value) else quote(value)
         before, _, after = _pattern_parts(unquote(like.token))
         return quote(before + value + after, like.token[0])
+
+    @functools.cached_property
+    def _spellings(self) -> dict[tuple[Role, str], str]:
+        texts = {Role.SYMBOL: self.columns, Role.SYNTAX: self.words}
+        return {(role, _folded(w)): w for role, text in texts.items() for w in text.splitlines()}
+
+    def _requoted(self, leaf: Leaf, mark: str) -> str:
+        """Returns a filter's string in these quotes, or "" if they could change its meaning."""
+        if not (mark and leaf.implies and _is_string(leaf.token)) or "\\" in leaf.token:
+            return ""
+        value = unquote(leaf.token)
+        is_column = (Role.SYMBOL, _folded(quote(value, '"'))) in self._spellings
+        return "" if is_column or value.startswith(("'", '"')) else quote(value, mark)
 
 
 def _analysis() -> types.ModuleType:
@@ -117,7 +182,24 @@ def _analysis() -> types.ModuleType:
 @functools.cache
 def _word_pattern(dialect: str) -> re.Pattern[str]:
     string = _ESCAPED_STRING if _analysis().escapes_with_backslash(dialect) else STRING
-    return re.compile(_WORD.format(string=string), re.VERBOSE | re.DOTALL)
+    string = f"{_TRIPLE_QUOTED}|{string}" if dialect == "bigquery" else string
+    operators = "|".join(map(re.escape, _analysis().operators(dialect)))
+    pattern = _WORD.format(string=string, escaped=_ESCAPED_STRING, operators=operators)
+    return re.compile(pattern, re.VERBOSE | re.DOTALL)
+
+
+@functools.lru_cache(maxsize=4096)
+def _folded(token: str) -> str:
+    """Returns one text for all spellings of a name or operator. In double quotes, case counts."""
+    name = re.fullmatch(r'"([a-z_][a-z_0-9]*)"|[`\[]?([^\W\d]\w*)[`\]]?', token)
+    if name and token not in KEYWORDS:
+        return name[1] or name[2].lower()
+    return _SYNONYMS.get(token, token)
+
+
+def _usual(tokens: Iterable[str]) -> str:
+    usual = {_folded(token): token for token, _ in collections.Counter(tokens).most_common()[::-1]}
+    return "\n".join(sorted(usual.values()))
 
 
 def _is_comment(word: str) -> bool:
@@ -149,6 +231,7 @@ def _parse(sql: Sql, meaning: str) -> Tree:
         raise MeaningError("expected an SQL query, starting with SELECT or WITH")
     if ";" in tokens[:-1]:
         raise MeaningError("expected one SQL query, found more after ';'")
+    clauses.check_whole(tokens, sql.dialect)
 
     words = join_words(tokens)
     # Queries that differ only in their constants share one analysis.

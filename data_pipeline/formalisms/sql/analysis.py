@@ -19,6 +19,7 @@ from data_pipeline.formalisms.formalism import MAX_DEPTH, MAX_TOKENS
 _MAX_NODES_TRIED = 8 * MAX_TOKENS
 _FRAMES_PER_BRACKET = 40
 _STACK_LOCK = threading.Lock()
+_OPERATOR = re.compile(r"[-*/<>=~!@#^&|?:]+")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,6 +46,12 @@ def escapes_with_backslash(dialect: str) -> bool:
         known = ", ".join(sorted(names - {""}))
         raise InputError(f'"{dialect}" is not an SQL dialect. Choose one of: {known}')
     return "\\" in sqlglot.Dialect.get_or_raise(dialect).tokenizer_class.STRING_ESCAPES
+
+
+def operators(dialect: str) -> list[str]:
+    """Returns the dialect's operators, longest first."""
+    keywords = sqlglot.Dialect.get_or_raise(dialect).tokenizer_class.KEYWORDS
+    return sorted(filter(_OPERATOR.fullmatch, keywords), key=len, reverse=True)
 
 
 @functools.lru_cache(maxsize=4096)

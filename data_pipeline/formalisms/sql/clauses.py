@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
+from data_pipeline import MeaningError
 from data_pipeline.formalisms.brackets import nest, sequence, split, token_of
 from data_pipeline.formalisms.tree import Leaf, Node, Tree
 
@@ -17,6 +18,21 @@ _BREAKS = {
     *("JOIN", "LEFT", "RIGHT", "INNER", "FULL", "CROSS", "NATURAL", "ON"),
     *("WHEN", "THEN", "ELSE", "AS", "BY", "ASC", "DESC", ","),
 }
+# sqlglot lets the first of these stand before the second, with nothing between.
+_UNFINISHED = {",", "AS", "BY", "EXISTS", "GROUP", "IN", "ON", "ORDER", "USING"}
+_ENDINGS = {"", ")", ",", "JOIN", *_CLAUSES} - {"SELECT", "SET", "WINDOW", "QUALIFY", "OFFSET"}
+_NEEDED = {"UPDATE": {"="}, "INSERT": {"VALUES", "SELECT", "SET"}}
+_WITH_TRAILING_COMMAS = {"bigquery", "clickhouse", "duckdb", "snowflake"}
+
+
+def check_whole(tokens: Sequence[str], dialect: str) -> None:
+    """Raises `MeaningError` if a clause or a list is cut off."""
+    if tokens[0] in _NEEDED and _NEEDED[tokens[0]].isdisjoint(tokens):
+        raise MeaningError(f"not valid SQL ({dialect}): the {tokens[0]} has no values")
+    for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
+        allowed = before == "." or (token == "," and after and dialect in _WITH_TRAILING_COMMAS)
+        if token in _UNFINISHED and after in _ENDINGS and not allowed:
+            raise MeaningError(f"not valid SQL ({dialect}): nothing follows '{token}'")
 
 
 def build(leaves: Sequence[Leaf]) -> Tree:

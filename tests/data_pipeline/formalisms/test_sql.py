@@ -4,6 +4,7 @@ import pytest
 
 from data_pipeline.errors import InputError, MeaningError
 from data_pipeline.formalisms import Sql, tree
+from data_pipeline.formalisms.de_bruijn import variable_names
 
 SQL = Sql(marker_pattern=r"(planet|year)\d")
 NUMBERED = (
@@ -17,7 +18,7 @@ def entities(query, sql=SQL):
 
 
 def normal_form(query):
-    return tree.normal_form(SQL.parse(query))
+    return SQL.normal_form(SQL.parse(query))
 
 
 def canonical(query):
@@ -187,3 +188,75 @@ def test_parsing_leaves_the_recursion_limit_as_it_was():
     limit = sys.getrecursionlimit()
     SQL.parse("SELECT depth FROM stack")
     assert sys.getrecursionlimit() == limit
+
+
+@pytest.mark.parametrize(
+    ("other", "same"),
+    [
+        ('SELECT a FROM t JOIN u WHERE b <> "x" ORDER BY a', True),
+        ("SELECT A FROM T JOIN `u` WHERE [B] != 'x' ORDER BY a;", True),
+        ("SELECT a FROM t INNER JOIN u WHERE b <> 'x' ORDER BY a ASC", True),
+        ("SELECT a FROM t JOIN u WHERE b <> 'X' ORDER BY a", False),
+        ("SELECT a FROM t JOIN u WHERE b <> x ORDER BY a", False),
+        ("SELECT a FROM t LEFT JOIN u WHERE b <> 'x' ORDER BY a", False),
+    ],
+)
+def test_spellings_that_mean_the_same_have_one_normal_form(other, same):
+    query = "SELECT a FROM t JOIN u WHERE b <> 'x' ORDER BY a"
+    assert (normal_form(other) == normal_form(query)) == same
+    assert SQL.tokenize(other) != SQL.tokenize(query)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        """SELECT a FROM t WHERE LOWER("full name") = 'x';""",
+        """SELECT "b c" FROM "ORDER" WHERE a = "b c" AND a = 'x' ORDER BY a;""",
+        "SELECT CITYalias0.a FROM city, city AS CITYalias0, city;",
+    ],
+)
+def test_the_usual_spelling_is_not_taken_where_it_would_change_the_meaning(query):
+    fitted = SQL.fit([query])
+    assert fitted.write(tree.tokens(fitted.canonical(fitted.parse(query)))) == query
+    assert variable_names(fitted) == ()
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT name, FROM boat",
+        "SELECT name FROM boat,",
+        "SELECT name FROM boat AS",
+        "SELECT name FROM boat GROUP BY",
+        "SELECT name FROM boat ORDER;",
+        "SELECT name FROM boat JOIN port ON",
+        "SELECT name FROM boat JOIN port ON WHERE a",
+        "SELECT name FROM (SELECT name FROM boat WHERE id IN)",
+        "UPDATE boat SET name",
+        "INSERT INTO boat (name)",
+    ],
+)
+def test_a_query_that_is_cut_off_is_refused(query):
+    with pytest.raises(MeaningError):
+        SQL.parse(query)
+
+
+def test_a_dialect_may_allow_a_trailing_comma():
+    assert Sql("bigquery").parse("SELECT name, FROM boat")
+
+
+@pytest.mark.parametrize(
+    ("dialect", "token"),
+    [
+        *(("postgres", operator) for operator in ("@>", "<@", "&&", "#>>", "?|", "@@")),
+        *(("postgres", string) for string in (r"E'it\'s'", "$$x  y$$", "$q$ $$; $q$")),
+        *(("bigquery", string) for string in (r"r'\d  x'", "'''it's'''")),
+        ("sqlite", "<@"),
+        ("tsql", "@@version"),
+    ],
+)
+def test_a_dialects_operators_and_strings_are_kept(dialect, token):
+    sql = Sql(dialect)
+    query = "SELECT a FROM t WHERE a " + (f"{token} b" if len(token) < 4 else f"= {token}")
+    assert token in tree.tokens(sql.parse(query))
+    assert sql.write(sql.tokenize(query)) == query
