@@ -27,7 +27,7 @@ def learn_marker_linker(
     """
     spellings: dict[str, str] = {}
     marked = declared(formalism, examples)
-    named = functools.cache(lambda meaning: entities(marked.parse(meaning)))
+    named = functools.cache(lambda meaning: entities(marked.canonical(marked.parse(meaning))))
     sayings = collections.defaultdict(list)
     for entry in entries:
         sayings[entry.kind, entry.constant].append(entry.phrase)

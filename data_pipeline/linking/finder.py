@@ -49,6 +49,7 @@ class Finder:
         lexicon: The senses of each phrase, by `phrases.phrase_key`.
         rule_uses: Which rules serve which kinds.
         vocabulary: The keys of the training words. Any other word may be a name.
+        whole_names: Whether a new name runs on over hyphens, and past three words.
     """
 
     formalism: Formalism
@@ -56,6 +57,7 @@ class Finder:
     lexicon: Mapping[str, Sequence[Sense]]
     rule_uses: Sequence[RuleUse]
     vocabulary: frozenset[str]
+    whole_names: bool = False
 
     @functools.cached_property
     def _longest(self) -> int:
@@ -71,7 +73,7 @@ class Finder:
         Such a constant is found by its phrase only if no rule finds it.
         """
         sources: dict[tuple[phrases.Span, Constant], list[str]] = collections.defaultdict(list)
-        for match in rules.matches(words, self.vocabulary):
+        for match in rules.matches(words, self.vocabulary, whole_names=self.whole_names):
             for use in self.rule_uses:
                 if use.rule == match.rule:
                     sources[match.span, use.constant(match.value, self.formalism)] += [match.form]
@@ -89,7 +91,9 @@ class Finder:
     def _look_up(self, words: Sequence[str]) -> Iterator[tuple[phrases.Span, Constant, str]]:
         """Yields the lexicon's matches, except those inside a longer one for the same constant."""
         found = collections.defaultdict(list)
-        for span, key in phrases.spans(words, self._longest):
+        plain = list(phrases.spans(words, self._longest))
+        signed = [((i, j + 1), f"{key} -") for (i, j), key in plain if "-" in words[j : j + 1]]
+        for span, key in plain + signed:
             for kind, token, source in self.lexicon.get(key, ()):
                 found[Constant(kind, token)].append((span, source))
         for constant, hits in found.items():

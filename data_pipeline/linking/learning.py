@@ -74,7 +74,8 @@ def learn_linker(
             for words, gold in _sample(golds, _MOST_PAIRS_FOR_WEIGHTS)
         ]
     )
-    return Linker(dataclasses.replace(finder, vocabulary=frozenset(word_counts)), weights)
+    finder = dataclasses.replace(finder, vocabulary=frozenset(word_counts), whole_names=True)
+    return Linker(finder, weights)
 
 
 def _sample(pairs: Sequence[_Pair], most: int) -> Sequence[_Pair]:

@@ -102,6 +102,7 @@ class Linker:
             "lexicon": finder.lexicon,
             "rules": finder.rule_uses,
             "vocabulary": sorted(finder.vocabulary),
+            "whole_names": finder.whole_names,
             "weights": self._weights,
         }
         return json.dumps(fields, ensure_ascii=False)
@@ -119,6 +120,7 @@ class Linker:
                 {key: [Sense(*row) for row in rows] for key, rows in fields["lexicon"].items()},
                 [RuleUse(*row) for row in fields["rules"]],
                 frozenset(fields["vocabulary"]),
+                fields.get("whole_names", False),
             )
             return cls(finder, fields["weights"], fields["spellings"])
         except (ValueError, KeyError, TypeError, AttributeError) as error:

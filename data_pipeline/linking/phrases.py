@@ -23,8 +23,9 @@ def word_key(word: str) -> str:
 
 @functools.lru_cache(maxsize=1 << 16)
 def phrase_key(phrase: str) -> str:
-    """Returns the text under which the lexicon holds a phrase."""
-    return " ".join(filter(None, map(word_key, tokenize(phrase))))
+    """Returns the text under which the lexicon holds a phrase. A final `-`, as in `B-`, counts."""
+    key = " ".join(filter(None, map(word_key, tokenize(phrase))))
+    return f"{key} -" if key and phrase.endswith("-") else key
 
 
 def spans(words: Sequence[str], longest: int) -> Iterator[tuple[Span, str]]:

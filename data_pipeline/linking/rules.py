@@ -1,5 +1,6 @@
 """Rules that find values which no lexicon can list. Training decides which kinds each serves."""
 
+import itertools
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from typing import NamedTuple
@@ -26,6 +27,8 @@ _CURRENCY_SIGNS = {"$", "€", "£", "¥"}
 _CURRENCY_WORDS = {"dollar", "dollars", "euro", "euros"}
 _QUOTES = dict(zip("\"'“‘„«「", "\"'”’“»」", strict=True))
 _LONGEST_NAME = 3
+# A name's shape has a letter for each word: n if it is new, f if familiar, and its case.
+_WHOLE_NAME = re.compile(r"((?:n-)?[NF](?:-?[NF]|(?<=N)nn?N)*)(?:-n)?|(n(?:-?n)*)")
 
 NAME = "name"
 CAPITALISED_NAME = "name with capitals"
@@ -42,7 +45,9 @@ class Match(NamedTuple):
     form: str
 
 
-def matches(words: Sequence[str], vocabulary: Container[str]) -> Iterator[Match]:
+def matches(
+    words: Sequence[str], vocabulary: Container[str], *, whole_names: bool = False
+) -> Iterator[Match]:
     """Yields every rule's matches. `vocabulary` holds the keys of the familiar words."""
     lowered = [word.lower().replace("’", "'") for word in words]
     for start, word in enumerate(lowered):
@@ -53,7 +58,8 @@ def matches(words: Sequence[str], vocabulary: Container[str]) -> Iterator[Match]
             for rule, write in _TIME_FORMATS.items():
                 yield Match((start, end), write(hour, minute), rule, form)
     yield from _quoted(words)
-    yield from _names(words, vocabulary)
+    names = list(_names(words, vocabulary))
+    yield from _made_whole(names, words, vocabulary) if whole_names else names
 
 
 def _numbers(words: Sequence[str], start: int) -> Iterator[Match]:
@@ -124,13 +130,40 @@ def _names(words: Sequence[str], vocabulary: Container[str]) -> Iterator[Match]:
     capital = [position > 0 and word[0].isupper() for position, word in enumerate(words)]
     for (start, end), _ in phrases.spans(words, _LONGEST_NAME):
         if any(new[start:end]) and keys[start][0].isalnum() and keys[end - 1][0].isalnum():
-            value = re.sub(r"(?<=\w)['’]s$", "", phrases.join(words[start:end]))
+            value = _name(words[start:end])
             capitalised = all(capital[start:end]) and not _cuts(capital, start, end)
             if capitalised or not _cuts(new, start, end):
                 form = "name " + "".join("?" if flag else "." for flag in new[start:end])
                 yield Match((start, end), value, NAME, form)
             if capitalised:
                 yield Match((start, end), value, NAME, CAPITALISED_NAME)
+
+
+def _made_whole(names: list[Match], words: Sequence[str], known: Container[str]) -> list[Match]:
+    """Adds the names that are long or have hyphens or particles, and drops their fragments."""
+
+    def letter(position: int, word: str) -> str:
+        if not word[0].isalpha():
+            return "-" if word == "-" else " "
+        lower = "f" if phrases.word_key(word) in known else "n"
+        return lower.upper() if position and word[0].isupper() else lower
+
+    shape = "".join(itertools.starmap(letter, enumerate(words)))
+    for run in _WHOLE_NAME.finditer(shape):
+        start, end = run.span()
+        is_plain = run[0].isalpha() and (run[0].isupper() or run[0].islower())
+        if "n" in run[0].lower() and (end - start > _LONGEST_NAME or not is_plain):
+            # A familiar capital may be another word, as may the "bound" of "Oban-bound".
+            inner = range(start, max(run.end(1), run.end(2)))
+            core = {i for i in inner if shape[i] != "F" or "-" in shape[i - 1 : i + 2]}
+            names = [n for n in names if core & {*range(*n.span)} in (set(), core)]
+            forms = ["name ??", *[CAPITALISED_NAME] * (not run[0].islower())]
+            names += [Match((start, end), _name(words[start:end]), NAME, form) for form in forms]
+    return names
+
+
+def _name(words: Sequence[str]) -> str:
+    return re.sub(r"(?<=\w)['’]s$", "", phrases.join(words))
 
 
 def _cuts(flags: list[bool], start: int, end: int) -> bool:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import unicodedata
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from data_pipeline import InputError, text
 from data_pipeline.formalisms import Formalism, Leaf, Tree, tree
@@ -18,6 +18,11 @@ class Raw:
 
     normalizer: text.Normalizer = dataclasses.field(default_factory=text.Normalizer)
     linker: Linker | None = None
+
+    @property
+    def prefixes(self) -> Mapping[str, str]:
+        """Those of the linker, if there is one."""
+        return self.linker.prefixes if self.linker else {}
 
     def split(self, utterance: str) -> list[str]:
         """Returns the words as typed."""
@@ -54,7 +59,7 @@ class Raw:
         return dataclasses.replace(reading, words=tuple(words))
 
     def __str__(self) -> str:
-        kinds = " ".join(self.linker.prefixes) if self.linker else ""
+        kinds = " ".join(self.prefixes)
         steps = {
             "tokenised": True,
             "lower-cased": self.normalizer.lowercase,

@@ -1,9 +1,10 @@
 import itertools
+import json
 
 import pytest
 
 from data_pipeline.formalisms import detect
-from data_pipeline.linking import Entry, learn_linker
+from data_pipeline.linking import Entry, Linker, learn_linker
 from data_pipeline.text import tokenize
 
 PORTS = ["oban", "hull", "port ellen", "wick", "dover"]
@@ -139,3 +140,32 @@ def test_the_word_behind_an_unspoken_number_stays_a_word():
         ("the big crews", "SELECT ship FROM crew WHERE size > 20"),
     ]
     assert link(learn(rows), "the oldest sailor") == ("the oldest sailor", [])
+
+
+def test_names_that_differ_in_a_final_sign_each_link_whole():
+    grades = ["B", "B+", "B-"]
+    linker = learn([(f"graded {g}", f"SELECT id FROM pupil WHERE grade = '{g}'") for g in grades])
+    for grade in grades:
+        assert link(linker, f"graded {grade}") == ("graded grade0", [f"'{grade}'"])
+        assert linker.readings(tokenize(f"graded {grade}"))[0].log_prior > -0.2
+
+
+BOOKS = [
+    (f"books by {name} please", f"SELECT title FROM book WHERE writer = '{name}'")
+    for name in ("Ila Voss", "Rui Tamm", "Odo Brandt", "Eka Lund")
+]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Smith-Jones", "Jean-Luc Picard", "Ban Ki-moon", "Ana Maria Costa Lima", "Anna van der Berg"],
+)
+def test_a_new_name_links_whole_whatever_its_length_and_hyphens(name):
+    linker = Linker.from_json(learn(BOOKS).to_json())
+    assert link(linker, f"books by {name} please") == ("books by writer0 please", [f"'{name}'"])
+
+
+def test_a_linker_saved_without_whole_names_finds_what_it_did():
+    saved = json.loads(learn(BOOKS).to_json())
+    del saved["whole_names"]
+    assert link(Linker.from_json(json.dumps(saved)), "books by Smith-Jones")[1] != ["'Smith-Jones'"]
