@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 from data_pipeline import DataSettings, InputError, text
 from data_pipeline.batches.encoding import Instance
 from data_pipeline.files import Example, Table
-from data_pipeline.formalisms import Codec, Formalism, Leaf, Tree, codecs, detection, tree
+from data_pipeline.formalisms import Codec, Formalism, Leaf, Tree, codecs, detection, naming, tree
 from data_pipeline.linking import Linker, Preprocessed, Raw, Reading, markers
 
 
@@ -25,6 +25,7 @@ class Preprocessor:
         joint_symbols: Symbols that share one tag in the meanings that have them all.
         codec: Turns a meaning's tokens into those that the parser writes, and back.
         lowercase_copies: Whether a word is lower-cased when it is copied into a meaning.
+        variable_names: What the corpus calls the variables that training renames: see `naming`.
     """
 
     # Whether each question comes with a table. Then it has no entities to link.
@@ -37,17 +38,20 @@ class Preprocessor:
     joint_symbols: Sequence[Sequence[str]] = ()
     codec: Codec = dataclasses.field(default_factory=Codec)
     lowercase_copies: bool = False
+    variable_names: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
     @classmethod
     def learn(
         cls, train: Sequence[Example], formalism: Formalism, utterances: Raw, settings: DataSettings
     ) -> Self:
-        made = utterances.linker.prefixes.values() if utterances.linker else ()
-        formalism = markers.declared(formalism, train, made)
+        formalism = markers.declared(formalism, train, utterances.prefixes.values())
         symbols = settings.symbol_pattern, settings.symbol_groups, settings.joint_symbols
         plain = cls(formalism, utterances, *symbols, lowercase_copies=_lowercases_names(train))
         meanings = (plain.instance(pair).tokens for pair in train)
-        return dataclasses.replace(plain, codec=codecs.learn(meanings, formalism, settings))
+        codec = codecs.learn(meanings, formalism, settings)
+        trees = (formalism.parse(pair.meaning) for pair in train[:: len(train) // 1000 + 1])
+        names = naming.learn((each, utterances.canonical(each, formalism)) for each in trees)
+        return dataclasses.replace(plain, codec=codec, variable_names=names)
 
     def parse(self, meaning: str) -> Tree:
         parsed = self.formalism.parse(meaning)
@@ -84,10 +88,13 @@ class Preprocessor:
         copies = (w if w in reading.constants else self.copy(typed) for w, typed in pairs)
         return Instance(reading.words, (), copies=tuple(copies))
 
+    def canonical(self, example: Example) -> Tree:
+        """Returns a pair's meaning, with its variables and spellings as for training."""
+        return self.utterances.canonical(self.parse(example.meaning), self.formalism)
+
     def linked(self, example: Example, *, held_out: bool = False) -> tuple[Reading, Tree]:
-        """Returns a pair with markers, its words as typed and its variables as for training."""
-        meaning = self.utterances.canonical(self.parse(example.meaning), self.formalism)
-        return self.utterances.link(example.utterance, meaning, held_out=held_out)
+        """Returns a pair with markers, and with its words as typed."""
+        return self.utterances.link(example.utterance, self.canonical(example), held_out=held_out)
 
     def instance(self, example: Example, *, held_out: bool = False) -> Instance:
         """Prepares a pair. Its meaning settles how its entities link, unless it is held out."""
@@ -128,6 +135,11 @@ class Preprocessor:
         return self.formalism.write(
             [constants.get(token, token) for token in self.codec.decode(tokens)]
         )
+
+    def named(self, meaning: str) -> str:
+        """Returns what `write` gave, with its variables and aliases as the corpus writes them."""
+        names = self.variable_names
+        return naming.restore(meaning, names, self.formalism) if names else meaning
 
     def to_json(self) -> dict[str, Any]:
         fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}

@@ -72,7 +72,7 @@ class Judge:
         words = zip(reading.words, reading.surface, strict=True)
         untagged = (None,) * len(reading.words)
         parse = Parse(
-            meaning=meaning,
+            meaning=self.preprocessor.named(meaning),
             words=reading.surface,
             tags=untagged if tag_probs is None else vocabularies.best_tags(tag_probs, question),
             score=log_prob / (len(tokens) + 1) ** self.settings.length_penalty,

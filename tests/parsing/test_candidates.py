@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 
@@ -70,6 +72,14 @@ def test_a_copied_word_that_training_lacks_adds_no_misfit():
     cut, whole = judge.candidates(Reading(words, words, {}, 0.0), Findings(None, guesses))
     assert whole.parse.meaning == "CALL Zed Quill"
     assert whole.features.misfit == cut.features.misfit > 0
+
+
+def test_a_parse_has_the_aliases_of_the_corpus():
+    preprocessor = dataclasses.replace(PREPROCESSOR, variable_names={"T1": "p"})
+    judge = Judge(DecodeSettings(), preprocessor, VOCABULARIES, Guide())
+    guess = Guess(Sql().tokenize("SELECT T1.age FROM pet T1"), -1.0)
+    (found,) = judge.candidates(Reading(WORDS, WORDS, {}, 0.0), Findings(None, [guess]))
+    assert found.parse.meaning == "SELECT p.age FROM pet p"
 
 
 def test_with_no_valid_candidate_the_parse_is_marked_and_has_no_confidence():
