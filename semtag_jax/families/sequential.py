@@ -13,6 +13,7 @@ import numpy as np
 import optax
 from jaxtyping import Array, Float, PyTree
 
+from data_pipeline.augment.recombination import SEPARATOR
 from data_pipeline.batches import PAD, Arrays, Instance, stack
 from semtag_jax.config import DecodeSettings
 from semtag_jax.decoding import inference
@@ -51,10 +52,13 @@ class Sequential(Family):
             rules=rules,
             batch_size=settings.batch_size,
         )
-        return [
+        found = [
             [Guess(self.vocabularies.written(h.ids, question), *h[1:]) for h in hypotheses]
             for question, hypotheses in zip(runs[0].questions, outputs, strict=True)
         ]
+        return (
+            list(map(single, found)) if "concat" in self.settings.augment.recombination else found
+        )
 
     def attention(self, params: PyTree, instances: Sequence[Instance]) -> tuple[np.ndarray, PyTree]:
         rows = zip(
@@ -101,6 +105,14 @@ class Sequential(Family):
             return float(np.mean(correct))
 
         return self.task(stage, model, rows, loss, score if dev else None)
+
+
+def single(guesses: Sequence[Guess]) -> list[Guess]:
+    """Drops the guesses that join meanings as `concat` does. If all do, the first part is left."""
+    if whole := [guess for guess in guesses if SEPARATOR not in guess.tokens]:
+        return whole
+    tokens, log_prob, _ = guesses[0]
+    return [Guess(tokens[: tokens.index(SEPARATOR)], log_prob)]
 
 
 @functools.partial(jax.jit, static_argnums=0)
