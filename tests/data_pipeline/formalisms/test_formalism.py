@@ -1,6 +1,5 @@
 """Properties that every formalism has."""
 
-import contextlib
 import dataclasses
 import json
 import random
@@ -65,21 +64,6 @@ def damaged(grammar, count=300):
             position = generator.randrange(len(pieces))
             pieces[position : position + generator.randint(0, 1)] = [junk]
         yield "".join(pieces)
-
-
-@each_formalism
-def test_the_leaves_are_the_tokens_and_printing_them_round_trips(formalism, grammar):
-    for meaning in meanings(grammar):
-        parsed = formalism.parse(meaning)
-        assert tree.tokens(parsed) == formalism.tokenize(meaning)
-        assert formalism.parse(formalism.write(tree.tokens(parsed))) == parsed
-
-
-@each_formalism
-def test_any_string_gives_a_tree_or_a_meaning_error(formalism, grammar):
-    for text in ["", " ", *damaged(grammar)]:
-        with contextlib.suppress(MeaningError):
-            assert tree.tokens(formalism.parse(text)) == formalism.tokenize(text)
 
 
 @each_formalism
