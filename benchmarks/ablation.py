@@ -13,7 +13,6 @@ import sys
 ROOT = pathlib.Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
-from data_pipeline.corpora import databases
 from data_pipeline.corpora.dataset import Dataset
 from semtag_jax import Parser, runtime
 from semtag_jax.evaluation import scoring
@@ -41,10 +40,11 @@ def decoding_ablations(workdir: pathlib.Path) -> dict[str, scoring.Metrics]:
     data = Dataset.load(parser.settings.data)
     parser = dataclasses.replace(parser, preprocessor=data.preprocessor())
     train = list(map(parser.preprocessor.instance, data.splits["train"]))
-    executor = databases.executor(data.settings, data.formalism)
     metrics = {}
     for part, values in DECODING.items():
-        lesser = guidance.guided(parser.with_settings(values), data.splits, train, executor)
+        lesser = guidance.guided(
+            parser.with_settings(values), data.splits, train, parser.guide.schema
+        )
         _, metrics[part] = scoring.evaluate(lesser, data.splits[SIDE])
     return metrics
 

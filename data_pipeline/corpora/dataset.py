@@ -1,22 +1,21 @@
 """The data of a run. Every corpus takes this one path, from its sides to its preprocessor."""
 
-import collections
 import dataclasses
 import hashlib
 import importlib.util
 import json
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Self
 
 from data_pipeline import DataSettings, InputError, corpora, linking, text
 from data_pipeline.batches import Preprocessor, tfdata
-from data_pipeline.corpora import databases, own_data
+from data_pipeline.corpora import checks, databases, own_data
 from data_pipeline.corpora.audit import audit
 from data_pipeline.corpora.corpus import Contents, Corpus, Pinned
 from data_pipeline.corpora.splits import hold_out_fold
-from data_pipeline.files import Example, Splits
-from data_pipeline.formalisms import Formalism, tree
+from data_pipeline.files import Splits
+from data_pipeline.formalisms import Formalism
 from data_pipeline.linking import Preprocessed, Raw, markers
 
 logger = logging.getLogger(__name__)
@@ -74,15 +73,15 @@ class Dataset:
         return hashlib.sha256(json.dumps([content, lexicon]).encode()).hexdigest()
 
     def preprocessor(self, kind: type[Preprocessor] = Preprocessor) -> Preprocessor:
-        """Learns a preprocessor from "train" alone."""
+        """Learns a preprocessor from "train", with only the links that pass the checks."""
         settings, train = self.settings, self.splits["train"]
         utterances = Raw(text.Normalizer(settings.lowercase, settings.stem))
         if settings.preprocessed:
             utterances = Preprocessed(utterances.normalizer)
         elif settings.link_entities and not kind.reads_tables:
-            utterances = Raw(utterances.normalizer, self._linker(self.entries))
+            utterances = self._checked(Raw(utterances.normalizer, self._linker(self.entries)))
         preprocessor = kind.learn(train, self.formalism, utterances, settings)
-        _warn(train, preprocessor)
+        checks.warn(train, preprocessor)
         return preprocessor
 
     def with_linker(self, preprocessor: Preprocessor) -> Preprocessor:
@@ -100,12 +99,28 @@ class Dataset:
         utterances = dataclasses.replace(preprocessor.utterances, linker=linker)
         return dataclasses.replace(preprocessor, utterances=utterances)
 
-    def _linker(self, entries: Sequence[linking.Entry]) -> linking.Linker:
+    def _checked(self, utterances: Raw) -> Raw:
+        """Unlinks one harmful kind at a time."""
+        train = self.splits["train"]
+        if not utterances.prefixes or any(example.entities for example in train):
+            return utterances
+        trial = Preprocessor(self.formalism, utterances)
+        harmful = checks.confusing_kind(train, trial) or checks.unwritable_kind(self.splits, trial)
+        if not harmful:
+            return utterances
+        kinds = utterances.prefixes.keys() - {harmful}
+        linker = self._linker(self.entries, kinds) if kinds else None
+        return self._checked(Raw(utterances.normalizer, linker))
+
+    def _linker(
+        self, entries: Sequence[linking.Entry], kinds: Collection[str] | None = None
+    ) -> linking.Linker:
         train, formalism = self.splits["train"], self.formalism
         if any(example.entities for example in train):
             return linking.learn_marker_linker(train, formalism, entries)
-        pairs = [(text.tokenize(pair.utterance), formalism.parse(pair.meaning)) for pair in train]
-        return linking.learn_linker(pairs, formalism, entries)
+        meanings = (formalism.canonical(formalism.parse(pair.meaning)) for pair in train)
+        pairs = list(zip((text.tokenize(pair.utterance) for pair in train), meanings, strict=True))
+        return linking.learn_linker(pairs, formalism, entries, kinds=kinds)
 
 
 def _default_loader() -> str:
@@ -128,21 +143,3 @@ def _read(corpus: Corpus, settings: DataSettings) -> Contents:
     return Contents(
         CorpusBuilder(corpus, settings.split, settings.split_seed).load(), corpus.formalism
     )
-
-
-def _warn(train: list[Example], preprocessor: Preprocessor) -> None:
-    sample = [preprocessor.parse(pair.meaning) for pair in train[:: len(train) // 200 + 1]]
-    canonical = (preprocessor.utterances.canonical(m, preprocessor.formalism) for m in sample)
-    renamed = sum(tree.tokens(a) != tree.tokens(b) for a, b in zip(canonical, sample, strict=True))
-    if renamed > 0.05 * len(sample):
-        logger.warning(
-            "Variables or aliases are renamed for training in %.0f%% of the meanings. Exact match "
-            "compares names too, so read normalised match.",
-            100 * renamed / len(sample),
-        )
-    sets = collections.Counter(frozenset(tree.symbols(meaning)) for meaning in sample)
-    if max(sets.values()) > 0.8 * len(sample):
-        logger.warning(
-            "The symbol sets barely vary, so tags will tell the parser little. "
-            "Set data.symbol_pattern to match the tokens that words stand for."
-        )

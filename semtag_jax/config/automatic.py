@@ -32,7 +32,7 @@ def complete(
         choose(f"{model}.steps", steps)
         choose(f"{model}.eval_every", max(values[f"{model}.steps"] // 5, 1))
     choose("tagger.soft_steps", values["tagger.steps"] // 2)
-    choose("parser.copying", not settings.data.link_entities)
+    choose("parser.copying", None)  # A new run sees first what gets linked.
     if settings.augment.recombination:
         draws = values["parser.steps"] * settings.parser.batch_size
         choose("augment.recombination_epochs", math.ceil(draws / (2 * pairs)))

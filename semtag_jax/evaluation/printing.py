@@ -26,7 +26,7 @@ def scores(metrics: Mapping[str, Metrics]) -> str:
         return "Every pair was used for training, so there are no scores."
     rows = [["", *metrics], ["examples", *(str(side["examples"]) for side in sides)]]
     for key, label in _SHARES.items():
-        if key in sides[0]:
+        if any(key in side for side in sides):
             rows.append([label, *(_percent(side, key) for side in sides)])
     for key, label in _COUNTS.items():
         if any(side.get(key) for side in sides):

@@ -70,7 +70,8 @@ def summarize(judged: Sequence[Prediction], skipped: int = 0, *, tagged: bool = 
     for measure in MEASURES:
         if measure.column in judged[0] and (tagged or not measure.of_tagger):
             outcomes = [o for o in map(measure.outcome, judged) if o is not None]
-            metrics[measure.key] = sum(outcomes) / max(len(outcomes) + skipped, 1)
+            if outcomes:
+                metrics[measure.key] = sum(outcomes) / (len(outcomes) + skipped)
     errors = collections.Counter(prediction["error_type"] for prediction in judged)
     metrics |= {name: errors[name] / metrics["examples"] for name in ERROR_TYPES}
     metrics["truncated"] = sum(prediction["truncated"] for prediction in judged)

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Sequence
 
 from data_pipeline.batches import Instance
-from data_pipeline.execution import Executor, Schema
+from data_pipeline.execution import Schema
 from data_pipeline.files import Example, Splits, tables_of
 from semtag_jax.decoding import reranking
 from semtag_jax.decoding.counts import CountModel
@@ -23,13 +23,13 @@ logger = logging.getLogger(__name__)
 
 
 def guided(
-    parser: Parser, splits: Splits, train: Sequence[Instance], executor: Executor | None
+    parser: Parser, splits: Splits, train: Sequence[Instance], schema: Schema | None
 ) -> Parser:
     """Returns the parser with its `Guide`."""
     settings = parser.settings.decode
     guide = Guide(
         parser.backend.family.grammar(train, parser.preprocessor),
-        Schema(tables) if executor and (tables := executor.schema()) else None,
+        schema,
         count_model=CountModel.learn(train) if settings.count_model else None,
     )
     parser = dataclasses.replace(parser, guide=guide)

@@ -11,7 +11,7 @@ from jaxtyping import PyTree
 from data_pipeline.augment import mixing
 from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.corpora.dataset import Dataset
-from data_pipeline.execution import Executor
+from data_pipeline.execution import Executor, Schema
 from semtag_jax import run_folder
 from semtag_jax.config import Settings
 from semtag_jax.evaluation import predictions, report, scoring
@@ -39,6 +39,7 @@ class Run:
     data: Dataset
     preprocessor: Preprocessor
     executor: Executor | None
+    schema: Schema | None
     sides: Mapping[str, list[Instance]]
     backend: Backend
 
@@ -77,7 +78,7 @@ class Run:
         """Writes all that prediction needs, then the predictions, the metrics and the report."""
         folder, data = self.folder, self.data
         parser = Parser(self.settings, self.preprocessor, self.backend)
-        parser = guidance.guided(parser, data.splits, self.sides["train"], self.executor)
+        parser = guidance.guided(parser, data.splits, self.sides["train"], self.schema)
         folder.write(run_folder.GUIDE, parser.guide.to_json())
         folder.write(run_folder.PREPROCESSOR, data.with_linker(self.preprocessor).to_json())
         metrics = {}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import jax
 
 from data_pipeline import InputError
-from data_pipeline.corpora import databases
+from data_pipeline.corpora import checks, databases
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.files import paths
 from semtag_jax import families
@@ -51,7 +51,7 @@ def begin(request: Request) -> Iterator[Run]:
             resuming.check(folder, settings, fingerprint)
         run = _prepared(settings, data, folder, resume=bool(earlier))
 
-        resuming.begin(folder, settings, fingerprint, resume=bool(earlier))
+        resuming.begin(folder, run.settings, fingerprint, resume=bool(earlier))
         run.backend.family.save(folder)
         if request.tagger_from:
             resuming.copy_tagger(RunFolder(request.tagger_from), folder)
@@ -74,7 +74,8 @@ def _completed(settings: Settings, data: Dataset, earlier: Settings | None) -> S
 
 def _prepared(settings: Settings, data: Dataset, folder: RunFolder, *, resume: bool) -> Run:
     kind = families.FAMILIES[settings.parser.family]
-    executor = databases.executor(settings.data, data.formalism)
+    train = data.splits["train"]
+    executor = checks.working(databases.executor(settings.data, data.formalism), train)
     # A run keeps the preprocessor that its checkpoints fit, whatever this release would learn.
     saved = hosts.json_of_first(resume and folder.has(PREPROCESSOR) and folder.preprocessor())
     preprocessor = (
@@ -85,10 +86,10 @@ def _prepared(settings: Settings, data: Dataset, folder: RunFolder, *, resume: b
         side: [preprocessor.instance(pair, held_out=side != "train") for pair in pairs]
         for side, pairs in data.splits.items()
     }
-    longest, limit = max(len(i.tokens) for i in sides["train"]), settings.decode.max_length
-    if longest > limit:
-        logger.warning(
-            "Training meanings have up to %d tokens, and decode.max_length is %d", longest, limit
-        )
+    checks.warn_of_length(sides["train"], settings.decode.max_length)
+    if settings.parser.copying is None:
+        copying = checks.needs_copying(sides, preprocessor)
+        settings = settings.with_values({"parser.copying": copying})
+    schema = checks.schema(executor, train, preprocessor)
     family = kind.learn(settings, sides["train"], folder if resume else None)
-    return Run(settings, folder, data, preprocessor, executor, sides, Backend(family))
+    return Run(settings, folder, data, preprocessor, executor, schema, sides, Backend(family))

@@ -32,14 +32,13 @@ def test_own_data_gets_the_best_preset_unless_another_method_is_named():
     assert not config.load("custom:st").decode.rerank
 
 
-def test_own_data_gets_copying_where_no_names_are_linked_unless_a_flag_or_a_run_says_otherwise():
+def test_own_data_leaves_copying_to_the_checks_unless_a_flag_or_a_run_has_chosen():
     def copies(overrides, earlier=()):
         return completed("custom", overrides, earlier=earlier).parser.copying
 
-    unlinked = {"data.link_entities": "false"}
-    assert (copies({}), copies(unlinked)) == (False, True)
+    assert copies({}) is None
     assert copies({"parser.copying": "true"})
-    assert not copies(unlinked, {"parser.copying": False})
+    assert copies({}, {"parser.copying": False}) is False
 
 
 def test_presets_apply_in_a_fixed_order_and_flags_last():

@@ -64,3 +64,8 @@ def test_a_gold_query_that_fails_is_counted_apart():
     executor = types.SimpleNamespace(compare=lambda *_: next(outcomes))
     _, metrics = evaluate([Parse(GOLD)] * 3, executor=executor)
     assert (metrics["execution_accuracy"], metrics["gold_failures"]) == (0.5, 1)
+
+
+def test_there_is_no_execution_figure_if_every_gold_query_fails():
+    _, metrics = evaluate([Parse(GOLD)], executor=types.SimpleNamespace(compare=lambda *_: None))
+    assert ("execution_accuracy" in metrics, metrics["gold_failures"]) == (False, 1)
