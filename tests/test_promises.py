@@ -92,7 +92,8 @@ def test_a_released_run_folder_is_scored_and_resumed_to_the_same_results(frozen,
     old, new = RunFolder(before), RunFolder(tmp_path / "run")
     for name in [f"weights/{path.name}" for path in old.files("weights")]:
         jax.tree.map(np.testing.assert_array_equal, new.read(name), old.read(name))
-    assert new.sides("tagged") == old.sides("tagged")
+    for name in [f"tagged/{path.name}" for path in old.files("tagged")]:
+        assert new.read(name) == old.read(name)
     assert new.read("vocabularies.json") == old.read("vocabularies.json")
     old, new = (folder.read("predictions/test.jsonl") for folder in (old, new))
     assert [line["prediction"] for line in new] == [line["prediction"] for line in old]

@@ -1,10 +1,12 @@
 """What the meanings of some data run on, and the names that are known besides its pairs."""
 
+import hashlib
 import pathlib
 
 from data_pipeline import DataSettings, InputError, corpora, linking
 from data_pipeline.execution import Executor, SqliteExecutor, TableExecutor, geoquery
 from data_pipeline.files import downloads, paths
+from data_pipeline.files.example import Splits, tables_of
 from data_pipeline.formalisms import Formalism, Sql, TableSql
 
 
@@ -27,6 +29,15 @@ def entries(settings: DataSettings) -> list[linking.Entry]:
     if path := _file(settings, "facts"):
         found += geoquery.entries(path)
     return found
+
+
+def digest(settings: DataSettings, splits: Splits) -> str | None:
+    """Changes when the database, the fact base or a table does. Returns None if there is none."""
+    if path := _file(settings, "database") or _file(settings, "facts"):
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    tables = dict.fromkeys(table for pairs in splits.values() for table in tables_of(pairs) or ())
+    return hashlib.sha256(ascii([t.rows for t in tables]).encode()).hexdigest() if tables else None
 
 
 def _file(settings: DataSettings, key: str) -> pathlib.Path | None:

@@ -1,6 +1,5 @@
 """A file of pairs in any format: reading it, checking its rows and writing its splits."""
 
-import contextlib
 import dataclasses
 import pathlib
 from collections.abc import Callable, Sequence
@@ -113,11 +112,7 @@ def write_splits(file: PairsFile, splits: Splits, folder: paths.Name) -> list[pa
     with paths.writing(folder):
         if existing := [str(path) for path in texts if path.exists()]:
             raise InputError(f"{', '.join(existing)} would be overwritten. Choose another folder.")
-    with contextlib.ExitStack() as undo:
-        for path, text in texts.items():
-            paths.write_atomically(path, text)
-            undo.callback(path.unlink)
-        undo.pop_all()
+    paths.write_together(texts)
     return list(texts)
 
 
