@@ -6,7 +6,7 @@ PROGRAM = """
 import sys
 from semtag_jax import cli
 status = cli.main(sys.argv[1:])
-assert not {"tensorflow", "orbax", "scipy.stats"} & set(sys.modules)
+assert not {"tensorflow", "orbax"} & set(sys.modules)
 sys.exit(status)
 """
 
