@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import pathlib
@@ -13,6 +14,15 @@ from semtag_jax import cli, config, experiment, runtime
 hypothesis.settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100)
 hypothesis.settings.register_profile("long", deadline=None, max_examples=20_000)
 hypothesis.settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+gc.set_threshold(50_000)  # Tracing makes many objects, and a collection walks all that live.
+
+# These halve the time to compile. A later XLA may have dropped them, and would then abort.
+if jax.__version_info__ < (0, 11):
+    os.environ.setdefault(
+        "XLA_FLAGS",
+        "--xla_cpu_use_fusion_emitters=false --xla_cpu_parallel_codegen_split_count=1",
+    )
 
 
 @pytest.fixture(scope="session")

@@ -37,23 +37,18 @@ def test_a_run_writes_a_prediction_for_every_example(demo_run):
         assert all(len(record["tags"]) == len(record["words"]) for record in records)
 
 
-@pytest.fixture
-def optimized():
-    """Over a thousand updates, fast programs are worth their compilation."""
-    jax.config.update("jax_disable_most_optimizations", False)
-    yield
-    jax.config.update("jax_disable_most_optimizations", True)
-
-
-def test_the_whole_method_learns_to_parse_unseen_templates(tmp_path, optimized):
+def test_the_whole_method_learns_to_parse_unseen_templates(tmp_path):
     keys = {"data.demo_size": "600", "tagger.size": "32", "parser.size": "48"}
-    keys |= {"tagger.steps": "300", "parser.steps": "600", "parser.learning_rate": "0.015"}
-    keys |= {"tagger.learning_rate": "0.02", "tagger.eval_every": "300", "parser.eval_every": "600"}
+    keys |= {"tagger.steps": "300", "parser.steps": "450", "parser.learning_rate": "0.015"}
+    keys |= {"tagger.learning_rate": "0.02", "tagger.eval_every": "300", "parser.eval_every": "450"}
     test = run(tmp_path, "best", **keys)["test"]
     assert min(test["symbol_precision"], test["symbol_recall"]) > 0.9
     assert test["exact_match"] > 0.4
     assert test["golds_ruled_out"] == 0
     records = RunFolder(tmp_path).read("predictions/test.jsonl")
+    # A word has one tag, and "cheapest" stands for two symbols: `argmin` and `fare`.
+    plain = [r for r in records if not {"argmin", "argmax"} & set(r["symbols"])]
+    assert statistics.mean(set(r["symbols"]) == set(r["tags"]) - {None} for r in plain) > 0.8
     assert all(record["error"] is None or record["truncated"] for record in records)
     right, wrong = ([r["confidence"] for r in records if r["exact_match"] == x] for x in (1, 0))
     assert statistics.mean(right) > statistics.mean(wrong or [0])
