@@ -181,6 +181,17 @@ def speed() -> str:
     )
 
 
+def tagger_by_split() -> str:
+    """Returns the tagger's accuracy on each split of GeoQuery λ."""
+    splits = collections.defaultdict(list)
+    for path in sorted(ROOT.glob("results/reproduction/tagger_split-*.json")):
+        record = json.loads(path.read_bytes())
+        splits[f"Query, `data.split_seed={record['config']['data.split_seed']}`"].append(record)
+    splits["Question"] = read_cells("question_split")["geo_lambda", "lstm,st"]
+    accuracies = (with_count(shares(records, "symbol_accuracy")) for records in splits.values())
+    return markdown([["Split", "Whole symbol set right"], *zip(splits, accuracies, strict=True)])
+
+
 def cost() -> str:
     """Returns the seconds of `best` and of the default, where both were timed back to back."""
     cells = read_cells("cost")
@@ -258,6 +269,7 @@ def page(path: pathlib.Path) -> str:
         "other systems": other_systems,
         "speed": lambda _: speed(),
         "best": best,
+        "tagger by split": lambda _: tagger_by_split(),
         "cost": lambda _: cost(),
         "ablation": lambda _: ablation(),
         "runs": runs,
