@@ -11,7 +11,7 @@ run: $(VENV)/.installed
 	$(VENV)/bin/python run.py --config=$(CONFIG) $(ARGS)
 
 test: $(VENV)/.installed
-	$(VENV)/bin/python -m pytest -n auto --maxprocesses=4 --dist=loadfile $(ARGS)
+	$(VENV)/bin/python -m pytest -n auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/.installed
 	$(VENV)/bin/ruff check .

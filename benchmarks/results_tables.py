@@ -176,7 +176,8 @@ def speed() -> str:
     cpu = [r["seconds"] for r in (*map(read, whole), read("speed/whole_run.json")["whole_run"])]
     return (
         f"The ATIS λ run takes {min(cpu):.0f} to {max(cpu):.0f} s on 2 CPU cores, and "
-        f"{gpu['seconds']:.0f} s on a GPU once compiled. On the CPU, an update of the "
+        f"{gpu['seconds']:.0f} s on a GPU once compiled, with "
+        "[XLA flags](docs/performance.md#on-a-gpu). On the CPU, an update of the "
         f"paper's parser is {step['speedup']['paper_parser']}× as fast as in PyTorch.\n"
     )
 

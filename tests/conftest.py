@@ -17,12 +17,12 @@ hypothesis.settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 gc.set_threshold(50_000)  # Tracing makes many objects, and a collection walks all that live.
 
+# Tiny models gain nothing from threads, and the workers already fill the cores.
+os.environ.setdefault("NPROC", "1")
 # These halve the time to compile. A later XLA may have dropped them, and would then abort.
 if jax.__version_info__ < (0, 11):
-    os.environ.setdefault(
-        "XLA_FLAGS",
-        "--xla_cpu_use_fusion_emitters=false --xla_cpu_parallel_codegen_split_count=1",
-    )
+    flags = "use_fusion_emitters=false parallel_codegen_split_count=1 multi_thread_eigen=false"
+    os.environ.setdefault("XLA_FLAGS", " ".join(f"--xla_cpu_{flag}" for flag in flags.split()))
 
 
 @pytest.fixture(scope="session")

@@ -39,15 +39,17 @@ def test_a_run_writes_a_prediction_for_every_example(demo_run):
 
 def test_the_whole_method_learns_to_parse_unseen_templates(tmp_path):
     keys = {"data.demo_size": "600", "tagger.size": "32", "parser.size": "48"}
-    keys |= {"tagger.steps": "300", "parser.steps": "450", "parser.learning_rate": "0.015"}
-    keys |= {"tagger.learning_rate": "0.02", "tagger.eval_every": "300", "parser.eval_every": "450"}
+    keys |= {"tagger.steps": "300", "parser.steps": "400", "parser.learning_rate": "0.015"}
+    keys |= {"tagger.learning_rate": "0.02", "tagger.eval_every": "300", "parser.eval_every": "400"}
+    keys |= {"parser.batch_size": "16"}
     test = run(tmp_path, "best", **keys)["test"]
     assert min(test["symbol_precision"], test["symbol_recall"]) > 0.9
     assert test["exact_match"] > 0.4
     assert test["golds_ruled_out"] == 0
     records = RunFolder(tmp_path).read("predictions/test.jsonl")
-    # A word has one tag, and "cheapest" stands for two symbols: `argmin` and `fare`.
-    plain = [r for r in records if not {"argmin", "argmax"} & set(r["symbols"])]
+    # A word has one tag, so whole sets are asked for only where no word stands for two symbols,
+    # as "cheapest" does for `argmin` and `fare`, and "fares" for `=` and `fare`.
+    plain = [r for r in records if not {"argmin", "argmax", "="} & set(r["symbols"])]
     assert statistics.mean(set(r["symbols"]) == set(r["tags"]) - {None} for r in plain) > 0.8
     assert all(record["error"] is None or record["truncated"] for record in records)
     right, wrong = ([r["confidence"] for r in records if r["exact_match"] == x] for x in (1, 0))
@@ -68,7 +70,7 @@ def test_a_folder_of_other_presets_is_refused_with_their_names(workdir):
 
 def test_a_limit_that_training_meanings_exceed_is_warned_of(workdir, caplog):
     run(workdir, **{"decode.max_length": "5"})
-    assert "tokens, and decode.max_length is 5" in caplog.text
+    assert "100.0% of the training meanings pass decode.max_length (5)" in caplog.text
 
 
 def test_more_tagger_steps_resume_the_tagger_and_restart_the_parser(workdir, caplog):

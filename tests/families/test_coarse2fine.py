@@ -35,6 +35,7 @@ def run(tmp_path_factory):
     for side, count in (("train", 300), ("dev", 10), ("test", 20)):
         write_side(data / "wikisql", side, count)
     overrides = {"data.loader": "resident", "parser.attention_supervision": "0.1"}
+    overrides |= {"parser.batch_size": "12"}
     for model in ("tagger", "parser"):
         values = {"steps": 200, "eval_every": 200, "size": 24, "dropout": 0, "learning_rate": 0.01}
         overrides |= {f"{model}.{key}": str(value) for key, value in values.items()}

@@ -29,7 +29,8 @@ def assert_round_trips(formalism, meanings):
         tokens = tree.tokens(formalism.parse(meaning))
         assert tokens == formalism.tokenize(meaning) == formalism.tokenize(formalism.write(tokens))
     # The files are not quite consistent in their own spacing.
-    same = sum(formalism.write(formalism.tokenize(meaning)) == meaning for meaning in meanings)
+    counts = collections.Counter(meanings).items()
+    same = sum(n for m, n in counts if formalism.write(formalism.tokenize(m)) == m)
     assert same >= 0.99 * len(meanings)
 
 
@@ -49,7 +50,7 @@ def test_split_sizes(corpora, name, split, sizes):
 @pytest.mark.parametrize("name", QUERY_SPLITS)
 def test_a_built_in_corpus_round_trips_in_the_formalism_that_is_detected(corpora, name):
     meanings = [example.meaning for example in examples(CORPORA[name])]
-    assert detect(meanings) == CORPORA[name].formalism
+    assert detect(meanings) == CORPORA[name].formalism.fit(meanings)
     assert_round_trips(CORPORA[name].formalism, meanings)
 
 
@@ -77,10 +78,9 @@ def test_raw_files_round_trip(corpora, pattern, name):
 def test_every_marker_in_a_gold_query_is_an_entity_linked_to_a_column(corpora, name):
     pairs = examples(CORPORA[name])
     formalism = markers.declared(CORPORA[name].formalism, pairs)
-    for example in pairs:
-        entities = tree.entities(formalism.parse(example.meaning))
-        linked = {leaf.phrase for leaf in entities if leaf.implies}
-        assert {marker for marker, _ in example.entities if marker in example.meaning} <= linked
+    for meaning, names in {(e.meaning, frozenset(dict(e.entities))) for e in pairs}:
+        linked = {leaf.phrase for leaf in tree.entities(formalism.parse(meaning)) if leaf.implies}
+        assert {marker for marker in names if marker in meaning} <= linked
 
 
 def test_all_but_five_gold_geoquery_queries_run(corpora):
