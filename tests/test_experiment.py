@@ -64,7 +64,7 @@ def test_a_lost_checkpoint_is_trained_again_to_the_same_predictions(workdir, dem
 
 
 def test_a_folder_of_other_presets_is_refused_with_their_names(workdir):
-    with pytest.raises(InputError, match=r"--config=demo:lstm,st,smoke$"):
+    with pytest.raises(InputError, match=r"its presets, :lstm,st,smoke$"):
         run(workdir, "best")
 
 

@@ -9,6 +9,7 @@ from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.execution import Executor, Schema
 from data_pipeline.files import Example, Splits
 from data_pipeline.formalisms import tree
+from data_pipeline.formalisms.table_sql import Query
 from data_pipeline.linking import Preprocessed
 from data_pipeline.linking.markers import Marker
 
@@ -84,8 +85,8 @@ def warn_of_length(train: Sequence[Instance], limit: int) -> None:
 
 
 def working(executor: Executor | None, train: Sequence[Example]) -> Executor | None:
-    """Returns the executor, unless most gold meanings fail on it."""
-    sample = _sample(train, 25)
+    """Returns the executor, unless most gold meanings fail on its database."""
+    sample = [pair for pair in _sample(train, 25) if pair.context is None]
     count = sum(executor.compare("", pair) is None for pair in sample) if executor else 0
     fault = "training meanings fail on the database, so it checks and scores nothing. Is it theirs?"
     return None if 2 * count > len(sample) and _fails(count, sample, fault) else executor
@@ -117,12 +118,21 @@ def warn(train: Sequence[Example], preprocessor: Preprocessor) -> None:
     count = sum(tokens != tree.tokens(gold) for tokens, gold in zip(best, golds, strict=True))
     fault = "meanings have unusual variables or spellings, which exact match counts as wrong."
     _fails(count, sample, f"{fault} Read normalised match.")
+    if preprocessor.reads_tables:
+        count = sum(map(_lacks_a_value, sample))
+        _fails(count, sample, "training queries have a value that their question does not say.")
+        return
     sets = collections.Counter(frozenset(tree.symbols(meaning)) for meaning in golds)
     if max(sets.values()) > 0.8 * len(sample):
         logger.warning(
             "The symbol sets barely vary, so tags will tell the parser little. "
             "Set data.symbol_pattern to match the tokens that words stand for."
         )
+
+
+def _lacks_a_value(pair: Example) -> bool:
+    conditions = Query.read(pair.meaning).conditions
+    return any(condition.value.lower() not in pair.utterance.lower() for condition in conditions)
 
 
 def _sample(pairs: Sequence[Example], most: int) -> Sequence[Example]:

@@ -82,7 +82,9 @@ class Query:
                 if len(conditions) > MAX_CONDITIONS:
                     raise MeaningError(f"the query has more than {MAX_CONDITIONS} conditions")
                 where = tuple(_numbered_condition(condition, columns) for condition in conditions)
-                return cls(_at(AGGREGATORS, aggregator), _at(columns, selected), where)
+                return cls(
+                    _at(AGGREGATORS, aggregator, "aggregator"), _at(columns, selected), where
+                )
         raise MeaningError('a query in WikiSQL\'s format needs "sel", "agg" and a list of "conds"')
 
     @property
@@ -154,13 +156,13 @@ class TableSql(Formalism):
 def _numbered_condition(fields: Any, columns: Sequence[str]) -> Condition:
     match fields:
         case [column, operator, value] if type(value) in (str, int, float):
-            return Condition(_at(columns, column), _at(OPERATORS, operator), str(value))
+            return Condition(_at(columns, column), _at(OPERATORS, operator, "operator"), str(value))
     raise MeaningError(f"a condition is [column, operator, text or number], not {fields!r:.60}")
 
 
-def _at(choices: Sequence[str], index: Any) -> str:
+def _at(choices: Sequence[str], index: Any, what: str = "column") -> str:
     if type(index) is not int or not 0 <= index < len(choices):
-        raise MeaningError(f"the index {index!r:.40} is not from 0 to {len(choices) - 1}")
+        raise MeaningError(f"the {what} index {index!r:.40} is not from 0 to {len(choices) - 1}")
     return choices[index]
 
 

@@ -70,7 +70,8 @@ class Family(abc.ABC):
             if values[key] not in (None, defaults[key]):
                 raise InputError(
                     f"{key} does not apply to the {cls.name} family. Leave out the flag or the "
-                    f"preset that sets it, as in --config={settings.name}:st."
+                    f"preset that sets it. These are in use: {','.join(settings.presets)}. "
+                    "To replace `best`, put :st after the config's name."
                 )
 
     @classmethod

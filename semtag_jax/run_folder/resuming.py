@@ -84,7 +84,7 @@ def check(folder: RunFolder, settings: Settings, digests: Mapping[str, Any] = {}
     if changes:
         remedy = "set " + shlex.join(f"--config.{key}={old}" for key, (old, _) in refused.items())
         if saved.presets != settings.presets:
-            remedy = f"name its presets, as in --config={settings.name}:{','.join(saved.presets)}"
+            remedy = f"end --config with its presets, :{','.join(saved.presets)}"
         raise InputError(
             f"{folder.path} holds another run: {'; '.join(changes)}. "
             "Use another --workdir, or --overwrite to replace that run."

@@ -76,7 +76,13 @@ def _completed(settings: Settings, data: Dataset, earlier: Settings | None) -> S
         on_cpu=jax.default_backend() == "cpu",
     )
     validate(settings)
-    families.FAMILIES[settings.parser.family].check(settings)
+    kind = families.FAMILIES[settings.parser.family]
+    if kind.preprocessor.reads_tables != (has_tables := train[0].context is not None):
+        raise InputError(
+            f"parser.family={kind.name} does not read questions "
+            f"{'about' if has_tables else 'without'} a table. Leave that key unset."
+        )
+    kind.check(settings)
     return settings
 
 

@@ -49,6 +49,13 @@ def test_a_corrupt_source_file_is_refused_even_with_overwrite(
     assert (workdir / "weights/parser.msgpack").exists()
 
 
+def test_a_family_that_cannot_read_the_data_is_refused_before_training(semtag):
+    flags = "--config.parser.family=coarse2fine", "--config.data.loader=resident"
+    status, _, err = semtag("--config=demo:smoke", *flags)
+    assert status == 2
+    assert "parser.family=coarse2fine does not read questions without a table" in err
+
+
 def test_help_lists_the_commands(semtag):
     status, out, _ = semtag("--help")
     assert status == 0

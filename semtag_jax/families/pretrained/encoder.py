@@ -64,7 +64,7 @@ def locate(name: str) -> epath.Path:
             )
         except Exception as error:  # The hub's errors have no common class.
             raise InputError(
-                f"parser.pretrained={name} is not a folder, and the Hugging Face Hub did not give "
+                f"{name} is not a file or folder, and the Hugging Face Hub did not give "
                 f"a model of that name: {str(error).strip().splitlines()[0]}"
             ) from error
     if missing := [file for file in MODEL_FILES if not (folder / file).exists()]:

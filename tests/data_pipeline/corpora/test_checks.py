@@ -6,11 +6,12 @@ import pytest
 
 from data_pipeline import DataSettings
 from data_pipeline.batches import Instance
-from data_pipeline.corpora import checks
+from data_pipeline.batches.tables.preprocessing import TablePreprocessor
+from data_pipeline.corpora import checks, databases
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.execution.sqlite import SqliteExecutor
-from data_pipeline.files import Example
-from data_pipeline.formalisms import detect
+from data_pipeline.files import Example, Table
+from data_pipeline.formalisms import TableSql, detect
 from data_pipeline.linking import markers
 
 SHIPS = ["gull", "tern", "skua", "loon"]
@@ -129,3 +130,15 @@ def test_a_real_name_that_looks_like_a_marker_is_linked_and_comes_back(template)
     (tokens,) = {preprocessor.instance(pair).tokens for pair in examples(rows)}
     (reading, *_) = preprocessor.readings("seats of abc1")
     assert preprocessor.write(tokens, reading.constants) == template.format("abc1")
+
+
+@pytest.mark.parametrize(("port", "warnings"), [("Wick", 0), ("17", 1)])
+def test_tables_are_warned_of_only_for_values_that_are_not_said(caplog, port, warnings):
+    meaning = f"""SELECT "Boat" FROM "table" WHERE "Port" = '{port}'"""
+    train = [Example("Who is at wick?", meaning, context=Table(["Boat", "Port"]))] * 4
+    settings = DataSettings(preprocessed=False, link_entities=False)
+    data = Dataset(settings, {"train": train}, TableSql(), {}, [])
+    executor = databases.executor(settings, data.formalism)
+    assert checks.working(executor, train) is executor is not None
+    checks.warn(train, data.preprocessor(TablePreprocessor))
+    assert len(caplog.messages) == caplog.text.count("question does not say") == warnings
