@@ -1,9 +1,12 @@
+import contextlib
+import copy
 import gc
 import logging
 import os
 import pathlib
 import tarfile
 
+import filelock
 import hypothesis
 import jax
 import pytest
@@ -34,12 +37,20 @@ def corpora():
     return pathlib.Path(folder)
 
 
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory):
+    """A scratch folder that every worker sees."""
+    base = tmp_path_factory.getbasetemp()
+    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+
 @pytest.fixture(scope="session", autouse=True)
-def cache(tmp_path_factory):
-    """Keeps the tests out of the user's cache, and lets them share compiled programs."""
+def cache(shared, pytestconfig):
+    """Keeps the tests out of the user's cache, and their compiled programs in pytest's."""
+    (shared / "cache").mkdir(exist_ok=True)
+    with contextlib.suppress(FileExistsError):
+        (shared / "cache/programs").symlink_to(pytestconfig.cache.mkdir("programs"))
     with pytest.MonkeyPatch.context() as patch:
-        base = tmp_path_factory.getbasetemp()
-        shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
         patch.setenv("SEMTAG_CACHE", str(shared / "cache"))
         runtime.cache_compiled_programs()
         # The models here are tiny, so compiling them takes far longer than running them.
@@ -49,10 +60,12 @@ def cache(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def demo_run(tmp_path_factory):
+def demo_run(shared):
     """A finished `demo:smoke` run. Copy it before changing it."""
-    workdir = tmp_path_factory.mktemp("demo") / "run"
-    experiment.run(config.load("demo:smoke", {"data.loader": "resident"}), workdir)
+    workdir = shared / "demo"
+    with filelock.FileLock(shared / "demo.lock"):
+        if not workdir.exists():
+            experiment.run(config.load("demo:smoke", {"data.loader": "resident"}), workdir)
     return workdir
 
 
@@ -73,7 +86,7 @@ def semtag(capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     for logger in map(logging.getLogger, ("data_pipeline", "semtag_jax")):
         for name in ("handlers", "propagate"):  # Restored afterwards.
-            monkeypatch.setattr(logger, name, getattr(logger, name))
+            monkeypatch.setattr(logger, name, copy.copy(getattr(logger, name)))
 
     def run(*arguments):
         try:

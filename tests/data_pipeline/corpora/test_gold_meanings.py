@@ -50,7 +50,8 @@ def test_split_sizes(corpora, name, split, sizes):
 @pytest.mark.parametrize("name", QUERY_SPLITS)
 def test_a_built_in_corpus_round_trips_in_the_formalism_that_is_detected(corpora, name):
     meanings = [example.meaning for example in examples(CORPORA[name])]
-    assert detect(meanings) == CORPORA[name].formalism.fit(meanings)
+    distinct = list(dict.fromkeys(meanings))
+    assert detect(distinct) == CORPORA[name].formalism.fit(distinct)
     assert_round_trips(CORPORA[name].formalism, meanings)
 
 
@@ -76,9 +77,9 @@ def test_raw_files_round_trip(corpora, pattern, name):
 
 @pytest.mark.parametrize("name", ["atis_sql", "geo_sql"])
 def test_every_marker_in_a_gold_query_is_an_entity_linked_to_a_column(corpora, name):
-    pairs = examples(CORPORA[name])
-    formalism = markers.declared(CORPORA[name].formalism, pairs)
-    for meaning, names in {(e.meaning, frozenset(dict(e.entities))) for e in pairs}:
+    pairs = {(e.meaning, frozenset(dict(e.entities))): e for e in examples(CORPORA[name])}
+    formalism = markers.declared(CORPORA[name].formalism, list(pairs.values()))
+    for meaning, names in pairs:
         linked = {leaf.phrase for leaf in tree.entities(formalism.parse(meaning)) if leaf.implies}
         assert {marker for marker in names if marker in meaning} <= linked
 
