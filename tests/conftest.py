@@ -1,5 +1,4 @@
 import contextlib
-import copy
 import gc
 import logging
 import os
@@ -86,7 +85,7 @@ def semtag(capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     for logger in map(logging.getLogger, ("data_pipeline", "semtag_jax")):
         for name in ("handlers", "propagate"):  # Restored afterwards.
-            monkeypatch.setattr(logger, name, copy.copy(getattr(logger, name)))
+            monkeypatch.setattr(logger, name, getattr(logger, name))
 
     def run(*arguments):
         try:

@@ -140,5 +140,5 @@ def test_tables_are_warned_of_only_for_values_that_are_not_said(caplog, port, wa
     data = Dataset(settings, {"train": train}, TableSql(), {}, [])
     executor = databases.executor(settings, data.formalism)
     assert checks.working(executor, train) is executor is not None
-    checks.warn(train, data.preprocessor(TablePreprocessor))
+    data.preprocessor(TablePreprocessor)
     assert len(caplog.messages) == caplog.text.count("question does not say") == warnings

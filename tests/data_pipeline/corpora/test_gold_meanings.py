@@ -50,8 +50,12 @@ def test_split_sizes(corpora, name, split, sizes):
 @pytest.mark.parametrize("name", QUERY_SPLITS)
 def test_a_built_in_corpus_round_trips_in_the_formalism_that_is_detected(corpora, name):
     meanings = [example.meaning for example in examples(CORPORA[name])]
-    distinct = list(dict.fromkeys(meanings))
-    assert detect(distinct) == CORPORA[name].formalism.fit(distinct)
+    detected = detect(list(dict.fromkeys(meanings)))
+    learned = ("columns", "words", "quote_mark", "semicolon")  # A built-in corpus needs none.
+    expected = CORPORA[name].formalism.to_json()
+    assert (
+        detected.to_json() | {key: expected[key] for key in learned if key in expected} == expected
+    )
     assert_round_trips(CORPORA[name].formalism, meanings)
 
 
