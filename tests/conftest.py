@@ -52,6 +52,9 @@ def cache(shared, pytestconfig):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SEMTAG_CACHE", str(shared / "cache"))
         runtime.cache_compiled_programs()
+        # Or the cache's path, which is new each time, would be part of every program's key.
+        patch.setenv("JAX_PERSISTENT_CACHE_ENABLE_XLA_CACHES", "none")
+        jax.config.update("jax_persistent_cache_enable_xla_caches", "none")
         # The models here are tiny, so compiling them takes far longer than running them.
         patch.setenv("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
         jax.config.update("jax_disable_most_optimizations", True)
