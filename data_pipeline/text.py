@@ -33,6 +33,16 @@ _WORD = re.compile(
 )
 
 
+@dataclasses.dataclass(frozen=True)
+class Span:
+    """A value in the user's own words: `text` is `utterance[start:end]`."""
+
+    role: str
+    text: str
+    start: int
+    end: int
+
+
 def tokenize(utterance: str) -> list[str]:
     """Returns the words and punctuation marks, as typed. Unspaced scripts fall to characters.
 

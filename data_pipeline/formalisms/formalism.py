@@ -73,6 +73,10 @@ class Formalism(abc.ABC):
         """Returns the measures that this language adds, or defines in its own way."""
         return {}
 
+    def data(self, tree: Tree) -> Any:
+        """Returns the meaning as data that `json.dumps` takes, or None if it has no such form."""
+        return None
+
     def constant(self, value: str, like: Leaf) -> str:
         """Returns the token for the name or number `value`, typed and quoted as `like` is."""
         return value

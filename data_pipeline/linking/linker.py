@@ -13,6 +13,7 @@ from data_pipeline.linking import lattice, phrases, scoring
 from data_pipeline.linking.finder import Finder, RuleUse, Sense
 from data_pipeline.linking.lattice import Constant, Mention
 from data_pipeline.linking.markers import Marker
+from data_pipeline.text import Span
 
 _FORMAT_VERSION = 1
 _PATHS_PER_READING = 4
@@ -30,6 +31,8 @@ class Reading:
         constants: The meaning token that each marker stands for.
         log_prior: The log probability of this reading, before any parser has seen it.
         columns: The columns of the question's own table, as tokens.
+        text: The utterance, for a parser that points at its characters.
+        spans: Where each marker's phrase is in the utterance, by the marker's token.
     """
 
     words: tuple[str, ...]
@@ -37,6 +40,8 @@ class Reading:
     constants: Mapping[str, str]
     log_prior: float
     columns: tuple[str, ...] = ()
+    text: str = ""
+    spans: Mapping[str, Span] = dataclasses.field(default_factory=dict)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -78,6 +78,7 @@ class DecodeSettings:
     constrained: bool = False
     rerank: bool = False
     count_model: bool = False
+    min_confidence: float = 0.0
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -21,7 +21,14 @@ _CHOICES = {
     "dropout_masks": ("sequence", "position"),
     "precision": ("float32", "bfloat16"),
 }
-_SHARES = {"dropout", "embedding_dropout", "label_smoothing", "threshold", "geca_share"}
+_SHARES = {
+    "dropout",
+    "embedding_dropout",
+    "label_smoothing",
+    "threshold",
+    "geca_share",
+    "min_confidence",
+}
 _MAY_BE_ZERO = {
     *("seed", "split_seed", "soft_steps", "warmup_steps", "weight_decay", "word_dropout"),
     *("attention_supervision", "geca_pairs", "length_penalty", "substitution_pairs"),

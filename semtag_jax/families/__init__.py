@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from data_pipeline.files import Example
 from data_pipeline.registry import Registry
 from semtag_jax.families.coarse2fine import Coarse2FineFamily
-from semtag_jax.families.family import Family, Guess, Lessons
+from semtag_jax.families.family import Attachment, Family, Guess, Lessons
 from semtag_jax.families.seq2seq import Seq2SeqFamily
 
 FAMILIES: Registry[type[Family]] = Registry("family", [Seq2SeqFamily, Coarse2FineFamily])

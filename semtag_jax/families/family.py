@@ -4,7 +4,7 @@ import abc
 import dataclasses
 import functools
 from collections.abc import Callable, Sequence
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import flax.linen as nn
 import numpy as np
@@ -12,7 +12,17 @@ from jaxtyping import PyTree
 
 from data_pipeline import InputError
 from data_pipeline.augment import mixing
-from data_pipeline.batches import Arrays, Instance, Preprocessor, Vocabularies, make_buckets, stack
+from data_pipeline.batches import (
+    Arrays,
+    Instance,
+    Preprocessor,
+    Tags,
+    Vocabularies,
+    make_buckets,
+    stack,
+)
+from data_pipeline.corpora.dataset import Dataset
+from data_pipeline.text import Span
 from semtag_jax.config import DecodeSettings, Settings
 from semtag_jax.decoding.constraints import Automaton
 from semtag_jax.decoding.grammar import Grammar
@@ -28,11 +38,13 @@ class Lessons(NamedTuple):
         train: The real pairs, and those of GECA and substitution.
         dev: The pairs that choose the checkpoint. There may be none.
         recombined: More to learn from, which make no word count as less rare.
+        tagger: The tagger's parameters, if the run has one.
     """
 
     train: Sequence[Instance]
     dev: Sequence[Instance]
     recombined: Sequence[Instance] = ()
+    tagger: PyTree = None
 
 
 class Searcher(NamedTuple):
@@ -43,12 +55,35 @@ class Searcher(NamedTuple):
     questions: Sequence[Instance]
 
 
+@dataclasses.dataclass(frozen=True)
+class Attachment:
+    """An arc between two of a question's words, by their places. The root has no `head`."""
+
+    head: int | None
+    role: str
+    dependent: int
+
+
 class Guess(NamedTuple):
-    """A candidate meaning, in the tokens of `Instance.tokens`, and whether it is whole."""
+    """A candidate meaning.
+
+    Attributes:
+        tokens: As in `Instance.tokens`.
+        log_prob: The parser's.
+        finished: Whether it is whole.
+        tags: The symbol of each word, if the parser knows better than the tagger.
+        spans: The values that it points at.
+        arcs: How it attaches the words.
+        warnings: What the user should know of how it was found.
+    """
 
     tokens: Sequence[str]
     log_prob: float
     finished: bool = True
+    tags: Tags = ()
+    spans: tuple[Span, ...] = ()
+    arcs: tuple[Attachment, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -58,9 +93,21 @@ class Family(abc.ABC):
     name: ClassVar[str]  # The value of `parser.family`.
     preprocessor: ClassVar[type[Preprocessor]] = Preprocessor
     unused_keys: ClassVar[Sequence[str]] = ("data.word_vectors",)
+    # Whether `parsing` makes the pairs of `augment.substitution_pairs` in its own way.
+    substitutes: ClassVar[bool] = False
 
     settings: Settings
     vocabularies: Vocabularies
+
+    @classmethod
+    def suits(cls, data: Dataset) -> str | None:
+        """Returns why this family is the best for some pairs, from train and dev, if it is."""
+        return None
+
+    @classmethod
+    def defaults(cls, pairs: int) -> dict[str, Any]:
+        """Returns its own values for keys that were left open, given the number of pairs."""
+        return {}
 
     @classmethod
     def check(cls, settings: Settings) -> None:
@@ -80,6 +127,10 @@ class Family(abc.ABC):
     ) -> Self:
         """Returns the family of some training pairs, given the folder that is being resumed."""
         return cls(settings, Vocabularies.of([*train, *mixing.separators(settings.augment)]))
+
+    def studied(self, train: Sequence[Instance], preprocessor: Preprocessor) -> Self:
+        """Returns what `learn` did, with what it needs to know of the meanings' structure."""
+        return self
 
     def save(self, folder: RunFolder) -> None:
         folder.write(VOCABULARIES, self.vocabularies.to_json())

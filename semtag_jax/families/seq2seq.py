@@ -68,7 +68,7 @@ class Seq2SeqFamily(Sequential):
         """All of a pretrained encoder is frozen until the second stage."""
         if not self.frozen:
             return super().parsing(lessons, stage)
-        sentences = sorted({instance.words for part in lessons for instance in part})
+        sentences = sorted({instance.words for part in lessons[:3] for instance in part})
         rows, model = self.frozen.read_cached(sentences), self.model
         if stage == "parser" and self.frozen.layers_above:
             rows, model = self.frozen.to_the_top(rows), self._model(0)

@@ -52,7 +52,10 @@ class Sequential(Family):
             batch_size=settings.batch_size,
         )
         found = [
-            [Guess(self.vocabularies.written(h.ids, question), *h[1:]) for h in hypotheses]
+            [
+                Guess(self.vocabularies.written(h.ids, question), h.log_prob, h.finished)
+                for h in hypotheses
+            ]
             for question, hypotheses in zip(runs[0].questions, outputs, strict=True)
         ]
         return (
@@ -69,7 +72,7 @@ class Sequential(Family):
     ) -> Task:
         """`extra` gives more fields for each row. Dev scores the exact match of greedy search."""
         settings, vocabularies = self.settings.parser, self.vocabularies
-        train, dev, recombined = lessons
+        train, dev, recombined, _ = lessons
         rows = [vocabularies.parser_row(i) | extra(i) for i in (*train, *recombined)]
         strength = getattr(self.settings, stage).word_dropout
         rows = word_dropout.with_rates(rows, rows[: len(train)], strength)
@@ -103,7 +106,7 @@ def single(guesses: Sequence[Guess]) -> list[Guess]:
     """Drops the guesses that join meanings as `concat` does. If all do, the first part is left."""
     if whole := [guess for guess in guesses if SEPARATOR not in guess.tokens]:
         return whole
-    tokens, log_prob, _ = guesses[0]
+    tokens, log_prob, *_ = guesses[0]
     return [Guess(tokens[: tokens.index(SEPARATOR)], log_prob)]
 
 

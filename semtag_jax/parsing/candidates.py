@@ -60,9 +60,10 @@ class Judge:
             # The model expects no word that training lacks, so it would cut copied names short.
             known = [token for token in tokens if token in vocabularies.tokens]
             features = features._replace(misfit=counts.misfit(expected, known))
-        error = None
+        error = data = None
         try:
             parsed = self._checked(meaning, tokens, reading, guess.finished)
+            data = self.preprocessor.formalism.data(parsed)
             if tag_probs is not None:
                 symbols = self.preprocessor.symbols(parsed, tokens)
                 ids = vocabularies.symbols.encode(symbols, question.columns)
@@ -71,15 +72,21 @@ class Judge:
             error = str(fault)
         words = zip(reading.words, reading.surface, strict=True)
         untagged = (None,) * len(reading.words)
+        tags = untagged if tag_probs is None else vocabularies.best_tags(tag_probs, question)
+        linked = {span for token, span in reading.spans.items() if token in tokens}
         parse = Parse(
             meaning=self.preprocessor.named(meaning),
             words=reading.surface,
-            tags=untagged if tag_probs is None else vocabularies.best_tags(tag_probs, question),
+            tags=guess.tags or tags,
             score=log_prob / (len(tokens) + 1) ** self.settings.length_penalty,
             error=error,
             truncated=not guess.finished,
             unknown_words=tuple(typed for word, typed in words if word not in vocabularies.words),
             confidence=0.0 if error else math.exp(log_prob),
+            spans=tuple(sorted({*guess.spans, *linked}, key=lambda span: span.start)),
+            data=data,
+            arcs=guess.arcs,
+            warnings=guess.warnings,
         )
         return Candidate(parse, features)
 

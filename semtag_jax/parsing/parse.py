@@ -8,6 +8,8 @@ from data_pipeline.batches import Tags
 from data_pipeline.execution import tables
 from data_pipeline.files import Table
 from data_pipeline.files.table import Cell
+from data_pipeline.text import Span
+from semtag_jax.families import Attachment
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,6 +27,10 @@ class Parse:
         unknown_words: The words that training never saw.
         alternatives: The next best parses, when more than one was asked for.
         confidence: An estimate of the probability that the meaning is right. 0 if it is not valid.
+        spans: The values that were taken from the question, each with its role and its place.
+        data: The meaning as data that `json.dumps` takes, if its notation has such a form.
+        arcs: How the words were attached to each other, by a parser that does that.
+        warnings: What is doubtful about a parse that may still be valid.
     """
 
     meaning: str = ""
@@ -36,6 +42,10 @@ class Parse:
     unknown_words: tuple[str, ...] = ()
     alternatives: tuple["Parse", ...] = ()
     confidence: float = 0.0
+    spans: tuple[Span, ...] = ()
+    data: Any = dataclasses.field(default=None, hash=False)
+    arcs: tuple[Attachment, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     @property
     def valid(self) -> bool:

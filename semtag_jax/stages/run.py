@@ -55,6 +55,9 @@ class Run:
     def parsing(self) -> Task:
         """The parser learns from the real pairs, and from those that augmentation makes."""
         family, train = self.backend.family, self.sides["train"]
+        lessons = Lessons(train, self.sides.get("dev", []), tagger=self.backend.tagger)
+        if family.substitutes:
+            return family.parsing(lessons)
         sources = train, self.preprocessor, self.settings.augment, self.settings.seed
         made = (
             mixing.synthesize(*sources),
@@ -63,11 +66,11 @@ class Run:
         synthetic, recombined = (
             _tagged(self.backend, list(filter(family.vocabularies.can_write, new))) for new in made
         )
-        return family.parsing(Lessons([*train, *synthetic], self.sides.get("dev", []), recombined))
+        return family.parsing(lessons._replace(train=[*train, *synthetic], recombined=recombined))
 
     def finetuning(self) -> Task:
         """Goes on from the parser, on the real pairs alone."""
-        lessons = Lessons(self.sides["train"], self.sides.get("dev", []))
+        lessons = Lessons(self.sides["train"], self.sides.get("dev", []), (), self.backend.tagger)
         return self.backend.family.finetuning(lessons, self.backend.parser)
 
     def with_parser(self, params: PyTree) -> Self:

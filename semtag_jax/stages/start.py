@@ -108,4 +108,5 @@ def _prepared(
         settings = settings.with_values({"parser.copying": copying})
     schema = checks.schema(executor, train, preprocessor)
     family = kind.learn(settings.with_values(pinned), sides["train"], folder if resume else None)
+    family = family.studied(sides["train"], preprocessor)
     return Run(settings, folder, data, preprocessor, executor, schema, sides, Backend(family))
