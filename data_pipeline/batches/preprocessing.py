@@ -28,8 +28,10 @@ class Preprocessor:
         variable_names: What the corpus calls the variables that training renames: see `naming`.
     """
 
-    # Whether each question comes with a table. Then it has no entities to link.
+    # Whether each question comes with a table.
     reads_tables: ClassVar[bool] = False
+    # Whether a linker is learned, which puts markers in place of the values in a question.
+    links: ClassVar[bool] = True
 
     formalism: Formalism
     utterances: Raw = dataclasses.field(default_factory=Raw)

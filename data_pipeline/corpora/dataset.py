@@ -83,7 +83,7 @@ class Dataset:
         utterances = Raw(text.Normalizer(settings.lowercase, settings.stem))
         if settings.preprocessed:
             utterances = Preprocessed(utterances.normalizer)
-        elif settings.link_entities and not kind.reads_tables:
+        elif settings.link_entities and kind.links:
             utterances = self._checked(Raw(utterances.normalizer, self._linker(self.entries)))
         preprocessor = kind.learn(train, self.formalism, utterances, settings)
         checks.warn(train, preprocessor)
@@ -92,7 +92,8 @@ class Dataset:
     def with_linker(self, preprocessor: Preprocessor) -> Preprocessor:
         """Adds a linker for raw questions where the pairs needed none. No score depends on it."""
         settings = dataclasses.replace(self.settings, corpus_lexicon=True)
-        if preprocessor.utterances.linker or not (settings.preprocessed and settings.link_entities):
+        wanted = settings.preprocessed and settings.link_entities and preprocessor.links
+        if preprocessor.utterances.linker or not wanted:
             return preprocessor
         logger.info("Learning to link the names in raw questions, for `predict`")
         own = corpora.find(settings.corpus).linker

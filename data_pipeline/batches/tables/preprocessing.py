@@ -35,6 +35,7 @@ class TablePreprocessor(Preprocessor):
     """
 
     reads_tables: ClassVar[bool] = True
+    links: ClassVar[bool] = False
 
     def readings(
         self, utterance: str, table: Table | None = None, known: Container[str] | None = None
