@@ -101,10 +101,33 @@ def hold_out_fold(splits: Splits, fold: int, folds: int, seed: int) -> Splits:
     _require(groups, folds, f"data.folds={folds}", "templates")
     held = {pool[group[0]].template for group in sorted(groups, key=len, reverse=True)[fold::folds]}
     rest = {side: [e for e in pairs if e.template not in held] for side, pairs in kept.items()}
+    return _with_fold(rest, [example for example in pool if example.template in held], fold)
+
+
+def hold_out_longest(splits: Splits, fold: int, folds: int, tokenize: _Tokenize) -> Splits:
+    """Drops the test sides, and makes "test_fold" of long meanings from train and dev.
+
+    These are cut by length into `folds` parts, as equal as ties allow, and fold 0 is the longest.
+    The parts before `fold` are dropped, so every held-out meaning is longer than all that are left.
+    """
+    rest = {side: pairs for side, pairs in splits.items() if not side.startswith("test")}
+    pool = list(itertools.chain.from_iterable(rest.values()))
+    length = {example.meaning: len(tokenize(example.meaning)) for example in pool}
+    size = len(pool) // folds
+    for _ in range(fold + 1):
+        if len({length[example.meaning] for example in pool}) < 2:
+            raise InputError(f"the meanings have too few different lengths for data.fold={fold}")
+        rows = _longest([length[example.meaning] for example in pool], size)
+        pool, held = _sides(pool, held=rows).values()
+    cut = min(length[example.meaning] for example in held)
+    rest = {side: [e for e in pairs if length[e.meaning] < cut] for side, pairs in rest.items()}
+    return _with_fold(rest, held, fold)
+
+
+def _with_fold(rest: Splits, held: list[Example], fold: int) -> Splits:
     if not rest["train"]:
         raise InputError(f"fold {fold} takes every training pair. Raise data.folds.")
-    sides = {**rest, "test_fold": [example for example in pool if example.template in held]}
-    return {side: pairs for side, pairs in sides.items() if pairs}
+    return {side: pairs for side, pairs in {**rest, "test_fold": held}.items() if pairs}
 
 
 def _sides(examples: Sequence[Example], **held_out: set[int]) -> Splits:

@@ -40,6 +40,9 @@ def assert_round_trips(formalism, meanings):
         *((name, "query", sizes) for name, sizes in QUERY_SPLITS.items()),
         ("atis_sql", "question", [4347, 486, 447]),
         ("geo_sql", "question", [549, 49, 279]),
+        ("geo_length", "length", [540, 60, 280]),
+        ("scan_jump", "question", [13203, 1467, 7706]),
+        ("top_hinglish", "question", [2993, 1390, 6513]),
     ],
 )
 def test_split_sizes(corpora, name, split, sizes):

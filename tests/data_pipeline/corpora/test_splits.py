@@ -7,6 +7,7 @@ import pytest
 from data_pipeline.corpora.splits import (
     hold_out_dev,
     hold_out_fold,
+    hold_out_longest,
     query_split,
     split,
     split_off_dev,
@@ -125,3 +126,17 @@ def test_a_fold_must_leave_pairs_to_train_on():
         hold_out_fold(sides, 0, 2, 0)
     with pytest.raises(InputError, match="at least 3 different templates"):
         hold_out_fold(sides, 0, 3, 0)
+
+
+def test_a_length_fold_holds_meanings_longer_than_all_that_are_trained_on():
+    pairs = [Example(f"q{row}", "A " * (1 + row % 8)) for row in range(80)]
+    sides = {"train": pairs[:64], "dev": pairs[64:], "test": [Example("q", "A " * 9)]}
+
+    def lengths(fold):
+        held = hold_out_longest(sides, fold, 4, str.split)
+        return {side: {len(e.meaning.split()) for e in pairs} for side, pairs in held.items()}
+
+    assert lengths(0) == {"train": {*range(1, 7)}, "dev": {*range(1, 7)}, "test_fold": {7, 8}}
+    assert lengths(2) == {"train": {1, 2}, "dev": {1, 2}, "test_fold": {3, 4}}
+    with pytest.raises(InputError, match="too few different lengths"):
+        hold_out_longest({"train": pairs[:2]}, 1, 4, str.split)
