@@ -3,6 +3,7 @@
 from data_pipeline.formalisms.codec import Codec
 from data_pipeline.formalisms.detection import FORMALISMS, detect
 from data_pipeline.formalisms.formalism import Formalism
+from data_pipeline.formalisms.labelled_brackets import LabelledBrackets
 from data_pipeline.formalisms.lambda_calculus import LambdaCalculus
 from data_pipeline.formalisms.sql import Sql
 from data_pipeline.formalisms.table_sql import TableSql

@@ -5,6 +5,7 @@ from typing import Any
 
 from data_pipeline import MeaningError
 from data_pipeline.formalisms.formalism import Formalism
+from data_pipeline.formalisms.labelled_brackets import LabelledBrackets
 from data_pipeline.formalisms.lambda_calculus import LambdaCalculus
 from data_pipeline.formalisms.sql import Sql
 from data_pipeline.formalisms.table_sql import TableSql
@@ -14,7 +15,7 @@ from data_pipeline.registry import Registry
 
 # Of two that read as many meanings, the earlier is detected.
 FORMALISMS: Registry[type[Formalism]] = Registry(
-    "formalism", [Sql, LambdaCalculus, Terms, TableSql, Tokens]
+    "formalism", [Sql, LabelledBrackets, LambdaCalculus, Terms, TableSql, Tokens]
 )
 
 _SAMPLE_SIZE = 200

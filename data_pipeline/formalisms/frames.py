@@ -1,10 +1,12 @@
 """A meaning as a call or an intent with its arguments, whatever notation spells it."""
 
 import abc
+import contextlib
 import dataclasses
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple
 
+from data_pipeline import MeaningError
 from data_pipeline.formalisms.formalism import Formalism
 from data_pipeline.formalisms.tree import Tree
 
@@ -36,6 +38,11 @@ class Frame(NamedTuple):
                 yield from filler.walk()
 
 
+def several(frames: Sequence[Frame]) -> Frame:
+    """Returns the frame of calls in a row, which has no label or roles. One call is itself."""
+    return frames[0] if len(frames) == 1 else Frame("", tuple(("", frame) for frame in frames))
+
+
 @dataclasses.dataclass(frozen=True)
 class Framed(Formalism):
     """A formalism whose meanings are frames."""
@@ -52,3 +59,25 @@ class Framed(Formalism):
     @abc.abstractmethod
     def unframe(self, frame: Frame) -> list[str]:
         """Undoes `frame`, as tokens. They are well formed whatever text the strings hold."""
+
+    def data(self, tree: Tree) -> Any:
+        return _data(self.frame(tree))
+
+    def parseable(self, meanings: Iterable[str]) -> Iterator[Tree]:
+        """Yields the trees of those meanings that are well formed."""
+        for meaning in meanings:
+            with contextlib.suppress(MeaningError):
+                yield self.parse(meaning)
+
+
+def _data(filler: Frame | Value) -> Any:
+    if isinstance(filler, Value):
+        return filler.text
+    roles: dict[str, list[Any]] = {}
+    for role, inner in filler.arguments:
+        if role != WORDS:
+            roles.setdefault(role, []).append(_data(inner))
+    if not filler.label:
+        return roles[""]
+    arguments = {role: items if items[1:] else items[0] for role, items in roles.items()}
+    return {"name": filler.label, "arguments": arguments}

@@ -14,6 +14,11 @@ _MARKS = frozenset(
 )
 
 
+def mostly(votes: Iterable[object]) -> bool:
+    """Returns whether more than half of the votes are true."""
+    return sum(1 if vote else -1 for vote in votes) > 0
+
+
 def learn(meanings: Iterable[str], token: re.Pattern[str], keywords: Collection[str] = ()) -> str:
     """Returns the style that most of the gaps in `meanings` follow."""
     votes: collections.Counter[str] = collections.Counter()
