@@ -62,11 +62,13 @@ class Grammar:
             if opener in tokens:
                 grammar = grammar._adopt(meanings, brackets={**grammar.brackets, opener: closer})
         grammar = grammar._adopt(meanings, single=bool(grammar.brackets))
-        inside, outside = (grammar._heads(meanings, symbols, side) for side in (True, False))
-        predicates = max(inside, outside, key=len)
+        # In a chain such as `f ( g ( a ) )`, only the start tells on which side the heads stand.
+        starts = [meaning[0] for meaning in meanings if grammar.brackets.keys() & meaning]
+        inside = 2 * sum(token in grammar.brackets for token in starts) > len(starts)
+        predicates = grammar._heads(meanings, symbols, inside)
         # Otherwise brackets only group, as in SQL, and an arity would be a bound on length.
         if 2 * len(predicates) > len(symbols):
-            grammar = dataclasses.replace(grammar, head_inside=predicates is inside)
+            grammar = dataclasses.replace(grammar, head_inside=inside)
             steps = {step for meaning in meanings for step in grammar._steps(meaning)}
             grammar = grammar._adopt(meanings, arities=_arities(steps, predicates))
             binders = {f.head for t, f in steps if t in variables and t not in f.scope and f.head}

@@ -76,6 +76,12 @@ def test_neither_length_nor_depth_is_bounded():
     assert not learn(["( say a )", "( say a b )", "( say a b c )"], "say").arities
 
 
+def test_short_chains_of_terms_do_not_rule_out_branching_ones():
+    grammar = learn(["ask ( cat ( all ) )", "ask ( big ( dog ( all ) ) )"], symbols="cat dog big")
+    assert not violation(grammar, "ask ( both ( cat ( all ) , big ( dog ( all ) ) ) )")
+    assert violation(grammar, "ask ( cat ( all , all ) )") == "arity"
+
+
 def test_brackets_that_only_group_give_no_arities():
     grammar = learn(["SELECT name WHERE ( age > 1 OR size > 1 ) ;"], symbols="name age size")
     assert grammar == Grammar(brackets={"(": ")"})
