@@ -1,6 +1,7 @@
 """Meaning languages. Each parses to the shared `Tree`."""
 
 from data_pipeline.formalisms.codec import Codec
+from data_pipeline.formalisms.conjunctions import Conjunctions
 from data_pipeline.formalisms.detection import FORMALISMS, detect
 from data_pipeline.formalisms.formalism import Formalism
 from data_pipeline.formalisms.labelled_brackets import LabelledBrackets

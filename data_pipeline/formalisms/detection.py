@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from data_pipeline import MeaningError
+from data_pipeline.formalisms.conjunctions import Conjunctions
 from data_pipeline.formalisms.formalism import Formalism
 from data_pipeline.formalisms.labelled_brackets import LabelledBrackets
 from data_pipeline.formalisms.lambda_calculus import LambdaCalculus
@@ -15,7 +16,7 @@ from data_pipeline.registry import Registry
 
 # Of two that read as many meanings, the earlier is detected.
 FORMALISMS: Registry[type[Formalism]] = Registry(
-    "formalism", [Sql, LabelledBrackets, LambdaCalculus, Terms, TableSql, Tokens]
+    "formalism", [Sql, Conjunctions, LabelledBrackets, LambdaCalculus, Terms, TableSql, Tokens]
 )
 
 _SAMPLE_SIZE = 200
