@@ -9,7 +9,7 @@ from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.files import Source, Splits, read_file
 from data_pipeline.files.downloads import GITHUB
 from data_pipeline.files.rows import SIDES
-from data_pipeline.formalisms import Tokens
+from data_pipeline.formalisms import LabelledBrackets
 
 _DATA = (
     f"{GITHUB}/google-research-datasets/Hinglish-TOP-Dataset/"
@@ -31,7 +31,7 @@ def _read(language: str, paths: Sequence[pathlib.Path], split: str, seed: int) -
 TOP = Pinned(
     name="top",
     description="TOPv2 (Chen et al. 2020), the requests that Agarwal et al. 2022 chose",
-    formalism=Tokens(),
+    formalism=LabelledBrackets(),
     sources=tuple(
         Source(f"top/{name}.tsv", f"{_DATA}/{name}.tsv", sha256) for name, sha256 in _SHA256.items()
     ),
