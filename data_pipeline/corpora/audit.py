@@ -1,15 +1,49 @@
 """What the sides of a split have in common, and what only the held-out sides have."""
 
 import collections
-import contextlib
+import dataclasses
 from collections.abc import Sequence
+from typing import Self
 
 from data_pipeline import MeaningError
 from data_pipeline.files import Example, Splits
-from data_pipeline.formalisms import Formalism, tree
+from data_pipeline.formalisms import Formalism, Leaf, Role, tree
 from data_pipeline.text import question_key
 
 _SYMBOLS_SHOWN = 8
+
+
+@dataclasses.dataclass(frozen=True)
+class Seen:
+    """What the training meanings hold: their tokens, and the values behind their markers."""
+
+    formalism: Formalism
+    tokens: frozenset[str]
+    values: frozenset[str]
+
+    @classmethod
+    def of(cls, train: Sequence[Example], formalism: Formalism) -> Self:
+        meanings = {example.meaning for example in train}
+        tokens = frozenset(token for meaning in meanings for token in formalism.tokenize(meaning))
+        values = frozenset(value for example in train for _, value in example.entities)
+        return cls(formalism, tokens, values)
+
+    def new_leaves(self, meaning: str, role: Role) -> list[Leaf]:
+        """Returns those of a role that training lacks. What does not parse has none."""
+        # Parsing is the slow part, and only a meaning with a new token can have a new leaf.
+        if self.tokens.issuperset(self.formalism.tokenize(meaning)):
+            return []
+        try:
+            leaves = tree.leaves(self.formalism.parse(meaning))
+        except MeaningError:
+            return []
+        return [leaf for leaf in leaves if leaf.role is role and leaf.token not in self.tokens]
+
+    def lacks_a_value(self, example: Example) -> bool:
+        """Returns whether a pair has a name, number, date or text that training lacks."""
+        return any(value not in self.values for _, value in example.entities) or any(
+            not leaf.is_marker for leaf in self.new_leaves(example.meaning, Role.ENTITY)
+        )
 
 
 def audit(splits: Splits, formalism: Formalism) -> str:
@@ -17,8 +51,7 @@ def audit(splits: Splits, formalism: Formalism) -> str:
     names = sorted(splits, key=lambda name: (name != "train", name != "dev"))
     pairs = {name: collections.Counter(map(_pair, splits[name])) for name in names}
     templates = {name: {example.template for example in splits[name]} - {""} for name in names}
-    meanings = {example.meaning for example in splits["train"]}
-    seen = {token for meaning in meanings for token in formalism.tokenize(meaning)}
+    seen = Seen.of(splits["train"], formalism)
     lines = []
     for place, name in enumerate(names):
         own, size = templates[name], len(splits[name])
@@ -29,10 +62,12 @@ def audit(splits: Splits, formalism: Formalism) -> str:
             counts = _count(len(own & templates[other]), "template"), _count(shared, "pair")
             lines.append(f"  also in {other}: {', '.join(counts)}")
         if place:
-            symbols = _unseen_symbols(splits[name], seen, formalism)
+            symbols = _unseen_symbols(splits[name], seen)
             shown = " ".join(symbols[:_SYMBOLS_SHOWN]) + " ..." * (len(symbols) > _SYMBOLS_SHOWN)
             line = f"  never seen in training: {_count(len(symbols), 'symbol')}"
             lines.append(f"{line} ({shown})" if symbols else line)
+            count = sum(map(seen.lacks_a_value, splits[name]))
+            lines.append(f"  with a value that training lacks: {_count(count, 'question')}")
     return "\n".join(lines)
 
 
@@ -41,14 +76,9 @@ def _pair(example: Example) -> tuple[object, ...]:
     return question_key(example.utterance), " ".join(example.meaning.split()), example.entities
 
 
-def _unseen_symbols(examples: Sequence[Example], seen: set[str], formalism: Formalism) -> list[str]:
-    symbols: set[str] = set()
-    for meaning in {example.meaning for example in examples}:
-        # Parsing is the slow part, and only a meaning with a new token can have a new symbol.
-        if not seen.issuperset(formalism.tokenize(meaning)):
-            with contextlib.suppress(MeaningError):  # What does not parse has no symbols.
-                symbols.update(tree.symbols(formalism.parse(meaning)))
-    return sorted(symbols - seen)
+def _unseen_symbols(examples: Sequence[Example], seen: Seen) -> list[str]:
+    meanings = {example.meaning for example in examples}
+    return sorted({leaf.token for each in meanings for leaf in seen.new_leaves(each, Role.SYMBOL)})
 
 
 def _count(number: int, noun: str) -> str:

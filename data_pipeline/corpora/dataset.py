@@ -13,7 +13,7 @@ from data_pipeline.batches import Preprocessor, tfdata
 from data_pipeline.corpora import checks, databases, own_data
 from data_pipeline.corpora.audit import audit
 from data_pipeline.corpora.corpus import Contents, Corpus, Pinned
-from data_pipeline.corpora.splits import hold_out_fold
+from data_pipeline.corpora.splits import hold_out_fold, hold_out_longest
 from data_pipeline.files import Splits
 from data_pipeline.formalisms import Formalism
 from data_pipeline.linking import Preprocessed, Raw, markers
@@ -51,7 +51,9 @@ class Dataset:
         splits, formalism, skipped = _read(corpus, settings)
         formalism = markers.declared(formalism, splits["train"])
         splits = {side: own_data.with_templates(pairs, formalism) for side, pairs in splits.items()}
-        if settings.folds:
+        if settings.folds and settings.split == "length":
+            splits = hold_out_longest(splits, settings.fold, settings.folds, formalism.tokenize)
+        elif settings.folds:
             splits = hold_out_fold(splits, settings.fold, settings.folds, settings.split_seed)
         logger.info("%s", audit(splits, formalism))
         held_out = [side for side in splits if side != "train"]
@@ -139,6 +141,8 @@ def _default_loader() -> str:
 def _read(corpus: Corpus, settings: DataSettings) -> Contents:
     if not isinstance(corpus, Pinned):
         return corpus.read(settings)
+    if settings.folds and settings.split == "length":  # Any corpus can be folded by length.
+        settings = dataclasses.replace(settings, split=corpus.splits[0])
     logger.info("%s, %s split", corpus.description, settings.split)
     if settings.loader != "tfdata":
         return corpus.read(settings)
