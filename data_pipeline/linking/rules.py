@@ -2,27 +2,15 @@
 
 import itertools
 import re
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from data_pipeline.linking import phrases
 from data_pipeline.linking.numerals import CARDINALS, ORDINALS, numerals
+from data_pipeline.linking.values import clock
 
 _DIGITS = re.compile(r"(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(st|nd|rd|th)?")
-_CLOCK = re.compile(r"(\d{1,2}?)(?:[:.]?(\d\d))?(?:([ap])\.?m)?")
-_CLOCK_SUFFIX = re.compile(
-    r"(?:o'?clock\b ?)?(?:(?P<letter>[ap])\.?m\.?|(?:in the|at) (?P<part>morning|afternoon|"
-    r"evening|night)|(?P<noon>noon))?"
-)
-_NAMED_HOURS = {"noon": 12, "noontime": 12, "midday": 12, "midnight": 0}
-_NUMBER_WORDS = {*CARDINALS, *ORDINALS, *_NAMED_HOURS}
-_TIME_FORMATS: dict[str, Callable[[int, int], str]] = {
-    "time 930": lambda hour, minute: str(100 * hour + minute),
-    "time 0930": "{:02}{:02}".format,
-    "time 09:30": "{:02}:{:02}".format,
-    "time 9:30": "{}:{:02}".format,
-    "time 09:30:00": "{:02}:{:02}:00".format,
-}
+_NUMBER_WORDS = {*CARDINALS, *ORDINALS, *clock.NAMED_HOURS}
 _CURRENCY_SIGNS = {"$", "€", "£", "¥"}
 _CURRENCY_WORDS = {"dollar", "dollars", "euro", "euros"}
 _QUOTES = dict(zip("\"'“‘„«「", "\"'”’“»」", strict=True))
@@ -33,7 +21,7 @@ _WHOLE_NAME = re.compile(r"((?:n-)?[NF](?:-?[NF]|(?<=N)nn?N)*)(?:-n)?|(n(?:-?n)*
 NAME = "name"
 CAPITALISED_NAME = "name with capitals"
 # Where two rules explain the training data equally well, the earlier one is taken.
-RULES = ("number", *_TIME_FORMATS, "quoted", NAME)
+RULES = ("number", *clock.FORMS, "quoted", NAME)
 
 
 class Match(NamedTuple):
@@ -54,8 +42,8 @@ def matches(
         if word.isalpha() and word not in _NUMBER_WORDS:
             continue
         yield from _numbers(lowered, start)
-        for end, hour, minute, form in _times(lowered, start):
-            for rule, write in _TIME_FORMATS.items():
+        for end, hour, minute, form in clock.times(lowered, start):
+            for rule, write in clock.FORMS.items():
                 yield Match((start, end), write(hour, minute), rule, form)
     yield from _quoted(words)
     names = list(_names(words, vocabulary))
@@ -77,37 +65,6 @@ def _numbers(words: Sequence[str], start: int) -> Iterator[Match]:
             yield Match((start, end + 1), value, "number", "money")
         else:
             yield Match((start, end), value, "number", form)
-
-
-def _clock_faces(words: Sequence[str], start: int) -> Iterator[tuple[int, int, int, str]]:
-    """Yields (end, hour, minute, "a" or "p" if attached) for "530pm", "5:30" or "five thirty"."""
-    if clock := _CLOCK.fullmatch(words[start].rstrip(".")):
-        yield start + 1, int(clock[1]), int(clock[2] or 0), clock[3] or ""
-    for end, hour in numerals(words, start):
-        if 1 <= hour <= 12 and words[end - 1] not in ORDINALS:
-            yield end, hour, 0, ""
-            yield from ((last, hour, m, "") for last, m in numerals(words, end) if m >= 10)
-
-
-def _times(words: Sequence[str], start: int) -> Iterator[tuple[int, int, int, str]]:
-    """Yields (end, hour, minute, form), twice where the half of the day is not said."""
-    if words[start] in _NAMED_HOURS:
-        yield start + 1, _NAMED_HOURS[words[start]], 0, "time"
-    for end, hour, minute, attached in _clock_faces(words, start):
-        if hour > 24 or minute > 59:
-            continue
-        for last in range(end, min(end + 4, len(words)) + 1):
-            if not (suffix := _CLOCK_SUFFIX.fullmatch(" ".join(words[end:last]))):
-                continue
-            half = attached or suffix["letter"] or suffix["part"] or suffix["noon"]
-            if not 1 <= hour <= 12:
-                yield last, hour, minute, "24-hour time"
-            elif half:
-                early = half in ("a", "morning") or (half == "night" and hour % 12 < 5)
-                yield last, hour % 12 + (0 if early else 12), minute, "time"
-            else:
-                yield last, hour % 12, minute, "perhaps am"
-                yield last, hour % 12 + 12, minute, "perhaps pm"
 
 
 def _quoted(words: Sequence[str]) -> Iterator[Match]:

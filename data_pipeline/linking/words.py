@@ -1,0 +1,54 @@
+"""The words of an utterance, with their places in the text that its user typed."""
+
+import bisect
+import itertools
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from data_pipeline.linking import phrases
+
+
+class Words(tuple[str, ...]):
+    """Words as `text.tokenize` cuts them, which remember the characters that they were cut from.
+
+    Attributes:
+        text: The utterance. If none is given, it is the words with the usual spacing.
+        offsets: Where each word starts and ends in `text`.
+
+    >>> Words(["to", "St.", "Ives"], "to St.  Ives?").said((1, 3))
+    'St.  Ives'
+    """
+
+    text: str
+    offsets: tuple[phrases.Span, ...]
+
+    def __new__(cls, words: Sequence[str], text: str = "") -> "Words":
+        if isinstance(words, Words):
+            return words
+        self = super().__new__(cls, words)
+        self.text = text or phrases.join(words)
+        self.offsets = tuple(_offsets(words, self.text))
+        return self
+
+    def characters(self, span: phrases.Span) -> phrases.Span:
+        """Returns where a run of words starts and ends in `text`."""
+        return self.offsets[span[0]][0], self.offsets[span[1] - 1][1]
+
+    def said(self, span: phrases.Span) -> str:
+        """Returns a run of words exactly as it was typed."""
+        return self.text[slice(*self.characters(span))]
+
+
+def _offsets(words: Sequence[str], text: str) -> Iterator[phrases.Span]:
+    """Words have their accents composed, so both sides are compared with accents taken apart."""
+    apart, end = _decomposed(text), 0
+    sizes = [1] * len(text) if text.isascii() else [len(_decomposed(c)) for c in text]
+    places = [0, *itertools.accumulate(sizes)]
+    for word in map(_decomposed, words):
+        start = max(apart.find(word, end), end)
+        end = start + len(word)
+        yield bisect.bisect_left(places, start), bisect.bisect_left(places, end)
+
+
+def _decomposed(text: str) -> str:
+    return unicodedata.normalize("NFD", text)
