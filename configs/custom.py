@@ -1,4 +1,4 @@
-"""Your own pairs. Sizes and steps are chosen to suit how many there are.
+"""Your own pairs. The family, its sizes and its steps are chosen to suit them.
 
 semtag --config=custom --config.data.path=pairs.tsv
 """
@@ -9,7 +9,10 @@ from semtag_jax import config
 
 
 def get_config(presets: str = "") -> ConfigDict:
-    chosen = {"parser.copying": None}  # On where nothing is linked, or dev needs it.
+    # Copying is on where nothing is linked or dev needs it, and cells are read where there are any.
+    chosen = {"parser.copying": None, "decode.read_cells": None}
     unstemmed = {"data.stem": False}
     per_preset = {"roberta": unstemmed, "bsp": unstemmed}
-    return config.build(presets, chosen, per_preset=per_preset, defaults=("best",))
+    return config.build(
+        presets, chosen, per_preset=per_preset, defaults=("best",), choose_family=True
+    )

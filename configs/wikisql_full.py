@@ -22,4 +22,6 @@ def get_config(presets: str = "") -> ConfigDict:
     settings = config.load(f"wikisql:{presets}")
     settings.name = settings.data.corpus = "wikisql_full"
     settings.update_from_flattened_dict(_LONGER.get(settings.presets[-1], {}))
+    settings.decode.read_cells = True
+    settings.decode.beam_size = 5
     return settings

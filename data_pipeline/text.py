@@ -31,6 +31,7 @@ _WORD = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_PIECE = re.compile(rf"\s*(?:\d+|(?:(?![\d_]){_LETTER})+|\S[{_MARKS}]*)")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,6 +51,20 @@ def tokenize(utterance: str) -> list[str]:
     ["I'd", 'leave', 'St.', 'Ives', 'at', '5:30', ',', 'please', '.']
     """
     return _WORD.findall(unicodedata.normalize("NFC", utterance))
+
+
+def pieces(utterance: str) -> list[str]:
+    """Cuts wherever a value could start or end. Each piece keeps the spaces before it.
+
+    >>> pieces("Wake Ana's son at  7am")
+    ['Wake', ' Ana', "'", 's', ' son', ' at', '  7', 'am']
+    """
+    return _PIECE.findall(utterance.rstrip())
+
+
+def folded(piece: str) -> str:
+    """Returns the word that a model reads for one of `pieces`."""
+    return unicodedata.normalize("NFC", piece.strip()).lower().replace("’", "'")
 
 
 def without_final_marks(words: list[str]) -> list[str]:

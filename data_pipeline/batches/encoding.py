@@ -29,7 +29,6 @@ class Instance:
         tags: The tags z, once a tagger has predicted them.
         copies: The token that each word becomes if the parser copies it or points at it.
         columns: The columns of the question's own table, as tokens.
-        text: `Reading.text`.
     """
 
     words: tuple[str, ...]
@@ -40,7 +39,6 @@ class Instance:
     tags: Tags = ()
     copies: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
-    text: str = ""
 
 
 @dataclasses.dataclass(frozen=True)

@@ -34,6 +34,10 @@ class Vocabulary:
     def __contains__(self, entry: object) -> bool:
         return entry in self._ids
 
+    def number(self, entry: str) -> int:
+        """Returns an entry's id, or `UNKNOWN`."""
+        return self._ids.get(entry, UNKNOWN)
+
     def encode(self, entries: Iterable[str | None], own: Sequence[str] = ()) -> np.ndarray:
         """Returns the ids, with `PAD` for None and `UNKNOWN` for a string that is no entry."""
 

@@ -33,7 +33,8 @@ class Leaf:
         token: The text, as the meaning writes it.
         role: What it stands for.
         kind: An entity's type, such as "ci".
-        phrase: How an entity is likely to be spoken, such as "new york".
+        phrase: How an entity is likely to be spoken, such as "new york". Syntax has one if it
+            only repeats a word of the utterance.
         implies: The symbol that entity linking aligns with an entity's words, if any.
         binding: Equal for two occurrences of a variable exactly when they are the same variable.
         is_marker: Whether an entity is a marker, whose word is its `phrase`.
@@ -196,5 +197,7 @@ def normal_form(tree: Tree, spell: Callable[[Leaf], str] = lambda leaf: leaf.tok
 
 
 def template(tree: Tree) -> str:
-    """Returns the normal form with each entity replaced by its type."""
-    return normal_form(tree, lambda leaf: leaf.kind if leaf.role is Role.ENTITY else leaf.token)
+    """Returns the normal form with each entity replaced by its type, and without quoted words."""
+    return normal_form(
+        tree, lambda leaf: leaf.kind if leaf.role is Role.ENTITY or leaf.phrase else leaf.token
+    )

@@ -6,13 +6,13 @@ from typing import Any
 from ml_collections import ConfigDict, FieldReference
 
 from data_pipeline import InputError
-from semtag_jax.config.settings import TYPES, Settings
+from semtag_jax.config.settings import OF_THE_FAMILY, TYPES, Settings
 
 Values = Mapping[str, Any]
 
 # They apply in this order, one of each kind. The first of a kind is its default.
 KINDS = {
-    "network": ("lstm", "transformer", "roberta", "tsp", "bsp", "large"),
+    "network": ("lstm", "transformer", "roberta", "tsp", "bsp", "large", "minilm", "attach"),
     "method": ("st", "base", "as", "geca", "best"),
     "schedule": ("short", "paper", "smoke"),
 }
@@ -52,6 +52,12 @@ _PRESETS: dict[str, Values] = {
         "parser.warmup_steps": 300,
     },
     "roberta": {"parser.pretrained": "FacebookAI/roberta-base", "finetune.steps": 200},
+    "minilm": {
+        "parser.pretrained": "sentence-transformers/all-MiniLM-L6-v2",
+        "data.stem": False,
+        "finetune.steps": 200,
+    },
+    "attach": {"parser.family": "attach"},
     "tsp": _SHALLOW,
     "bsp": {
         **_SHALLOW,
@@ -120,6 +126,7 @@ _PRESETS: dict[str, Values] = {
     },
     "best,smoke": {"augment.substitution_pairs": 50},
     "roberta,smoke": _SHORT_FINETUNING,
+    "minilm,smoke": _SHORT_FINETUNING,
     "bsp,smoke": _SHORT_FINETUNING,
     "large,smoke": {"parser.size": 24},
 }
@@ -132,6 +139,7 @@ def build(
     per_preset: Mapping[str, Values] | None = None,
     defaults: Collection[str] = (),
     unsupported: Collection[str] = (),
+    choose_family: bool = False,
 ) -> ConfigDict:
     """Returns the base config with `settings` applied, and then the presets.
 
@@ -142,16 +150,30 @@ def build(
             "lstm,as" needs both presets, and applies after the later one.
         defaults: Presets to take in place of the first of their kind.
         unsupported: Presets to refuse.
+        choose_family: Whether `best` takes the family that suits the data, with the settings that
+            the family prefers, where the network allows that.
     """
     config = _defaults()
     config.presets = _choose(presets, defaults, unsupported)
     config.update_from_flattened_dict(settings or {})
+    network, method, _ = config.presets
+    is_free = choose_family and method == "best" and network in ("lstm", "minilm")
     for count, preset in enumerate(config.presets, start=1):
         for name, values in [*_PRESETS.items(), *(per_preset or {}).items()]:
             needs = set(name.split(","))
             if preset in needs and needs <= set(config.presets[:count]):
                 config.update_from_flattened_dict(values)
+        if preset == method and (is_free or network == "attach"):
+            config.update_from_flattened_dict(dict.fromkeys(OF_THE_FAMILY))
     return config
+
+
+def usual(presets: Collection[str]) -> Values:
+    """Returns the values that some presets give the keys which they leave to the family."""
+    values = Settings().flat()
+    for name in presets:
+        values |= _PRESETS.get(name, {})
+    return {key: values[key] for key in OF_THE_FAMILY if values[key] is not None}
 
 
 def _defaults() -> ConfigDict:

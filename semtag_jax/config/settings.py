@@ -78,6 +78,7 @@ class DecodeSettings:
     constrained: bool = False
     rerank: bool = False
     count_model: bool = False
+    read_cells: bool = False
     min_confidence: float = 0.0
 
 
@@ -119,6 +120,12 @@ class Settings:
         """The sections that are trained, in order."""
         return ["tagger"] * self.has_tagger + ["parser"] + ["finetune"] * bool(self.finetune.steps)
 
+    @property
+    def is_open(self) -> bool:
+        """Whether keys that have a usual value are left for the family to choose."""
+        values, usual = self.flat(), Settings().flat()
+        return any(values[key] is None and usual[key] is not None for key in OF_THE_FAMILY)
+
     def flat(self) -> dict[str, Any]:
         """Returns the values by dotted key."""
         return flatten(dataclasses.asdict(self))
@@ -153,6 +160,15 @@ def _types(section: type, prefix: str = "") -> Iterator[tuple[str, type]]:
 
 
 TYPES = dict(_types(Settings))
+
+_TUNED = {
+    *(field.name for field in dataclasses.fields(TaggerSettings)),
+    *("encoder_layers", "use_tags", "embedding_dropout", "label_smoothing"),
+    *("pretrained_learning_rate", "substitution_pairs", "value_pairs"),
+    *("beam_size", "length_penalty", "constrained", "rerank", "count_model", "read_cells"),
+}
+# The keys that suit one family and not another.
+OF_THE_FAMILY = tuple(key for key in TYPES if key.rpartition(".")[2] in _TUNED)
 
 
 def type_of(key: str) -> type:

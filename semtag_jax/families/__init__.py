@@ -1,17 +1,36 @@
 """The kinds of parser. Nothing outside this package asks which one it has."""
 
-from collections.abc import Sequence
+import contextlib
+import logging
 
-from data_pipeline.files import Example
+from data_pipeline import InputError
+from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.registry import Registry
+from semtag_jax.config import Settings
 from semtag_jax.families.coarse2fine import Coarse2FineFamily
 from semtag_jax.families.family import Attachment, Family, Guess, Lessons
 from semtag_jax.families.seq2seq import Seq2SeqFamily
+from semtag_jax.families.spans import SpanFamily
 
-FAMILIES: Registry[type[Family]] = Registry("family", [Seq2SeqFamily, Coarse2FineFamily])
+FAMILIES: Registry[type[Family]] = Registry(
+    "family", [Seq2SeqFamily, Coarse2FineFamily, SpanFamily]
+)
+
+logger = logging.getLogger(__name__)
 
 
-def suited_to(train: Sequence[Example]) -> str:
-    """Returns the name of the first family that can read these pairs."""
-    has_tables = train[0].context is not None
-    return next(n for n, kind in FAMILIES.items() if kind.preprocessor.reads_tables == has_tables)
+def suited_to(data: Dataset, settings: Settings) -> str:
+    """Returns the first family that claims the pairs and takes the settings, if they leave it open.
+
+    Otherwise it is the first that can read the pairs.
+    """
+    has_tables = data.splits["train"][0].context is not None
+    readers = [kind for kind in FAMILIES.values() if kind.preprocessor.reads_tables == has_tables]
+    for kind in readers if settings.is_open else ():
+        with contextlib.suppress(InputError):
+            kind.check(settings)
+            if reason := kind.suits(data):
+                logger.info("Family: %s, because %s", kind.name, reason)
+                return kind.name
+    logger.info("Family: %s, the default for such pairs", readers[0].name)
+    return readers[0].name

@@ -132,8 +132,12 @@ class Family(abc.ABC):
         """Returns what `learn` did, with what it needs to know of the meanings' structure."""
         return self
 
+    def to_json(self) -> dict[str, Any]:
+        """Returns what `load` finds in vocabularies.json."""
+        return self.vocabularies.to_json()
+
     def save(self, folder: RunFolder) -> None:
-        folder.write(VOCABULARIES, self.vocabularies.to_json())
+        folder.write(VOCABULARIES, self.to_json())
 
     @classmethod
     def load(cls, settings: Settings, folder: RunFolder) -> Self:

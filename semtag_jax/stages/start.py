@@ -68,15 +68,17 @@ def begin(request: Request) -> Iterator[Run]:
 
 def _completed(settings: Settings, data: Dataset, earlier: Settings | None) -> Settings:
     train = data.splits["train"]
+    saved = hosts.json_of_first(earlier.flat() if earlier else {})
+    name = settings.parser.family or saved.get("parser.family")
+    kind = families.FAMILIES[name or families.suited_to(data, settings)]
     settings = complete(
         dataclasses.replace(settings, data=data.settings),
         len(train),
-        hosts.json_of_first(earlier.flat() if earlier else {}),
-        family=families.suited_to(train),
+        saved,
+        preferred=kind.defaults(len(train)) | {"parser.family": kind.name},
         on_cpu=jax.default_backend() == "cpu",
     )
     validate(settings)
-    kind = families.FAMILIES[settings.parser.family]
     if kind.preprocessor.reads_tables != (has_tables := train[0].context is not None):
         raise InputError(
             f"parser.family={kind.name} does not read questions "

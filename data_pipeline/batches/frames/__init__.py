@@ -1,0 +1,1 @@
+"""Calls and intents as spans of their utterances."""

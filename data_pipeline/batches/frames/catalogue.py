@@ -1,0 +1,128 @@
+"""What training showed each label to take, and the way from parts back to a frame."""
+
+import collections
+import dataclasses
+import functools
+import itertools
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, Self
+
+from data_pipeline.batches.frames import forms
+from data_pipeline.batches.frames.parts import Aligned, Part, Slot, said
+from data_pipeline.formalisms.frames import WORDS, Frame, Value
+
+
+@dataclasses.dataclass(frozen=True)
+class Signature:
+    """The arguments of one label.
+
+    Attributes:
+        slots: Those that lie on words.
+        constants: Those that do not.
+        roles: The usual order of the roles.
+        is_root: Whether it can be a whole meaning.
+    """
+
+    slots: Sequence[Slot]
+    constants: Sequence[Slot]
+    roles: Sequence[str]
+    is_root: bool
+
+
+@dataclasses.dataclass(frozen=True)
+class Catalogue:
+    """The calls or intents of some training pairs.
+
+    Attributes:
+        signatures: By label.
+        repeated: The roles that a frame may fill several times.
+        as_spoken: Whether arguments are written in the utterance's order, not in a fixed one.
+    """
+
+    signatures: Mapping[str, Signature]
+    repeated: Collection[str]
+    as_spoken: bool = False
+
+    @classmethod
+    def learn(cls, pairs: Sequence[tuple[Aligned, Frame]], repeated: Collection[str]) -> Self:
+        parts, frames = collections.defaultdict(list), collections.defaultdict(list)
+        for aligned, root in pairs:
+            for part in (part for part in aligned.root.walk() if part.slot.source == "frame"):
+                parts[part.slot.name].append(part)
+            for frame in root.walk():
+                frames[frame.label].append(frame)
+        roots = {root.label for _, root in pairs}
+        signatures = {
+            label: Signature(
+                sorted({inner.slot for part in parts[label] for inner in part.parts}),
+                sorted({slot for part in parts[label] for slot in part.constants}),
+                _order(frames[label]),
+                label in roots,
+            )
+            for label in sorted(parts)
+        }
+        both = (cls(signatures, sorted(repeated), as_spoken) for as_spoken in (False, True))
+        return max(both, key=lambda c: sum(c.frame(aligned) == root for aligned, root in pairs))
+
+    def to_json(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+    @classmethod
+    def from_json(cls, fields: Mapping[str, Any]) -> Self:
+        def signature(slots: Any, constants: Any, **rest: Any) -> Signature:
+            return Signature([Slot(*s) for s in slots], [Slot(*s) for s in constants], **rest)
+
+        signatures = {label: signature(**own) for label, own in fields["signatures"].items()}
+        return cls(signatures, fields["repeated"], fields["as_spoken"])
+
+    @functools.cached_property
+    def labels(self) -> list[str]:
+        return list(self.signatures)
+
+    @functools.cached_property
+    def slots(self) -> dict[Slot, int]:
+        """Numbers the slots and constants of all labels, from 1."""
+        found = {s for own in self.signatures.values() for s in (*own.slots, *own.constants)}
+        return dict(zip(sorted(found), itertools.count(1)))
+
+    def frame(self, aligned: Aligned, *, keep_words: bool = False) -> Frame:
+        """Returns the frame of some parts. With `keep_words` it holds all of the utterance."""
+        pieces = aligned.pieces
+
+        def filler(part: Part) -> Frame | Value:
+            _, source, name, kind = part.slot
+            if source == "frame":
+                return frame(part)
+            words = said(pieces, part.start, part.end)
+            return Value(forms.written(words, name, kind) if source == "span" else name, kind)  # type: ignore[arg-type]
+
+        def frame(whole: Part) -> Frame:
+            parts = _with_words(whole) if keep_words else whole.parts
+            parts = (*parts, *(Part(slot, 0, 0) for slot in whole.constants))
+            arguments = [(part.slot.role, filler(part)) for part in parts]
+            if not (keep_words or self.as_spoken):
+                roles = self.signatures[whole.slot.name].roles
+                arguments.sort(key=lambda argument: roles.index(argument[0]))
+            return Frame(whole.slot.name, tuple(arguments))
+
+        return frame(aligned.root)
+
+
+def _with_words(whole: Part) -> Iterator[Part]:
+    words, place = Slot(WORDS, "span", "typed", "string"), whole.start
+    for part in whole.parts:
+        yield from [Part(words, place, part.start), part] if place < part.start else [part]
+        place = part.end
+    if place < whole.end:
+        yield Part(words, place, whole.end)
+
+
+def _order(frames: Sequence[Frame]) -> list[str]:
+    """Returns the roles, each as soon as the fewest others usually precede it."""
+    each = [list(dict.fromkeys(role for role, _ in frame.arguments)) for frame in frames]
+    before = collections.Counter(p for roles in each for p in itertools.combinations(roles, 2))
+    rest, order = sorted({role for roles in each for role in roles}), []
+    while rest:
+        order.append(min(rest, key=lambda b: sum(before[a, b] > before[b, a] for a in rest)))
+        rest.remove(order[-1])
+    return order

@@ -1,0 +1,163 @@
+"""The likeliest frames of an utterance, from the top down: its label, its arguments, and theirs."""
+
+import heapq
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from jaxtyping import Float
+
+from data_pipeline.batches.frames import forms
+from data_pipeline.batches.frames.catalogue import Catalogue
+from data_pipeline.batches.frames.parts import Part, Slot, said
+from semtag_jax.models.spans import Scores
+
+# A label or a span that is less likely than this is not looked into.
+_LEAST = math.log(0.005)
+_MOST_SPANS = 200
+_MOST_FRAMES = 64
+
+
+class Place(NamedTuple):
+    """A label on some pieces."""
+
+    label: str
+    start: int
+    end: int
+
+
+class Found(NamedTuple):
+    log_prob: float
+    part: Part
+
+
+class Search:
+    """The search of one utterance. It asks for the scores of at most `_MOST_FRAMES` places."""
+
+    def __init__(
+        self, catalogue: Catalogue, pieces: Sequence[str], size: int, first: Scores
+    ) -> None:
+        """`first` is for the likeliest label, and `size` that of the beam."""
+        self._catalogue, self._pieces, self._size = catalogue, pieces, size
+        labels = np.argsort(-first.labels)[:size]
+        self._roots = {
+            Place(catalogue.labels[label], 0, len(pieces)): float(first.labels[label])
+            for label in labels
+            if first.labels[label] > first.labels[labels[0]] + _LEAST
+        }
+        self._frames: dict[Place, list[Found]] = {}
+        self.tell(next(iter(self._roots)), first)
+
+    def wanted(self) -> list[Place]:
+        """Returns the places whose scores are needed next."""
+        found = (each.part for own in self._frames.values() for each in own)
+        inner = (_place(p) for part in found for p in part.parts if p.slot.source == "frame")
+        new = [p for p in dict.fromkeys([*self._roots, *inner]) if p not in self._frames]
+        return new[: _MOST_FRAMES - len(self._frames)]
+
+    def tell(self, place: Place, scores: Scores) -> None:
+        """Finds the likeliest arguments of a frame, but not yet what is within them."""
+        signature, numbers = self._catalogue.signatures[place.label], self._catalogue.slots
+        spans = np.asarray(scores.spans)[place.start : place.end]
+        beam = self._spans(place, spans[..., [numbers[slot] for slot in signature.slots]])
+        for role, slots in itertools.groupby(signature.constants, lambda slot: slot.role):
+            logits = {(): 0.0} | {(s,): float(scores.constants[numbers[s]]) for s in slots}
+            total = np.logaddexp.reduce([*logits.values()])
+            beam = self._best(
+                Found(log_prob + logit - total, part._replace(constants=part.constants + chosen))
+                for log_prob, part in beam
+                for chosen, logit in logits.items()
+                if not (chosen and any(inner.slot.role == role for inner in part.parts))
+            )
+        self._frames[place] = beam
+
+    def results(self) -> list[Found]:
+        """Returns at least one whole meaning, the likeliest first."""
+        done: dict[Place, list[Found]] = {}
+
+        def whole(place: Place) -> list[Found]:
+            if place not in done:
+                done[place] = []  # So a frame cannot hold itself.
+                done[place] = self._best(
+                    f for own in self._frames.get(place, []) for f in fill(own)
+                )
+            return done[place]
+
+        def fill(found: Found) -> list[Found]:
+            beam = [Found(found.log_prob, found.part._replace(parts=()))]
+            for part in found.part.parts:
+                inner = whole(_place(part)) if part.slot.source == "frame" else [Found(0, part)]
+                beam = self._best(
+                    Found(a + b, frame._replace(parts=(*frame.parts, new._replace(slot=part.slot))))
+                    for (a, frame), (b, new) in itertools.product(beam, inner)
+                )
+            # A frame with no label is a mere list.
+            return [each for each in beam if each.part.slot.name or each.part.parts]
+
+        roots = self._roots.items()
+        found = self._best(Found(own + p, part) for at, own in roots for p, part in whole(at))
+        label = next(filter(None, [*(at.label for at in self._roots), *self._catalogue.labels]), "")
+        return found or [Found(-99.0, Part(Slot("", "frame", label), 0, len(self._pieces)))]
+
+    def _spans(self, place: Place, scores: Float[np.ndarray, "n 3 slots"]) -> list[Found]:
+        """Goes through the likely spans from left to right, keeping the best sets of them."""
+        slots, offset = self._catalogue.signatures[place.label].slots, place.start
+        spans, after = likely_spans(scores)
+        beam = [Found(-after[0], Part(Slot("", "frame", place.label), place.start, place.end))]
+        for start, end, number, score in spans:
+            new = Part(slots[number], offset + start, offset + end)
+            beam += [
+                Found(log_prob + score, part._replace(parts=(*part.parts, new)))
+                for log_prob, part in beam
+                if self._fits(new, part.parts)
+            ]
+            if len(beam) > 4 * self._size:
+                reached = (f.part.parts[-1].end - offset if f.part.parts else 0 for f in beam)
+                hopes = [f[0] + after[max(at, start)] for f, at in zip(beam, reached, strict=True)]
+                beam = [beam[index] for index in np.argsort(hopes)[-4 * self._size :]]
+        return self._best(iter(beam))
+
+    def _fits(self, new: Part, earlier: Sequence[Part]) -> bool:
+        role, source, form, kind = new.slot
+        if earlier and new.start < earlier[-1].end:
+            return False
+        if role not in self._catalogue.repeated and any(p.slot.role == role for p in earlier):
+            return False
+        words = said(self._pieces, new.start, new.end)
+        return source != "span" or forms.written(words, form, kind) is not None
+
+    def _best(self, found: Iterator[Found]) -> list[Found]:
+        return heapq.nlargest(self._size, found, key=lambda each: each.log_prob)
+
+
+def likely_spans(
+    scores: Float[np.ndarray, "n 3 slots"],
+) -> tuple[list[tuple[Any, ...]], list[float]]:
+    """Returns (start, end, slot, score) of the spans with large marginals, from left to right.
+
+    Beside them is `models.spans.log_partition` of the words from each place on.
+    """
+    n, (start, inside, end) = len(scores), scores.astype(float).swapaxes(0, 1)
+    if not scores.size:
+        return [], [0.0] * (n + 1)
+    running = inside.cumsum(axis=0)
+    spans = (start + inside - running)[:, None] + (end + running)  # [first, last, slot]
+    peak = spans.max(axis=-1)
+    totals = peak + np.log(np.exp(spans - peak[..., None]).sum(axis=-1))
+    before, after = np.zeros((2, n + 1))
+    for i, j in zip(range(n), reversed(range(n)), strict=True):
+        before[i + 1] = np.logaddexp.reduce(before[: i + 1] + totals[: i + 1, i], initial=before[i])
+        after[j] = np.logaddexp.reduce(totals[j, j:] + after[j + 1 :], initial=after[j + 1])
+    outside = np.where(np.tri(n, dtype=bool).T, before[:n, None] + after[1:] - after[0], -np.inf)
+    marginals = (spans + outside[..., None]).ravel()
+    kept = np.flatnonzero(marginals > _LEAST)
+    kept = np.sort(kept[np.argsort(-marginals[kept])[:_MOST_SPANS]])
+    first, last, slot = np.unravel_index(kept, spans.shape)
+    columns = first, last + 1, slot, spans[first, last, slot]
+    return list(zip(*(column.tolist() for column in columns), strict=True)), after.tolist()
+
+
+def _place(part: Part) -> Place:
+    return Place(part.slot.name, part.start, part.end)
