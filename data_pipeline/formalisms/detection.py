@@ -6,9 +6,11 @@ from typing import Any
 from data_pipeline import MeaningError
 from data_pipeline.formalisms.conjunctions import Conjunctions
 from data_pipeline.formalisms.formalism import Formalism
+from data_pipeline.formalisms.frames import Framed
 from data_pipeline.formalisms.labelled_brackets import LabelledBrackets
 from data_pipeline.formalisms.lambda_calculus import LambdaCalculus
 from data_pipeline.formalisms.sql import Sql
+from data_pipeline.formalisms.structured import Calls, Json
 from data_pipeline.formalisms.table_sql import TableSql
 from data_pipeline.formalisms.terms import Terms
 from data_pipeline.formalisms.tokens import Tokens
@@ -16,7 +18,8 @@ from data_pipeline.registry import Registry
 
 # Of two that read as many meanings, the earlier is detected.
 FORMALISMS: Registry[type[Formalism]] = Registry(
-    "formalism", [Sql, Conjunctions, LabelledBrackets, LambdaCalculus, Terms, TableSql, Tokens]
+    "formalism",
+    [Sql, Conjunctions, Json, Calls, LabelledBrackets, LambdaCalculus, Terms, TableSql, Tokens],
 )
 
 _SAMPLE_SIZE = 200
@@ -31,6 +34,11 @@ def detect(meanings: Sequence[str]) -> Formalism:
     best: Formalism = Tokens()
     most = len(sample) // 2
     for kind in FORMALISMS.with_plugins().values():
+        # Terms and λ-calculus read almost any brackets, and so would win by the malformed rows.
+        if isinstance(best, Framed) and kind in (LambdaCalculus, Terms):
+            continue
+        if issubclass(kind, Framed) and not kind.suits(sample):
+            continue
         evidence = list(filter(kind.resembles, sample))
         for formalism in kind.variants() if evidence else ():
             if (
@@ -43,8 +51,12 @@ def detect(meanings: Sequence[str]) -> Formalism:
 
 def from_json(fields: Mapping[str, Any]) -> Formalism:
     """Undoes `Formalism.to_json`."""
-    notation = {key: tuple(v) if isinstance(v, list) else v for key, v in fields.items()}
+    notation = {key: _frozen(value) for key, value in fields.items()}
     return FORMALISMS[str(notation.pop("name"))](**notation)  # type: ignore[arg-type]
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
 def _reads(formalism: Formalism, meaning: str) -> bool:

@@ -47,6 +47,11 @@ def several(frames: Sequence[Frame]) -> Frame:
 class Framed(Formalism):
     """A formalism whose meanings are frames."""
 
+    @classmethod
+    def suits(cls, meanings: Sequence[str]) -> bool:
+        """Returns whether meanings that a logic could read as well are, on the whole, frames."""
+        return True
+
     @property
     def keeps_words(self) -> bool:
         """Whether a meaning holds all of its utterance: what no argument takes, as `WORDS`."""

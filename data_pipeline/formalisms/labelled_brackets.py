@@ -18,8 +18,10 @@ from data_pipeline.formalisms.frames import WORDS, Frame, Framed, Value, several
 from data_pipeline.formalisms.spacing import mostly
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree
 
-_START = re.compile(r"\s*(\[\s*[^\W\d]|\(\s*(?!LAMBDA\b)[A-Z])[\w:.$/-]*[\s\[\])]")
-_TWICE_USED_VARIABLE = re.compile(r"(\$\w+)\b.*\1\b")
+_START = re.compile(r"\s*[\[(]\s*[^\W\d][\w:.$/-]*[\s\[\]()]")
+_CAPITALISED = re.compile(r"\s*(\[|\(\s*(?!SELECT\b)[A-Z])")
+_PROSE = re.compile(r"\w \w+ \w+ \(|\) \w+ \w")
+_VARIABLE = re.compile(r"\(\s*_?(?i:lambda)\b|\(\s*\S+\s+(\$\w+)\b.*\1\b")
 # Numeric character references, as in XML. A backslash would not do: corpora have it as a word.
 _REFERENCE = re.compile(r"&#([1-3]?[0-9]{1,4});")
 _UNSAFE = rf"(?={_REFERENCE.pattern})&|[^\S ]|[\0-\x1f\x7f]|(?<!\S) | (?!\S)"
@@ -46,9 +48,16 @@ class LabelledBrackets(Framed):
 
     @classmethod
     def resembles(cls, meaning: str) -> bool:
-        # λ-calculus has round brackets too, but variables, and predicates in lower case.
-        is_lambda = meaning.startswith("(") and _TWICE_USED_VARIABLE.search(meaning)
-        return bool(_START.match(meaning) and not is_lambda)
+        return bool(_START.match(meaning))
+
+    @classmethod
+    def suits(cls, meanings: Sequence[str]) -> bool:
+        """λ-calculus parses too, but has variables, predicates in lower case, and no prose."""
+        capitalised, prose, variables = (
+            sum(map(bool, map(find, meanings)))
+            for find in (_CAPITALISED.match, _PROSE.search, _VARIABLE.search)
+        )
+        return 3 * max(capitalised, prose) > len(meanings) >= 20 * variables
 
     @classmethod
     def variants(cls) -> list[Self]:
