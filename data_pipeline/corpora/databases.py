@@ -10,6 +10,11 @@ from data_pipeline.files.example import Splits, tables_of
 from data_pipeline.formalisms import Formalism, Sql, TableSql
 
 
+def key(formalism: Formalism) -> str:
+    """Returns the key that names the file on which a formalism's meanings run."""
+    return "data.database" if isinstance(formalism, Sql) else "data.facts"
+
+
 def executor(settings: DataSettings, formalism: Formalism) -> Executor | None:
     """Returns what runs the meanings, if anything can."""
     if isinstance(formalism, TableSql):
@@ -22,11 +27,13 @@ def executor(settings: DataSettings, formalism: Formalism) -> Executor | None:
 def entries(settings: DataSettings) -> list[linking.Entry]:
     """Returns the names in the lexicons, the database and the fact base."""
     found = linking.read_lexicon(settings.lexicon) if settings.lexicon else []
+    corpus = corpora.find(settings.corpus)
     if settings.corpus_lexicon:
-        found += corpora.find(settings.corpus).lexicon()
+        found += corpus.lexicon()
     if path := _file(settings, "database"):
         found += linking.read_database(path)
-    if path := _file(settings, "facts"):
+    # A corpus with a lexicon has its names there, for `data.corpus_lexicon` to give or withhold.
+    if (settings.facts or corpus.lexicon is list) and (path := _file(settings, "facts")):
         found += geoquery.entries(path)
     return found
 
@@ -46,5 +53,8 @@ def _file(settings: DataSettings, key: str) -> pathlib.Path | None:
         source = getattr(corpora.find(settings.corpus), key)
         return source and downloads.fetch([source])[0]
     if not (path := paths.local(name)).is_file():
-        raise InputError(f"there is no file {path}. Give its path in --config.data.{key}.")
+        raise InputError(
+            f"there is no file {path}. Give its path in --config.data.{key}, "
+            "or to `predict` and `serve` in --database."
+        )
     return path

@@ -2,8 +2,28 @@
 
 import abc
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from data_pipeline.files import Example
+from data_pipeline.files import Example, Table
+from data_pipeline.files.table import Cell
+
+Rows = tuple[tuple[Cell, ...], ...]
+
+
+class Answer(NamedTuple):
+    """What a meaning returns.
+
+    Attributes:
+        meaning: As it was run. An executor may respell its values to fit the data.
+        columns: The name of each column.
+        rows: Values that JSON can hold.
+        whole: False if there are more rows than these.
+    """
+
+    meaning: str
+    columns: tuple[str, ...]
+    rows: Rows
+    whole: bool = True
 
 
 class Executor(abc.ABC):
@@ -12,6 +32,10 @@ class Executor(abc.ABC):
     @abc.abstractmethod
     def compare(self, prediction: str, example: Example) -> bool | None:
         """Returns whether the prediction gives the gold answer, or None if the gold fails."""
+
+    @abc.abstractmethod
+    def run(self, meaning: str, table: Table | None = None) -> Answer:
+        """Returns the answer to show, or raises `MeaningError`. `table` is the question's own."""
 
     def schema(self) -> Mapping[str, Sequence[str]]:
         """Returns the columns of each SQL table, if queries can be checked against them."""

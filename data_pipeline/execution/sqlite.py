@@ -12,8 +12,9 @@ import threading
 from collections.abc import Iterable, Mapping, Sequence
 
 from data_pipeline import InputError, MeaningError
-from data_pipeline.execution.executor import Executor
-from data_pipeline.files import Example, paths
+from data_pipeline.execution.executor import Answer, Executor
+from data_pipeline.files import Example, Table, paths
+from data_pipeline.files.table import Cell
 from data_pipeline.formalisms import Sql
 from data_pipeline.formalisms.literals import fill_markers, quote
 
@@ -21,6 +22,7 @@ ResultRow = tuple[int | float | str | bytes | None, ...]
 
 TOLERANCE = 1e-6
 MAX_ROWS = 1_000_000
+MAX_ROWS_SHOWN = 1000
 
 _MAX_VALUE_BYTES = 10_000_000
 _STEPS_PER_STOP_CHECK = 1000
@@ -75,14 +77,28 @@ class SqliteExecutor(Executor):
         self, query: str, entities: Sequence[tuple[str, str]] = (), *, max_rows: int = MAX_ROWS
     ) -> list[ResultRow] | None:
         """Returns the rows, or None if the query fails, writes, or passes the time or row limit."""
-        with contextlib.closing(self._connect()) as connection:
-            try:
-                rows = _fetch(
-                    connection, _statement(query, entities), max_rows + 1, self.time_limit
-                )
-            except (sqlite3.Error, ValueError, TimeoutError):  # ValueError: no query, or bad text.
-                return None
+        try:
+            _, rows = self._select(query, entities, max_rows + 1)
+        except MeaningError:
+            return None
         return rows if len(rows) <= max_rows else None
+
+    def run(self, meaning: str, table: Table | None = None) -> Answer:
+        columns, rows = self._select(meaning, (), MAX_ROWS_SHOWN + 1)
+        shown = tuple(tuple(map(_shown, row)) for row in rows[:MAX_ROWS_SHOWN])
+        return Answer(meaning, columns, shown, whole=len(rows) == len(shown))
+
+    def _select(
+        self, query: str, entities: Sequence[tuple[str, str]], count: int
+    ) -> tuple[tuple[str, ...], list[ResultRow]]:
+        """Returns the names of the columns, and the first `count` rows."""
+        try:
+            with contextlib.closing(self._connect()) as connection:
+                return _fetch(connection, _statement(query, entities), count, self.time_limit)
+        except TimeoutError:
+            raise MeaningError(f"the query was stopped after {self.time_limit:g} seconds") from None
+        except (sqlite3.Error, ValueError) as error:  # ValueError: no query, or bad text.
+            raise MeaningError(f"the query failed: {error}") from error
 
     def _connect(self) -> sqlite3.Connection:
         address = paths.local(self.path).absolute().as_uri()
@@ -121,15 +137,25 @@ def _statement(query: str, entities: Sequence[tuple[str, str]]) -> str:
     return fill_markers(query, dict(entities), "'")
 
 
-def _fetch(connection: sqlite3.Connection, sql: str, count: int, seconds: float) -> list[ResultRow]:
+def _fetch(
+    connection: sqlite3.Connection, sql: str, count: int, seconds: float
+) -> tuple[tuple[str, ...], list[ResultRow]]:
     """Works in another thread: sqlite3 discards what a signal handler raises in a callback."""
-    stop = threading.Event()
+    stop, cursor = threading.Event(), connection.cursor()
     connection.set_progress_handler(stop.is_set, _STEPS_PER_STOP_CHECK)
     with concurrent.futures.ThreadPoolExecutor(1) as pool:
         try:
-            return pool.submit(lambda: connection.execute(sql).fetchmany(count)).result(seconds)
+            rows = pool.submit(lambda: cursor.execute(sql).fetchmany(count)).result(seconds)
         finally:
             stop.set()
+    return tuple(name for name, *_ in cursor.description or ()), rows
+
+
+def _shown(value: Cell | bytes) -> Cell:
+    """JSON has no bytes and no infinity."""
+    if isinstance(value, bytes):
+        return f"x'{value.hex()}'"
+    return str(value) if isinstance(value, float) and math.isinf(value) else value
 
 
 def _is_ordered(query: str) -> bool:

@@ -9,7 +9,7 @@ import unicodedata
 from typing import Any
 
 from data_pipeline import MeaningError
-from data_pipeline.execution.executor import Executor
+from data_pipeline.execution.executor import Answer, Executor
 from data_pipeline.files import Example, Table, numbers
 from data_pipeline.files.table import Cell
 from data_pipeline.formalisms.table_sql import (
@@ -49,6 +49,15 @@ class TableExecutor(Executor):
         if not (table and table.rows) or (gold := _multiset(example.meaning, table)) is None:
             return None
         return _multiset(prediction, table) == gold
+
+    def run(self, meaning: str, table: Table | None = None) -> Answer:
+        assert table is not None
+        meaning, cells = answer(meaning, table)
+        query = Query.read(meaning)
+        name = (
+            query.column if query.aggregator == "SELECT" else f"{query.aggregator}({query.column})"
+        )
+        return Answer(meaning, (name,), tuple((cell,) for cell in cells))
 
 
 def official(prediction: str, table: Table) -> dict[str, Any]:

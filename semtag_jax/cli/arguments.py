@@ -13,9 +13,10 @@ from data_pipeline.files import paths
 _COMMANDS = {
     "train": "train or resume, then evaluate (the default command)",
     "predict": "parse questions with a trained run",
+    "serve": "parse questions over HTTP, and on a page",
     "evaluate": "score a trained run on a file of pairs, or again on its own held-out pairs",
     "report": "write a run's report.html, or compare two runs",
-    "export": "write a run's words, tags and meanings as line-parallel files",
+    "export": "write a run's words, tags and meanings as line-parallel files, or its parser",
     "split": "split a file of pairs into train, dev and test, and audit the split",
     "sweep": "train presets × seeds, and tabulate the scores",
 }
@@ -25,6 +26,7 @@ _KEYS = {
     "train": ("",),
     "sweep": ("",),
     "predict": ("decode.",),
+    "serve": ("decode.",),
     "evaluate": ("decode.", "data.database", "data.facts", "data.split", *_READING),
     "split": ("data.formalism", "data.dialect", *_READING),
 }
@@ -94,17 +96,23 @@ def _parser(command: str) -> _Parser:
         add("--workdir", type=_path, required=True, help=f"the {folder}")
     plugin = "a Python file that adds a formalism, corpus or family; may be repeated"
     add("--plugin", type=_path, action="append", default=[], metavar="FILE", help=plugin)
-    if command in ("predict", "evaluate"):
+    if command in ("predict", "serve", "evaluate"):
         ensemble = "another run on the same data to search together with; may be repeated"
         add("--ensemble", type=_path, action="append", default=[], metavar="DIR", help=ensemble)
+    if command in ("predict", "serve"):
+        add("--table", type=_path, help="a CSV file to ask about, for a run on tables")
+        add("--database", type=_path, help="a SQLite file or Prolog facts, in place of the run's")
     match command:
         case "predict":
             add("questions", nargs="*", help="by default, the lines of standard input")
             add("--input", type=_path, help="a file with one question on each line")
-            add("--table", type=_path, help="a CSV file to ask about, for a run on tables")
+            add("--answer", action="store_true", help="also print the rows that a meaning returns")
             add("--n_best", type=_positive, default=1, help="how many parses for each question")
             add("--tags", action="store_true", help="also print the tags")
             add("--json", action="store_true", help="print JSON Lines, with tags and scores")
+        case "serve":
+            add("--host", default="127.0.0.1", help="the address to listen on; by default loopback")
+            add("--port", type=_port, default=8000, help="by default 8000; 0 takes any free one")
         case "evaluate":
             add("--input", type=_path, help="a file of pairs")
             add("--output", type=_path, help="a new JSON Lines file for the predictions")
@@ -113,6 +121,8 @@ def _parser(command: str) -> _Parser:
             add("--against", type=_path, help="another run on the same test pairs")
         case "export":
             add("--output", type=_path, required=True, help="the folder to write to")
+            formats = "the tagged pairs as text (the default), or only what prediction needs"
+            add("--format", choices=("tags", "parser"), default="tags", help=formats)
         case "split":
             add("--input", type=_path, required=True, help="a file of pairs")
             add("--output", type=_path, required=True, help="the folder to write to")
@@ -147,4 +157,10 @@ def _path(text: str) -> epath.Path:
 def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"expected a port from 0 to 65535, not {text!r}")
     return int(text)

@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import importlib.util
 import json
 import logging
 
@@ -10,6 +11,7 @@ from etils import epath
 from data_pipeline import InputError
 from data_pipeline.corpora import audit, databases, own_data
 from data_pipeline.files import Example, pairs_file, paths
+from data_pipeline.files.table import read_table
 from data_pipeline.formalisms import tree
 from semtag_jax import run_folder, runtime
 from semtag_jax.cli import predict
@@ -34,6 +36,7 @@ def run(options: argparse.Namespace) -> int:
     command = {
         "train": _train,
         "predict": _predict,
+        "serve": _serve,
         "evaluate": _evaluate,
         "report": _report,
         "export": _export,
@@ -65,6 +68,15 @@ def _summarize(record: jobs.Record, workdir: epath.Path) -> None:
 
 def _predict(options: argparse.Namespace) -> None:
     predict.predict(_load(options), options)
+
+
+def _serve(options: argparse.Namespace) -> None:
+    if not all(map(importlib.util.find_spec, ("fastapi", "uvicorn"))):
+        raise InputError("serve needs FastAPI and uvicorn. Install the `serve` extra.")
+    from semtag_jax import serving
+
+    table = read_table(options.table) if options.table else None
+    serving.serve(_load(options), options.host, options.port, table)
 
 
 def _evaluate(options: argparse.Namespace) -> None:
@@ -115,7 +127,8 @@ def _report(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
-    print(*export.export(options.workdir, options.output), sep="\n")
+    write = export.export_parser if options.format == "parser" else export.export
+    print(*write(options.workdir, options.output), sep="\n")
 
 
 def _split(options: argparse.Namespace) -> None:
@@ -154,7 +167,8 @@ def _sweep(options: argparse.Namespace) -> int:
 
 
 def _load(options: argparse.Namespace) -> Parser:
-    parser = Parser.load(options.workdir, ensemble=options.ensemble)
+    database = getattr(options, "database", None)
+    parser = Parser.load(options.workdir, ensemble=options.ensemble, database=database)
     # The run's own values of these describe its training files.
     reading = {"data.columns": (), "data.skip_bad_rows": False}
     return parser.with_settings(reading | loading.read_values(options.overrides))

@@ -1,18 +1,21 @@
-"""`semtag predict`: one line of output for each line of input."""
+"""`semtag predict`: one line of output for each line of input, and any rows below it."""
 
 import argparse
 import contextlib
+import functools
 import json
 import logging
 import sys
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
 from data_pipeline import InputError
 from data_pipeline.files import read_lines
-from data_pipeline.files.table import read_table
+from data_pipeline.files.table import Cell, read_table
 from semtag_jax.evaluation import printing
 from semtag_jax.parsing import Parse, Parser
+from semtag_jax.parsing.parse import reply
 
 _CHUNK = 512
 
@@ -22,24 +25,28 @@ logger = logging.getLogger(__name__)
 def predict(parser: Parser, options: argparse.Namespace) -> None:
     """Prints the parses, and logs what is doubtful about each."""
     table = read_table(options.table) if options.table else None
-    parser.parse([], table)  # Refuses a table, or the lack of one, before any input is awaited.
+    shows_rows = options.answer or bool(options.database)
+    parse_all = functools.partial(
+        parser.parse, table=table, n_best=options.n_best, answer=shows_rows or bool(table)
+    )
+    parse_all([])  # Refuses a table or a database, or the lack of one, before awaiting any input.
     number = 0
     for questions in _batches(options):
-        parses = parser.parse(questions, table, n_best=options.n_best)
-        for question, parse in zip(questions, parses, strict=True):
+        for question, parse in zip(questions, parse_all(questions), strict=True):
             number += 1
-            answer = {}
-            if table:
-                parse, answer["answer"] = parse.answered(table)
+            line = _line(parse, scores=options.n_best > 1, tags=options.tags)
             if options.json:
-                print(_json({"question": question, **parse.to_json(), **answer}))
+                print(_json(reply(question, parse, table)))
+            elif shows_rows:
+                print(line, *_grid(parse), "", sep="\n")
             else:
-                line = _line(parse, scores=options.n_best > 1, tags=options.tags)
-                print(line, *map(_json, answer.values()), sep="\t")
+                print(
+                    line + (f"\t{_json(reply(question, parse, table)['answer'])}" if table else "")
+                )
             if parse.unknown_words:
                 logger.info("line %d: unknown words: %s", number, " ".join(parse.unknown_words))
-            if parse.error and question.strip():
-                logger.warning("line %d: %s", number, parse.error)
+            for problem in filter(None, (*parse.warnings, question.strip() and parse.error)):
+                logger.warning("line %d: %s", number, problem)
         sys.stdout.flush()
 
 
@@ -82,3 +89,29 @@ def _line(parse: Parse, *, scores: bool, tags: bool) -> str:
     if tags and parse.words:
         cells.append(printing.tagged(parse.words, parse.tags))
     return "\t".join(" ".join(cell.splitlines()) for cell in cells)
+
+
+def _grid(parse: Parse) -> list[str]:
+    """Returns the lines of a table of the rows, and a count."""
+    if parse.rows is None:
+        return []
+    texts = [list(map(_text, row)) for row in (parse.columns, *parse.rows)]
+    widths = [max(map(_width, column)) for column in zip(*texts, strict=True)]
+    texts.insert(1, ["-" * width for width in widths])
+    padded = (
+        (text + " " * (width - _width(text)) for text, width in zip(row, widths, strict=True))
+        for row in texts
+    )
+    count = len(parse.rows)
+    return [*("  ".join(row).rstrip() for row in padded), f"({count} row{'s' * (count != 1)})"]
+
+
+def _text(cell: Cell) -> str:
+    """Escapes line breaks, and all else that would steer a terminal."""
+    text = "NULL" if cell is None else str(cell)
+    return "".join(repr(c)[1:-1] if unicodedata.category(c) == "Cc" else c for c in text)
+
+
+def _width(text: str) -> int:
+    wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text)
+    return len(text) + wide - sum(bool(unicodedata.combining(c)) for c in text)

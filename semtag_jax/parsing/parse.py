@@ -5,9 +5,8 @@ from typing import Any, Self
 
 from data_pipeline import MeaningError
 from data_pipeline.batches import Tags
-from data_pipeline.execution import tables
+from data_pipeline.execution import Executor, Rows
 from data_pipeline.files import Table
-from data_pipeline.files.table import Cell
 from data_pipeline.text import Span
 from semtag_jax.families import Attachment
 
@@ -17,12 +16,13 @@ class Parse:
     """One answer to one question.
 
     Attributes:
-        meaning: In the notation of the training pairs. Empty if the question could not be read.
+        meaning: In the notation of the training pairs. Empty if the question could not be read,
+            or was declined.
         words: The question's words as typed. A linked name is one word.
         tags: The symbol of each word, or None.
         score: The log-probability of the meaning and of its entity links, over the meaning's
-            length to the power `decode.length_penalty`. None if the question could not be read.
-        error: Why the meaning is not valid, or None.
+            length to the power `decode.length_penalty`. None if there is no meaning.
+        error: Why there is no meaning, or why it is not valid, or None.
         truncated: Whether decoding was stopped at `decode.max_length`.
         unknown_words: The words that training never saw.
         alternatives: The next best parses, when more than one was asked for.
@@ -31,6 +31,8 @@ class Parse:
         data: The meaning as data that `json.dumps` takes, if its notation has such a form.
         arcs: How the words were attached to each other, by a parser that does that.
         warnings: What is doubtful about a parse that may still be valid.
+        columns: The names of the columns of `rows`.
+        rows: What the meaning returns, if that was asked for and it could be run.
     """
 
     meaning: str = ""
@@ -46,6 +48,8 @@ class Parse:
     data: Any = dataclasses.field(default=None, hash=False)
     arcs: tuple[Attachment, ...] = ()
     warnings: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    rows: Rows | None = None
 
     @property
     def valid(self) -> bool:
@@ -53,14 +57,42 @@ class Parse:
         return self.error is None
 
     def to_json(self) -> dict[str, Any]:
-        alternatives = [other.to_json() for other in self.alternatives]
-        return {**dataclasses.asdict(self), "valid": self.valid, "alternatives": alternatives}
+        return vars(self) | {
+            "alternatives": [other.to_json() for other in self.alternatives],
+            "spans": list(map(dataclasses.asdict, self.spans)),
+            "arcs": list(map(dataclasses.asdict, self.arcs)),
+            "valid": self.valid,
+        }
 
-    def answered(self, table: Table) -> tuple[Self, list[Cell] | None]:
-        """Returns the parse with its values spelled as the table has them, and its answer."""
+    def declined(self, threshold: float) -> Self:
+        """Returns the parse, or if its confidence is below the threshold, no meaning and why."""
+        if self.confidence >= threshold:
+            return self
+        reason = (
+            f"the confidence, {self.confidence:.3g}, is below decode.min_confidence ({threshold})"
+        )
+        if self.unknown_words:
+            reason += f", and training never saw: {' '.join(self.unknown_words)}"
+        kept = "words", "tags", "truncated", "unknown_words", "confidence", "warnings"
+        return type(self)(error=self.error or reason, **{name: vars(self)[name] for name in kept})
+
+    def answered(self, executor: Executor, table: Table | None = None) -> Self:
+        """Returns the parse and its alternatives with their rows. One that fails gets an error."""
+        alternatives = tuple(other.answered(executor, table) for other in self.alternatives)
+        parse = dataclasses.replace(self, alternatives=alternatives)
+        if not self.valid:
+            return parse
         try:
-            meaning, cells = tables.answer(self.meaning, table)
+            meaning, columns, rows, whole = executor.run(self.meaning, table)
         except MeaningError as error:
-            return dataclasses.replace(self, error=self.error or str(error), confidence=0.0), None
-        alternatives = tuple(other.answered(table)[0] for other in self.alternatives)
-        return dataclasses.replace(self, meaning=meaning, alternatives=alternatives), cells
+            return dataclasses.replace(parse, error=str(error), confidence=0.0)
+        cut = () if whole else (f"there are more rows than these {len(rows):,}",)
+        return dataclasses.replace(
+            parse, meaning=meaning, columns=columns, rows=rows, warnings=self.warnings + cut
+        )
+
+
+def reply(question: str, parse: Parse, table: Table | None = None) -> dict[str, Any]:
+    """Returns the object that `predict --json` prints. A table's one column is also `answer`."""
+    cells = None if parse.rows is None or not table else [cell for (cell,) in parse.rows]
+    return {"question": question, **parse.to_json(), **({"answer": cells} if table else {})}

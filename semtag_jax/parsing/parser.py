@@ -9,6 +9,8 @@ from typing import Any, Self
 
 from data_pipeline import InputError
 from data_pipeline.batches import Preprocessor, Vocabularies
+from data_pipeline.corpora import databases
+from data_pipeline.execution import Executor
 from data_pipeline.files import Table, paths
 from data_pipeline.files.table import one_each
 from data_pipeline.linking import Reading
@@ -35,12 +37,19 @@ class Parser:
     guide: Guide = dataclasses.field(default_factory=Guide)
 
     @classmethod
-    def load(cls, workdir: paths.Name, *, ensemble: Sequence[paths.Name] = ()) -> Self:
+    def load(
+        cls,
+        workdir: paths.Name,
+        *,
+        ensemble: Sequence[paths.Name] = (),
+        database: paths.Name | None = None,
+    ) -> Self:
         """Opens a finished run, for raw questions. Raises `InputError` if there is none.
 
         Args:
             workdir: The run folder.
             ensemble: More runs on the same data, such as other seeds, to search with together.
+            database: The SQLite file or the Prolog facts to answer from, in place of the run's.
         """
         if isinstance(ensemble, str | os.PathLike):
             raise InputError("ensemble takes a list of run folders")
@@ -53,6 +62,13 @@ class Parser:
             preprocessor = backend.family.preprocessor.from_json(saved).for_raw_questions()
         with folder.reading(GUIDE):
             guide = Guide.from_json(folder.read(GUIDE)) if folder.has(GUIDE) else Guide()
+        if database and preprocessor.reads_tables:
+            raise InputError("this run answers from each question's table, so it takes no database")
+        if database and not paths.parse(database).exists():
+            raise InputError(f"there is no database {database}. Check the path.")
+        if database := database or folder.database():
+            key = databases.key(preprocessor.formalism)
+            settings = settings.with_values({key: os.fspath(database)})
         parser = cls(settings, preprocessor, backend, guide)
         for path, other in zip(ensemble, others, strict=True):
             if other._language() != parser._language():
@@ -72,7 +88,12 @@ class Parser:
         return self.backend.family.vocabularies
 
     def parse(
-        self, questions: Sequence[str], table: _Tables = None, *, n_best: int = 1
+        self,
+        questions: Sequence[str],
+        table: _Tables = None,
+        *,
+        n_best: int = 1,
+        answer: bool = False,
     ) -> list[Parse]:
         """Returns one parse for each question. A bad question gets an `error` and raises nothing.
 
@@ -82,29 +103,54 @@ class Parser:
                 with a `Table` for each question.
             n_best: How many parses to return for each question, counting its `alternatives`.
                 The beam widens to hold them.
+            answer: Whether to run each meaning, on its table or on the database, for its `rows`.
         """
         if isinstance(questions, str):
             raise InputError("parse takes a list of questions: use parse([question])[0]")
         if n_best < 1:
             raise InputError(f"n_best must be at least 1, not {n_best}")
-        each = self.candidates(questions, table, n_best)
-        return [self._judge.best(found, n_best) for found in each]
+        executor = self.executor if answer else None
+        tables = self._tables(table, len(questions))
+        best = (self._judge.best(found, n_best) for found in self._find(questions, tables, n_best))
+        parses = [parse.declined(self.settings.decode.min_confidence) for parse in best]
+        if not executor:
+            return parses
+        return [parse.answered(executor, own) for parse, own in zip(parses, tables, strict=True)]
+
+    @functools.cached_property
+    def executor(self) -> Executor:
+        """What runs the meanings. Raises `InputError` if nothing can."""
+        if executor := databases.executor(self.settings.data, self.preprocessor.formalism):
+            return executor
+        raise InputError(
+            "this run has no database to answer from. Give --database=FILE: "
+            "a SQLite file for SQL, or GeoQuery's facts for Prolog and FunQL."
+        )
 
     def warmup(self, *, n_best: int = 1) -> None:
-        """Compiles for every size of batch and of question, so that later calls need not.
+        """Compiles for every size of batch and of question, and every `n_best` up to this one.
 
         Only a meaning of over 128 tokens, or a pretrained encoder, can compile anything more.
         """
-        for width, count in itertools.product(inference.WIDTHS, (1, inference.SMALL_BATCH + 1)):
+        beams = {max(self.settings.decode.beam_size, count + 1) for count in range(n_best)}
+        counts = 1, inference.SMALL_BATCH + 1
+        for beam, width, count in itertools.product(beams, inference.WIDTHS, counts):
             reading = self.preprocessor.filler(self.vocabularies.words.entries[0], width)
-            self._search([reading] * count, n_best)
+            self._search([reading] * count, beam)
 
     def candidates(
         self, questions: Sequence[str], table: _Tables = None, n_best: int = 1
     ) -> list[list[Candidate]]:
         """Returns all that the search finds for each question, before reranking."""
+        return self._find(questions, self._tables(table, len(questions)), n_best)
+
+    def _tables(self, table: _Tables, count: int) -> Sequence[Table | None]:
         self.preprocessor.check_table(table)
-        tables = [None] * len(questions) if table is None else one_each(table, len(questions))
+        return [None] * count if table is None else one_each(table, count)
+
+    def _find(
+        self, questions: Sequence[str], tables: Sequence[Table | None], n_best: int
+    ) -> list[list[Candidate]]:
         found: list[list[Candidate]] = [[] for _ in questions]
         readings: list[tuple[int, Reading]] = []
         for index, question in enumerate(questions):

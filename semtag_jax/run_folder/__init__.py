@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import importlib.metadata
 import json
+import pathlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -34,6 +35,8 @@ RECORD = "record.json"
 REPORT = "report.html"
 COMPARISON = "comparison.html"
 
+EXPORTED = "exported"  # In the config.json of a folder that holds only what prediction needs.
+
 _HEADER_START = b'{\n "format_version": '
 _PACKAGES = ("jax", "flax", "optax", "orbax-checkpoint", "numpy", "nltk")
 
@@ -61,6 +64,8 @@ class RunFolder:
         """Returns the content of a .json, .jsonl or .msgpack file."""
         path = self.path / name
         if not path.exists() or path.is_dir():
+            if name != CONFIG and self.has(CONFIG) and self.header().get(EXPORTED):
+                raise InputError(f"{self.path} is an exported parser, with no {name}. Use its run.")
             cause = "its run has not finished" if self.has(CONFIG) else "it is not a run folder"
             raise InputError(f"{self.path} has no {name}, so {cause}. Train with this --workdir.")
         with self.reading(name):
@@ -119,13 +124,20 @@ class RunFolder:
     def write_header(self, settings: Settings, sources: Mapping[str, Any]) -> None:
         """`sources` identifies what the run reads: `Dataset.digests`, and "hub_models"."""
         versions = {name: importlib.metadata.version(name) for name in _PACKAGES}
+        database = settings.data.database or settings.data.facts
         header = {
             "format_version": FORMAT_VERSION,
             "config": dataclasses.asdict(settings),
             **sources,
+            "database": database and _absolute(database),
             "versions": {"semtag-jax": semtag_jax.__version__, **versions},
         }
         self.write(CONFIG, header)
+
+    def database(self) -> str | None:
+        """Returns the full path of the user's database or facts, if they are still there."""
+        path = self.header().get("database")
+        return path if path and pathlib.Path(path).is_file() else None
 
     def files(self, name: str) -> list[epath.Path]:
         return list((self.path / name).iterdir()) if (self.path / name).is_dir() else []
@@ -145,6 +157,10 @@ class RunFolder:
         if header["format_version"] > FORMAT_VERSION:
             raise InputError(f"{self.path} was written by a newer semtag-jax. Upgrade to open it.")
         return header
+
+
+def _absolute(name: str) -> str:
+    return name if paths.is_remote(name) else str(paths.local(name).absolute())
 
 
 def _shapes(params: PyTree) -> str:

@@ -67,6 +67,8 @@ def earlier(folder: RunFolder, *, overwrite: bool) -> Settings | None:
     with contextlib.suppress(DamagedError) if overwrite else contextlib.nullcontext():
         if folder.has(CONFIG):
             settings = folder.settings()  # Refuses a user's own config.json, even to overwrite.
+            if folder.header().get(run_folder.EXPORTED) and not overwrite:
+                raise InputError(f"{folder.path} is an exported parser. Use another --workdir.")
             return None if overwrite else settings
     return None
 

@@ -1,14 +1,16 @@
-"""Writes a run's tagged pairs as line-parallel text, so that its tagger can feed any parser."""
+"""Writes a run's tagged pairs, so that its tagger can feed any parser, or its parser alone."""
 
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from etils import epath
 
 from data_pipeline import InputError
 from data_pipeline.files import paths
 from semtag_jax import run_folder
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.parsing import Parser
+from semtag_jax.run_folder import CONFIG, RunFolder
 
 _FIELDS = {"word": "words", "tag": "tags", "predicate": "tokens", "column": "columns"}
 
@@ -27,12 +29,27 @@ def export(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
             for suffix, field in _FIELDS.items():
                 if field == "words" or instances[0].get(field):
                     texts[output / f"{stem}.{suffix}"] = "".join(_line(i[field]) for i in instances)
-    existing = [path for path in texts if path.exists()]
+    return _write({path: text.encode() for path, text in texts.items()})
+
+
+def export_parser(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
+    """Writes a folder with only what `Parser.load` reads, and returns the paths of its files."""
+    folder, settings = RunFolder(workdir), Parser.load(workdir).settings
+    models = ["tagger"] * settings.has_tagger + settings.stages[-1:]
+    names = [run_folder.PREPROCESSOR, run_folder.VOCABULARIES, run_folder.GUIDE]
+    names += [*run_folder.MODEL_COPY, *(f"weights/{model}.msgpack" for model in models)]
+    files = {output / name: (folder.path / name).read_bytes() for name in filter(folder.has, names)}
+    header = json.dumps(folder.header() | {run_folder.EXPORTED: True}, indent=1) + "\n"
+    return _write(files | {output / CONFIG: header.encode()})
+
+
+def _write(files: Mapping[epath.Path, bytes]) -> list[epath.Path]:
+    existing = [path for path in files if path.exists()]
     for path in existing:  # An export that was killed may have named some of its files.
-        if len(existing) == len(texts) or path.read_bytes() != texts[path].encode():
+        if len(existing) == len(files) or path.read_bytes() != files[path]:
             raise InputError(f"{path} exists already. Delete it, or use another --output.")
-    paths.write_together(texts)
-    return list(texts)
+    paths.write_together(files)
+    return list(files)
 
 
 def _line(items: Iterable[str | None]) -> str:

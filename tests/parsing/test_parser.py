@@ -51,6 +51,25 @@ def test_unknown_words_are_named(parser):
     assert parser.parse(["flights to Oslo by zeppelin"])[0].unknown_words == ("zeppelin",)
 
 
+def test_a_parse_below_the_threshold_has_no_meaning_and_a_reason(parser):
+    questions = [QUESTION, "zeppelin zeppelin Oslo zeppelin"]
+    sure, unsure = parser.parse(questions, n_best=2)
+    threshold = (sure.confidence + unsure.confidence) / 2
+    strict = parser.with_settings({"decode.min_confidence": threshold})
+    kept, declined = strict.parse(questions, n_best=2)
+    assert kept == sure
+    assert (declined.meaning, declined.alternatives, declined.valid) == ("", (), False)
+    assert (declined.confidence, declined.words) == (unsure.confidence, unsure.words)
+    assert "decode.min_confidence" in declined.error
+
+
+def test_warmup_covers_every_smaller_n_best(parser, monkeypatch):
+    beams = set()
+    monkeypatch.setattr(Parser, "_search", lambda _, readings, n_best: beams.add(n_best))
+    parser.with_settings({"decode.beam_size": 2}).warmup(n_best=4)
+    assert beams == {2, 3, 4}
+
+
 def test_the_n_best_are_distinct_and_in_order(parser):
     (best,) = parser.parse([QUESTION], n_best=3)
     ranked = [best, *best.alternatives]

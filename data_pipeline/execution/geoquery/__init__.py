@@ -1,12 +1,14 @@
-"""Runs GeoQuery's Prolog queries on its fact base, and compares them by their answers."""
+"""Runs GeoQuery's Prolog and FunQL on its fact base, and compares queries by their answers."""
 
 from data_pipeline import MeaningError
-from data_pipeline.execution.executor import Executor
+from data_pipeline.execution.executor import Answer, Executor
 from data_pipeline.execution.geoquery.facts import entries, read_relations
+from data_pipeline.execution.geoquery.funql import to_prolog
 from data_pipeline.execution.geoquery.goals import to_goal
 from data_pipeline.execution.geoquery.solver import Index, Solver, values
 from data_pipeline.execution.geoquery.terms import Term, Variable, read_term
-from data_pipeline.files import Example, paths
+from data_pipeline.files import Example, Table, paths
+from data_pipeline.files.table import Cell
 
 
 class GeoQueryExecutor(Executor):
@@ -26,13 +28,33 @@ class GeoQueryExecutor(Executor):
         passes the step limit.
         """
         try:
-            match read_term(query):
+            return self._solve(query)
+        except MeaningError:
+            return None
+
+    def run(self, meaning: str, table: Table | None = None) -> Answer:
+        cells = sorted(map(_shown, self._solve(meaning)), key=lambda c: (isinstance(c, str), c))
+        return Answer(meaning, ("answer",), tuple((cell,) for cell in cells))
+
+    def _solve(self, query: str) -> frozenset[Term]:
+        try:
+            match parsed := read_term(query):
+                case ("answer", term):
+                    parsed = to_prolog(term)
+            match parsed:
                 case ("answer", Variable() as variable, term) if _mentions(term, variable):
                     goal = to_goal(term, self._index.relations)
                     return values(variable, Solver(self._index).solve(goal, {}))
-        except (MeaningError, RecursionError):
-            return None
-        return None
+        except RecursionError:
+            raise MeaningError("the query is nested too deeply") from None
+        raise MeaningError("the query is neither answer(A, Goal) nor FunQL's answer(Set)")
+
+
+def _shown(value: Term) -> Cell:
+    """Returns a number, or a name such as "austin, tx"."""
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else value
+    return ", ".join(value[1:]) if isinstance(value, tuple) else str(value)
 
 
 def _mentions(term: Term, variable: Variable) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from data_pipeline import MeaningError
 from data_pipeline.execution.geoquery.terms import AND, NOT, OR, Term, Variable
 
-_SUPERLATIVES = {
+SUPERLATIVES = {
     "largest": ("size", max),
     "smallest": ("size", min),
     "highest": ("elevation", max),
@@ -64,8 +64,8 @@ def to_goal(term: Term, predicates: Container[tuple[str, int]]) -> Goal:
                 return Connective(OR, tuple(map(convert, parts)))
             case (functor, inner) if functor in (NOT, "not"):
                 return Connective(NOT, (convert(inner),))
-            case (functor, Variable() as subject, inner) if functor in _SUPERLATIVES:
-                return Superlative(subject, *_SUPERLATIVES[functor], convert(inner))
+            case (functor, Variable() as subject, inner) if functor in SUPERLATIVES:
+                return Superlative(subject, *SUPERLATIVES[functor], convert(inner))
             case ("most" | "fewest" as functor, Variable() as subject, Variable() as other, inner):
                 return Superlative(
                     subject, other, max if functor == "most" else min, convert(inner)

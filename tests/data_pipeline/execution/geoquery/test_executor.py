@@ -52,6 +52,27 @@ def test_a_query_gives_its_answer(executor, goal, expected):
     assert names(executor.answer(f"answer(A,{goal})")) == expected
 
 
+FUNQL = {
+    "state(next_to_2(stateid('new brent')))": ["avon", "cole"],
+    "population_1(cityid('elm', _))": [900, 150000],
+    "major(city(loc_2(countryid('usa'))))": ["ash, av"],
+    "state(loc_1(place(elevation_2(0))))": ["cole"],
+    "count(state(traverse_1(longest(river(all)))))": [2],
+    "len(riverid('avon'))": [20],
+    "river(longer(riverid('avon')))": ["long"],
+    "smallest_one(density_1(state(all)))": ["new brent"],
+    "sum(population_1(state(all)))": [1100],
+    "most(state(next_to_2(state(next_to_2(state(all))))))": ["new brent"],
+    "exclude(state(all), next_to_2(state(all)))": ["isle"],
+    "intersection(state(loc_1(lake(all))), next_to_2(stateid('new brent')))": ["cole"],
+}
+
+
+@pytest.mark.parametrize(("term", "cells"), FUNQL.items())
+def test_funql_gives_its_rows(executor, term, cells):
+    assert executor.run(f"answer({term})").rows == tuple((cell,) for cell in cells)
+
+
 def test_underscores_and_padding_change_nothing(executor):
     query = "_answer ( A , _const ( A , _stateid ( ' new brent ' ) ) )"
     assert executor.answer(query) == {("stateid", "new brent")}
@@ -66,6 +87,9 @@ def test_underscores_and_padding_change_nothing(executor):
         "answer(A,state(B))",
         "answer(A,state(A,B))",
         "answer(A,A)",
+        "answer(volcano(all))",
+        "answer(state(all, all))",
+        "answer(A)",
         "answer(A,(state(B),lake(B)))",
         "answer(A,A = 1)",
         "answer(A,\\+ lake(stateid(avon)))",

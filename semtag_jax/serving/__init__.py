@@ -1,0 +1,48 @@
+"""`semtag serve`: a parser behind HTTP. It needs the `serve` extra."""
+
+import contextlib
+import ipaddress
+import logging
+import socket
+
+import uvicorn
+
+from data_pipeline import InputError
+from data_pipeline.files import Table
+from semtag_jax.parsing import Parser
+from semtag_jax.serving import limits
+from semtag_jax.serving.app import make_app
+
+logger = logging.getLogger(__name__)
+
+
+def serve(parser: Parser, host: str, port: int, table: Table | None = None) -> None:
+    """Warms up, and then answers until SIGTERM or Ctrl-C. `table` is for requests without one."""
+    with _bound(host, port) as listener:
+        address, port, *_ = listener.getsockname()
+        app = make_app(parser, table, local=ipaddress.ip_address(address).is_loopback)
+        logger.info("Warming up")
+        parser.warmup(n_best=limits.N_BEST)
+        config = uvicorn.Config(
+            app, log_level="warning", ws="none", timeout_graceful_shutdown=limits.SHUTDOWN_SECONDS
+        )
+        listener.listen(config.backlog)
+        logger.info("Serving on http://%s:%d", f"[{address}]" if ":" in address else address, port)
+        # Uvicorn finishes the requests in flight, and then raises the signal again.
+        with contextlib.suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    """Binds before the warm-up, so that a port in use shows at once."""
+    try:
+        family, *kind, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        with contextlib.ExitStack() as stack:
+            listener = stack.enter_context(socket.socket(family, *kind))
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            listener.bind(address)
+            stack.pop_all()
+    except (OSError, UnicodeError) as error:
+        message = f"cannot listen on {host}:{port}: {error}. Use another --host or --port."
+        raise InputError(message) from error
+    return listener

@@ -1,0 +1,140 @@
+"""The routes."""
+
+import asyncio
+import dataclasses
+import json
+import logging
+from typing import Annotated, Any, Literal
+
+import fastapi
+import pydantic
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, Response
+
+import semtag_jax
+from data_pipeline import InputError
+from data_pipeline.files import Table
+from data_pipeline.files.table import Cell
+from semtag_jax.parsing import Parse, Parser
+from semtag_jax.parsing.parse import reply
+from semtag_jax.serving import limits, page
+from semtag_jax.serving.batching import Batcher
+
+logger = logging.getLogger(__name__)
+
+
+class _Strict(pydantic.BaseModel, strict=True, extra="forbid", allow_inf_nan=False):
+    pass
+
+
+class TableBody(_Strict):
+    """The table itself. A request cannot name a file."""
+
+    header: list[str]
+    rows: list[list[Cell]] = []
+    types: list[Literal["text", "real"]] = []
+    id: str = ""
+
+
+class ParseRequest(_Strict):
+    questions: Annotated[
+        list[Annotated[str, pydantic.Field(max_length=limits.QUESTION_CHARACTERS)]],
+        pydantic.Field(max_length=limits.QUESTIONS),
+    ]
+    n_best: Annotated[int, pydantic.Field(ge=1, le=limits.N_BEST)] = 1
+    answer: bool = False
+    table: TableBody | None = None
+
+
+@dataclasses.dataclass(frozen=True)
+class Reply(Parse):
+    """What `semtag predict --json` prints."""
+
+    question: str = ""
+    valid: bool = False
+
+
+class ParseResponse(pydantic.BaseModel):
+    parses: list[Reply]
+
+
+def make_app(parser: Parser, table: Table | None = None, *, local: bool = False) -> fastapi.FastAPI:
+    """Returns the ASGI application.
+
+    Args:
+        parser: Already warm, or the first requests will be slow.
+        table: For the requests that bring none.
+        local: Whether to refuse requests that are not addressed to this machine's loopback.
+    """
+    needs_table = parser.preprocessor.reads_tables and not table
+    parser.parse([], [] if needs_table else table)  # Refuses a table or a key that does not apply.
+    try:
+        executor = parser.executor
+    except InputError as error:
+        logger.info("Requests for rows will be refused: %s", error)
+        executor = None
+    html, policy = page.render(
+        parser.settings.name, answers=bool(executor), needs_table=needs_table
+    )
+    batcher, queued = Batcher(parser), 0
+
+    # FastAPI's own pages for the schema load their scripts from elsewhere.
+    app = fastapi.FastAPI(
+        title="semtag", version=semtag_jax.__version__, docs_url=None, redoc_url=None
+    )
+    app.add_middleware(limits.guarded, local=local)
+    app.exception_handler(RequestValidationError)(_invalid)
+
+    @app.post("/parse", response_model=ParseResponse)
+    async def parse(request: ParseRequest) -> Response:
+        nonlocal queued
+        questions = request.questions
+        if queued + len(questions) > limits.QUEUE:
+            raise fastapi.HTTPException(503, "the queue is full", {"Retry-After": "1"})
+        if request.answer and not executor:
+            raise fastapi.HTTPException(422, "answer: this server has no database")
+        queued += len(questions)
+        try:
+            own = await asyncio.to_thread(_table, request.table) if request.table else table
+            if bool(own) != parser.preprocessor.reads_tables:
+                problem = "takes none" if own else "needs one, with a header and rows"
+                raise fastapi.HTTPException(422, f"table: this parser {problem}")
+            parses = await batcher.parse(questions, own, request.n_best)
+            if executor and (request.answer or own):
+                parses = await asyncio.to_thread(
+                    lambda: [p.answered(executor, own) for p in parses]
+                )
+        finally:
+            queued -= len(questions)
+        return _json(
+            {"parses": [reply(*pair, own) for pair in zip(questions, parses, strict=True)]}
+        )
+
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    @app.get("/", response_class=HTMLResponse)
+    async def try_questions() -> Response:
+        return HTMLResponse(html, headers={"Content-Security-Policy": policy})
+
+    return app
+
+
+def _table(body: TableBody) -> Table:
+    try:
+        return Table(body.header, body.rows, body.types, body.id)
+    except InputError as error:
+        raise fastapi.HTTPException(422, f"table: {error}") from None
+
+
+async def _invalid(_: fastapi.Request, error: RequestValidationError) -> Response:
+    """Names the first fault, without FastAPI's copy of the input."""
+    first = error.errors()[0]
+    place = ".".join(map(str, first["loc"][1:])) if first["type"] != "json_invalid" else ""
+    return _json({"detail": f"{place or 'the body must be a JSON object'}: {first['msg']}"}, 422)
+
+
+def _json(content: Any, status: int = 200) -> Response:
+    """Writes ASCII, since a question or a cell may hold a surrogate that UTF-8 cannot."""
+    return Response(json.dumps(content), status, media_type="application/json")

@@ -1,0 +1,194 @@
+import asyncio
+import http.client
+import json
+import re
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+
+import httpx
+import pytest
+
+from semtag_jax import Parser
+from semtag_jax.serving import limits
+from semtag_jax.serving.app import make_app
+
+QUESTIONS = ["flights from Seoul to Oslo", "", "zeppelin flights from Oslo to Lima"]
+
+
+def client(parser):
+    transport = httpx.ASGITransport(make_app(parser, local=True), raise_app_exceptions=False)
+    return httpx.AsyncClient(transport=transport, base_url="http://localhost")
+
+
+def post(parser, body=None, **options):
+    return asyncio.run(client(parser).post("/parse", json=body, **options))
+
+
+def test_the_parses_are_those_that_predict_prints(parser, semtag, version_1_run):
+    _, out, _ = semtag("predict", f"--workdir={version_1_run}", "--json", "--n_best=2", *QUESTIONS)
+    response = post(parser, {"questions": QUESTIONS, "n_best": 2})
+    assert response.json() == {"parses": list(map(json.loads, out.splitlines()))}
+
+
+def test_the_schema_names_every_field_of_a_parse(parser):
+    schemas = asyncio.run(client(parser).get("/openapi.json")).json()["components"]["schemas"]
+    (parse,) = post(parser, {"questions": QUESTIONS[:1]}).json()["parses"]
+    assert schemas["Reply"]["properties"].keys() == parse.keys()
+
+
+def test_a_parse_below_the_threshold_is_declined(parser):
+    strict = parser.with_settings({"decode.min_confidence": 0.999999})
+    (parse,) = post(strict, {"questions": QUESTIONS[2:]}).json()["parses"]
+    assert (parse["meaning"], parse["valid"]) == ("", False)
+    assert "decode.min_confidence" in parse["error"]
+
+
+@pytest.mark.parametrize(
+    ("body", "place"),
+    [
+        (["a"], "the body"),
+        ({"question": "a"}, "questions"),
+        ({"questions": ["a", 1]}, "questions.1"),
+        ({"questions": ["a"] * (limits.QUESTIONS + 1)}, "questions"),
+        ({"questions": ["a" * (limits.QUESTION_CHARACTERS + 1)]}, "questions.0"),
+        ({"questions": ["a"], "n_best": 0}, "n_best"),
+        ({"questions": ["a"], "n_best": limits.N_BEST + 1}, "n_best"),
+        ({"questions": ["a"], "answer": True}, "answer"),
+        ({"questions": ["a"], "table": "boats.csv"}, "table"),
+        ({"questions": ["a"], "table": {"header": ["a"]}}, "table"),
+        ({"questions": ["a"], "table": {"header": []}}, "table"),
+        ({"questions": ["a"], "database": "boats.sqlite"}, "database"),
+    ],
+)
+def test_a_faulty_request_gets_422_and_the_place_of_its_fault(parser, body, place):
+    response = post(parser, body)
+    assert response.status_code == 422
+    assert response.json()["detail"].startswith(place)
+
+
+@pytest.mark.parametrize("text", [b"{", rb'{"questions": ["\udcff"], "n_best": NaN}'])
+def test_what_is_hardly_json_gets_422(parser, text):
+    response = post(parser, content=text, headers={"Content-Type": "application/json"})
+    assert response.status_code == 422
+
+
+def test_a_large_body_gets_413_before_it_is_read(parser):
+    sent = []
+
+    async def endless():
+        while True:
+            sent.append(None)
+            yield b" " * (limits.BODY_BYTES // 4)
+
+    declared = {"Content-Length": str(limits.BODY_BYTES + 1)}
+    assert (post(parser, content=endless(), headers=declared).status_code, len(sent)) == (413, 0)
+    assert (post(parser, content=endless()).status_code, len(sent)) == (413, 5)
+
+
+@pytest.mark.parametrize(
+    ("host", "status"), [("127.0.0.1:80", 200), ("[::1]:80", 200), ("example.test", 421)]
+)
+def test_a_server_on_loopback_answers_only_to_its_own_names(parser, host, status):
+    assert post(parser, {"questions": []}, headers={"Host": host}).status_code == status
+
+
+def test_waiting_requests_share_a_search_and_a_full_queue_gets_503(parser, monkeypatch):
+    monkeypatch.setattr(limits, "QUEUE", 4)
+    cities, searches = ["Oslo", "Lima", "Seoul", "Oslo"], []
+    started, release, parse, web = (
+        threading.Event(),
+        threading.Event(),
+        Parser.parse,
+        client(parser),
+    )
+
+    def held(self, questions, *arguments, **options):
+        searches.append(len(questions))
+        started.set()
+        release.wait()
+        return parse(self, questions, *arguments, **options)
+
+    def ask(city):
+        body = {"questions": [f"flights from New York to {city}"]}
+        return asyncio.create_task(web.post("/parse", json=body))
+
+    async def crowd():
+        first = ask(cities[0])
+        await asyncio.to_thread(started.wait)
+        others = list(map(ask, cities[1:]))
+        try:
+            refused = await ask("Lima")
+            health = await web.get("/health")
+        finally:
+            release.set()
+        return refused, health, await asyncio.gather(first, *others), await ask("Lima")
+
+    monkeypatch.setattr(Parser, "parse", held)
+    refused, health, answered, later = asyncio.run(crowd())
+    assert [r.status_code for r in (refused, health, later)] == [503, 200, 200]
+    assert searches == [1, 3, 1]
+    for city, response in zip(cities, answered, strict=True):
+        assert f"{city.lower()}:ci" in response.json()["parses"][0]["meaning"]
+
+
+def test_a_search_that_fails_does_not_stop_the_next(parser, monkeypatch):
+    web, body = client(parser), {"questions": QUESTIONS[:1]}
+
+    async def twice():
+        with monkeypatch.context() as patch:
+            patch.setattr(Parser, "parse", None)
+            failed = await web.post("/parse", json=body)
+        return failed, await web.post("/parse", json=body)
+
+    assert [response.status_code for response in asyncio.run(twice())] == [500, 200]
+
+
+def test_a_port_in_use_gets_one_message(semtag, version_1_run):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        status, _, err = semtag("serve", f"--workdir={version_1_run}", f"--port={port}")
+    assert status == 2
+    assert f"cannot listen on 127.0.0.1:{port}" in err
+
+
+# The one search waits until the server has been told to stop.
+PROGRAM = """
+import sys
+from semtag_jax import Parser, cli
+
+def parse(self, questions, *arguments, whole=Parser.parse, **options):
+    if questions:
+        print(flush=True)
+        input()
+    return whole(self, questions, *arguments, **options)
+
+Parser.parse, Parser.warmup = parse, lambda *_, **__: None
+sys.exit(cli.main(sys.argv[1:]))
+"""
+
+
+def test_sigterm_closes_the_port_and_finishes_the_request_in_flight(version_1_run):
+    command = [sys.executable, "-c", PROGRAM, "serve", f"--workdir={version_1_run}", "--port=0"]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **pipes) as server:
+        try:
+            line = next(line for line in server.stderr if line.startswith("Serving"))
+            address = "127.0.0.1", int(re.fullmatch(r".*//127\.0\.0\.1:(\d+)\n", line)[1])
+            connection = http.client.HTTPConnection(*address)
+            body = json.dumps({"questions": QUESTIONS[:1]})
+            connection.request("POST", "/parse", body, {"Content-Type": "application/json"})
+            server.stdout.readline()
+            server.send_signal(signal.SIGTERM)
+            with pytest.raises(ConnectionError):
+                while True:
+                    socket.create_connection(address).close()
+                    time.sleep(0.02)
+            print(file=server.stdin, flush=True)
+            assert "oslo:ci" in json.load(connection.getresponse())["parses"][0]["meaning"]
+            assert server.wait() == 0
+        finally:
+            server.kill()
