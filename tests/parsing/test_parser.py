@@ -52,7 +52,8 @@ def test_unknown_words_are_named(parser):
 
 
 def test_a_parse_below_the_threshold_has_no_meaning_and_a_reason(parser):
-    questions = [QUESTION, "zeppelin zeppelin Oslo zeppelin"]
+    questions = [QUESTION, "zeppelin flights from Oslo to Lima"]
+    questions.sort(key=lambda question: -parser.parse([question])[0].confidence)
     sure, unsure = parser.parse(questions, n_best=2)
     threshold = (sure.confidence + unsure.confidence) / 2
     strict = parser.with_settings({"decode.min_confidence": threshold})
