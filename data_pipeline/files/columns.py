@@ -6,12 +6,17 @@ from collections.abc import Sequence
 
 from data_pipeline import InputError
 
-# The second set counts only where the first is absent: beside "question", a column called
+# A later set counts only where the earlier are absent: beside "question", a column called
 # "source" says where the question came from.
-_UTTERANCE = ({"utterance", "question"}, {"text", "source", "src", "input", "sentence", "nl"})
+_UTTERANCE = (
+    {"utterance", "question"},
+    {"text", "source", "src", "input", "sentence", "nl"},
+    {"prompt"},
+)
 _MEANING = (
     {"meaning", "query", "sql", "program", "logicalform", "lf", "mr"},
     {"target", "tgt", "output"},
+    {"toolcall", "toolcalls", "functioncall", "semanticparse", "completion", "answers"},
 )
 _CATEGORY = ({"category"},)
 
@@ -44,7 +49,7 @@ def find(header: Sequence[str], columns: Sequence[str], origin: str) -> list[int
     """
     names = [normalize(name) for name in header]
     wanted: list[Sequence[set[str]]] = [[{normalize(column)}] for column in columns]
-    if not wanted and "query" in names and set().union(*_UTTERANCE).isdisjoint(names):
+    if not wanted and "query" in names and set().union(*_UTTERANCE[:2]).isdisjoint(names):
         wanted = [[{"query"}], [choice - {"query"} for choice in _MEANING]]  # As in "query,sql".
     wanted = wanted or [_UTTERANCE, _MEANING]
     found = [_fitting(names, choices) for choices in [*wanted, _CATEGORY][:3]]

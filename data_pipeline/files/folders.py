@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 
 from data_pipeline import InputError
-from data_pipeline.files import lines, paths, wikisql
+from data_pipeline.files import lines, paths, rasa, wikisql
+from data_pipeline.files.plain_text import read_text
 
 _logger = logging.getLogger(__name__)
 
@@ -73,10 +74,12 @@ def _search(folder: pathlib.Path) -> dict[str, list[pathlib.Path]]:
             continue
         words = re.findall(r"[a-z]+", file.name.lower())
         side = next((side for word in words for side in _SIDES if word in _SIDES[side]), None)
-        if side and (parallel or file.suffix.lower() in (*lines.PAIR_SUFFIXES, ".txt", "")):
+        suffix = file.suffix.lower()
+        is_nlu = side and suffix in rasa.SUFFIXES and rasa.is_nlu(read_text(file))
+        if side and (parallel or is_nlu or suffix in (*lines.PAIR_SUFFIXES, ".txt", "")):
             found[side].append(file)
         elif side:
             _logger.warning("%s is not read: it is not a text file of pairs.", file)
-        elif parallel or file.suffix.lower() in lines.PAIR_SUFFIXES:
+        elif parallel or suffix in lines.PAIR_SUFFIXES:
             _logger.warning("%s is read only if data.dev or data.test names it.", file)
     return found

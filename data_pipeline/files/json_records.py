@@ -1,19 +1,22 @@
 """JSON Lines and JSON arrays."""
 
+import functools
 import json
 import pathlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from data_pipeline import InputError
+from data_pipeline.files import chats
 from data_pipeline.files import columns as column_names
 from data_pipeline.files.example import Example, pair
 from data_pipeline.files.rows import Render, Row, line_rows, render_lines, values
 
 _START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+# Fields that are a meaning together, in a row that has no other.
+_HEADS, _ARGUMENTS = ("intent", "name", "tool", "function"), ("slots", "arguments", "parameters")
 
 
 def is_json(path: pathlib.Path, text: str) -> bool:
@@ -50,15 +53,32 @@ def decode_lines(path: pathlib.Path, text: str) -> Iterator[Row]:
 
 def read(rows: Sequence[Row], columns: Sequence[str]) -> list[Row]:
     """Finds the pair in each decoded row."""
-    # A nested field cannot be a meaning, though Spider calls one "sql".
-    fields = (field for row in rows for field in _fields(row.value).items())
-    keys = (key for key, value in fields if not isinstance(value, dict | list))
-    header = list({column_names.normalize(key): key for key in keys}.values())
-    if not any(_fields(row.value) for row in rows) or (header == ["1", "2"] and not columns):
-        wanted = header
-    elif not (wanted := [header[n] for n in column_names.find(header, columns, rows[0].origin)]):
-        raise column_names.not_found(header, columns, rows[0].origin)
-    return [row.then(lambda row: _example(row, wanted)) for row in rows]
+    fields = [field for row in rows for field in _fields(row.value).items()]
+    header = _header(key for key, _ in fields)
+    if not fields or (header == ["1", "2"] and not columns):
+        return [row.then(lambda row: _example(row, header)) for row in rows]
+    # Plain fields come first, since Spider has a nested "sql" beside its "query".
+    plain = _header(key for key, value in fields if not isinstance(value, dict | list))
+    for names in (plain, header):
+        if wanted := [names[n] for n in column_names.find(names, columns, rows[0].origin)]:
+            return [row.then(functools.partial(_example, keys=wanted)) for row in rows]
+    if not columns and any(chats.is_chat(row.value) for row in rows):
+        return [row.then(_chat) for row in rows]
+    head, arguments = ([key for key in usual if key in header] for usual in (_HEADS, _ARGUMENTS))
+    if not columns and head and arguments and "meaning" not in header:
+        return read([_gathered(row, head[0], arguments[0]) for row in rows], columns)
+    raise column_names.not_found(header, columns, rows[0].origin)
+
+
+def _header(keys: Iterable[str]) -> list[str]:
+    return list({column_names.normalize(key): key for key in keys}.values())
+
+
+def _gathered(row: Row, head: str, arguments: str) -> Row:
+    """Gives a row such as {"text": …, "intent": …, "slots": {…}} those two as its meaning."""
+    fields = _fields(row.value)
+    meaning = {key: fields[key] for key in (head, arguments) if key in fields}
+    return row._replace(value=fields | {"meaning": meaning}) if head in meaning else row
 
 
 def _decoded(origin: str, text: str, *, whole_file: bool = False) -> Row:
@@ -76,7 +96,8 @@ def _is_row(value: Any) -> bool:
     """Returns whether a lone object is a row itself, and not a wrapper such as {"data": […]}."""
     fields = _fields(value)
     is_flat = not any(isinstance(field, list) for field in fields.values())
-    return is_flat or sum(map(column_names.is_usual, fields)) > 1 or "sentences" in fields
+    is_known = "sentences" in fields or chats.is_chat(value)
+    return is_flat or is_known or sum(map(column_names.is_usual, fields)) > 1
 
 
 def _items(path: pathlib.Path, text: str) -> Iterator[Row]:
@@ -104,11 +125,18 @@ def _example(row: Row, keys: Sequence[str]) -> Example:
     fields = {column_names.normalize(key): field for key, field in _fields(row.value).items()}
     if not fields:
         raise InputError("this is not an object with fields. Complete or remove it.")
-    cells = [fields.get(column_names.normalize(key)) for key in keys]
-    for key, cell in zip(keys[:2], cells, strict=False):
-        if not isinstance(cell, str):
-            raise InputError(f"{key!r} is missing or not a string. Give it as a string.")
-    texts = ["" if cell is None else str(cell) for cell in cells]
-    if any(map(_SURROGATE.search, texts)):
-        raise InputError("a \\u escape is only half of a character. Remove it.")
-    return pair(row.origin, *texts)
+    utterance, meaning, *category = (fields.get(column_names.normalize(key)) for key in keys)
+    if not isinstance(utterance, str):
+        raise InputError(f"{keys[0]!r} is missing or not a string. Give it as a string.")
+    if not isinstance(meaning, str | dict | list):
+        raise InputError(f"{keys[1]!r} is missing. Give it as a string, an object or a list.")
+    return _pair(row, utterance, chats.calls_in(meaning), *category)
+
+
+def _chat(row: Row) -> Example:
+    return _pair(row, *chats.exchange(row.value), row.value.get("category"))
+
+
+def _pair(row: Row, utterance: str, meaning: Any, category: Any = None) -> Example:
+    text = meaning if isinstance(meaning, str) else json.dumps(meaning, ensure_ascii=False)
+    return pair(row.origin, utterance, text, "" if category is None else str(category))

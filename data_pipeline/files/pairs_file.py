@@ -2,16 +2,18 @@
 
 import dataclasses
 import pathlib
+import re
 from collections.abc import Callable, Sequence
 from typing import Self
 
 from data_pipeline import InputError
-from data_pipeline.files import delimited, json_records, lines, paths, text2sql, wikisql
+from data_pipeline.files import delimited, json_records, lines, paths, rasa, text2sql, wikisql
 from data_pipeline.files.example import Example, Splits
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.rows import Render, Row, by_side, values
 
 MAX_WORDS = 256
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -132,6 +134,8 @@ def _read(path: pathlib.Path, columns: Sequence[str], split: str) -> tuple[list[
             example = wikisql.reader(tables)
             return [row.then(example) for row in rows], wikisql.with_tables(render, tables)
         return json_records.read(rows, columns), render
+    if rasa.is_nlu(text):
+        return rasa.read(path, text)
     if lines.is_in_out(text):
         return lines.read_in_out(path, text)
     return delimited.read(path, text, columns)
@@ -141,5 +145,7 @@ def _check_pair(example: Example) -> None:
     for name, text in (("utterance", example.utterance), ("meaning", example.meaning)):
         if not text:
             raise InputError(f"the {name} is empty. Fill it in, or remove the row.")
+    if _SURROGATE.search(example.utterance + example.meaning + example.category):
+        raise InputError("a \\u escape is only half of a character. Remove it.")
     if len(example.utterance.split(maxsplit=MAX_WORDS)) > MAX_WORDS:
         raise InputError(f"the utterance has more than {MAX_WORDS} words. Shorten it.")
