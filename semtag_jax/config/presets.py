@@ -158,21 +158,23 @@ def build(
     config.update_from_flattened_dict(settings or {})
     network, method, _ = config.presets
     is_free = choose_family and method == "best" and network in ("lstm", "minilm")
+    left_open = dict.fromkeys(OF_THE_FAMILY if is_free or network == "attach" else ())
     for count, preset in enumerate(config.presets, start=1):
         for name, values in [*_PRESETS.items(), *(per_preset or {}).items()]:
             needs = set(name.split(","))
             if preset in needs and needs <= set(config.presets[:count]):
-                config.update_from_flattened_dict(values)
-        if preset == method and (is_free or network == "attach"):
-            config.update_from_flattened_dict(dict.fromkeys(OF_THE_FAMILY))
+                own = {key: None for key in values if key in left_open and method in needs}
+                config.update_from_flattened_dict({**values, **own})
+        if preset == method:
+            config.update_from_flattened_dict(left_open)
     return config
 
 
 def usual(presets: Collection[str]) -> Values:
     """Returns the values that some presets give the keys which they leave to the family."""
     values = Settings().flat()
-    for name in presets:
-        values |= _PRESETS.get(name, {})
+    for name, own in _PRESETS.items():
+        values |= own if set(name.split(",")) <= set(presets) else {}
     return {key: values[key] for key in OF_THE_FAMILY if values[key] is not None}
 
 

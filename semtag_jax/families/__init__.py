@@ -1,6 +1,5 @@
 """The kinds of parser. Nothing outside this package asks which one it has."""
 
-import contextlib
 import logging
 
 from data_pipeline import InputError
@@ -27,10 +26,13 @@ def suited_to(data: Dataset, settings: Settings) -> str:
     has_tables = data.splits["train"][0].context is not None
     readers = [kind for kind in FAMILIES.values() if kind.preprocessor.reads_tables == has_tables]
     for kind in readers if settings.is_open else ():
-        with contextlib.suppress(InputError):
-            kind.check(settings)
-            if reason := kind.suits(data):
-                logger.info("Family: %s, because %s", kind.name, reason)
-                return kind.name
+        if reason := kind.suits(data):
+            try:
+                kind.check(settings)
+            except InputError as error:
+                logger.info("The %s family would suit these pairs, but %s", kind.name, error)
+                continue
+            logger.info("Family: %s, because %s", kind.name, reason)
+            return kind.name
     logger.info("Family: %s, the default for such pairs", readers[0].name)
     return readers[0].name
