@@ -75,6 +75,11 @@ def assert_same(parse, expected):
         assert_same(*pair)
 
 
+def as_released(new, old):
+    """Leaves out the keys that were added since."""
+    return {key: as_released(new[key], old[key]) for key in old} if isinstance(old, dict) else new
+
+
 def test_a_released_run_folder_predicts_what_it_did(frozen):
     parses = Parser.load("run").parse(frozen["questions"], frozen["table"], n_best=2)
     for pair in zip(parses, frozen["parses"], strict=True):
@@ -84,11 +89,14 @@ def test_a_released_run_folder_predicts_what_it_did(frozen):
 def test_a_released_run_folder_is_scored_and_resumed_to_the_same_results(frozen, semtag, tmp_path):
     before = shutil.copytree(tmp_path / "run", tmp_path / "before")
     metrics = json.loads((before / "metrics.json").read_bytes())
-    assert json.loads(semtag("evaluate", "--workdir=run", "--json")[1]) == metrics
+    assert (
+        as_released(json.loads(semtag("evaluate", "--workdir=run", "--json")[1]), metrics)
+        == metrics
+    )
 
     status, _, log = semtag(*frozen["flags"], "--workdir=run")
     assert (status, "Resuming the parser" in log) == (0, True)
-    assert json.loads((tmp_path / "run/metrics.json").read_bytes()) == metrics
+    assert as_released(json.loads((tmp_path / "run/metrics.json").read_bytes()), metrics) == metrics
     old, new = RunFolder(before), RunFolder(tmp_path / "run")
     for name in [f"weights/{path.name}" for path in old.files("weights")]:
         jax.tree.map(np.testing.assert_array_equal, new.read(name), old.read(name))

@@ -2,7 +2,7 @@
 
 import collections
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 from data_pipeline import MeaningError
@@ -27,6 +27,13 @@ class Seen:
         tokens = frozenset(token for meaning in meanings for token in formalism.tokenize(meaning))
         values = frozenset(value for example in train for _, value in example.entities)
         return cls(formalism, tokens, values)
+
+    def to_json(self) -> dict[str, list[str]]:
+        return {"tokens": sorted(self.tokens), "values": sorted(self.values)}
+
+    @classmethod
+    def from_json(cls, fields: Mapping[str, list[str]], formalism: Formalism) -> Self:
+        return cls(formalism, frozenset(fields["tokens"]), frozenset(fields["values"]))
 
     def new_leaves(self, meaning: str, role: Role) -> list[Leaf]:
         """Returns those of a role that training lacks. What does not parse has none."""

@@ -37,6 +37,24 @@ class Frame(NamedTuple):
             if isinstance(filler, Frame):
                 yield from filler.walk()
 
+    def intents(self) -> list[str]:
+        """Returns the labels of the outermost calls."""
+        calls = [call for _, call in self.arguments if isinstance(call, Frame)]
+        return [self.label] if self.label else [call.label for call in calls]
+
+    def slots(self) -> Iterator[tuple[str | Value, ...]]:
+        """Yields each value after the roles and inner labels that lead to it.
+
+        An inner frame with no slots counts as a value. The outermost labels are left out.
+        """
+        for role, filler in self.arguments:
+            if isinstance(filler, Value):
+                yield from [(role, filler)] * (role != WORDS)
+            elif not self.label:
+                yield from filler.slots()
+            else:
+                yield from ((role, filler.label, *slot) for slot in list(filler.slots()) or [()])
+
 
 def several(frames: Sequence[Frame]) -> Frame:
     """Returns the frame of calls in a row, which has no label or roles. One call is itself."""

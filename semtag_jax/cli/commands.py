@@ -99,10 +99,12 @@ def _evaluate(options: argparse.Namespace) -> None:
             for side, metrics in folder.read(run_folder.METRICS).items()
         }
     executor = databases.executor(settings, formalism)
+    with folder.reading(name := run_folder.SEEN):
+        seen = audit.Seen.from_json(folder.read(name), formalism) if folder.has(name) else None
     lines, metrics = [], {}
     for side, (examples, skipped) in sides.items():
         judged, metrics[side] = scoring.evaluate(
-            parser, examples, executor=executor, skipped=skipped
+            parser, examples, executor=executor, skipped=skipped, seen=seen
         )
         lines += judged
     if options.output:

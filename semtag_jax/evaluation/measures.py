@@ -1,8 +1,9 @@
 """The one table of measures, behind metrics.json, records, sweeps and the report."""
 
+import collections
 import dataclasses
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from data_pipeline import MeaningError
@@ -10,6 +11,7 @@ from data_pipeline.execution import Executor
 from data_pipeline.files import Example
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.de_bruijn import de_bruijn_tokens
+from data_pipeline.formalisms.frames import Frame, Framed
 from semtag_jax.parsing import Parse, Parser
 
 # One line of predictions/*.jsonl.
@@ -41,6 +43,13 @@ class Case:
         except MeaningError:
             return None
 
+    @functools.cached_property
+    def frames(self) -> tuple[Frame | None, Frame] | None:
+        """The predicted and the gold frame, if the formalism has frames."""
+        if not isinstance(formalism := self.parser.preprocessor.formalism, Framed):
+            return None
+        return self.predicted and formalism.frame(self.predicted), formalism.frame(self.gold)
+
 
 @dataclasses.dataclass(frozen=True)
 class Measure:
@@ -52,6 +61,7 @@ class Measure:
         judge: Gives its field of a prediction, or `NotImplemented` where it does not apply.
         field: That field, if it is not called `key`. The measure applies where it is present.
         derive: Gives the outcome, if that is not the field itself. An outcome of None is left out.
+        weight: Gives how much an outcome counts, if they do not all count alike.
         of_tagger: Whether it applies only to a run with a tagger.
         headline: Whether the command line and sweeps show it.
     """
@@ -60,7 +70,8 @@ class Measure:
     label: str
     judge: Callable[[Case], Any] = lambda _: NotImplemented
     field: str = ""
-    derive: Callable[[Prediction], bool] | None = None
+    derive: Callable[[Prediction], float] | None = None
+    weight: Callable[[Prediction], float] | None = None
     of_tagger: bool = False
     headline: bool = True
 
@@ -72,8 +83,18 @@ class Measure:
     def title(self) -> str:
         return self.label[0].upper() + self.label[1:]
 
-    def outcome(self, prediction: Prediction) -> float | None:
-        return self.derive(prediction) if self.derive else prediction[self.column]
+    def outcomes(self, lines: Sequence[Prediction], skipped: int = 0) -> list[Any]:
+        """Returns the outcome of each line and then of each skipped row. The measure is their mean.
+
+        Weighted outcomes x are linearised about their mean m, as m + (x − m) w / mean(w). So they
+        can be resampled like any others (the delta method). A skipped row has the mean weight.
+        """
+        found = [self.derive(line) if self.derive else line[self.column] for line in lines]
+        if self.weight and (total := sum(weights := list(map(self.weight, lines)))):
+            mean = sum(x * w for x, w in zip(found, weights, strict=True)) / total
+            scale = len(lines) / total
+            found = [mean + (x - mean) * w * scale for x, w in zip(found, weights, strict=True)]
+        return [*found, *[False] * skipped]
 
 
 def tag_set(prediction: Prediction) -> set[str]:
@@ -109,6 +130,31 @@ def _jaccard_strict(case: Case) -> bool:
     return NotImplemented if (index := _jaccard(case)) is NotImplemented else index == 1
 
 
+def _intent(case: Case) -> bool:
+    if not case.frames:
+        return NotImplemented
+    predicted, gold = case.frames
+    return predicted is not None and predicted.intents() == gold.intents()
+
+
+def _slots(case: Case) -> dict[str, int]:
+    if not case.frames:
+        return NotImplemented
+    predicted, gold = (collections.Counter(f.slots() if f else ()) for f in case.frames)
+    right = predicted & gold
+    return {"right": right.total(), "predicted": predicted.total(), "gold": gold.total()}
+
+
+def _slot_count(prediction: Prediction) -> int:
+    return prediction["slots"]["predicted"] + prediction["slots"]["gold"]
+
+
+def _slot_f1(prediction: Prediction) -> float:
+    """Weighted by the count, the mean of these is the F1 of all slots pooled."""
+    count = _slot_count(prediction)
+    return 2 * prediction["slots"]["right"] / count if count else 1.0
+
+
 def _is_valid(prediction: Prediction) -> bool:
     return prediction["error"] is None
 
@@ -116,6 +162,8 @@ def _is_valid(prediction: Prediction) -> bool:
 MEASURES = [
     Measure("exact_match", "exact match", _exact),
     Measure("normalized_match", "normalised match", _normalized),
+    Measure("intent_accuracy", "intent accuracy", _intent, field="intent"),
+    Measure("slot_f1", "slot F1", _slots, field="slots", derive=_slot_f1, weight=_slot_count),
     Measure("execution_accuracy", "execution accuracy", _execution, field="execution"),
     Measure("where_accuracy", "WHERE clause"),  # `Formalism.measures` gives it.
     Measure("jaccard", "Jaccard of characters", _jaccard),

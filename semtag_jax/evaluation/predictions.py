@@ -2,7 +2,9 @@
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Hashable, Sequence
+import operator
+from collections.abc import Hashable, Sequence
+from typing import Any
 
 from data_pipeline.execution.tables import official
 from data_pipeline.files import Example, Table, tables_of
@@ -10,6 +12,13 @@ from semtag_jax import run_folder
 from semtag_jax.evaluation.measures import MEASURES, Measure, Prediction
 from semtag_jax.evaluation.scoring import Metrics
 from semtag_jax.run_folder import RunFolder
+
+# Each raises `KeyError` unless a line, or a side's metrics, has what every release has written.
+_LINE = operator.itemgetter(
+    *("utterance", "words", "tags", "prediction", "gold", "error", "error_type", "symbols"),
+    *("exact_match", "normalized_match", "template", "category", "entities"),
+)
+_METRICS = operator.itemgetter("examples", "skipped", "truncated", "exact_match")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -23,9 +32,9 @@ class Side:
     def measures(self) -> list[Measure]:
         return [measure for measure in MEASURES if measure.key in self.metrics]
 
-    def outcomes(self, outcome: Callable[[Prediction], float | None]) -> list[float | None]:
+    def outcomes(self, measure: Measure) -> list[Any]:
         """Returns the outcome of each pair, and then a failure for each skipped row."""
-        return [*map(outcome, self.lines), *[False] * self.metrics["skipped"]]
+        return measure.outcomes(self.lines, self.metrics["skipped"])
 
     def clusters(self) -> list[Hashable]:
         """Returns the cluster of each outcome. A skipped row's is unknown, so it stands alone."""
@@ -43,10 +52,19 @@ def cluster(line: Prediction) -> str:
 def held_out(folder: RunFolder) -> list[Side]:
     """Returns the test sides, and then dev."""
     metrics = folder.read(run_folder.METRICS)
-    return [
-        Side(name, folder.read(f"predictions/{name}.jsonl"), metrics[name])
-        for name in sorted(metrics, key=lambda name: name == "dev")
-    ]
+    return [_side(folder, name, metrics[name]) for name in sorted(metrics, key="dev".__eq__)]
+
+
+def _side(folder: RunFolder, name: str, metrics: Metrics) -> Side:
+    with folder.reading(run_folder.METRICS):
+        _METRICS(metrics)
+    with folder.reading(file := f"predictions/{name}.jsonl"):
+        side = Side(name, folder.read(file), metrics)
+        if len(list(map(_LINE, side.lines))) + metrics["skipped"] != metrics["examples"]:
+            raise ValueError("other lines than were scored")
+        for measure in side.measures():
+            side.outcomes(measure)
+    return side
 
 
 def write(

@@ -9,6 +9,7 @@ from semtag_jax.evaluation.scoring import Metrics
 _SHARES = {measure.key: measure.label for measure in MEASURES if measure.headline} | {
     "symbol_precision": "tagger symbol precision",
     "symbol_recall": "tagger symbol recall",
+    "calibration_error": "calibration error",
 }
 # Shown only when there are any.
 _COUNTS = {
@@ -31,6 +32,10 @@ def scores(metrics: Mapping[str, Metrics]) -> str:
     for key, label in _COUNTS.items():
         if any(side.get(key) for side in sides):
             rows.append([label, *(str(side[key]) for side in sides)])
+    if any("values" in side for side in sides):
+        new = [side.get("values", {}).get("new", {}) for side in sides]
+        rows.append(["with a value that training lacks", *(str(n.get("examples", 0)) for n in new)])
+        rows.append(["  their exact match", *(_percent(each, "exact_match") for each in new)])
     categories = [side.get("categories", {}) for side in sides]
     for name in sorted(set().union(*categories)):
         cells = (_percent(side.get(name, {}), "exact_match") for side in categories)

@@ -1,18 +1,23 @@
 """Judges each parse, and sums the judgements up."""
 
 import collections
+import dataclasses
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from data_pipeline.corpora.audit import Seen
 from data_pipeline.execution import Executor
 from data_pipeline.files import Example, tables_of
 from data_pipeline.formalisms import tree
+from semtag_jax.evaluation import statistics
 from semtag_jax.evaluation.measures import MEASURES, Case, Prediction, tag_set
 from semtag_jax.parsing import Parser
 
 Metrics = dict[str, Any]
 
 ERROR_TYPES = ("wrong_structure", "missing_symbols", "wrong_symbols")
+_LENGTH_BINS = 8
 
 
 def evaluate(
@@ -21,6 +26,7 @@ def evaluate(
     *,
     executor: Executor | None = None,
     skipped: int = 0,
+    seen: Seen | None = None,
 ) -> tuple[list[Prediction], Metrics]:
     """Parses the examples, and returns a judged prediction for each and their metrics.
 
@@ -29,6 +35,7 @@ def evaluate(
         examples: With their templates.
         executor: Turns on execution accuracy.
         skipped: How many more examples were too malformed to read. They count as wrong.
+        seen: What training held. With it, the examples that have another value are scored apart.
     """
     parses = parser.parse([e.utterance for e in examples], tables_of(examples))
     judged = [judge(Case(parser, e, p, executor)) for e, p in zip(examples, parses, strict=True)]
@@ -38,6 +45,14 @@ def evaluate(
         metrics["golds_ruled_out"] = sum(bool(grammar.violation(i.words, i.tokens)) for i in golds)
     if any(categories := grouped(judged, lambda line: line["category"])):
         metrics["categories"] = {name: summarize(categories[name]) for name in sorted(categories)}
+    tokenize = parser.preprocessor.formalism.tokenize
+    lengths = by_length(judged, lambda line: len(tokenize(line["gold"])))
+    metrics["lengths"] = {name: summarize(lines) for name, lines in lengths.items()}
+    if seen:
+        for line, example in zip(judged, examples, strict=True):
+            line["new_value"] = seen.lacks_a_value(example)
+        if novelty := by_novelty(judged):
+            metrics["values"] = {name: summarize(lines) for name, lines in novelty.items()}
     return judged, metrics
 
 
@@ -54,6 +69,11 @@ def judge(case: Case) -> Prediction:
         "prediction": parse.meaning,
         "gold": example.meaning,
         **{name: getattr(parse, name) for name in ("score", "confidence", "error", "truncated")},
+        **{
+            name: list(map(dataclasses.asdict, found))
+            for name in ("spans", "arcs")
+            if (found := getattr(parse, name))
+        },
         **outcomes,
         "error_type": None if outcomes["exact_match"] else _error_type(case),
         "symbols": list(preprocessor.symbols(case.gold, written)),
@@ -66,9 +86,13 @@ def summarize(judged: Sequence[Prediction], skipped: int = 0, *, tagged: bool = 
     metrics: Metrics = {"examples": len(judged) + skipped, "skipped": skipped}
     for measure in MEASURES:
         if measure.column in judged[0] and (tagged or not measure.of_tagger):
-            outcomes = [o for o in map(measure.outcome, judged) if o is not None]
-            if outcomes:
-                metrics[measure.key] = sum(outcomes) / (len(outcomes) + skipped)
+            outcomes = [o for o in measure.outcomes(judged, skipped) if o is not None]
+            if len(outcomes) > skipped:
+                metrics[measure.key] = sum(outcomes) / len(outcomes)
+    if "confidence" in judged[0]:
+        metrics["calibration_error"] = statistics.calibration_error(
+            [line["confidence"] for line in judged], [line["normalized_match"] for line in judged]
+        )
     errors = collections.Counter(prediction["error_type"] for prediction in judged)
     metrics |= {name: errors[name] / metrics["examples"] for name in ERROR_TYPES}
     metrics["truncated"] = sum(prediction["truncated"] for prediction in judged)
@@ -89,6 +113,28 @@ def grouped(
     for prediction in judged:
         groups[key(prediction)].append(prediction)
     return groups
+
+
+def by_length(
+    judged: Sequence[Prediction], length: Callable[[Prediction], int]
+) -> dict[str, list[Prediction]]:
+    """Bins are equally wide, but the last is open, so that a few outliers do not widen them all."""
+    lengths = list(map(length, judged))
+    least, usual_most = min(lengths), sorted(lengths)[len(lengths) * 98 // 100]
+    width = math.ceil((usual_most - least + 1) / _LENGTH_BINS)
+    bins = collections.defaultdict(list)
+    for size, line in sorted(zip(lengths, judged, strict=True), key=lambda pair: pair[0]):
+        bins[(min(size, usual_most) - least) // width].append((size, line))
+    return {
+        "–".join(map(str, sorted({held[0][0], held[-1][0]}))): [line for _, line in held]
+        for held in bins.values()
+    }
+
+
+def by_novelty(judged: Sequence[Prediction]) -> dict[str, list[Prediction]]:
+    """Returns the lines with a value that training lacks and the others, if any has one."""
+    groups = grouped(judged, lambda line: "new" if line.get("new_value") else "seen")
+    return dict(sorted(groups.items())) if "new" in groups else {}
 
 
 def _error_type(case: Case) -> str:

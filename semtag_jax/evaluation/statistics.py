@@ -1,4 +1,4 @@
-"""Confidence intervals and a paired test, over whole templates.
+"""Confidence intervals and a paired test, over whole templates, and calibration.
 
 Pairs of one template are right or wrong together far more often than chance would have it, so
 treating them as independent would overstate the evidence.
@@ -55,6 +55,13 @@ def paired_test(
     swapped = np.random.default_rng(seed).binomial(counts, 0.5, (resamples, len(counts)))
     as_extreme = np.abs((counts - 2 * swapped) @ magnitudes) >= abs(sum(totals))
     return (1 + int(as_extreme.sum())) / (1 + resamples)
+
+
+def calibration_error(confidences: Sequence[float], right: Sequence[bool], bins: int = 10) -> float:
+    """Returns Σ_b (n_b / n) |accuracy_b − mean confidence_b|, over bins of equal width."""
+    places = np.minimum(np.multiply(confidences, bins).astype(int), bins - 1)
+    gaps = np.bincount(places, np.subtract(confidences, right, dtype=float))
+    return float(np.abs(gaps).sum() / len(confidences))
 
 
 def _totals(values: Sequence[float], templates: Sequence[Hashable]) -> dict[Hashable, float]:

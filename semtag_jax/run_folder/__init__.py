@@ -30,6 +30,7 @@ GUIDE = "decoding.json"
 PRETRAINED = "pretrained"
 MODEL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 MODEL_COPY = tuple(f"{PRETRAINED}/{name}" for name in MODEL_FILES)
+SEEN = "seen.json"
 METRICS = "metrics.json"
 RECORD = "record.json"
 REPORT = "report.html"

@@ -151,7 +151,7 @@ def _results(settings: Settings, sides: Collection[str]) -> list[str]:
         *(name.format(stage) for name in _OF_A_STAGE for stage in settings.stages),
         *(f"{name.format(side)}.jsonl" for name in _OF_A_SIDE for side in sides),
         *(f"predictions/official/{side}.gold.jsonl" for side in sides),
-        "tagged/train.jsonl",
+        *("tagged/train.jsonl", run_folder.SEEN),
     ]
 
 

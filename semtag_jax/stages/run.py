@@ -10,6 +10,7 @@ from jaxtyping import PyTree
 
 from data_pipeline.augment import mixing
 from data_pipeline.batches import Instance, Preprocessor
+from data_pipeline.corpora.audit import Seen
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.execution import Executor, Schema
 from semtag_jax import run_folder
@@ -84,13 +85,19 @@ class Run:
         parser = guidance.guided(parser, data.splits, self.sides["train"], self.schema)
         folder.write(run_folder.GUIDE, parser.guide.to_json())
         folder.write(run_folder.PREPROCESSOR, data.with_linker(self.preprocessor).to_json())
+        seen = Seen.of(data.splits["train"], self.preprocessor.formalism)
+        folder.write(run_folder.SEEN, seen.to_json())
         metrics = {}
         for side, examples in data.splits.items():
             folder.write(f"tagged/{side}.jsonl", map(vars, self.sides[side]))
             if side != "train":
                 logger.info("Decoding %s", side)
                 judged, metrics[side] = scoring.evaluate(
-                    parser, examples, executor=self.executor, skipped=data.skipped.get(side, 0)
+                    parser,
+                    examples,
+                    executor=self.executor,
+                    skipped=data.skipped.get(side, 0),
+                    seen=seen,
                 )
                 predictions.write(folder, side, examples, judged)
         folder.write(run_folder.METRICS, metrics)

@@ -47,3 +47,21 @@ def test_a_damaged_result_gives_one_message(workdir, semtag, command, name):
     status, _, err = semtag(*command, "--workdir=run")
     assert (status, err.count("\n")) == (2, 1)
     assert f"{name} is damaged" in err
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("metrics.json", '{"test": {}}'),
+        ("predictions/test.jsonl", "{}"),
+        ("predictions/test.jsonl", ""),
+        ("tagged/train.jsonl", "{}"),
+        ("tagged/test.jsonl", "{}"),
+        ("history/parser.json", "{}"),
+    ],
+)
+def test_the_report_names_a_file_that_lacks_fields(workdir, semtag, name, text):
+    (workdir / name).write_text(text)
+    status, _, err = semtag("report", "--workdir=run")
+    assert (status, err.count("\n")) == (2, 1)
+    assert f"{name} is damaged" in err

@@ -11,7 +11,15 @@ from data_pipeline.corpora import demo
 from data_pipeline.files import paths
 from semtag_jax import run_folder
 from semtag_jax.evaluation.predictions import held_out
-from semtag_jax.evaluation.report import comparison, curves, lexicon, maps, mistakes, scores
+from semtag_jax.evaluation.report import (
+    comparison,
+    curves,
+    lexicon,
+    maps,
+    mistakes,
+    questions,
+    scores,
+)
 from semtag_jax.families.backend import fitting
 from semtag_jax.parsing import Parser
 from semtag_jax.run_folder import RunFolder
@@ -23,6 +31,7 @@ _PAGES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_PAGES.filters |= {"pieces": questions.pieces, "arcs": questions.arcs, "room": questions.room}
 
 
 def write(
@@ -47,10 +56,12 @@ def write(
 @fitting()
 def _report(folder: RunFolder, parser: Parser) -> dict[str, Any]:
     sides = held_out(folder)
-    train = folder.read("tagged/train.jsonl")
+    with folder.reading(name := "tagged/train.jsonl"):
+        learned = lexicon.learned(train := folder.read(name))
     shown = sides[0].name if sides else "train"
-    lines = folder.read(f"tagged/{shown}.jsonl") if sides else train
-    examples = maps.choose([Instance(**fields) for fields in lines])
+    with folder.reading(name := f"tagged/{shown}.jsonl"):
+        lines = folder.read(name) if sides else train
+        examples = maps.choose([Instance(**fields) for fields in lines])
     attention, heads = maps.attention(parser, examples)
     tokenize = parser.preprocessor.formalism.tokenize
     return {
@@ -59,10 +70,11 @@ def _report(folder: RunFolder, parser: Parser) -> dict[str, Any]:
         "sides": [scores.breakdown(side, tokenize) for side in sides],
         "curves": curves.draw(folder),
         "maps_side": shown,
+        "parses": questions.choose(sides[0].lines) if sides else [],
         "alignments": maps.alignments(parser, examples),
         "attention": attention,
         "heads": heads,
-        "lexicon": lexicon.learned(train),
+        "lexicon": learned,
         "mistakes": mistakes.listing({side.name: side.wrong() for side in sides}),
     }
 

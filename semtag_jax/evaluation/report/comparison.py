@@ -42,7 +42,7 @@ def contrasts(first: Side, second: Side) -> list[Contrast]:
     """Compares by each measure that both runs have, on the pairs that it can judge in both."""
     rows = []
     for measure in filter(second.measures().__contains__, first.measures()):
-        outcomes = (side.outcomes(measure.outcome) for side in (first, second))
+        outcomes = (side.outcomes(measure) for side in (first, second))
         both = zip(*outcomes, first.clusters(), strict=True)
         if judged := [(a, b, t) for a, b, t in both if a is not None and b is not None]:
             ours, theirs, templates = zip(*judged, strict=True)

@@ -33,10 +33,11 @@ def draw(folder: RunFolder) -> dict[str, str]:
     soft, steps = settings.tagger.soft_steps, settings.tagger.steps
     switches = {"tagger": soft} if 0 < soft < steps else {}
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
-        return {
-            m: _data_url(_figure(m, folder.read(f"history/{m}.json"), switches.get(m)))
-            for m in settings.stages
-        }
+        images = {}
+        for model in settings.stages:
+            with folder.reading(name := f"history/{model}.json"):
+                images[model] = _data_url(_figure(model, folder.read(name), switches.get(model)))
+    return images
 
 
 def _figure(model: str, history: dict[str, list[list[float]]], switch: int | None) -> Figure:

@@ -9,6 +9,11 @@ from semtag_jax.evaluation import report
 
 MARKUP = '</script><script>window.injected=1</script><img src=x onerror="window.injected=1">'
 QUESTION = f"{MARKUP} $x$ 東京 قارب"
+SPANS = [{"role": "who", "start": 5, "end": 8}, {"role": MARKUP, "start": 5, "end": 16}]
+ARCS = [
+    {"head": head, "role": role, "dependent": dependent}
+    for head, role, dependent in [(None, "", 0), (0, MARKUP, 3), (2, "who", 1)]
+]
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +34,7 @@ def pages(run_with, record, parser):
     def records(prediction):
         return [
             record(QUESTION, f"( boat {MARKUP} )", prediction, category=MARKUP, error=MARKUP),
+            record("ring Ana at noon", spans=SPANS, arcs=ARCS),
             record("long" * 100, f"( {'boat' * 100} )", prediction),
             *(record(f"red boat {k}", prediction=prediction) for k in range(40)),
         ]
@@ -89,6 +95,17 @@ def test_the_text_of_users_stays_text(visit, name):
     assert page.locator("script").count() == 1
     assert page.locator("img[onerror]").count() == 0
     assert page.get_by_text(QUESTION, exact=True).is_visible()
+
+
+def test_spans_are_highlighted_and_arcs_join_the_middles_of_their_words(visit):
+    page = visit("report")
+    assert page.locator("#parses .inner").all_inner_texts() == ["Ana who"]
+    boxes = [word.bounding_box() for word in page.locator("#parses .token").all()]
+    middles = [box["x"] + box["width"] / 2 for box in boxes]
+    short, long = (page.locator(kind).bounding_box() for kind in (".leftward", ".rightward"))
+    ends = [long["x"], short["x"], short["x"] + short["width"], long["x"] + long["width"]]
+    assert ends == pytest.approx(middles, abs=5)
+    assert long["y"] < short["y"] < boxes[0]["y"]
 
 
 def test_search_filters_the_errors(visit):

@@ -20,10 +20,11 @@ def test_scores_are_those_of_metrics_json(demo_run):
         assert means == [side.metrics[key] for key in keys]
 
 
-def test_less_coverage_keeps_the_most_confident_answers(record):
-    records = [record(prediction="x", confidence=0.2), *[record(confidence=0.9)] * 3]
+def test_each_threshold_has_its_precision(record):
+    records = [record(prediction="x", confidence=0.4), *[record(confidence=0.9)] * 3]
     rows = shares(breakdown(records)["by_confidence"])
-    assert (rows["75%, down to 0.90"], rows["100%, down to 0.20"]) == ((3, 1.0), (4, 0.75))
+    assert (rows["0.9, answering 75%"], rows["0.3, answering 100%"]) == ((3, 1.0), (4, 0.75))
+    assert not any(label.startswith("0.95") for label in rows)
 
 
 def test_skipped_rows_count_as_wrong(record):
