@@ -74,7 +74,7 @@ class LabelledBrackets(Framed):
         leaves = list(self._leaves(meaning))
         tokens = [leaf.token for leaf in leaves]
         check_length(tokens)
-        opener, closer = self.brackets
+        opener, closer = tuple(self.brackets)
         if opener in tokens:
             raise MeaningError(f"the '{opener}' at token {tokens.index(opener) + 1} has no label")
         roots = nest(
@@ -87,7 +87,7 @@ class LabelledBrackets(Framed):
         return sequence(roots)
 
     def write(self, tokens: Sequence[str]) -> str:
-        opener, closer = self.brackets
+        opener, closer = tuple(self.brackets)
         text = " ".join(tokens).replace(opener, opener + self.open_gap)
         return text.replace(f" {closer}", self.close_gap + closer)
 
@@ -146,7 +146,7 @@ class LabelledBrackets(Framed):
         return label.partition(":")[0] in self.intents
 
     def _leaves(self, meaning: str) -> Iterator[Leaf]:
-        opener, closer = self.brackets
+        opener, closer = tuple(self.brackets)
         marks = re.escape(self.brackets)
         # Words and brackets alternate.
         parts = re.split(rf"(\{opener}\s*[^\s{marks}]*|\{closer})", meaning)

@@ -48,7 +48,8 @@ class Case:
         """The predicted and the gold frame, if the formalism has frames."""
         if not isinstance(formalism := self.parser.preprocessor.formalism, Framed):
             return None
-        return self.predicted and formalism.frame(self.predicted), formalism.frame(self.gold)
+        predicted = formalism.frame(self.predicted) if self.predicted else None
+        return predicted, formalism.frame(self.gold)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -9,8 +9,8 @@ import dataclasses
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from data_pipeline.formalisms.frames import WORDS, Frame, Value
-from data_pipeline.formalisms.structured.shapes import Object, Path, Shape, starts
-from data_pipeline.formalisms.structured.syntax import Call, Data
+from data_pipeline.formalisms.structured.shapes import KeyPath, Object, Shape, starts
+from data_pipeline.formalisms.structured.syntax import Data, Invocation
 
 # The labels of an object without a head, and of a list that no repeated role can stand for.
 OBJECT, LIST = "{}", "[]"
@@ -58,7 +58,7 @@ class Layout:
         for role, filler in frame.arguments:
             if role != WORDS:
                 fillers[role].append(filler)
-        entries: list[tuple[Path, Data]] = []
+        entries: list[tuple[KeyPath, Data]] = []
         for role, group in fillers.items():
             path = _path(role, shape.wrapper)
             if shape.head and (starts(path, shape.head) or starts(shape.head, path)):
@@ -76,7 +76,9 @@ class Layout:
                 entries.insert(max(ends, default=0), (path, data))
         members = _nested(entries)
         return (
-            Call(frame.label, members) if self.shapes is None and frame.label != OBJECT else members
+            Invocation(frame.label, members)
+            if self.shapes is None and frame.label != OBJECT
+            else members
         )
 
     def learn_lists(self, meanings: Iterable[Data]) -> tuple[tuple[str, str], ...]:
@@ -108,21 +110,27 @@ class Layout:
         has_it = shape.label(members) if key in (self.shapes or ()) else shape.recurs_in(members)
         return shape if has_it else Shape()
 
-    def _opened(self, data: Call | Object, key: str) -> tuple[str, list[tuple[str, str, Data]]]:
+    def _opened(
+        self, data: Invocation | Object, key: str
+    ) -> tuple[str, list[tuple[str, str, Data]]]:
         """Returns the label, and the (key, role, data) of each argument."""
-        if isinstance(data, Call):
+        if isinstance(data, Invocation):
             label, members, shape = data.name, data.arguments, Shape()
         else:
             shape = self._shape(data, key)
             label, members = shape.label(data) or OBJECT, data
-        unsaid = [(path, [] if empty == LIST else {}) for path, empty, _ in shape.fixed]
+        unsaid: list[tuple[KeyPath, Data]] = [
+            (path, [] if empty == LIST else {}) for path, empty, _ in shape.fixed
+        ]
         return label, [
             (path[-1], _role(path, shape.wrapper), inner)
             for path, inner in self._entries(members, shape, ())
             if path != shape.head and (path, inner) not in unsaid
         ]
 
-    def _entries(self, members: Object, shape: Shape, path: Path) -> Iterator[tuple[Path, Data]]:
+    def _entries(
+        self, members: Object, shape: Shape, path: KeyPath
+    ) -> Iterator[tuple[KeyPath, Data]]:
         """Flattens the inner objects that have no label of their own."""
         for key, data in members.items():
             here = (*path, key)
@@ -133,20 +141,20 @@ class Layout:
                 yield here, data
 
 
-def _role(path: Path, wrapper: Path) -> str:
+def _role(path: KeyPath, wrapper: KeyPath) -> str:
     is_inside = starts(path, wrapper) and path != wrapper
     keys = (key.replace("~", "~0").replace("/", "~1") for key in path[is_inside * len(wrapper) :])
     # A bare ~ keeps a blank key from being taken for `WORDS`, or for no role.
     return "/" * (not is_inside) + "/".join(key if key.strip() else f"~{key}" for key in keys)
 
 
-def _path(role: str, wrapper: Path) -> Path:
+def _path(role: str, wrapper: KeyPath) -> KeyPath:
     keys = (key if key[1:].strip() else key.removeprefix("~") for key in role.split("/"))
     path = tuple(key.replace("~1", "/").replace("~0", "~") for key in keys)
     return path[1:] if role.startswith("/") else wrapper + path
 
 
-def _nested(entries: Iterable[tuple[Path, Data]]) -> Object:
+def _nested(entries: Iterable[tuple[KeyPath, Data]]) -> Object:
     members: Object = {}
     for (*keys, last), data in entries:
         inner: Data = members

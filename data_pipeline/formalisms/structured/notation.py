@@ -18,7 +18,7 @@ from data_pipeline.formalisms.formalism import check_length
 from data_pipeline.formalisms.frames import Frame, Framed, Value
 from data_pipeline.formalisms.spacing import mostly
 from data_pipeline.formalisms.structured.layout import LIST, Layout
-from data_pipeline.formalisms.structured.syntax import CLOSERS, Call, Data, Reader, spell
+from data_pipeline.formalisms.structured.syntax import CLOSERS, Data, DataReader, Invocation, spell
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree
 
 NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,200})(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?")
@@ -131,8 +131,8 @@ class Structured(Framed):
         tokens = {token for meaning in meanings for token in self.tokenize(meaning)}
         return [(token, text) for token in tokens if (text := self.unquote(token)) is not None]
 
-    def _reader(self, tokens: Sequence[str]) -> Reader:
-        return Reader(tokens, self._decode, has_calls=self.layout.shapes is None)
+    def _reader(self, tokens: Sequence[str]) -> DataReader:
+        return DataReader(tokens, self._decode, has_calls=self.layout.shapes is None)
 
     def _decode(self, token: str) -> Value | None:
         if (text := self.unquote(token)) is not None:
@@ -159,7 +159,7 @@ class Structured(Framed):
         return frame._replace(label="") if frame.label == LIST else frame
 
     def _plain(self, data: Data) -> Any:
-        if isinstance(data, Call):
+        if isinstance(data, Invocation):
             return {"name": data.name, "arguments": self._plain(data.arguments)}
         if isinstance(data, list):
             return [self._plain(item) for item in data]

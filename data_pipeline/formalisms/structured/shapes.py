@@ -7,7 +7,7 @@ from typing import NamedTuple
 from data_pipeline.formalisms.frames import Value
 from data_pipeline.formalisms.structured.syntax import Data
 
-Path = tuple[str, ...]
+KeyPath = tuple[str, ...]
 Object = dict[str, Data]
 
 # These settle what the data does not: with few pairs, or with the same keys in all of them.
@@ -26,9 +26,9 @@ class Shape(NamedTuple):
             that are there even if empty. Each is (path, "[]" or "{}", the places before it).
     """
 
-    head: Path = ()
-    wrapper: Path = ()
-    fixed: tuple[tuple[Path, str, tuple[Path, ...]], ...] = ()
+    head: KeyPath = ()
+    wrapper: KeyPath = ()
+    fixed: tuple[tuple[KeyPath, str, tuple[KeyPath, ...]], ...] = ()
 
     def label(self, members: Object) -> str:
         """Returns the text at the head, or "" if there is none that can be a label."""
@@ -40,16 +40,16 @@ class Shape(NamedTuple):
         """Returns whether an inner object has this shape beyond doubt."""
         return bool(self.wrapper and self.label(members) and at(members, self.wrapper) is not None)
 
-    def place(self, path: Path) -> Path:
+    def place(self, path: KeyPath) -> KeyPath:
         """Returns the path, but that of the wrapper for all within it."""
         return self.wrapper if self.wrapper and starts(path, self.wrapper) else path
 
 
-def starts(path: Path, prefix: Path) -> bool:
+def starts(path: KeyPath, prefix: KeyPath) -> bool:
     return path[: len(prefix)] == prefix
 
 
-def at(data: Data | None, path: Path) -> Data | None:
+def at(data: Data | None, path: KeyPath) -> Data | None:
     for key in path:
         data = data.get(key) if isinstance(data, dict) else None
     return data
@@ -107,7 +107,7 @@ def _shape(objects: Sequence[Object], *, is_root: bool, is_item: bool) -> Shape:
     return shape._replace(fixed=tuple(_fixed(shape, objects, flat)))
 
 
-def _flattened(members: Object, path: Path = ()) -> Iterator[tuple[Path, Data]]:
+def _flattened(members: Object, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Data]]:
     for key, data in members.items():
         if isinstance(data, dict) and data:
             yield from _flattened(data, (*path, key))
@@ -115,7 +115,7 @@ def _flattened(members: Object, path: Path = ()) -> Iterator[tuple[Path, Data]]:
             yield (*path, key), data
 
 
-def _explained(labels: Sequence[str], paths: Sequence[Collection[Path]]) -> float:
+def _explained(labels: Sequence[str], paths: Sequence[Collection[KeyPath]]) -> float:
     """Returns the share of the variance in which keys an object has that its label explains."""
 
     def variance(groups: Sequence[str]) -> float:
@@ -131,8 +131,11 @@ def _explained(labels: Sequence[str], paths: Sequence[Collection[Path]]) -> floa
 
 
 def _wrapper(
-    head: Path, objects: Sequence[Object], paths: Collection[Path], common: Collection[Path]
-) -> Path:
+    head: KeyPath,
+    objects: Sequence[Object],
+    paths: Collection[KeyPath],
+    common: Collection[KeyPath],
+) -> KeyPath:
     """Returns the one object beside the head that holds all the keys that come and go."""
     depth = len(head)
     beside = {path[:depth] for path in paths if starts(path, head[:-1])}
@@ -148,13 +151,13 @@ def _wrapper(
 
 
 def _fixed(
-    shape: Shape, objects: Sequence[Object], flat: Sequence[Mapping[Path, Data]]
-) -> Iterator[tuple[Path, str, tuple[Path, ...]]]:
+    shape: Shape, objects: Sequence[Object], flat: Sequence[Mapping[KeyPath, Data]]
+) -> Iterator[tuple[KeyPath, str, tuple[KeyPath, ...]]]:
     empties = {path: "[]" for each in flat for path, data in each.items() if data == []}
     empties = {path: text for path, text in empties.items() if shape.place(path) == path}
     for path, empty in (empties | {shape.wrapper: "{}", shape.head: ""}).items():
         if path == shape.head or (path and all(at(each, path) is not None for each in objects)):
-            votes: collections.Counter[Path] = collections.Counter()
+            votes: collections.Counter[KeyPath] = collections.Counter()
             for each in flat:
                 places = list(dict.fromkeys(map(shape.place, each)))
                 own = places.index(path) if path in places else len(places)

@@ -12,17 +12,17 @@ CLOSERS = {"(": ")", "[": "]", "{": "}"}
 NAME = re.compile(r"[^\W\d]\w*(?:[.-]\w+)*")
 
 
-class Call(NamedTuple):
+class Invocation(NamedTuple):
     """The keys of positional arguments are "0", "1" and so on."""
 
     name: str
     arguments: dict[str, "Data"]
 
 
-Data = Value | Call | list["Data"] | dict[str, "Data"]
+Data = Value | Invocation | list["Data"] | dict[str, "Data"]
 
 
-class Reader:
+class DataReader:
     """Reads data by recursive descent, or raises `MeaningError`.
 
     Attributes:
@@ -46,7 +46,7 @@ class Reader:
             return calls if calls[1:] else calls[0]
         if self._next not in ("[", "{"):
             raise self._expected("'{' or '['")
-        data = [self._call() for _ in self._items("[")] if self._has_calls else self._data()
+        data: Data = [self._call() for _ in self._items("[")] if self._has_calls else self._data()
         if self._next:
             raise self._expected("the end")
         return data
@@ -79,7 +79,7 @@ class Reader:
             members[key.text] = self._data()
         return members
 
-    def _call(self) -> Call:
+    def _call(self) -> Invocation:
         if not NAME.fullmatch(name := self._next):
             raise self._expected("the name of a call")
         self._at += 1
@@ -93,7 +93,7 @@ class Reader:
             else:
                 raise self._expected("a new keyword argument")
             arguments[key] = self._data()
-        return Call(name, arguments)
+        return Invocation(name, arguments)
 
     def _items(self, opener: str) -> Iterator[None]:
         """Steps over a bracket and its commas, and yields wherever an item is to be read."""
@@ -120,7 +120,7 @@ class Reader:
 
 
 def spell(data: Data, encode: Callable[[Value], str]) -> list[str]:
-    """Undoes `Reader`. Positional arguments go first, and what can be no keyword is left out."""
+    """Undoes `DataReader`. Positional arguments go first, and what can be no keyword is left out."""
     if isinstance(data, Value):
         return [encode(data)]
     if isinstance(data, list):

@@ -19,7 +19,7 @@ class Piece(NamedTuple):
     roles: list[str]
 
 
-class Arc(NamedTuple):
+class Bow(NamedTuple):
     """An arc over the words from `left` to `right`, above every shorter one that it overlaps."""
 
     role: str
@@ -55,7 +55,7 @@ def pieces(line: Prediction) -> list[Piece]:
     ]
 
 
-def arcs(line: Prediction) -> list[Arc]:
+def arcs(line: Prediction) -> list[Bow]:
     """Stacks the arcs. A root comes down from above all that pass over its word."""
     unplaced = []
     for arc in line.get("arcs", ()):
@@ -64,20 +64,20 @@ def arcs(line: Prediction) -> list[Arc]:
             kind, head = "root" if head is None else "loop", dependent
         else:
             kind = "rightward" if head < dependent else "leftward"
-        unplaced.append(Arc(arc["role"], min(head, dependent), max(head, dependent), 0, kind))
-    placed: list[Arc] = []
+        unplaced.append(Bow(arc["role"], min(head, dependent), max(head, dependent), 0, kind))
+    placed: list[Bow] = []
     for arc in sorted(unplaced, key=lambda arc: (arc.kind == "root", arc.right - arc.left)):
         below = (other.level for other in placed if _overlap(arc, other))
         placed.append(arc._replace(level=1 + max(below, default=0)))
     return placed
 
 
-def room(arcs: Sequence[Arc], word: int) -> int:
+def room(arcs: Sequence[Bow], word: int) -> int:
     """Returns how many characters wide a word must be for the labels of its arcs to fit."""
     own = (arc for arc in arcs if arc.left <= word <= arc.right)
     return max((min(len(arc.role), 40) // max(arc.right - arc.left, 1) for arc in own), default=0)
 
 
-def _overlap(a: Arc, b: Arc) -> bool:
+def _overlap(a: Bow, b: Bow) -> bool:
     shared = min(a.right, b.right) - max(a.left, b.left)
     return shared > 0 or (shared == 0 and (a.left == a.right or b.left == b.right))
