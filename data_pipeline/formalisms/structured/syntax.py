@@ -120,7 +120,7 @@ class DataReader:
 
 
 def spell(data: Data, encode: Callable[[Value], str]) -> list[str]:
-    """Undoes `DataReader`. Positional arguments go first, and what can be no keyword is left out."""
+    """Undoes `DataReader`. Positional arguments go first, and an invalid keyword is left out."""
     if isinstance(data, Value):
         return [encode(data)]
     if isinstance(data, list):
