@@ -14,12 +14,14 @@ def get_config(presets: str = "") -> ConfigDict:
         {
             "data.corpus": "scan_length",
             "data.split": "length",
-            "tagger.steps": 600,
+            "tagger.steps": 300,
             "tagger.buckets": 1,
             "parser.size": 128,
-            "parser.steps": 2000,
+            "parser.dropout": 0.1,
+            "parser.steps": 2500,
             "parser.buckets": 2,
             "decode.max_length": 100,
         },
+        per_preset={"best": {"decode.beam_size": 5}},
         defaults=("best",),
     )
