@@ -32,7 +32,7 @@ class _OwnData(Corpus):
             logger.info("Making a %s split of %s", settings.split, file.path)
             sides = split(file, formalism, settings)
         if "dev" not in sides:
-            sides |= splits.split_off_dev(sides["train"], settings.split_seed, formalism.tokenize)
+            sides |= splits.split_off_dev(sides["train"], settings.split_seed, formalism.needs)
         order = sorted(sides, key=lambda side: (side != "train", side != "dev"))
         return Contents({side: sides[side] for side in order}, formalism, skipped)
 
@@ -82,7 +82,9 @@ def checked(
 
 def split(file: pairs_file.PairsFile, formalism: Formalism, settings: DataSettings) -> Splits:
     examples = with_templates(file.examples, formalism)
-    return splits.split(examples, settings.split, settings.split_seed, formalism.tokenize)
+    return splits.split(
+        examples, settings.split, settings.split_seed, formalism.tokenize, formalism.needs
+    )
 
 
 def with_templates(examples: list[Example], formalism: Formalism) -> list[Example]:

@@ -41,10 +41,17 @@ def query_split(examples: Sequence[Example], seed: int) -> Splits:
     return {name: [e for e in examples if sides[e.template] == name] for name in SIDES}
 
 
-def split(examples: Sequence[Example], by: str, seed: int, tokenize: _Tokenize) -> Splits:
+def split(
+    examples: Sequence[Example],
+    by: str,
+    seed: int,
+    tokenize: _Tokenize,
+    needs: _Tokenize | None = None,
+) -> Splits:
     """Divides pairs into train, dev and test, none of them empty, keeping their order.
 
     Dev takes a meaning token's last training occurrence only if it would otherwise be empty.
+    Where not every token matters for that, `needs` gives those that do.
     Duplicates are kept. A split by "question" keeps equal utterances on one side, one by "query"
     keeps each `Example.template` on one side, and one by "length" makes every test meaning longer
     than all the others.
@@ -72,7 +79,8 @@ def split(examples: Sequence[Example], by: str, seed: int, tokenize: _Tokenize) 
     else:
         raise InputError(f"There is no {by!r} split. Choose query, question or length.")
 
-    return _sides(examples, dev=_take_dev(examples, groups, dev_size, tokenize), test=test)
+    dev = _take_dev(examples, groups, dev_size, needs or tokenize)
+    return _sides(examples, dev=dev, test=test)
 
 
 def split_off_dev(examples: Sequence[Example], seed: int, tokenize: _Tokenize) -> Splits:

@@ -61,6 +61,10 @@ class Formalism(abc.ABC):
         """Returns the formalism in the notation that these training meanings use."""
         return self
 
+    def needs(self, meaning: str) -> list[str]:
+        """Returns the tokens that a parser cannot write unless training shows them."""
+        return self.tokenize(meaning)
+
     def canonical(self, tree: Tree) -> Tree:
         """Renames variables in a fixed way, so that a parser need not learn arbitrary names."""
         return tree

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from data_pipeline import MeaningError
 from data_pipeline.formalisms.formalism import Formalism
-from data_pipeline.formalisms.tree import Tree
+from data_pipeline.formalisms.tree import Tree, symbols
 
 # The role of the utterance's other words, in a notation that keeps them.
 WORDS = " "
@@ -82,6 +82,10 @@ class Framed(Formalism):
     @abc.abstractmethod
     def unframe(self, frame: Frame) -> list[str]:
         """Undoes `frame`, as tokens. They are well formed whatever text the strings hold."""
+
+    def needs(self, meaning: str) -> list[str]:
+        """Values are taken from the utterance."""
+        return symbols(self.parse(meaning))
 
     def data(self, tree: Tree) -> Any:
         return _data(self.frame(tree))

@@ -156,7 +156,8 @@ class Structured(Framed):
         match frame:
             case Frame(label, ((_, Frame() as call),)) if LIST == label != call.label:
                 return call if self.wrapped else frame._replace(label="")
-        return frame._replace(label="") if frame.label == LIST else frame
+        # No call at all is a meaning of its own, and keeps its label.
+        return frame._replace(label="") if frame.label == LIST and frame.arguments else frame
 
     def _plain(self, data: Data) -> Any:
         if isinstance(data, Invocation):

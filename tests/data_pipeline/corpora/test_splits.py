@@ -14,6 +14,7 @@ from data_pipeline.corpora.splits import (
 )
 from data_pipeline.errors import InputError
 from data_pipeline.files.example import Example
+from data_pipeline.formalisms import Calls
 
 METHODS = ["question", "query", "length"]
 
@@ -140,3 +141,9 @@ def test_a_length_fold_holds_meanings_longer_than_all_that_are_trained_on():
     assert lengths(2) == {"train": {1, 2}, "dev": {1, 2}, "test_fold": {3, 4}}
     with pytest.raises(InputError, match="too few different lengths"):
         hold_out_longest({"train": pairs[:2]}, 1, 4, str.split)
+
+
+def test_dev_may_have_new_values_where_they_come_from_the_utterance():
+    pairs = [Example(f"ring {n}", f"ring(desk={n})") for n in range(50)]
+    assert len(split_off_dev(pairs, 0, Calls().needs)["dev"]) == 5
+    assert len(split(pairs, "question", 0, Calls().tokenize, Calls().needs)["dev"]) == 5

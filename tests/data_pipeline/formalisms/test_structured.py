@@ -71,6 +71,7 @@ JSON = {
     ),
     "no slots": ([slots("stop"), slots("brew", tea="mint")], frame("stop")),
     "one call in a list": ([[call("stop")], [call("stop"), call("go")], []], frame("stop")),
+    "no call": ([[], call("stop")], frame("[]")),
     "several calls": (
         [[call("stop"), call("go")], call("go")],
         frame("", "", frame("stop"), "", frame("go")),
