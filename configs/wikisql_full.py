@@ -9,10 +9,10 @@ from semtag_jax import config
 
 _LONGER = {
     "short": {
-        "tagger.steps": 3000,
-        "tagger.eval_every": 1500,
-        "parser.steps": 6000,
-        "parser.eval_every": 3000,
+        "tagger.steps": 1000,
+        "tagger.eval_every": 1000,
+        "parser.steps": 5000,
+        "parser.eval_every": 5000,
     },
     "paper": {"parser.steps": 11_300, "parser.eval_every": 1130},  # 40 epochs.
 }
@@ -22,6 +22,6 @@ def get_config(presets: str = "") -> ConfigDict:
     settings = config.load(f"wikisql:{presets}")
     settings.name = settings.data.corpus = "wikisql_full"
     settings.update_from_flattened_dict(_LONGER.get(settings.presets[-1], {}))
-    settings.decode.read_cells = True
+    settings.data.link_entities = settings.decode.read_cells = True
     settings.decode.beam_size = 5
     return settings

@@ -9,6 +9,7 @@ import numpy as np
 
 from data_pipeline.batches.buckets import Arrays
 from data_pipeline.batches.vocabulary import END, Vocabulary
+from data_pipeline.linking.cells import Cells
 
 # One symbol for each word, or None for null.
 Tags = tuple[str | None, ...]
@@ -29,6 +30,7 @@ class Instance:
         tags: The tags z, once a tagger has predicted them.
         copies: The token that each word becomes if the parser copies it or points at it.
         columns: The columns of the question's own table, as tokens.
+        cells: What that table's rows tell, if the models read that.
     """
 
     words: tuple[str, ...]
@@ -39,6 +41,7 @@ class Instance:
     tags: Tags = ()
     copies: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
+    cells: Cells | None = None
 
 
 @dataclasses.dataclass(frozen=True)

@@ -10,6 +10,7 @@ from data_pipeline import InputError
 from data_pipeline.formalisms import Leaf, Role, Tree, detection
 from data_pipeline.formalisms.tree import entities, map_leaves, tokens
 from data_pipeline.linking import lattice, phrases, scoring
+from data_pipeline.linking.cells import Cells
 from data_pipeline.linking.finder import Finder, RuleUse, Sense
 from data_pipeline.linking.lattice import Constant, Mention
 from data_pipeline.linking.markers import Marker
@@ -33,6 +34,7 @@ class Reading:
         columns: The columns of the question's own table, as tokens.
         text: The utterance, for a parser that points at its characters.
         spans: Where each marker's phrase is in the utterance, by the marker's token.
+        cells: What the rows of the question's own table tell, if the models read that.
     """
 
     words: tuple[str, ...]
@@ -42,6 +44,7 @@ class Reading:
     columns: tuple[str, ...] = ()
     text: str = ""
     spans: Mapping[str, Span] = dataclasses.field(default_factory=dict)
+    cells: Cells | None = None
 
 
 @dataclasses.dataclass(frozen=True)

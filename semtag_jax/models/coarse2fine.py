@@ -104,7 +104,11 @@ class _Head(nn.Module):
         attention = _attend(nn.Dense(self.size, name="query")(summary), table)
         question = jnp.concatenate([summary, attention @ table.words], axis=-1)
         columns = Choice(name="column")(
-            question, table.columns, table.column_mask, attention @ table.matches
+            question,
+            table.columns,
+            table.column_mask,
+            attention @ table.matches,
+            _clues(attention, table),
         )
         aggregators = classify("aggregator", len(AGGREGATORS))
         return [aggregators, columns, classify("sketch", self.sketches)], attention
@@ -129,9 +133,13 @@ class _Where(nn.Module):
             return nn.Dense(self.size, name=name)(jnp.concatenate(inputs, axis=-1))
 
         def point(name: str, *inputs: Array) -> Array:
-            return Choice(name=name)(jnp.concatenate(inputs, axis=-1), words, table.word_mask)
+            queries = jnp.concatenate(inputs, axis=-1)
+            return Choice(name=name)(queries, words, table.word_mask, clues=in_column)
 
-        words = table.words
+        words, in_column = table.words, None
+        if table.cells is not None:
+            chosen = nn.one_hot(columns, table.columns.shape[1])
+            in_column = jnp.einsum("bkc,bncf->bknf", chosen, table.cells)
         column, first, last = pick(table.columns, columns), pick(words, firsts), pick(words, lasts)
         one_hot = nn.one_hot(operators.T, len(OPERATORS) + 1)
         sketch = BiLSTM(self.size // 4, name="sketch")([one_hot], operators.T > 0).swapaxes(0, 1)
@@ -148,7 +156,9 @@ class _Where(nn.Module):
         hint = attention @ table.matches
         in_order = np.arange(words.shape[1]) >= firsts[..., None]
         return [
-            Choice(name="column")(output, table.columns, table.column_mask, hint),
+            Choice(name="column")(
+                output, table.columns, table.column_mask, hint, _clues(attention, table)
+            ),
             point("first", output, column),
             jnp.where(in_order, point("last", output, column, first), EXCLUDED),
         ], attention
@@ -156,6 +166,17 @@ class _Where(nn.Module):
 
 def _attend(queries: Float[Array, "b k d"], table: TableEncoding) -> Float[Array, "b k n"]:
     return nn.softmax(jnp.where(table.word_mask[:, None], queries @ table.words.mT, EXCLUDED))
+
+
+def _clues(
+    attention: Float[Array, "b k n"], table: TableEncoding
+) -> Float[Array, "b k c f"] | None:
+    """Returns how the attended words stand to each column's cells, and how any word does."""
+    if table.cells is None:
+        return None
+    attended = jnp.einsum("bkn,bncf->bkcf", attention, table.cells)
+    anywhere = jnp.broadcast_to(table.cells.max(axis=1, keepdims=True), attended.shape)
+    return jnp.concatenate([attended, anywhere], axis=-1)
 
 
 def _in_order(head: list[Array], conditions: list[Array], end: Array) -> Float[Array, "b m x"]:

@@ -8,7 +8,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from data_pipeline.batches import PAD, RESERVED
-from data_pipeline.batches.tables.vocabularies import SHAPES
+from data_pipeline.batches.tables.vocabularies import SHAPES, CellFlag
 from data_pipeline.files.table import MAX_COLUMNS
 from semtag_jax.models.layers import BiLSTM, Dropout
 
@@ -26,10 +26,12 @@ class TableEncoding(NamedTuple):
     column_mask: Bool[Array, "b c"]
     # Where a word is in a column's header, the share of that header which the question has.
     matches: Float[Array, "b n c"]
+    # Each `CellFlag` of each word and column, for a model that is told them.
+    cells: Float[Array, "b n c f"] | None
 
 
 class Choice(nn.Module):
-    """Scores items for queries: a bilinear term, a one-layer network and a weighted `hint`."""
+    """Scores items for queries: a bilinear term, a one-layer network, `hint` and `clues`."""
 
     @nn.compact
     def __call__(
@@ -38,12 +40,16 @@ class Choice(nn.Module):
         items: Float[Array, "b n d"],
         mask: Bool[Array, "b n"],
         hint: Float[Array, "b k n"] | None = None,
+        clues: Float[Array, "b k n f"] | None = None,
     ) -> Float[Array, "b k n"]:
         size = items.shape[-1]
         hidden = nn.Dense(size // 4)(queries)[:, :, None] + nn.Dense(size // 4)(items)[:, None]
         scores = nn.Dense(size)(queries) @ items.mT + nn.Dense(1)(jnp.tanh(hidden))[..., 0]
         if hint is not None:
             scores += self.param("hint", nn.initializers.constant(3.0), ()) * hint
+        if clues is not None:  # Each query weighs them in its own way.
+            weights = nn.Dense(clues.shape[-1], name="clues")(queries)
+            scores += jnp.einsum("bknf,bkf->bkn", clues, weights)
         return jnp.where(mask[:, None], scores, EXCLUDED)
 
 
@@ -72,21 +78,32 @@ class TableEncoder(nn.Module):
         share = belongs @ spoken / belongs.sum(axis=-1, keepdims=True).clip(1)
         matches = (same @ belongs.mT > 0) * share.mT
 
-        states = self._read([self._drop(vectors[header], 0.5), spoken], header != PAD)
+        cells, of_header, of_words = None, [spoken], []
+        if "cells" in batch:
+            bits = batch["cells"][:, :, : ends.shape[1], None] >> jnp.arange(len(CellFlag)) & 1
+            cells = bits.astype(jnp.float32)
+            of_header += [batch["numeric"][..., None], belongs.mT @ cells.max(axis=1)]
+            # A word that fits one column says more than one that fits several.
+            of_words += [cells.max(axis=2), (cells.sum(axis=2) > 1).astype(jnp.float32)]
+
+        states = self._read([self._drop(vectors[header], 0.5), *of_header], header != PAD)
         columns = self._drop(_join_ends(states, starts, ends - 1))
         match = matches.max(axis=-1, keepdims=True)
-        features = [nn.one_hot(batch["shapes"], SHAPES), match, jnp.sign(match)]
+        features = [nn.one_hot(batch["shapes"], SHAPES), match, jnp.sign(match), *of_words]
         states = self._drop(self._read([self._drop(vectors[words], 0.5), *features], word_mask))
         if tags is None:
             scores = nn.Dense(self.size)(states) @ columns.mT
             scores += self.param("hint", nn.initializers.constant(3.0), ()) * matches
+            if cells is not None:
+                scores += cells @ self.param("clues", nn.initializers.ones, len(CellFlag))
             weights = nn.softmax(jnp.where(column_mask[:, None], scores, EXCLUDED))
         else:
             weights = nn.one_hot(tags, columns.shape[1])
         states = self._read([states, weights @ columns], word_mask)
         last = word_mask.sum(axis=1, keepdims=True) - 1
         summary = self._drop(_join_ends(states, jnp.zeros_like(last), last))[:, 0]
-        return TableEncoding(self._drop(states), word_mask, summary, columns, column_mask, matches)
+        states = self._drop(states)
+        return TableEncoding(states, word_mask, summary, columns, column_mask, matches, cells)
 
     def _read(self, inputs: list[Array], mask: Bool[Array, "b t"]) -> Float[Array, "b t d"]:
         joined = jnp.concatenate(inputs, axis=-1).swapaxes(0, 1)
@@ -108,7 +125,9 @@ class TableTagger(nn.Module):
         table = TableEncoder(self.size, self.dropout)(batch, None)
         null = nn.Dense(1)(table.words)
         unused = jnp.full((*null.shape[:2], RESERVED - 1), EXCLUDED)
-        columns = Choice()(table.words, table.columns, table.column_mask, table.matches)
+        columns = Choice()(
+            table.words, table.columns, table.column_mask, table.matches, table.cells
+        )
         return nn.log_softmax(jnp.concatenate([null, unused, columns], axis=-1))
 
 

@@ -41,7 +41,7 @@ def run(tmp_path_factory):
         overrides |= {f"{model}.{key}": str(value) for key, value in values.items()}
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SEMTAG_DATA", str(data))
-        experiment.run(config.load("wikisql:smoke", overrides), data / "run")
+        experiment.run(config.load("wikisql_full:smoke", overrides), data / "run")
     return RunFolder(data / "run")
 
 

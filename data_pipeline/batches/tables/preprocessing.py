@@ -2,14 +2,16 @@
 
 import dataclasses
 import functools
+import zlib
 from collections.abc import Container, Mapping, Sequence
-from typing import ClassVar
+from typing import ClassVar, Self
 
-from data_pipeline import InputError
+from data_pipeline import DataSettings, InputError
 from data_pipeline.batches.encoding import Instance
 from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.batches.tables.words import Question
 from data_pipeline.files import Example, Table
+from data_pipeline.formalisms import Formalism
 from data_pipeline.formalisms.literals import unquote
 from data_pipeline.formalisms.table_sql import (
     AGGREGATORS,
@@ -20,10 +22,12 @@ from data_pipeline.formalisms.table_sql import (
     column_token,
     sketch,
 )
-from data_pipeline.linking import Reading
+from data_pipeline.linking import Raw, Reading, cells
 from data_pipeline.linking.utterances import checked
 
 _column_token = functools.lru_cache(maxsize=1 << 16)(column_token)  # Instances share the strings.
+# One training pair in so many is shown without its rows, as a table may come at prediction.
+_ROWLESS = 16
 
 
 @dataclasses.dataclass(frozen=True)
@@ -32,28 +36,45 @@ class TablePreprocessor(Preprocessor):
 
     The parser writes an aggregator, a column and a sketch, and then for each condition a column
     and pointers to the first and the last word of its value. A pointer is like "3:Duke".
+
+    Attributes:
+        links_cells: Whether the models are told which words spell a cell of which column.
     """
 
     reads_tables: ClassVar[bool] = True
     links: ClassVar[bool] = False
 
+    links_cells: bool = False
+
+    @classmethod
+    def learn(
+        cls, train: Sequence[Example], formalism: Formalism, utterances: Raw, settings: DataSettings
+    ) -> Self:
+        learned = super().learn(train, formalism, utterances, settings)
+        has_rows = any(pair.context and pair.context.rows for pair in train)
+        return dataclasses.replace(learned, links_cells=settings.link_entities and has_rows)
+
     def readings(
         self, utterance: str, table: Table | None = None, known: Container[str] | None = None
     ) -> list[Reading]:
         """Returns the one reading. Its constants give each pointer the space after its word."""
-        return [_reading(_checked(utterance), table)]
+        return [self._reading(_checked(utterance), table)]
 
     def filler(self, word: str, length: int) -> Reading:
-        return _reading(Question("a " * length), Table(["a"]))
+        return self._reading(Question("a " * length), Table(["a"]))
 
     def question(self, reading: Reading) -> Instance:
         """Returns what the models read of a question whose query is unknown."""
-        return Instance(reading.words, (), copies=tuple(reading.constants), columns=reading.columns)
+        pointers, columns = tuple(reading.constants), reading.columns
+        return Instance(reading.words, (), copies=pointers, columns=columns, cells=reading.cells)
 
     def instance(self, example: Example, *, held_out: bool = False) -> Instance:
         """Prepares a pair, with its conditions in the order of their values in the question."""
         question, query = _checked(example.utterance), Query.read(example.meaning)
-        instance = self.question(_reading(question, example.context))
+        instance = self.question(self._reading(question, example.context))
+        is_rowless = zlib.crc32(example.utterance.encode(errors="replace")) % _ROWLESS == 0
+        if instance.cells and is_rowless and not held_out:
+            instance = dataclasses.replace(instance, cells=instance.cells._replace(links=()))
         if len(query.conditions) > MAX_CONDITIONS and not held_out:
             raise InputError(f"the query has more than {MAX_CONDITIONS} conditions")
         located = zip(question.locate(query.conditions), query.conditions, strict=True)
@@ -80,25 +101,25 @@ class TablePreprocessor(Preprocessor):
         except ValueError:
             return " ".join(tokens)
 
+    def _reading(self, question: Question, table: Table | None) -> Reading:
+        if table is None:
+            raise InputError("this model answers questions about a table. Give one with --table.")
+        text, spans = question.text, question.spans
+        surface = tuple(text[start:end] for start, end in spans)
+        next_starts = [*(start for start, _ in spans[1:]), len(text)]
+        constants = {
+            f"{position}:{word}": text[spans[position][1] : next_starts[position]]
+            for position, word in enumerate(surface)
+        }
+        columns = tuple(map(_column_token, table.columns))
+        linked = cells.find(question.words, table) if self.links_cells else None
+        return Reading(question.words, surface, constants, 0.0, columns, text, cells=linked)
+
 
 def _checked(utterance: str) -> Question:
     question = Question(utterance)
     checked([] if all(word in ".?!" for word in question.words) else list(question.words))
     return question
-
-
-def _reading(question: Question, table: Table | None) -> Reading:
-    if table is None:
-        raise InputError("this model answers questions about a table. Give one with --table.")
-    text, spans = question.text, question.spans
-    surface = tuple(text[start:end] for start, end in spans)
-    next_starts = [*(start for start, _ in spans[1:]), len(text)]
-    constants = {
-        f"{position}:{word}": text[spans[position][1] : next_starts[position]]
-        for position, word in enumerate(surface)
-    }
-    columns = tuple(map(_column_token, table.columns))
-    return Reading(question.words, surface, constants, 0.0, columns)
 
 
 def _query(tokens: Sequence[str], constants: Mapping[str, str]) -> Query:

@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import enum
 import functools
 import itertools
 import zlib
@@ -18,6 +19,7 @@ from data_pipeline.batches.vocabulary import END, Vocabulary
 from data_pipeline.files.table import MAX_COLUMNS
 from data_pipeline.formalisms.table_sql import AGGREGATORS, MAX_CONDITIONS, OPERATORS
 from data_pipeline.linking import MAX_WORDS
+from data_pipeline.linking.cells import Cells
 
 _SHAPE_TESTS = (
     lambda word: word.isdigit() and len(word) == 4,
@@ -32,6 +34,16 @@ _SHAPE_TESTS = (
 SHAPES = len(_SHAPE_TESTS)
 
 _MAX_HEADER_WORDS = 12
+
+
+class CellFlag(enum.IntEnum):
+    """How a word can stand to the cells of a column."""
+
+    INSIDE = 0  # It is one of some words that spell a cell.
+    LONGEST = 1  # Those words are not part of more that spell a cell of any column.
+    FIRST = 2
+    LAST = 3
+    IN_RANGE = 4  # It is a number that lies between two cells.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -65,6 +77,7 @@ class TableVocabularies(Vocabularies):
             "header": ids,
             "header_stems": np.array(list(map(_stem_id, header)), np.int32),
             "ends": ends,
+            **(_cell_arrays(instance.cells, len(instance.words), names) if instance.cells else {}),
         }
 
     def _own_tokens(self, instance: Instance) -> Sequence[str]:
@@ -76,6 +89,21 @@ def repeated_words(instances: Sequence[Instance]) -> set[str]:
     counts = collections.Counter(word for instance in instances for word in set(instance.words))
     columns = {column for instance in instances for column in instance.columns}
     return {word for word, count in counts.items() if count > 1}.union(*map(header_words, columns))
+
+
+def _cell_arrays(cells: Cells, length: int, names: Sequence[Sequence[str]]) -> Arrays:
+    """Returns a bit for each word, column and `CellFlag`, and the header words of numbers."""
+    (numeric, links), flags = cells, np.zeros((length, MAX_COLUMNS), np.uint8)
+    runs = {(start, end) for start, end, _, is_cell in links if is_cell}
+    for start, end, column, is_cell in links:
+        if not is_cell:
+            flags[start, column] |= 1 << CellFlag.IN_RANGE
+            continue
+        is_longest = not any(i <= start and end <= j for i, j in runs - {(start, end)})
+        flags[start:end, column] |= 1 << CellFlag.INSIDE | is_longest << CellFlag.LONGEST
+        flags[start, column] |= 1 << CellFlag.FIRST
+        flags[end - 1, column] |= 1 << CellFlag.LAST
+    return {"cells": flags, "numeric": np.repeat(numeric, list(map(len, names)))}
 
 
 @functools.lru_cache(maxsize=1 << 16)
