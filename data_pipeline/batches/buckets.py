@@ -13,16 +13,20 @@ Arrays = dict[str, np.ndarray]
 _MAX_CANDIDATE_SHAPES = 1000
 
 
-def stack(rows: Sequence[Arrays], widths: Mapping[str, int] | None = None) -> Arrays:
-    """Stacks examples, padding each field to its largest shape or to its entry in `widths`."""
+def stack(rows: Sequence[Arrays], widths: Mapping[str, int] | None = None, size: int = 0) -> Arrays:
+    """Stacks examples, padding each field to its largest shape or to its entry in `widths`.
+
+    Rows of padding follow, if there are fewer examples than `size`.
+    """
     batch = {}
     for field, first in rows[0].items():
-        shape = np.max([row[field].shape for row in rows], axis=0)
+        arrays = [row[field] for row in rows]
+        shape = list(map(max, zip(*(array.shape for array in arrays), strict=True)))
         if widths and field in widths:
             shape[0] = widths[field]
-        batch[field] = np.zeros((len(rows), *shape), first.dtype)
-        for padded, row in zip(batch[field], rows, strict=True):
-            padded[tuple(map(slice, row[field].shape))] = row[field]
+        batch[field] = np.zeros((max(len(rows), size), *shape), first.dtype)
+        for padded, array in zip(batch[field], arrays, strict=False):
+            padded[tuple(map(slice, array.shape))] = array
     return batch
 
 

@@ -81,7 +81,7 @@ def automaton(grammar: Grammar, vocabularies: Vocabularies) -> Automaton:
 
 
 def start(automaton: Automaton, word_ids: Int[Array, " n"], length: int) -> Prefix:
-    """Returns the state before the first of at most `length` tokens. Words may be padded."""
+    """Returns the state before the first token, for `length` open brackets. Words may be padded."""
     spoken = jnp.any(automaton.words[:, None] == word_ids, axis=1)
     return Prefix(
         stack=jnp.tile(jnp.array([END, PAD, 0], jnp.int32), (length + 1, 1)),

@@ -1,7 +1,7 @@
 """Applies trained models to any number of examples, with a bounded number of compiled shapes."""
 
 import functools
-import operator
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -12,15 +12,17 @@ import numpy as np
 from jaxtyping import Array, PyTree
 
 from data_pipeline.batches import PAD, RESERVED, UNKNOWN, Arrays, stack
+from data_pipeline.formalisms.formalism import MAX_DEPTH
 from data_pipeline.linking import MAX_WORDS
 from semtag_jax.decoding import constraints
-from semtag_jax.decoding.search import Beams, beam_search
+from semtag_jax.decoding.search import CHECKS, Beams, beam_search
 
-WIDTHS = (48, 160, MAX_WORDS)
+WIDTHS = (16, 48, 160, MAX_WORDS)
 BATCH_SIZE = 32
-SMALL_BATCH = 4
-# Search starts with a short buffer, which is cheap to reorder, and starts again if that fills up.
-_LENGTHS = (128, 512)
+# Up to so many examples go through a model one by one, and more in full batches.
+SMALL_BATCH = 3
+# A CPU is kept busy by so many hypotheses, and would only waste time on more that have ended.
+_HYPOTHESES_ON_A_CPU = 40
 
 
 class Member(NamedTuple):
@@ -29,6 +31,7 @@ class Member(NamedTuple):
     model: nn.Module  # With `start` and `step`, as `Seq2Seq` has them.
     params: PyTree
     rows: Sequence[Arrays]
+    has_cache: bool = False  # Whether its state is as large as the longest output.
 
 
 class Hypothesis(NamedTuple):
@@ -59,11 +62,16 @@ def decode(
     A token's probability is its mean over the members. The hypotheses are all finished, unless the
     most probable one runs past `max_length` tokens. Then it is the only one.
     """
-    models, params, inputs = zip(*members, strict=True)
+    models, params, inputs, caches = zip(*members, strict=True)
+    # Wide beams share a few programs, and leave some places unused.
+    places = beam_size if beam_size <= 5 else 5 * 2 ** math.ceil(math.log2(beam_size / 5))
+    used = np.arange(places) < beam_size
+    # A cache starts short, to be cheap to reorder, and the search starts again if that fills up.
+    lengths = [length for length in CHECKS if length < max_length and any(caches)]
     results: dict[int, list[Hypothesis]] = {}
     pending = list(range(len(inputs[0])))
-    for length in [*(length for length in _LENGTHS if length < max_length), max_length + 1]:
-        search = functools.partial(_search, models, beam_size, length, params, rules)
+    for length in [*lengths, max_length + 1]:
+        search = functools.partial(_search, models, length, used, params, rules)
         chosen = ([rows[row] for row in pending] for rows in inputs)
         outputs = batched(search, *chosen, batch_size=batch_size)
         results |= {row: _hypotheses(beams) for row, beams in zip(pending, outputs, strict=True)}
@@ -80,21 +88,21 @@ def batched(
     """Returns each example's part of `function`, which takes one batch from each of `inputs`.
 
     Examples of like length share a batch, in which every field is padded to one of `widths`.
+    Rows of zeros fill up the last.
     """
     lengths = [
         max(len(v) for row in rows for v in row.values()) for rows in zip(*inputs, strict=True)
     ]
-    size = SMALL_BATCH if len(lengths) <= SMALL_BATCH else batch_size
+    size = 1 if len(lengths) <= SMALL_BATCH else batch_size
     order = sorted(range(len(lengths)), key=lengths.__getitem__)
     results = {}
     for start in range(0, len(order), size):
         chunk = order[start : start + size]
         width = next(width for width in widths if width >= lengths[chunk[-1]])
-        filled = chunk + chunk[-1:] * (size - len(chunk))
-        batches = (stack([r[i] for i in filled], dict.fromkeys(r[0], width)) for r in inputs)
-        outputs = jax.device_get(function(*batches))
-        for place, row in enumerate(chunk):
-            results[row] = jax.tree.map(operator.itemgetter(place), outputs)
+        batches = (stack([r[i] for i in chunk], dict.fromkeys(r[0], width), size) for r in inputs)
+        leaves, shape = jax.tree.flatten(function(*batches))
+        each = map(shape.unflatten, zip(*map(np.asarray, leaves), strict=True))
+        results |= dict(zip(chunk, each, strict=False))
     return [results[row] for row in range(len(order))]
 
 
@@ -103,11 +111,11 @@ def _apply(model: nn.Module, params: PyTree, batch: Arrays) -> Array:
     return model.apply(params, batch)  # type: ignore[return-value]
 
 
-@functools.partial(jax.jit, static_argnums=(0, 1, 2))
+@functools.partial(jax.jit, static_argnums=(0, 1))
 def _search(
     models: Sequence[nn.Module],
-    beam_size: int,
     length: int,
+    used: Array,
     params: Sequence[PyTree],
     rules: constraints.Automaton | None,
     *batches: Arrays,
@@ -115,7 +123,8 @@ def _search(
     applies = [functools.partial(m.apply, p) for m, p in zip(models, params, strict=True)]
     started = (f(batch, length, method="start") for f, batch in zip(applies, batches, strict=True))
     memories, states = zip(*started, strict=True)
-    form = rules and jax.vmap(lambda w: constraints.start(rules, w, length))(batches[0]["words"])
+    words = batches[0]["words"]
+    form = rules and jax.vmap(lambda w: constraints.start(rules, w, min(length, MAX_DEPTH)))(words)
 
     def step(memories: PyTree, state: PyTree, previous: Array, position: Array) -> PyTree:
         states, form = state
@@ -133,7 +142,15 @@ def _search(
             log_probs = jnp.where(allowed, log_probs, -jnp.inf)
         return log_probs, (states, form)
 
-    return beam_search(step, memories, (states, form), beam_size=beam_size, length=length)
+    return beam_search(
+        step,
+        memories,
+        (states, form),
+        beam_size=len(used),
+        length=length,
+        used=used & (words[:, :1] != PAD),
+        group_size=-(-_HYPOTHESES_ON_A_CPU // len(used)) * (jax.default_backend() == "cpu"),
+    )
 
 
 def _hypotheses(beams: Beams) -> list[Hypothesis]:

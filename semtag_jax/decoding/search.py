@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
 from data_pipeline.batches import END, PAD
@@ -12,59 +13,125 @@ from data_pipeline.batches import END, PAD
 # (memory, state, previous tokens, position) -> (log-probabilities, state), with the batch first.
 Decoder = Callable[[PyTree, PyTree, Array, Array], tuple[Array, PyTree]]
 
-# A hypothesis this many nats behind a finished one is dropped, or a single one that repeats itself
-# would keep its whole batch running to the limit.
+# A hypothesis that repeats itself would run to the limit. So it is dropped when it is this many
+# nats behind a finished one, or behind at all when it reaches one of these lengths.
 _HOPELESS = 20.0
+CHECKS = (128, 512)
+_STEPS_IN_A_ROUND = 8
 
 
 class Beams(NamedTuple):
-    """Hypotheses, most probable first. An unused place has a log-probability of −inf."""
+    """Hypotheses, most probable first. An unused place has a log-probability of −inf.
 
-    tokens: Int[Array, "b k length"]  # A finished hypothesis ends with END, then PAD.
+    A finished hypothesis ends with END, then PAD. During a search, only the last token is held.
+    """
+
+    tokens: Int[Array, "b k *length"]
     log_probs: Float[Array, "b k"]
     finished: Bool[Array, "b k"]
 
+    @property
+    def running(self) -> Bool[Array, " b"]:
+        return jnp.any(~self.finished & (self.log_probs > -jnp.inf), axis=1)
+
 
 def beam_search(
-    step: Decoder, memory: PyTree, state: PyTree, *, beam_size: int, length: int
+    step: Decoder,
+    memory: PyTree,
+    state: PyTree,
+    *,
+    beam_size: int,
+    length: int,
+    used: Bool[Array, "#b #k"] | bool = True,
+    group_size: int | None = None,
 ) -> Beams:
     """Runs until each example's `beam_size` hypotheses end or have `length` tokens, END included.
 
-    The decoder only reads `memory`. What it changes is `state`, which is reordered with the beams.
+    Args:
+        step: The decoder.
+        memory: What it only reads, which the hypotheses of an example share.
+        state: What it changes, which is reordered with the beams.
+        beam_size: The places in a beam.
+        length: The most steps.
+        used: The places that may hold a hypothesis.
+        group_size: How many examples step together. Every few steps, those that are still running
+            form new groups, so that little is spent on those that have ended.
     """
-    batch_size = len(jax.tree.leaves(state)[0])
-    memory, state = jax.tree.map(lambda x: jnp.repeat(x, beam_size, axis=0), (memory, state))
-    shape = batch_size, beam_size
-    examples = jnp.arange(batch_size)[:, None]
+    shape = len(jax.tree.leaves(state)[0]), beam_size
+    size, used = min(group_size or shape[0], shape[0]), jnp.broadcast_to(used, shape)
+    places = jnp.arange(beam_size)
+    step_beams = jax.vmap(step, (None, 1, 1, None), 1)
 
-    def is_running(carry: PyTree) -> Array:
-        position, beams, _ = carry
-        return (position < length) & jnp.any(~beams.finished & (beams.log_probs > -jnp.inf))
+    def advance(group: Array, first: Array, search: PyTree) -> PyTree:
+        """Takes some examples through the round that starts at position `first`."""
+        whole, history = search
+        own_memory, own_used, own = jax.tree.map(lambda x: x[group], (memory, used, whole))
+        last = jnp.minimum(first + _STEPS_IN_A_ROUND, length)
 
-    def extend(carry: PyTree) -> PyTree:
-        position, beams, state = carry
-        previous = jnp.where(position == 0, END, beams.tokens[..., position - 1])
-        log_probs, state = step(memory, state, previous.ravel(), position)
-        ids = jnp.arange(log_probs.shape[-1])
-        padding = jnp.where(ids == PAD, 0, -jnp.inf)
-        log_probs = jnp.where(beams.finished[..., None], padding, log_probs.reshape(*shape, -1))
-        candidates = (beams.log_probs[..., None] + log_probs).reshape(batch_size, -1)
-        totals, choices = jax.lax.top_k(candidates, beam_size)
-        parents, tokens = jnp.divmod(choices, len(ids))
-        finished = beams.finished[examples, parents] | (tokens == END)
-        best = jnp.max(totals, axis=1, keepdims=True, where=finished, initial=-jnp.inf)
-        beams = Beams(
-            beams.tokens[examples, parents].at[..., position].set(tokens),
-            jnp.where(totals < best - _HOPELESS, -jnp.inf, totals),
-            finished,
+        def once(carry: PyTree) -> PyTree:
+            position, (beams, state), history = carry
+            log_probs, state = step_beams(own_memory, state, beams.tokens, position)
+            beams, parents = _extend(beams, log_probs, own_used, position + 1)
+            if beam_size > 1:
+                state = jax.tree.map(lambda x: x[np.arange(size)[:, None], parents], state)
+            history = history.at[position, group].set(jnp.stack([beams.tokens, parents], axis=1))
+            return position + 1, (beams, state), history
+
+        _, own, history = jax.lax.while_loop(
+            lambda c: (c[0] < last) & c[1][0].running.any(), once, (first, own, history)
         )
-        if beam_size > 1:
-            state = jax.tree.map(lambda x: x[(examples * beam_size + parents).ravel()], state)
-        return position + 1, beams, state
+        return jax.tree.map(lambda x, new: x.at[group].set(new), whole, own), history
 
-    empty = Beams(
-        jnp.full((*shape, length), PAD),
-        jnp.full(shape, -jnp.inf, jnp.float32).at[:, 0].set(0),
-        jnp.zeros(shape, bool),
+    def one_round(carry: PyTree) -> PyTree:
+        first, search = carry
+        running = search[0][0].running
+        (order,) = jnp.nonzero(running, size=len(running))
+
+        def one_group(index: Array, search: PyTree) -> PyTree:
+            # The last is filled up with copies of one example, which stay alike.
+            places = jnp.minimum(index * size + np.arange(size), running.sum() - 1)
+            return advance(order[places], first, search)
+
+        groups = -(-running.sum() // size)
+        return first + _STEPS_IN_A_ROUND, jax.lax.fori_loop(0, groups, one_group, search)
+
+    log_probs = jnp.where(used & (places == 0), 0, -jnp.inf).astype(jnp.float32)
+    empty = Beams(jnp.full(shape, END), log_probs, jnp.zeros(shape, bool))
+    state = jax.tree.map(lambda x: jnp.repeat(x[:, None], beam_size, axis=1), state)
+    history = jnp.tile(jnp.stack([jnp.full(beam_size, PAD), places]), (length, shape[0], 1, 1))
+    steps, ((beams, _), history) = jax.lax.while_loop(
+        lambda c: (c[0] < length) & c[1][0][0].running.any(),
+        one_round,
+        (0, ((empty, state), history)),
     )
-    return jax.lax.while_loop(is_running, extend, (0, empty, state))[1]
+    return beams._replace(tokens=_traced_back(history, jnp.minimum(steps, length)))
+
+
+def _extend(
+    beams: Beams, log_probs: Float[Array, "b k v"], used: Bool[Array, "b k"], length: Array
+) -> tuple[Beams, Int[Array, "b k"]]:
+    """Returns the best hypotheses of `length` tokens, and the place of the one each continues."""
+    (batch_size, beam_size, _), ids = log_probs.shape, jnp.arange(log_probs.shape[-1])
+    log_probs = jnp.where(beams.finished[..., None], jnp.where(ids == PAD, 0, -jnp.inf), log_probs)
+    candidates = (beams.log_probs[..., None] + log_probs).reshape(batch_size, -1)
+    totals, choices = jax.lax.top_k(candidates, beam_size)
+    totals = jnp.where(used, totals, -jnp.inf)
+    parents, tokens = jnp.divmod(choices, len(ids))
+    finished = jnp.take_along_axis(beams.finished, parents, axis=1) | (tokens == END)
+    best = jnp.max(totals, axis=1, keepdims=True, where=finished, initial=-jnp.inf)
+    overtaken = jnp.any(length == np.array(CHECKS)) & finished[:, :1] & ~finished
+    totals = jnp.where((totals < best - _HOPELESS) | overtaken, -jnp.inf, totals)
+    return Beams(tokens, totals, finished), parents
+
+
+def _traced_back(history: Int[Array, "length b 2 k"], steps: Array) -> Int[Array, "b k length"]:
+    """Returns whole hypotheses, given the token and the parent that each place had at each step."""
+    length, batch_size, _, beam_size = history.shape
+
+    def back(done: Array, carry: tuple[Array, Array]) -> tuple[Array, Array]:
+        (tokens, places), position = carry, steps - 1 - done
+        own = jnp.take_along_axis(history[position], places[:, None], axis=-1)
+        return tokens.at[..., position].set(own[:, 0]), own[:, 1]
+
+    places = jnp.tile(jnp.arange(beam_size), (batch_size, 1))
+    return jax.lax.fori_loop(0, steps, back, (jnp.full((*places.shape, length), PAD), places))[0]

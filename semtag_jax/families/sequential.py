@@ -43,7 +43,7 @@ class Sequential(Family):
         families = (typing.cast(Sequential, run.family) for run in runs)
         outputs = inference.decode(
             [
-                inference.Member(family.model, run.params, family.inputs(run.questions))
+                family._member(family.model, run.params, family.inputs(run.questions))
                 for family, run in zip(families, runs, strict=True)
             ],
             beam_size=settings.beam_size,
@@ -67,6 +67,9 @@ class Sequential(Family):
         batch = stack([a | b for a, b in zip(rows, self.inputs(instances), strict=True)])
         return jax.device_get(_forced(self.model, params, batch))
 
+    def _member(self, model: nn.Module, params: PyTree, rows: Sequence[Arrays]) -> inference.Member:
+        return inference.Member(model, params, rows, self.settings.parser.decoder == "transformer")
+
     def _parsing(
         self, lessons: Lessons, stage: str, model: nn.Module, extra: Callable[[Instance], Arrays]
     ) -> Task:
@@ -89,7 +92,7 @@ class Sequential(Family):
 
         def score(params: PyTree) -> float:
             outputs = inference.decode(
-                [inference.Member(model, jax.device_put(params), dev_rows)],
+                [self._member(model, jax.device_put(params), dev_rows)],
                 beam_size=1,
                 max_length=max(len(instance.tokens) for instance in dev),  # Longer is wrong.
             )

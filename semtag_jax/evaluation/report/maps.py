@@ -8,13 +8,11 @@ import numpy as np
 from flax.traverse_util import flatten_dict
 
 from data_pipeline.batches import Instance, stack
-from semtag_jax.decoding import inference
 from semtag_jax.families import tagging
 from semtag_jax.parsing import Parser
 
-# More than a small batch, and within the first width, so that tagging reuses the run's program.
-_COUNT = inference.SMALL_BATCH + 2
-_MAX_WORDS = inference.WIDTHS[0]
+_COUNT = 6
+_MAX_WORDS = 48
 _MAX_COLUMNS = 64
 
 _posterior = jax.jit(jax.vmap(tagging.posterior))
