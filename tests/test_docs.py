@@ -14,8 +14,9 @@ def test_the_published_figures_agree_with_the_records(path):
 
 
 def test_the_readme_states_no_result_but_those_from_the_records():
-    section = (ROOT / "README.md").read_text(encoding="utf-8").split("## ")[2]
-    assert section.startswith("Results")
+    section = (
+        (ROOT / "README.md").read_text(encoding="utf-8").split("## Results")[1].split("## ")[0]
+    )
     assert not re.findall(r"\d+", re.sub(r"<!-- .+ -->\n(.+\n)*", "", section))
 
 

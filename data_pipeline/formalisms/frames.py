@@ -55,6 +55,11 @@ class Frame(NamedTuple):
             else:
                 yield from ((role, filler.label, *slot) for slot in list(filler.slots()) or [()])
 
+    def values(self) -> list[tuple[str, Value]]:
+        """Returns each value within it, at any depth, after its role."""
+        found = (argument for frame in self.walk() for argument in frame.arguments)
+        return [(role, filler) for role, filler in found if isinstance(filler, Value)]
+
 
 def several(frames: Sequence[Frame]) -> Frame:
     """Returns the frame of calls in a row, which has no label or roles. One call is itself."""

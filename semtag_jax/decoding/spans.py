@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from jaxtyping import Float
 
-from data_pipeline.batches.frames import forms
 from data_pipeline.batches.frames.catalogue import Catalogue
-from data_pipeline.batches.frames.parts import Part, Slot, said
+from data_pipeline.batches.frames.parts import Part, Slot
 from semtag_jax.models.spans import Scores
 
 # A label or a span that is less likely than this is not looked into.
@@ -120,13 +119,12 @@ class Search:
         return self._best(iter(beam))
 
     def _fits(self, new: Part, earlier: Sequence[Part]) -> bool:
-        role, source, form, kind = new.slot
+        role, source, *_ = new.slot
         if earlier and new.start < earlier[-1].end:
             return False
         if role not in self._catalogue.repeated and any(p.slot.role == role for p in earlier):
             return False
-        words = said(self._pieces, new.start, new.end)
-        return source != "span" or forms.written(words, form, kind) is not None
+        return source != "span" or self._catalogue.value(new, self._pieces) is not None
 
     def _best(self, found: Iterator[Found]) -> list[Found]:
         return heapq.nlargest(self._size, found, key=lambda each: each.log_prob)

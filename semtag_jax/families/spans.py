@@ -99,16 +99,15 @@ class SpanFamily(OverPretrained):
             )
         frames = (formalism.frame(formalism.parse(formalism.write(i.tokens))) for i in train)
         pairs = list(zip((instance.copies for instance in train), frames, strict=True))
-        aligned, repeated = alignment.align(pairs, keep_words=formalism.keeps_words)
+        aligned, catalogue = alignment.align(pairs, keep_words=formalism.keeps_words)
         cause = "training pairs are left out: their arguments' words interleave, or are too few"
         if not aligned:
             raise InputError(f"all {cause}. Set parser.family=seq2seq.")
         if len(aligned) < len(pairs):
             logger.warning("%d %s", len(pairs) - len(aligned), cause)
         features = common_features(instance.copies for instance in train)
-        made = Rows(self.vocabularies.words, features, Catalogue.learn(aligned, repeated))
-        kept = [pair for pair, _ in aligned]
-        return dataclasses.replace(self, formalism=formalism, rows=made, aligned=kept)
+        made = Rows(self.vocabularies.words, features, catalogue)
+        return dataclasses.replace(self, formalism=formalism, rows=made, aligned=aligned)
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {

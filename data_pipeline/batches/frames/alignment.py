@@ -9,8 +9,10 @@ from typing import Self
 
 from data_pipeline import text
 from data_pipeline.batches.frames import forms
+from data_pipeline.batches.frames.catalogue import Catalogue
 from data_pipeline.batches.frames.parts import Aligned, Part, Slot
 from data_pipeline.formalisms.frames import WORDS, Frame, Value
+from data_pipeline.linking.values import Reader
 
 Pair = tuple[Sequence[str], Frame]
 # Ways to lay something over an utterance, each after its cost.
@@ -22,16 +24,16 @@ _COST_OF_A_PIECE, _COST_OF_DISORDER = 0.01, 0.1
 _COST_OF_UNSPOKEN = 10.0
 
 
-def align(
-    pairs: Sequence[Pair], *, keep_words: bool
-) -> tuple[list[tuple[Aligned, Frame]], set[str]]:
-    """Returns the pairs that can be aligned, and the roles that a frame may fill several times."""
+def align(pairs: Sequence[Pair], *, keep_words: bool) -> tuple[list[Aligned], Catalogue]:
+    """Returns the pairs that can be aligned, and what they show of each label."""
     frames = [frame for _, root in pairs for frame in root.walk()]
     roles = (collections.Counter(role for role, _ in frame.arguments) for frame in frames)
     repeated = {role for counts in roles for role in counts if counts[role] > 1} - {WORDS}
     aligner = None if keep_words else _Aligner.learn(pairs, repeated)
     found = ((aligner.align(p, root) if aligner else _as_written(root), root) for p, root in pairs)
-    return [(aligned, root) for aligned, root in found if aligned and aligned.pieces], repeated
+    kept = [(aligned, root) for aligned, root in found if aligned and aligned.pieces]
+    catalogue = Catalogue.learn(kept, repeated, aligner.reader if aligner else Reader())
+    return [aligned for aligned, _ in kept], catalogue
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,11 +44,13 @@ class _Aligner:
     most often, as does a frame that has no other.
 
     Attributes:
+        reader: How the utterances say numbers and dates.
         forms: What `forms.learn` returned.
         repeated: The roles that a frame may fill several times.
         dice: The Dice coefficient of each word with each label and each value.
     """
 
+    reader: Reader
     forms: Mapping[tuple[str, str], str]
     repeated: Collection[str]
     dice: Mapping[tuple[str, str], float]
@@ -59,7 +63,9 @@ class _Aligner:
         dice = {
             (w, name): 2 * count / (words[w] + names[name]) for (w, name), count in both.items()
         }
-        return cls(forms.learn(pairs), repeated, dice)
+        texts = [("".join(p), " ".join(v.text for _, v in root.values())) for p, root in pairs]
+        reader = Reader.learn(texts)
+        return cls(reader, forms.learn(pairs, reader), repeated, dice)
 
     def align(self, pieces: Sequence[str], frame: Frame) -> Aligned | None:
         """Returns None if the arguments' words interleave, or if there are too few words."""
@@ -83,7 +89,7 @@ class _Aligner:
                 found += [hull] if part.parts else self._anchored(*hull, pieces)
             return found
         form = self.forms.get((role, filler.kind), "")
-        spans = forms.places(filler, form, pieces) if form else []
+        spans = forms.places(filler, form, pieces, self.reader) if form else []
         slot = Slot(role, "span", form, filler.kind)
         fixed = _COST_OF_UNSPOKEN, Part(Slot(role, "constant", *filler), 0, 0)
         return [

@@ -4,12 +4,14 @@ import collections
 import dataclasses
 import functools
 import itertools
+import typing
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 from data_pipeline.batches.frames import forms
 from data_pipeline.batches.frames.parts import Aligned, Part, Slot, said
 from data_pipeline.formalisms.frames import WORDS, Frame, Value
+from data_pipeline.linking.values import Reader
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,15 +38,19 @@ class Catalogue:
     Attributes:
         signatures: By label.
         repeated: The roles that a frame may fill several times.
+        reader: How the utterances say numbers and dates.
         as_spoken: Whether arguments are written in the utterance's order, not in a fixed one.
     """
 
     signatures: Mapping[str, Signature]
     repeated: Collection[str]
+    reader: Reader
     as_spoken: bool = False
 
     @classmethod
-    def learn(cls, pairs: Sequence[tuple[Aligned, Frame]], repeated: Collection[str]) -> Self:
+    def learn(
+        cls, pairs: Sequence[tuple[Aligned, Frame]], repeated: Collection[str], reader: Reader
+    ) -> Self:
         parts, frames = collections.defaultdict(list), collections.defaultdict(list)
         for aligned, root in pairs:
             for part in (part for part in aligned.root.walk() if part.slot.source == "frame"):
@@ -61,7 +67,7 @@ class Catalogue:
             )
             for label in sorted(parts)
         }
-        both = (cls(signatures, sorted(repeated), as_spoken) for as_spoken in (False, True))
+        both = (cls(signatures, sorted(repeated), reader, as_spoken) for as_spoken in (False, True))
         return max(both, key=lambda c: sum(c.frame(aligned) == root for aligned, root in pairs))
 
     def to_json(self) -> dict[str, Any]:
@@ -73,7 +79,7 @@ class Catalogue:
             return Signature([Slot(*s) for s in slots], [Slot(*s) for s in constants], **rest)
 
         signatures = {label: signature(**own) for label, own in fields["signatures"].items()}
-        return cls(signatures, fields["repeated"], fields["as_spoken"])
+        return cls(signatures, fields["repeated"], Reader(**fields["reader"]), fields["as_spoken"])
 
     @functools.cached_property
     def labels(self) -> list[str]:
@@ -85,16 +91,21 @@ class Catalogue:
         found = {s for own in self.signatures.values() for s in (*own.slots, *own.constants)}
         return dict(zip(sorted(found), itertools.count(1)))
 
+    def value(self, part: Part, pieces: Sequence[str]) -> Value | None:
+        """Returns that of a span or a constant, or None if the words cannot be read as one."""
+        _, source, name, kind = part.slot
+        words = said(pieces, part.start, part.end)
+        text = forms.written(words, name, kind, self.reader) if source == "span" else name
+        return None if text is None else Value(text, kind)  # type: ignore[arg-type]
+
     def frame(self, aligned: Aligned, *, keep_words: bool = False) -> Frame:
         """Returns the frame of some parts. With `keep_words` it holds all of the utterance."""
         pieces = aligned.pieces
 
         def filler(part: Part) -> Frame | Value:
-            _, source, name, kind = part.slot
-            if source == "frame":
+            if part.slot.source == "frame":
                 return frame(part)
-            words = said(pieces, part.start, part.end)
-            return Value(forms.written(words, name, kind) if source == "span" else name, kind)  # type: ignore[arg-type]
+            return typing.cast(Value, self.value(part, pieces))
 
         def frame(whole: Part) -> Frame:
             parts = _with_words(whole) if keep_words else whole.parts
