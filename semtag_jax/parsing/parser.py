@@ -127,10 +127,10 @@ class Parser:
             "a SQLite file for SQL, or GeoQuery's facts for Prolog and FunQL."
         )
 
-    def warmup(self, *, n_best: int = 1) -> None:
+    def warmup(self, *, n_best: int = 5) -> None:
         """Compiles for every size of batch and of question, and every `n_best` up to this one.
 
-        Only a meaning of over 128 tokens, or a pretrained encoder, can compile anything more.
+        Only a pretrained encoder, or a Transformer that writes over 128 tokens, compiles more.
         """
         beams = {max(self.settings.decode.beam_size, count + 1) for count in range(n_best)}
         counts = 1, inference.SMALL_BATCH + 1

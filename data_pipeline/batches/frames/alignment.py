@@ -21,7 +21,6 @@ _Options = list[tuple[float, Part]]
 _BEAM = 16
 # These only break ties, in favour of short spans and of arguments in the order written.
 _COST_OF_A_PIECE, _COST_OF_DISORDER = 0.01, 0.1
-_COST_OF_UNSPOKEN = 10.0
 
 
 def align(pairs: Sequence[Pair], *, keep_words: bool) -> tuple[list[Aligned], Catalogue]:
@@ -91,11 +90,10 @@ class _Aligner:
         form = self.forms.get((role, filler.kind), "")
         spans = forms.places(filler, form, pieces, self.reader) if form else []
         slot = Slot(role, "span", form, filler.kind)
-        fixed = _COST_OF_UNSPOKEN, Part(Slot(role, "constant", *filler), 0, 0)
-        return [
-            *((-_COST_OF_A_PIECE * (end - start), Part(slot, start, end)) for start, end in spans),
-            *(self._anchored(*fixed, pieces) if role in self.repeated else [fixed]),
-        ]
+        fixed = 0.0, Part(Slot(role, "constant", *filler), 0, 0)
+        if spans:
+            return [(-_COST_OF_A_PIECE * (b - a), Part(slot, a, b)) for a, b in spans]
+        return self._anchored(*fixed, pieces) if role in self.repeated else [fixed]
 
     def _anchored(self, cost: float, part: Part, pieces: Sequence[str]) -> _Options:
         dice = (self.dice.get((text.folded(piece), part.slot.name), 0) for piece in pieces)
