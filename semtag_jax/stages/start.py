@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import jax
 
-from data_pipeline import InputError
+from data_pipeline import DataSettings, InputError
 from data_pipeline.corpora import checks, databases
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.files import paths
@@ -45,7 +45,7 @@ def begin(request: Request) -> Iterator[Run]:
     with hosts.workdir(request.workdir) as path, resuming.claimed(folder := RunFolder(path)):
         if earlier := resuming.earlier(folder, overwrite=request.overwrite):
             resuming.check(folder, request.settings)
-        data = Dataset.load(request.settings.data)
+        data = data_of(request.settings.data, folder, resume=bool(earlier))
         settings, digests = _completed(request.settings, data, earlier), data.digests()
         hosts.check_same(resuming.consequential(settings) | {"the data": digests})
         if earlier:
@@ -64,6 +64,17 @@ def begin(request: Request) -> Iterator[Run]:
         if request.tagger_from:
             resuming.copy_tagger(RunFolder(request.tagger_from), folder)
         yield run
+
+
+def data_of(settings: DataSettings, folder: RunFolder, *, resume: bool) -> Dataset:
+    """A run keeps a loose formalism, even if this release would detect a closer one."""
+    is_saved = resume and folder.has(PREPROCESSOR)
+    name = hosts.json_of_first(is_saved and folder.preprocessor()["formalism"].get("name"))
+    if settings.formalism or name not in ("tokens", "terms", "lambda"):
+        return Dataset.load(settings)
+    data = Dataset.load(dataclasses.replace(settings, formalism=name))
+    as_asked = dataclasses.replace(data.settings, formalism=settings.formalism)
+    return dataclasses.replace(data, settings=as_asked)
 
 
 def _completed(settings: Settings, data: Dataset, earlier: Settings | None) -> Settings:

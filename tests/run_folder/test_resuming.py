@@ -10,6 +10,7 @@ from data_pipeline.files.example import Example
 from data_pipeline.files.table import Table
 from data_pipeline.settings import DataSettings
 from semtag_jax.run_folder import MODEL_COPY, RunFolder, resuming
+from semtag_jax.stages import start
 
 MINE = {
     *("notes.txt", "predictions/mine.jsonl", "predictions/train.jsonl", "weights/backup.msgpack"),
@@ -130,3 +131,13 @@ def test_the_cells_of_tables_count_as_a_database():
     sides = ({"test": [Example("a", "b", context=Table(["n"], [[n]]))]} for n in (1, 2, 1))
     first, other, same = (databases.digest(DataSettings(), splits) for splits in sides)
     assert first == same != other
+
+
+def test_a_resumed_run_keeps_a_formalism_that_would_no_longer_be_detected(tmp_path):
+    (path := tmp_path / "pairs.tsv").write_text("".join(f"to {n}\tgo(to={n})\n" for n in range(9)))
+    settings = DataSettings(corpus="", path=str(path), split="question", loader="resident")
+    folder = RunFolder(tmp_path / "run")
+    folder.write("preprocessor.json", {"formalism": {"name": "tokens"}})
+    new, resumed = (start.data_of(settings, folder, resume=resume) for resume in (False, True))
+    assert (new.formalism.name, resumed.formalism.name) == ("calls", "tokens")
+    assert resumed.settings == new.settings
