@@ -169,7 +169,7 @@ def main() -> None:
     for name in options.cases:
         presets, stage, torch_model = CASES[name]
         settings = config.freeze(config.load(f"atis_lambda:{presets}"))
-        family = Seq2SeqFamily(complete(settings, len(train), {}, family="seq2seq"), vocabularies)
+        family = Seq2SeqFamily(complete(settings, len(train), {}, preferred={}), vocabularies)
         task = (
             tagging.task(family, train, [])
             if stage == "tagger"

@@ -9,4 +9,6 @@ def frozen(spec, overrides=None):
 
 
 def completed(spec, overrides=None, pairs=500, earlier=()):
-    return automatic.complete(frozen(spec, overrides), pairs, dict(earlier), family="seq2seq")
+    return automatic.complete(
+        frozen(spec, overrides), pairs, dict(earlier), preferred={"parser.family": "seq2seq"}
+    )

@@ -78,7 +78,7 @@ def _new_pairs(pairs: list[_Texts], max_spans: int, generator: random.Random) ->
         for pair in hosts[old[0]]:
             templates = [_template(text, old) for text in pair]
             if all(chr(slot) in templates[0] + templates[1] for slot in range(len(old))):
-                # Slot i is the character i, so a fragment is its own translation table.
+                # Gap i is the character i, so a fragment is its own translation table.
                 utterance, meaning = (template.translate(new) for template in templates)
                 if utterance not in known and meaning not in known:
                     yield utterance, meaning

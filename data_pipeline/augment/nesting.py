@@ -11,7 +11,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from data_pipeline.augment.queries import PrologQuery, kinds_of_nouns
-from data_pipeline.augment.rules import Fillers, Rule, Slot
+from data_pipeline.augment.rules import Fillers, Rule, Gap
 from data_pipeline.formalisms import Leaf, Tree, tree
 
 # Ends a nested question's markers and variables, to keep them apart from those around it.
@@ -67,9 +67,9 @@ def _hosts(words: Sequence[str], query: PrologQuery) -> Iterator[Rule]:
             del after[0]
         if before and before[-1].lower() in _WH:  # "which peru lake"
             continue
-        slot, replaced = Slot(_category(entity.kind)), list(tree.leaves(goal))
+        slot, replaced = Gap(_category(entity.kind)), list(tree.leaves(goal))
         start = next(i for i, leaf in enumerate(leaves) if leaf is replaced[0])
-        meaning: list[Leaf | Slot] = [_share(leaf, variable) for leaf in leaves]
+        meaning: list[Leaf | Gap] = [_share(leaf, variable) for leaf in leaves]
         meaning[start : start + len(replaced)] = [slot]
         yield Rule((*before, slot, *after), tuple(meaning))
 

@@ -15,7 +15,7 @@ _QUALIFIER = "_qualifier"
 
 
 @dataclasses.dataclass(frozen=True)
-class Slot:
+class Gap:
     """A gap for any rule of a category. `name` tells two gaps of one category apart."""
 
     category: str
@@ -26,12 +26,12 @@ class Slot:
 class Rule:
     """Words as typed, and the leaves that they mean."""
 
-    words: tuple[str | Slot, ...]
-    meaning: tuple[Leaf | Slot, ...]
+    words: tuple[str | Gap, ...]
+    meaning: tuple[Leaf | Gap, ...]
 
     @property
-    def slots(self) -> list[Slot]:
-        return [word for word in self.words if isinstance(word, Slot)]
+    def slots(self) -> list[Gap]:
+        return [word for word in self.words if isinstance(word, Gap)]
 
     def find(self, phrase: str) -> range | None:
         """Returns where the words say a phrase, if they say it just once."""
@@ -50,16 +50,16 @@ def expand(rule: Rule, fillers: Fillers, rng: random.Random) -> tuple[list[str],
     words: list[str] = []
     meanings = {}
     for word in rule.words:
-        if isinstance(word, Slot):
+        if isinstance(word, Gap):
             said, meanings[word] = expand(rng.choice(fillers[word.category]), fillers, rng)
             words += said
         else:
             words.append(word)
-    parts = (meanings[item] if isinstance(item, Slot) else [item] for item in rule.meaning)
+    parts = (meanings[item] if isinstance(item, Gap) else [item] for item in rule.meaning)
     return words, [leaf for part in parts for leaf in part]
 
 
-def abstract_entities(rule: Rule, markers: Collection[str]) -> tuple[Rule, dict[Slot, Rule]]:
+def abstract_entities(rule: Rule, markers: Collection[str]) -> tuple[Rule, dict[Gap, Rule]]:
     """Returns the rule with slots for the entities that its words say, and what each one held."""
     entities, types = _entities(rule)
     found = {token: rule.find(leaf.phrase) for token, leaf in entities.items()}
@@ -68,7 +68,7 @@ def abstract_entities(rule: Rule, markers: Collection[str]) -> tuple[Rule, dict[
     words, slots, held = list(rule.words), {}, {}
     for token, span in sorted(spans.items(), key=lambda pair: -pair[1].start):
         if entities[token].phrase not in markers and all(claims[i] == 1 for i in span):
-            slots[token] = slot = Slot(" ".join(sorted(types[token])), token)
+            slots[token] = slot = Gap(" ".join(sorted(types[token])), token)
             held[slot] = Rule(rule.words[span.start : span.stop], (entities[token],))
             words[span.start : span.stop] = [slot]
     meaning = (

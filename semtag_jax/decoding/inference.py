@@ -44,7 +44,7 @@ class Hypothesis(NamedTuple):
 
 def apply(
     model: nn.Module, params: PyTree, rows: Sequence[Arrays], *, batch_size: int = BATCH_SIZE
-) -> list[np.ndarray]:
+) -> list[PyTree]:
     """Returns each row's part of what a model makes of a batch, with its padding."""
     return batched(functools.partial(_apply, model, params), rows, batch_size=batch_size)
 
@@ -95,13 +95,15 @@ def batched(
     ]
     size = 1 if len(lengths) <= SMALL_BATCH else batch_size
     order = sorted(range(len(lengths)), key=lengths.__getitem__)
-    results = {}
+    results: dict[int, PyTree] = {}
     for start in range(0, len(order), size):
         chunk = order[start : start + size]
         width = next(width for width in widths if width >= lengths[chunk[-1]])
         batches = (stack([r[i] for i in chunk], dict.fromkeys(r[0], width), size) for r in inputs)
         leaves, shape = jax.tree.flatten(function(*batches))
-        each = map(shape.unflatten, zip(*map(np.asarray, leaves), strict=True))
+        each = (
+            jax.tree.unflatten(shape, own) for own in zip(*map(np.asarray, leaves), strict=True)
+        )
         results |= dict(zip(chunk, each, strict=False))
     return [results[row] for row in range(len(order))]
 

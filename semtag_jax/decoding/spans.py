@@ -11,7 +11,7 @@ from jaxtyping import Float
 
 from data_pipeline.batches.frames.catalogue import Catalogue
 from data_pipeline.batches.frames.parts import Part, Slot
-from semtag_jax.models.spans import Scores
+from semtag_jax.models.spans import SpanScores
 
 # A label or a span that is less likely than this is not looked into.
 _LEAST = math.log(0.005)
@@ -19,7 +19,7 @@ _MOST_SPANS = 200
 _MOST_FRAMES = 64
 
 
-class Place(NamedTuple):
+class Site(NamedTuple):
     """A label on some pieces."""
 
     label: str
@@ -36,27 +36,27 @@ class Search:
     """The search of one utterance. It asks for the scores of at most `_MOST_FRAMES` places."""
 
     def __init__(
-        self, catalogue: Catalogue, pieces: Sequence[str], size: int, first: Scores
+        self, catalogue: Catalogue, pieces: Sequence[str], size: int, first: SpanScores
     ) -> None:
         """`first` is for the likeliest label, and `size` that of the beam."""
         self._catalogue, self._pieces, self._size = catalogue, pieces, size
         labels = np.argsort(-first.labels)[:size]
         self._roots = {
-            Place(catalogue.labels[label], 0, len(pieces)): float(first.labels[label])
+            Site(catalogue.labels[label], 0, len(pieces)): float(first.labels[label])
             for label in labels
             if first.labels[label] > first.labels[labels[0]] + _LEAST
         }
-        self._frames: dict[Place, list[Found]] = {}
+        self._frames: dict[Site, list[Found]] = {}
         self.tell(next(iter(self._roots)), first)
 
-    def wanted(self) -> list[Place]:
+    def wanted(self) -> list[Site]:
         """Returns the places whose scores are needed next."""
         found = (each.part for own in self._frames.values() for each in own)
         inner = (_place(p) for part in found for p in part.parts if p.slot.source == "frame")
         new = [p for p in dict.fromkeys([*self._roots, *inner]) if p not in self._frames]
         return new[: _MOST_FRAMES - len(self._frames)]
 
-    def tell(self, place: Place, scores: Scores) -> None:
+    def tell(self, place: Site, scores: SpanScores) -> None:
         """Finds the likeliest arguments of a frame, but not yet what is within them."""
         signature, numbers = self._catalogue.signatures[place.label], self._catalogue.slots
         spans = np.asarray(scores.spans)[place.start : place.end]
@@ -74,9 +74,9 @@ class Search:
 
     def results(self) -> list[Found]:
         """Returns at least one whole meaning, the likeliest first."""
-        done: dict[Place, list[Found]] = {}
+        done: dict[Site, list[Found]] = {}
 
-        def whole(place: Place) -> list[Found]:
+        def whole(place: Site) -> list[Found]:
             if place not in done:
                 done[place] = []  # So a frame cannot hold itself.
                 done[place] = self._best(
@@ -100,7 +100,7 @@ class Search:
         label = next(filter(None, [*(at.label for at in self._roots), *self._catalogue.labels]), "")
         return found or [Found(-99.0, Part(Slot("", "frame", label), 0, len(self._pieces)))]
 
-    def _spans(self, place: Place, scores: Float[np.ndarray, "n 3 slots"]) -> list[Found]:
+    def _spans(self, place: Site, scores: Float[np.ndarray, "n 3 slots"]) -> list[Found]:
         """Goes through the likely spans from left to right, keeping the best sets of them."""
         slots, offset = self._catalogue.signatures[place.label].slots, place.start
         spans, after = likely_spans(scores)
@@ -157,5 +157,5 @@ def likely_spans(
     return list(zip(*(column.tolist() for column in columns), strict=True)), after.tolist()
 
 
-def _place(part: Part) -> Place:
-    return Place(part.slot.name, part.start, part.end)
+def _place(part: Part) -> Site:
+    return Site(part.slot.name, part.start, part.end)

@@ -19,7 +19,7 @@ from data_pipeline.batches.frames import alignment
 from data_pipeline.batches.frames.catalogue import Catalogue
 from data_pipeline.batches.frames.parts import Aligned
 from data_pipeline.batches.frames.preprocessing import SpanPreprocessor
-from data_pipeline.batches.frames.rows import Rows, common_features
+from data_pipeline.batches.frames.rows import FrameRows, common_features
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.formalisms import detection
 from data_pipeline.formalisms.frames import Framed
@@ -56,7 +56,7 @@ class SpanFamily(OverPretrained):
     )
 
     formalism: Framed = AUTO
-    rows: Rows = AUTO
+    rows: FrameRows = AUTO
     aligned: Sequence[Aligned] = ()
 
     @classmethod
@@ -75,8 +75,9 @@ class SpanFamily(OverPretrained):
     def defaults(cls, pairs: int) -> dict[str, Any]:
         steps = min(100 * math.ceil(0.5 * math.sqrt(pairs)), 20_000)
         return {
-            **dict.fromkeys(("parser.use_tags", "decode.constrained", "decode.count_model"), False),
-            **{"parser.copying": False, "augment.substitution_pairs": 0},
+            **dict.fromkeys(("parser.use_tags", "parser.copying", "decode.rerank"), False),
+            **dict.fromkeys(("decode.constrained", "decode.count_model"), False),
+            "augment.substitution_pairs": 0,
             "augment.value_pairs": min(2 * pairs, 20_000),
             "parser.steps": max(steps, 600),
             "parser.size": 192,
@@ -106,7 +107,7 @@ class SpanFamily(OverPretrained):
         if len(aligned) < len(pairs):
             logger.warning("%d %s", len(pairs) - len(aligned), cause)
         features = common_features(instance.copies for instance in train)
-        made = Rows(self.vocabularies.words, features, catalogue)
+        made = FrameRows(self.vocabularies.words, features, catalogue)
         return dataclasses.replace(self, formalism=formalism, rows=made, aligned=aligned)
 
     def to_json(self) -> dict[str, Any]:
@@ -123,7 +124,7 @@ class SpanFamily(OverPretrained):
         return dataclasses.replace(
             family,
             formalism=typing.cast(Framed, detection.from_json(saved["formalism"])),
-            rows=Rows(family.vocabularies.words, features, catalogue),
+            rows=FrameRows(family.vocabularies.words, features, catalogue),
         )
 
     def parsing(self, lessons: Lessons, stage: str = "parser") -> Task:
@@ -177,7 +178,7 @@ class SpanFamily(OverPretrained):
     ) -> list[list[Guess]]:
         """Each round scores the frames that the last one found. An ensemble takes the mean."""
 
-        def scores(inputs: Iterator[Sequence[Arrays]]) -> list[spans.Scores]:
+        def scores(inputs: Iterator[Sequence[Arrays]]) -> list[spans.SpanScores]:
             each = [
                 inference.apply(member.model, member.params, own, batch_size=settings.batch_size)
                 for member, own in zip(members, inputs, strict=True)

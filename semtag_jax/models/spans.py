@@ -1,4 +1,4 @@
-"""Scores an utterance's label, and for any frame the spans and constants that are its arguments."""
+"""SpanScores an utterance's label, and for any frame the spans and constants that are its arguments."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from semtag_jax.models.pretrained import WordVectors
 IMPOSSIBLE = -1e4
 
 
-class Scores(NamedTuple):
+class SpanScores(NamedTuple):
     """What `SpanParser` makes of a batch.
 
     Attributes:
@@ -48,7 +48,7 @@ class SpanParser(nn.Module):
     pretrained: WordVectors | None = None
 
     @nn.compact
-    def __call__(self, batch: dict[str, Array]) -> Scores:
+    def __call__(self, batch: dict[str, Array]) -> SpanScores:
         """`batch["frame"]` has 1 + the frame's label on its words, or −1 for the likeliest."""
         mask, drop = batch["words"] != PAD, Dropout(self.dropout)
         states = self._encode(batch, mask)
@@ -71,7 +71,7 @@ class SpanParser(nn.Module):
         shared = self.param("slots", nn.initializers.zeros, (slots.max() + 1, 4, self.size))
         weights = shared[slots].sum(axis=1)
         spans = jnp.einsum("bnd,skd->bnks", hidden, weights[:, :3])
-        return Scores(labels, spans, _pooled(hidden, inside) @ weights[:, 3].T)
+        return SpanScores(labels, spans, _pooled(hidden, inside) @ weights[:, 3].T)
 
     def _encode(self, batch: dict[str, Array], mask: Bool[Array, "b n"]) -> Float[Array, "b n d"]:
         width, drop = self.size // 2, Dropout(self.embedding_dropout)
@@ -112,8 +112,8 @@ def log_partition(spans: Float[Array, "n 3 slots"]) -> Float[Array, ""]:
     return jax.lax.scan(step, nothing, spans)[0][0]
 
 
-def loss(scores: Scores, row: dict[str, Array]) -> Float[Array, ""]:
-    """Returns −log p of one of `Rows.training`: its label if it is a root, and its arguments."""
+def loss(scores: SpanScores, row: dict[str, Array]) -> Float[Array, ""]:
+    """Returns −log p of one of `FrameRows.training`: its label if it is a root, and its arguments."""
     label = row["is_root"][0] * scores.labels[row["frame"].max() - 1]
 
     possible = (row["frame"] != PAD)[:, None, None] & (row["slots"] != PAD)

@@ -45,7 +45,7 @@ def common_features(utterances: Iterable[Sequence[str]]) -> Vocabulary:
 
 
 @dataclasses.dataclass(frozen=True)
-class Rows:
+class FrameRows:
     """Makes the arrays that `SpanParser` reads and is trained on."""
 
     words: Vocabulary
