@@ -11,7 +11,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from data_pipeline.augment.queries import PrologQuery, kinds_of_nouns
-from data_pipeline.augment.rules import Fillers, Rule, Gap
+from data_pipeline.augment.rules import Fillers, Gap, Rule
 from data_pipeline.formalisms import Leaf, Tree, tree
 
 # Ends a nested question's markers and variables, to keep them apart from those around it.

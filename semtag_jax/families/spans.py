@@ -85,7 +85,7 @@ class SpanFamily(OverPretrained):
             "parser.embedding_dropout": 0.3,
             "parser.word_dropout": 1.0,
             "parser.weight_decay": 0.1,
-            "finetune.steps": max(steps // 3, 200),
+            "finetune.steps": max(steps // 5, 200),
             "finetune.pretrained_layers": -1,
             "finetune.pretrained_learning_rate": 1e-4,
             "decode.beam_size": 4,

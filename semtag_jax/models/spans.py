@@ -1,4 +1,4 @@
-"""SpanScores an utterance's label, and for any frame the spans and constants that are its arguments."""
+"""Scores an utterance's label, and for any frame the spans and constants that are its arguments."""
 
 from typing import NamedTuple
 
@@ -113,7 +113,7 @@ def log_partition(spans: Float[Array, "n 3 slots"]) -> Float[Array, ""]:
 
 
 def loss(scores: SpanScores, row: dict[str, Array]) -> Float[Array, ""]:
-    """Returns −log p of one of `FrameRows.training`: its label if it is a root, and its arguments."""
+    """Returns −log p of a training row: its label if it is a root, and its arguments."""
     label = row["is_root"][0] * scores.labels[row["frame"].max() - 1]
 
     possible = (row["frame"] != PAD)[:, None, None] & (row["slots"] != PAD)
