@@ -88,7 +88,7 @@ class SpanFamily(OverPretrained):
             "finetune.steps": max(steps // 5, 200),
             "finetune.pretrained_layers": -1,
             "finetune.pretrained_learning_rate": 1e-4,
-            "decode.beam_size": 4,
+            "decode.beam_size": 2,
             "decode.length_penalty": 0.0,
         }
 

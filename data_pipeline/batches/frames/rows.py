@@ -5,7 +5,7 @@ import dataclasses
 import functools
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from data_pipeline.batches.frames.parts import Aligned, Part
 from data_pipeline.batches.vocabulary import Vocabulary
 
 
-@functools.lru_cache(maxsize=1 << 16)
 def features(piece: str) -> tuple[str, ...]:
     """Returns what a piece shares with words that training never saw. Weights depend on these.
 
@@ -92,5 +91,9 @@ class FrameRows:
             "is_root": np.array([is_root]),
         }
 
-    def _ids(self, piece: str) -> list[int]:
-        return [self.words.number(text.folded(piece)), *map(self.features.number, features(piece))]
+    @functools.cached_property
+    def _ids(self) -> Callable[[str], list[int]]:
+        word, feature = self.words.number, self.features.number
+        return functools.lru_cache(1 << 16)(
+            lambda piece: [word(text.folded(piece)), *map(feature, features(piece))]
+        )
