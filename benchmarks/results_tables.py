@@ -145,6 +145,15 @@ def best(cells: Cells) -> str:
     return markdown(rows)
 
 
+def scan(cells: Cells) -> str:
+    splits = "scan_jump", "scan_length"
+    rows = [["", "Jump", "Length"]]
+    for presets in ("lstm,base", "lstm,st", "lstm,best"):
+        rows.append([f"`{presets}`", *(score(cells.get((s, presets), [])) for s in splits)])
+    own = read_cells("scan_files").get(("custom", "lstm,best"), [])
+    return markdown([*rows, ["`custom`, on the files", score(own), "–"]])
+
+
 def headline(cells: Cells) -> str:
     columns = "The paper's LSTM with tags", "The paper's highest", "Our reproduction", "Our `best`"
     published = [*zip(PAPER["lstm,st"], map(max, zip(*PAPER.values(), strict=True)), strict=True)]
@@ -270,6 +279,7 @@ def page(path: pathlib.Path) -> str:
         "other systems": other_systems,
         "speed": lambda _: speed(),
         "best": best,
+        "scan": scan,
         "tagger by split": lambda _: tagger_by_split(),
         "cost": lambda _: cost(),
         "ablation": lambda _: ablation(),
