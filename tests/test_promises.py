@@ -14,8 +14,10 @@ import jax
 import numpy as np
 import pytest
 
-from semtag_jax import Parser
+from semtag_jax import InputError, Parser
 from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs.jobs import Job
+from semtag_jax.stages import start
 
 ARCHIVES = sorted((pathlib.Path(__file__).parent / "fixtures/format-1").glob("*.tar.xz"))
 
@@ -84,6 +86,20 @@ def test_a_released_run_folder_predicts_what_it_did(frozen):
     parses = Parser.load("run").parse(frozen["questions"], frozen["table"], n_best=2)
     for pair in zip(parses, frozen["parses"], strict=True):
         assert_same(*pair)
+
+
+def test_an_unfinished_folder_resumes_only_if_its_checkpoints_fit(frozen):
+    name, *flags = (flag.removeprefix("--config").lstrip(".=") for flag in frozen["flags"])
+    job = Job(name, dict(flag.split("=", 1) for flag in flags))
+    request, folder = start.Request(job.settings, "run"), RunFolder("run")
+    (folder.path / "preprocessor.json").unlink()
+    with start.begin(request):
+        pass
+    saved = folder.read("vocabularies.json")
+    folder.write("vocabularies.json", other := saved | {"words": ["~", *saved["words"][1:]]})
+    with pytest.raises(InputError, match=r"other words .* --overwrite"), start.begin(request):
+        pass
+    assert folder.read("vocabularies.json") == other
 
 
 def test_a_released_run_folder_is_scored_and_resumed_to_the_same_results(frozen, semtag, tmp_path):

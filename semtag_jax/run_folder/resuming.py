@@ -94,6 +94,24 @@ def check(folder: RunFolder, settings: Settings, digests: Mapping[str, Any] = {}
         )
 
 
+def check_vocabularies(folder: RunFolder, learned: Mapping[str, Any]) -> None:
+    """Refuses checkpoints that number the words otherwise.
+
+    A run saves its preprocessor on finishing. Until then, a later release may learn another.
+    """
+    trained = any(folder.checkpoints(stage).exists() for stage in _STAGES)
+    if not trained or folder.has(run_folder.PREPROCESSOR) or not folder.has(VOCABULARIES):
+        return
+    saved = folder.read(VOCABULARIES)
+    for name in ("words", "tokens", "symbols"):
+        if changed := set(saved.get(name, ())).symmetric_difference(learned[name]):
+            raise InputError(
+                f"{folder.path} has no {run_folder.PREPROCESSOR}, and its checkpoints have other "
+                f"{name} than this release makes of the pairs, such as {min(changed)!r}. Finish "
+                "the run with the release that began it, or train anew with --overwrite."
+            )
+
+
 def begin(
     folder: RunFolder,
     settings: Settings,
