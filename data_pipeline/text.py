@@ -2,8 +2,13 @@
 
 import dataclasses
 import functools
+import importlib.util
 import re
+import sys
+import threading
+import types
 import unicodedata
+from collections.abc import Callable
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han: scripts that put no spaces between words.
 UNSPACED = (
@@ -32,6 +37,7 @@ _WORD = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _PIECE = re.compile(rf"\s*(?:\d+|(?:(?![\d_]){_LETTER})+|\S[{_MARKS}]*)")
+_IMPORTING = threading.Lock()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -96,8 +102,25 @@ class Normalizer:
 
 @functools.lru_cache(maxsize=1 << 16)
 def _stem(word: str) -> str:
-    from nltk.stem.snowball import EnglishStemmer  # Importing NLTK takes a second.
-
-    stem = EnglishStemmer().stem(word)
+    with _IMPORTING:
+        stem = _snowball()(word)
     # Snowball lower-cases, which is a separate choice here.
     return "".join(old if old.lower() == new else new for old, new in zip(word, stem, strict=False))
+
+
+@functools.cache
+def _snowball() -> Callable[[str], str]:
+    """Imports NLTK's stemmer under empty packages, since the real ones take a second to load."""
+    borrowed = "nltk" not in sys.modules and importlib.util.find_spec("nltk")
+    if borrowed:
+        for name in ("nltk", "nltk.stem", "nltk.corpus"):
+            sys.modules[name] = package = types.ModuleType(name)
+            below = name.removeprefix("nltk").replace(".", "/")
+            package.__path__ = [root + below for root in borrowed.submodule_search_locations or ()]
+        vars(package)["stopwords"] = None  # Imported there, and used only on request.
+    try:
+        return importlib.import_module("nltk.stem.snowball").EnglishStemmer().stem
+    finally:
+        for name in list(sys.modules) if borrowed else ():
+            if name.partition(".")[0] == "nltk":
+                del sys.modules[name]

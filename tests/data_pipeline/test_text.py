@@ -49,6 +49,10 @@ def test_a_curly_apostrophe_reads_as_a_straight_one():
     assert Normalizer()("I’d") == "i'd"
 
 
-def test_nltk_is_not_loaded_until_a_word_is_stemmed():
-    code = "import sys, data_pipeline.text; sys.exit('nltk' in sys.modules)"
+def test_stemming_loads_no_scipy_and_leaves_nltk_for_others_to_import():
+    code = """
+import sys, data_pipeline.text
+assert data_pipeline.text.Normalizer()("ferries") == "ferri"
+assert not [name for name in sys.modules if name.startswith(("nltk", "scipy"))]
+"""
     subprocess.run([sys.executable, "-c", code], check=True)
