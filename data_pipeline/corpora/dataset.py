@@ -5,7 +5,7 @@ import hashlib
 import importlib.util
 import json
 import logging
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Self
 
 from data_pipeline import DataSettings, InputError, corpora, linking, text
@@ -129,6 +129,9 @@ class Dataset:
         meanings = (formalism.canonical(formalism.parse(pair.meaning)) for pair in train)
         pairs = list(zip((text.tokenize(pair.utterance) for pair in train), meanings, strict=True))
         return linking.learn_linker(pairs, formalism, entries, kinds=kinds)
+
+
+Loader = Callable[[DataSettings], Dataset]
 
 
 def _default_loader() -> str:

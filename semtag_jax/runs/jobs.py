@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from data_pipeline.corpora.dataset import Dataset, Loader
 from data_pipeline.files import paths
 from semtag_jax import config, run_folder
 from semtag_jax.config import Settings, validate
@@ -47,6 +48,7 @@ def run(
     *,
     overwrite: bool = False,
     started: float | None = None,
+    load: Loader = Dataset.load,
 ) -> list[Record]:
     """Runs jobs that differ only in their seed side by side, and writes and returns their records.
 
@@ -56,13 +58,16 @@ def run(
         jobs: Each with its run folder, and another run whose tagger is reused if it is the same.
         overwrite: Whether to replace the runs that the folders hold.
         started: The `time.monotonic()` from which to count. By default, now.
+        load: Gives the data that some settings name.
     """
     started = started or time.monotonic()
     folders = [RunFolder(workdir) for _, workdir, _ in jobs]
     resumed = [hosts.is_first() and bool(resuming.earlier(f, overwrite=overwrite)) for f in folders]
     from semtag_jax import experiment  # Slow, so it comes after the checks.
 
-    requests = [experiment.Request(j.settings, path, overwrite, other) for j, path, other in jobs]
+    requests = [
+        experiment.Request(j.settings, path, overwrite, other, load) for j, path, other in jobs
+    ]
     results = experiment.run_together(requests)
     if not hosts.is_first():
         return []

@@ -1,6 +1,7 @@
 """Runs presets × seeds in one process, and tabulates the scores."""
 
 import csv
+import functools
 import io
 import itertools
 import logging
@@ -11,7 +12,7 @@ import jax
 from etils import epath
 
 from data_pipeline import InputError
-from data_pipeline.corpora.dataset import Dataset
+from data_pipeline.corpora.dataset import Dataset, Loader
 from data_pipeline.files import paths
 from semtag_jax import config, run_folder
 from semtag_jax.evaluation.measures import MEASURES
@@ -51,7 +52,8 @@ def sweep(
         for seed in seeds
         for row in presets
     }
-    recorded = _recorded(cells.values(), records)
+    load = functools.cache(Dataset.load)
+    recorded = _recorded(cells.values(), records, load)
     taggers: dict[int, epath.Path] = {}
 
     def run(group: Sequence[Job]) -> None:
@@ -60,7 +62,8 @@ def sweep(
         logger.info("Sweep: %s", names)
         offered = taggers if group[0].settings.has_tagger else {}
         try:
-            done = jobs.run([(c, workdir / c.name, offered.get(c.settings.seed)) for c in group])
+            places = [(c, workdir / c.name, offered.get(c.settings.seed)) for c in group]
+            done = jobs.run(places, load=load)
             for cell, record in zip(group, done, strict=True):
                 RunFolder(records).write(f"{cell.name}.json", record)
                 recorded[cell.name] = record
@@ -99,13 +102,13 @@ def markdown(rows: Sequence[Sequence[str]]) -> str:
     return "".join(f"| {' | '.join(r)} |\n" for r in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
 
 
-def _recorded(cells: Iterable[Job], records: epath.Path) -> dict[str, Record]:
+def _recorded(cells: Iterable[Job], records: epath.Path, load: Loader) -> dict[str, Record]:
     """Returns the records that exist, by name, having checked every job's config and data."""
     found, digests = {}, {}
     for cell in cells:
         name, data = cell.name, cell.settings.data
         if data not in digests:
-            digests[data] = Dataset.load(data).digests()
+            digests[data] = load(data).digests()
         if not (records / f"{name}.json").exists():
             continue
         record = found[name] = RunFolder(records).read(f"{name}.json")

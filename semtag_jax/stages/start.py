@@ -10,7 +10,7 @@ import jax
 
 from data_pipeline import DataSettings, InputError
 from data_pipeline.corpora import checks, databases
-from data_pipeline.corpora.dataset import Dataset
+from data_pipeline.corpora.dataset import Dataset, Loader
 from data_pipeline.files import paths
 from semtag_jax import families
 from semtag_jax.config import Settings, validate
@@ -25,12 +25,13 @@ logger = logging.getLogger(__name__)
 
 
 class Request(NamedTuple):
-    """The arguments of `experiment.run`."""
+    """The arguments of `experiment.run`, and what loads the data, which runs may share."""
 
     settings: Settings
     workdir: paths.Name
     overwrite: bool = False
     tagger_from: paths.Name | None = None
+    load: Loader = Dataset.load
 
 
 @contextlib.contextmanager
@@ -45,7 +46,7 @@ def begin(request: Request) -> Iterator[Run]:
     with hosts.workdir(request.workdir) as path, resuming.claimed(folder := RunFolder(path)):
         if earlier := resuming.earlier(folder, overwrite=request.overwrite):
             resuming.check(folder, request.settings)
-        data = data_of(request.settings.data, folder, resume=bool(earlier))
+        data = data_of(request.settings.data, folder, resume=bool(earlier), load=request.load)
         settings, digests = _completed(request.settings, data, earlier), data.digests()
         hosts.check_same(resuming.consequential(settings) | {"the data": digests})
         if earlier:
@@ -57,6 +58,8 @@ def begin(request: Request) -> Iterator[Run]:
             else hosts.is_first() and encoder.pin(settings)
         )
         run = _prepared(settings, pinned, data, folder, resume=bool(earlier))
+        if earlier:
+            resuming.check_vocabularies(folder, run.backend.family.vocabularies.to_json())
 
         sources = digests | {"hub_models": pinned}
         resuming.begin(folder, run.settings, sources, data.splits, resume=bool(earlier))
@@ -66,13 +69,15 @@ def begin(request: Request) -> Iterator[Run]:
         yield run
 
 
-def data_of(settings: DataSettings, folder: RunFolder, *, resume: bool) -> Dataset:
+def data_of(
+    settings: DataSettings, folder: RunFolder, *, resume: bool, load: Loader = Dataset.load
+) -> Dataset:
     """A run keeps a loose formalism, even if this release would detect a closer one."""
     is_saved = resume and folder.has(PREPROCESSOR)
     name = hosts.json_of_first(is_saved and folder.preprocessor()["formalism"].get("name"))
     if settings.formalism or name not in ("tokens", "terms", "lambda"):
-        return Dataset.load(settings)
-    data = Dataset.load(dataclasses.replace(settings, formalism=name))
+        return load(settings)
+    data = load(dataclasses.replace(settings, formalism=name))
     as_asked = dataclasses.replace(data.settings, formalism=settings.formalism)
     return dataclasses.replace(data, settings=as_asked)
 

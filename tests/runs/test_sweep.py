@@ -15,6 +15,7 @@ def test_a_sweep_shares_a_tagger_survives_a_failure_and_skips_what_is_recorded(s
     assert status == 1
     assert "demo-lstm-base-smoke-0 failed" in err
     assert err.count("Resuming the tagger after 20") == 1
+    assert err.count("never seen in training") == 1  # The audit, as the data is loaded.
     assert [line.split(" | ")[1] for line in out.splitlines()[2:]] == ["0", "1", "1"]
 
     shutil.rmtree(tmp_path / "out/demo-lstm-st-smoke-0")
@@ -38,7 +39,7 @@ def test_a_sweep_shares_a_tagger_survives_a_failure_and_skips_what_is_recorded(s
 def test_seeds_go_side_by_side_and_alone_if_that_fails(semtag, monkeypatch):
     groups = []
 
-    def run(cells):
+    def run(cells, load):
         groups.append([job.settings.seed for job, *_ in cells])
         if 1 in groups[-1]:
             raise InputError("seed 1 diverges")
