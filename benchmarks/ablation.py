@@ -42,7 +42,7 @@ def decoding_ablations(workdir: pathlib.Path) -> dict[str, scoring.Metrics]:
     train = list(map(parser.preprocessor.instance, data.splits["train"]))
     metrics = {}
     for part, values in DECODING.items():
-        lesser = guidance.guided(
+        lesser, _ = guidance.guided(
             parser.with_settings(values), data.splits, train, parser.guide.schema
         )
         _, metrics[part] = scoring.evaluate(lesser, data.splits[SIDE])

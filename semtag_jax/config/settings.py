@@ -79,6 +79,7 @@ class DecodeSettings:
     rerank: bool = False
     count_model: bool = False
     read_cells: bool = False
+    calibrate: bool = AUTO
     min_confidence: float = 0.0
 
 

@@ -56,20 +56,29 @@ def agreement(tag_probs: Float[np.ndarray, "n tags"], ids: np.ndarray) -> Mappin
 
 def probabilities(weights: Sequence[float], candidates: Sequence[Features]) -> np.ndarray:
     """Returns the probability that each candidate is the right one, and last that none is."""
-    scores = _outcomes(candidates) @ np.asarray(weights)
-    return np.exp(scores - np.logaddexp.reduce(scores))
+    return _softmax(_outcomes(candidates) @ np.asarray(weights))
 
 
 def fit(questions: Sequence[tuple[Sequence[Features], int, float]]) -> Features:
-    """Returns the most probable weights, under a normal prior, by damped Newton steps.
+    """Each question is its candidates, the place of the right one or −1, and its weight."""
+    choices = [(_outcomes(candidates), right, weight) for candidates, right, weight in questions]
+    return Features(*most_probable(choices, PRIOR, _PRIOR_DEVIATION))
 
-    Each question is its candidates, the place of the right one or −1, and its weight.
+
+def most_probable(
+    choices: Sequence[tuple[np.ndarray, int, float]],
+    prior: Sequence[float],
+    deviation: Sequence[float],
+) -> list[float]:
+    """Returns the weights of a log-linear model, under a normal prior, by damped Newton steps.
+
+    Each choice is the features of its outcomes, the place of the true one, and its weight.
     """
-    weights, precision = np.array(PRIOR), np.array(_PRIOR_DEVIATION) ** -2
+    weights, precision = np.array(prior), np.array(deviation) ** -2
     for _ in range(_NEWTON_STEPS):
-        gradient, curvature = precision * (PRIOR - weights), np.diag(precision)
-        for candidates, right, weight in questions:
-            outcomes, p = _outcomes(candidates), probabilities(weights.tolist(), candidates)
+        gradient, curvature = precision * (prior - weights), np.diag(precision)
+        for outcomes, right, weight in choices:
+            p = _softmax(outcomes @ weights)
             centred = outcomes - p @ outcomes
             gradient += weight * centred[right]
             curvature += weight * (centred.T * p) @ centred
@@ -78,7 +87,11 @@ def fit(questions: Sequence[tuple[Sequence[Features], int, float]]) -> Features:
         weights += step / (1 + decrement)
         if decrement < 1e-3:
             break
-    return Features(*weights.tolist())
+    return weights.tolist()
+
+
+def _softmax(scores: np.ndarray) -> np.ndarray:
+    return np.exp(scores - np.logaddexp.reduce(scores))
 
 
 def _outcomes(candidates: Sequence[Features]) -> np.ndarray:

@@ -3,7 +3,7 @@
 import collections
 import dataclasses
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from data_pipeline.corpora.audit import Seen
@@ -12,7 +12,7 @@ from data_pipeline.files import Example, tables_of
 from data_pipeline.formalisms import tree
 from semtag_jax.evaluation import statistics
 from semtag_jax.evaluation.measures import MEASURES, Case, Prediction, tag_set
-from semtag_jax.parsing import Parser
+from semtag_jax.parsing import Parse, Parser
 
 Metrics = dict[str, Any]
 
@@ -27,6 +27,7 @@ def evaluate(
     executor: Executor | None = None,
     skipped: int = 0,
     seen: Seen | None = None,
+    parsed: Mapping[Example, Parse] = {},
 ) -> tuple[list[Prediction], Metrics]:
     """Parses the examples, and returns a judged prediction for each and their metrics.
 
@@ -36,9 +37,12 @@ def evaluate(
         executor: Turns on execution accuracy.
         skipped: How many more examples were too malformed to read. They count as wrong.
         seen: What training held. With it, the examples that have another value are scored apart.
+        parsed: The parser's answers to any examples that need no search again.
     """
-    parses = parser.parse([e.utterance for e in examples], tables_of(examples))
-    judged = [judge(Case(parser, e, p, executor)) for e, p in zip(examples, parses, strict=True)]
+    if new := [example for example in examples if example not in parsed]:
+        found = parser.parse([example.utterance for example in new], tables_of(new))
+        parsed = {**parsed, **dict(zip(new, found, strict=True))}
+    judged = [judge(Case(parser, example, parsed[example], executor)) for example in examples]
     metrics = summarize(judged, skipped, tagged=parser.settings.has_tagger)
     if parser.settings.decode.constrained and (grammar := parser.guide.grammar):
         golds = (parser.preprocessor.instance(example, held_out=True) for example in examples)

@@ -1,14 +1,15 @@
 """From the tokens that a search found to parses: written out, checked and ranked."""
 
 import dataclasses
+import heapq
+import itertools
 import math
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from data_pipeline import MeaningError
-from data_pipeline.batches import Instance, Preprocessor, Vocabularies
+from data_pipeline.batches import Preprocessor, Vocabularies
 from data_pipeline.formalisms import Tree
 from data_pipeline.linking import Reading
 from semtag_jax.config import DecodeSettings
@@ -16,14 +17,7 @@ from semtag_jax.decoding import counts, reranking
 from semtag_jax.families import Guess
 from semtag_jax.families.backend import Findings
 from semtag_jax.parsing.guide import Guide
-from semtag_jax.parsing.parse import Parse
-
-
-class Candidate(NamedTuple):
-    """A parse that has not been ranked yet."""
-
-    parse: Parse
-    features: reranking.Features
+from semtag_jax.parsing.parse import Candidate, Parse
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,60 +29,57 @@ class Judge:
     vocabularies: Vocabularies
     guide: Guide
 
-    def candidates(self, reading: Reading, findings: Findings) -> list[Candidate]:
-        tag_probs, guesses = findings
+    def candidates(self, reading: Reading, findings: Findings) -> Iterator[Candidate]:
+        """Yields them in order of score. Without reranking, most are never needed."""
+        vocabularies, (tag_probs, guesses) = self.vocabularies, findings
         question = self.preprocessor.question(reading)
         model = self.guide.count_model if self.settings.count_model else None
         expected = model.expected(reading.words) if model else None
-        return [self._candidate(reading, question, tag_probs, expected, g) for g in guesses]
+        entities = set(vocabularies.markers.values()).intersection(reading.words)
+        words = zip(reading.words, reading.surface, strict=True)
+        unknown = tuple(typed for word, typed in words if word not in vocabularies.words)
+        untagged = (None,) * len(reading.words)
+        tags = untagged if tag_probs is None else vocabularies.best_tags(tag_probs, question)
 
-    def _candidate(
-        self,
-        reading: Reading,
-        question: Instance,
-        tag_probs: np.ndarray | None,
-        expected: Mapping[str, float] | None,
-        guess: Guess,
-    ) -> Candidate:
-        vocabularies, tokens = self.vocabularies, guess.tokens
-        meaning = self.preprocessor.write(tokens, reading.constants)
-        mentioned = {vocabularies.markers.get(token) for token in tokens}
-        unused = set(vocabularies.markers.values()).intersection(reading.words) - mentioned
-        log_prob = guess.log_prob + reading.log_prior
-        features = reranking.Features(log_prob, len(tokens), unused_entities=len(unused))
-        if expected is not None:
-            # The model expects no word that training lacks, so it would cut copied names short.
-            known = [token for token in tokens if token in vocabularies.tokens]
-            features = features._replace(misfit=counts.misfit(expected, known))
-        error = data = None
-        try:
-            parsed = self._checked(meaning, tokens, reading, guess.finished)
-            data = self.preprocessor.formalism.data(parsed)
-            if tag_probs is not None:
+        def score(guess: Guess) -> float:
+            length = len(guess.tokens) + 1
+            return (guess.log_prob + reading.log_prior) / length**self.settings.length_penalty
+
+        for guess in sorted(guesses, key=lambda guess: (not guess.finished, -score(guess))):
+            tokens, log_prob = guess.tokens, guess.log_prob + reading.log_prior
+            meaning = self.preprocessor.write(tokens, reading.constants)
+            unused = entities.difference(map(vocabularies.markers.get, tokens))
+            features = reranking.Features(log_prob, len(tokens), unused_entities=len(unused))
+            if expected is not None:
+                # The model expects no word that training lacks, so it would cut copied names short.
+                known = [token for token in tokens if token in vocabularies.tokens]
+                features = features._replace(misfit=counts.misfit(expected, known))
+            error = parsed = data = None
+            try:
+                parsed = self._checked(meaning, tokens, reading, guess.finished)
+                data = self.preprocessor.formalism.data(parsed)
+            except MeaningError as fault:
+                error = str(fault)
+            if parsed and tag_probs is not None:
                 symbols = self.preprocessor.symbols(parsed, tokens)
                 ids = vocabularies.symbols.encode(symbols, question.columns)
                 features = features._replace(**reranking.agreement(tag_probs, ids))
-        except MeaningError as fault:
-            error = str(fault)
-        words = zip(reading.words, reading.surface, strict=True)
-        untagged = (None,) * len(reading.words)
-        tags = untagged if tag_probs is None else vocabularies.best_tags(tag_probs, question)
-        linked = {span for token, span in reading.spans.items() if token in tokens}
-        parse = Parse(
-            meaning=self.preprocessor.named(meaning),
-            words=reading.surface,
-            tags=guess.tags or tags,
-            score=log_prob / (len(tokens) + 1) ** self.settings.length_penalty,
-            error=error,
-            truncated=not guess.finished,
-            unknown_words=tuple(typed for word, typed in words if word not in vocabularies.words),
-            confidence=0.0 if error else math.exp(log_prob),
-            spans=tuple(sorted({*guess.spans, *linked}, key=lambda span: span.start)),
-            data=data,
-            arcs=guess.arcs,
-            warnings=guess.warnings,
-        )
-        return Candidate(parse, features)
+            linked = {span for token, span in reading.spans.items() if token in tokens}
+            parse = Parse(
+                meaning=self.preprocessor.named(meaning),
+                words=reading.surface,
+                tags=guess.tags or tags,
+                score=score(guess),
+                error=error,
+                truncated=not guess.finished,
+                unknown_words=unknown,
+                confidence=0.0 if error else math.exp(log_prob),
+                spans=tuple(sorted({*guess.spans, *linked}, key=lambda span: span.start)),
+                data=data,
+                arcs=guess.arcs,
+                warnings=guess.warnings,
+            )
+            yield Candidate(parse, features, reading, tokens)
 
     def _checked(self, meaning: str, tokens: Sequence[str], reading: Reading, ended: bool) -> Tree:
         if not ended:
@@ -108,22 +99,33 @@ class Judge:
             self.guide.schema.check(meaning, markers.values())
         return parsed
 
-    def best(self, candidates: Sequence[Candidate], count: int) -> Parse:
+    def ranked(self, candidates: Iterable[Candidate], count: int) -> list[Candidate]:
+        """Returns the first few, with the parser's or the reranker's own confidence."""
+        if self.settings.rerank:
+            candidates = list(candidates)
+            if valid := [candidate for candidate in candidates if candidate.parse.valid]:
+                shares = reranking.probabilities(self.guide.weights, [c.features for c in valid])
+                places = np.argsort(-shares[:-1], kind="stable")
+                candidates = (valid[at].with_confidence(float(shares[at])) for at in places)
+        return list(itertools.islice(candidates, count))
+
+    def best(self, candidates: Iterable[Candidate], count: int) -> Parse:
         """Returns the first parse, with the next `count` − 1 as its alternatives."""
-        parses = [candidate.parse for candidate in candidates]
-        valid = [candidate for candidate in candidates if candidate.parse.valid]
-        if self.settings.rerank and valid:
-            shares = reranking.probabilities(self.guide.weights, [c.features for c in valid])
-            parses = [
-                dataclasses.replace(valid[place].parse, confidence=float(shares[place]))
-                for place in np.argsort(-shares[:-1], kind="stable")
-            ]
-        return dataclasses.replace(parses[0], alternatives=tuple(parses[1:count]))
+        first, *others = self.ranked(candidates, count)
+        calibration = self.guide.calibration
+        if calibration and self.settings.calibrate and first.parse.valid:
+            before, after = first.parse.confidence, calibration.confidence(first)
+            # The others keep their order, and take no more than the first leaves.
+            scale = after / before if after < before else (1 - after) / max(1 - before, 1e-9)
+            first = first.with_confidence(after)
+            others = [each.with_confidence(scale * each.parse.confidence) for each in others]
+        return dataclasses.replace(first.parse, alternatives=tuple(each.parse for each in others))
 
 
-def distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Returns the best-scoring candidate for each meaning, in order of score."""
-    found: dict[str, Candidate] = {}
-    for candidate in sorted(candidates, key=lambda c: (c.parse.truncated, -(c.parse.score or 0))):
-        found.setdefault(candidate.parse.meaning, candidate)
-    return list(found.values())
+def distinct(readings: Iterable[Iterable[Candidate]]) -> Iterator[Candidate]:
+    """Merges the candidates of a question's readings, and yields the best for each meaning."""
+    seen = set()
+    for each in heapq.merge(*readings, key=lambda c: (c.parse.truncated, -(c.parse.score or 0))):
+        if each.parse.meaning not in seen:
+            seen.add(each.parse.meaning)
+            yield each

@@ -8,6 +8,7 @@ from data_pipeline.execution import Schema
 from semtag_jax.decoding import reranking
 from semtag_jax.decoding.counts import CountModel
 from semtag_jax.decoding.grammar import Grammar
+from semtag_jax.parsing.confidence import Calibration
 
 
 @dataclasses.dataclass(frozen=True)
@@ -19,12 +20,14 @@ class Guide:
         schema: The tables that `decode.rerank` tries each query on.
         weights: Those of `decode.rerank`.
         count_model: That of `decode.count_model`.
+        calibration: That of `decode.calibrate`.
     """
 
     grammar: Grammar | None = None
     schema: Schema | None = None
     weights: reranking.Features = reranking.PRIOR
     count_model: CountModel | None = None
+    calibration: Calibration | None = None
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -32,6 +35,7 @@ class Guide:
             "schema": self.schema and self.schema.tables,
             "weights": self.weights._asdict(),
             "count_model": self.count_model and self.count_model.shares,
+            "calibration": self.calibration and self.calibration.to_json(),
         }
 
     @classmethod
@@ -41,4 +45,5 @@ class Guide:
             Schema(fields["schema"]) if fields["schema"] else None,
             reranking.Features(**fields["weights"]),
             CountModel(fields["count_model"]) if fields.get("count_model") else None,
+            Calibration.from_json(fields["calibration"]) if fields.get("calibration") else None,
         )

@@ -1,13 +1,16 @@
 """What a parser answers."""
 
 import dataclasses
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 from data_pipeline import MeaningError
 from data_pipeline.batches import Tags
 from data_pipeline.execution import Executor, Rows
 from data_pipeline.files import Table
+from data_pipeline.linking import Reading
 from data_pipeline.text import Span
+from semtag_jax.decoding.reranking import Features
 from semtag_jax.families import Attachment
 
 
@@ -90,6 +93,18 @@ class Parse:
         return dataclasses.replace(
             parse, meaning=meaning, columns=columns, rows=rows, warnings=self.warnings + cut
         )
+
+
+class Candidate(NamedTuple):
+    """A parse that is still to be ranked, with what it was made from."""
+
+    parse: Parse
+    features: Features = Features()
+    reading: Reading = Reading((), (), {}, 0.0)
+    tokens: Sequence[str] = ()
+
+    def with_confidence(self, confidence: float) -> Self:
+        return self._replace(parse=dataclasses.replace(self.parse, confidence=confidence))
 
 
 def reply(question: str, parse: Parse, table: Table | None = None) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import itertools
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 from data_pipeline import InputError
@@ -16,11 +16,11 @@ from data_pipeline.files.table import one_each
 from data_pipeline.linking import Reading
 from semtag_jax.config import Settings
 from semtag_jax.config.validation import validate_values
-from semtag_jax.decoding import constraints, inference, reranking
+from semtag_jax.decoding import constraints, inference
 from semtag_jax.families.backend import Backend
-from semtag_jax.parsing.candidates import Candidate, Judge, distinct
+from semtag_jax.parsing.candidates import Judge, distinct
 from semtag_jax.parsing.guide import Guide
-from semtag_jax.parsing.parse import Parse
+from semtag_jax.parsing.parse import Candidate, Parse
 from semtag_jax.run_folder import GUIDE, PREPROCESSOR, RunFolder
 
 # One table for all questions, the name of its file, or one table for each question.
@@ -111,8 +111,7 @@ class Parser:
             raise InputError(f"n_best must be at least 1, not {n_best}")
         executor = self.executor if answer else None
         tables = self._tables(table, len(questions))
-        best = (self._judge.best(found, n_best) for found in self._find(questions, tables, n_best))
-        parses = [parse.declined(self.settings.decode.min_confidence) for parse in best]
+        parses = [self.chosen(found, n_best) for found in self._find(questions, tables, n_best)]
         if not executor:
             return parses
         return [parse.answered(executor, own) for parse, own in zip(parses, tables, strict=True)]
@@ -142,7 +141,11 @@ class Parser:
         self, questions: Sequence[str], table: _Tables = None, n_best: int = 1
     ) -> list[list[Candidate]]:
         """Returns all that the search finds for each question, before reranking."""
-        return self._find(questions, self._tables(table, len(questions)), n_best)
+        return list(map(list, self._find(questions, self._tables(table, len(questions)), n_best)))
+
+    def chosen(self, candidates: Iterable[Candidate], n_best: int = 1) -> Parse:
+        """Returns the answer to one question, given its `candidates`."""
+        return self.judge.best(candidates, n_best).declined(self.settings.decode.min_confidence)
 
     def _tables(self, table: _Tables, count: int) -> Sequence[Table | None]:
         self.preprocessor.check_table(table)
@@ -150,8 +153,8 @@ class Parser:
 
     def _find(
         self, questions: Sequence[str], tables: Sequence[Table | None], n_best: int
-    ) -> list[list[Candidate]]:
-        found: list[list[Candidate]] = [[] for _ in questions]
+    ) -> Iterator[Iterator[Candidate]]:
+        found: list[list[Iterable[Candidate]]] = [[] for _ in questions]
         readings: list[tuple[int, Reading]] = []
         for index, question in enumerate(questions):
             try:
@@ -160,30 +163,32 @@ class Parser:
                 own = self.preprocessor.readings(question, tables[index], self.vocabularies.words)
                 readings += [(index, reading) for reading in own]
             except InputError as error:
-                found[index] = [Candidate(Parse(error=str(error)), reranking.Features())]
+                found[index].append([Candidate(Parse(error=str(error)))])
         searched = self._search([reading for _, reading in readings], n_best)
         for (index, _), candidates in zip(readings, searched, strict=True):
-            found[index] += candidates
-        return list(map(distinct, found))
+            found[index].append(candidates)
+        return map(distinct, found)
 
-    def _search(self, readings: Sequence[Reading], n_best: int) -> list[list[Candidate]]:
+    def _search(self, readings: Sequence[Reading], n_best: int) -> list[Iterator[Candidate]]:
         settings = self.settings.decode
         settings = dataclasses.replace(settings, beam_size=max(settings.beam_size, n_best))
         questions = list(map(self.preprocessor.question, readings))
         findings = self.backend.search(questions, settings, self._rules)
-        return list(map(self._judge.candidates, readings, findings))
+        return list(map(self.judge.candidates, readings, findings))
 
     def _language(self) -> tuple[object, ...]:
         parser = self.settings.parser
         return self.vocabularies, self.preprocessor.codec, parser.family, parser.copying
 
     @functools.cached_property
-    def _judge(self) -> Judge:
-        if self.settings.decode.count_model and not self.guide.count_model:
-            raise InputError(
-                "decode.count_model was off in this run. "
-                "Its training command with that key set adds the model, without training again."
-            )
+    def judge(self) -> Judge:
+        models = {"count_model": self.guide.count_model, "calibrate": self.guide.calibration}
+        for key, model in models.items():
+            if getattr(self.settings.decode, key) and not model:
+                raise InputError(
+                    f"decode.{key} was off in this run. "
+                    "Its training command with that key set adds the model, without training again."
+                )
         return Judge(self.settings.decode, self.preprocessor, self.vocabularies, self.guide)
 
     @functools.cached_property

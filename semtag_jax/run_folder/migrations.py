@@ -20,8 +20,15 @@ def _name_what_the_corpus_implied(values: _Json) -> _Json:
     } | values
 
 
+def _keep_the_confidences(values: _Json) -> _Json:
+    return {"decode.calibrate": False} | values
+
+
 # Oldest first. A key that is renamed or removed, or whose default changes, needs a step here.
-_CONFIG_STEPS: list[Callable[[_Json], _Json]] = [_name_what_the_corpus_implied]
+_CONFIG_STEPS: list[Callable[[_Json], _Json]] = [
+    _name_what_the_corpus_implied,
+    _keep_the_confidences,
+]
 
 
 def settings(saved: Mapping[str, Any]) -> Settings:

@@ -4,6 +4,7 @@ import collections
 import dataclasses
 import logging
 from collections.abc import Sequence
+from typing import Any
 
 from data_pipeline.batches import Instance
 from data_pipeline.execution import Schema
@@ -12,8 +13,10 @@ from semtag_jax.decoding import reranking
 from semtag_jax.decoding.counts import CountModel
 from semtag_jax.evaluation import scoring
 from semtag_jax.evaluation.measures import Case
-from semtag_jax.parsing import Parser
-from semtag_jax.parsing.guide import Guide
+from semtag_jax.parsing import Parse, Parser
+from semtag_jax.parsing.confidence import Calibration
+from semtag_jax.parsing.parse import Candidate
+from semtag_jax.parsing.wording import Wording
 
 # However many dev questions share a template, together they weigh no more than this many.
 _MOST_PER_TEMPLATE = 4
@@ -24,32 +27,55 @@ logger = logging.getLogger(__name__)
 
 def guided(
     parser: Parser, splits: Splits, train: Sequence[Instance], schema: Schema | None
-) -> Parser:
-    """Returns the parser with its `Guide`."""
+) -> tuple[Parser, dict[Example, Parse]]:
+    """Returns the parser with its `Guide`, and its parses of the dev pairs that it searched."""
     settings = parser.settings.decode
-    guide = Guide(
-        parser.backend.family.grammar(train, parser.preprocessor),
-        schema,
+    parser = _with(
+        parser,
+        weights=reranking.PRIOR,
+        grammar=parser.backend.family.grammar(train, parser.preprocessor),
+        schema=schema,
         count_model=CountModel.learn(train) if settings.count_model else None,
+        calibration=Calibration(Wording.learn(train)) if settings.calibrate else None,
     )
-    parser = dataclasses.replace(parser, guide=guide)
-    if settings.rerank and (dev := splits.get("dev")):
-        weights = _fit(parser, dev[:: len(dev) // _MOST_QUESTIONS + 1])
+    if not (dev := splits.get("dev")) or not (settings.rerank or settings.calibrate):
+        return parser, {}
+    dev = dev[:: len(dev) // _MOST_QUESTIONS + 1]
+    found = parser.candidates([example.utterance for example in dev], tables_of(dev))
+    if settings.rerank:
+        weights = _reranking(parser, dev, found)
         logger.info("Reranking weights: %s", {k: round(v, 2) for k, v in weights._asdict().items()})
-        parser = dataclasses.replace(parser, guide=dataclasses.replace(guide, weights=weights))
-    return parser
+        parser = _with(parser, weights=weights)
+    if calibration := parser.guide.calibration:
+        firsts = (parser.judge.ranked(candidates, 1)[0] for candidates in found)
+        judged = [
+            (first, any(_matches(parser, example, first)))
+            for example, first in zip(dev, firsts, strict=True)
+            if first.parse.valid
+        ]
+        parser = _with(parser, calibration=calibration.fitted(judged))
+    return parser, dict(zip(dev, map(parser.chosen, found), strict=True))
 
 
-def _fit(parser: Parser, dev: Sequence[Example]) -> reranking.Features:
+def _with(parser: Parser, **parts: Any) -> Parser:
+    return dataclasses.replace(parser, guide=dataclasses.replace(parser.guide, **parts))
+
+
+def _reranking(
+    parser: Parser, dev: Sequence[Example], found: Sequence[Sequence[Candidate]]
+) -> reranking.Features:
     counts = collections.Counter(example.template for example in dev)
     questions = []
-    each = parser.candidates([e.utterance for e in dev], tables_of(dev))
-    for example, found in zip(dev, each, strict=True):
-        valid = [candidate for candidate in found if candidate.parse.valid]
-        judged = [scoring.judge(Case(parser, example, candidate.parse)) for candidate in valid]
-        # Where the gold names its variables freely, no candidate matches it exactly.
-        matches = [(each["exact_match"], each["normalized_match"]) for each in judged]
+    for example, candidates in zip(dev, found, strict=True):
+        valid = [candidate for candidate in candidates if candidate.parse.valid]
+        matches = [_matches(parser, example, candidate) for candidate in valid]
         right = matches.index(max(matches)) if any(map(any, matches)) else -1
         weight = min(_MOST_PER_TEMPLATE / counts[example.template], 1)
         questions.append(([candidate.features for candidate in valid], right, weight))
     return reranking.fit(questions)
+
+
+def _matches(parser: Parser, example: Example, candidate: Candidate) -> tuple[bool, bool]:
+    """Where the gold names its variables freely, no candidate matches it exactly."""
+    judged = scoring.judge(Case(parser, example, candidate.parse))
+    return judged["exact_match"], judged["normalized_match"]

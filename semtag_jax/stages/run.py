@@ -82,7 +82,7 @@ class Run:
         """Writes all that prediction needs, then the predictions, the metrics and the report."""
         folder, data = self.folder, self.data
         parser = Parser(self.settings, self.preprocessor, self.backend)
-        parser = guidance.guided(parser, data.splits, self.sides["train"], self.schema)
+        parser, parsed = guidance.guided(parser, data.splits, self.sides["train"], self.schema)
         folder.write(run_folder.GUIDE, parser.guide.to_json())
         folder.write(run_folder.PREPROCESSOR, data.with_linker(self.preprocessor).to_json())
         seen = Seen.of(data.splits["train"], self.preprocessor.formalism)
@@ -98,6 +98,7 @@ class Run:
                     executor=self.executor,
                     skipped=data.skipped.get(side, 0),
                     seen=seen,
+                    parsed=parsed,
                 )
                 predictions.write(folder, side, examples, judged)
         folder.write(run_folder.METRICS, metrics)

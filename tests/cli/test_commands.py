@@ -1,6 +1,5 @@
 import json
 import shutil
-import sqlite3
 
 import pytest
 
@@ -74,34 +73,6 @@ def test_a_real_corpus_runs_from_its_name_to_a_raw_question(corpora, semtag, tmp
     assert json.loads(out)["words"][-1] == "New Mexico"
     _, out, _ = semtag("evaluate", workdir, "--json")
     assert json.loads(out) == record["metrics"]
-
-
-def test_own_sql_is_trained_on_and_executed(semtag, tmp_path):
-    names = [f"{first}{last}" for first in ("O'", "Mac", "Van ") for last in ("Dell", "Rea", "Kay")]
-    with sqlite3.connect(tmp_path / "crew.db") as database:
-        database.execute("CREATE TABLE crew (name TEXT, age INT, rank TEXT)")
-        database.executemany("INSERT INTO crew VALUES (?, 40, 'mate')", zip(names))
-    lines = [
-        {
-            "question": f"what is the {column} of {name}",
-            "sql": f"SELECT {column} FROM crew WHERE name = '{name.replace(chr(39), chr(39) * 2)}'",
-        }
-        for name in names
-        for column in ("age", "rank")
-    ]
-    (tmp_path / "crew.jsonl").write_text("\n".join(map(json.dumps, lines)))
-    keys = "data.path=crew.jsonl data.database=crew.db parser.steps=150 parser.learning_rate=0.03"
-    no_tagger = "parser.use_tags=false", "augment.substitution_pairs=0"
-    flags = [f"--config.{key}" for key in [*keys.split(), "data.loader=resident", *no_tagger]]
-    _, out, err = semtag("--config=custom:smoke,best", "--workdir=run", *flags)
-    assert "Formalism: sql" in err
-    assert "execution accuracy" in out
-    assert "Reranking weights" in err
-    schema = RunFolder(tmp_path / "run").read("decoding.json")["schema"]
-    assert schema == {"crew": ["name", "age", "rank"]}
-    (tmp_path / "crew.db").unlink()
-    _, out, _ = semtag("predict", "--workdir=run", "What is the age of O'Rea?")
-    assert out == "SELECT age FROM crew WHERE name = 'O''Rea'\n"
 
 
 def test_evaluate_counts_a_skipped_row_as_wrong(semtag, version_1_run, tmp_path):

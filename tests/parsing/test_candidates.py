@@ -41,7 +41,7 @@ def best(*meanings, rerank=True, count_model=False):
     """Each meaning is a little less probable than the one before."""
     schema = Schema({"pet": ["age", "name"], "shop": ["name"]})
     guide = Guide.from_json(Guide(schema=schema, count_model=CountModel.learn(TRAIN * 5)).to_json())
-    settings = DecodeSettings(rerank=rerank, count_model=count_model)
+    settings = DecodeSettings(rerank=rerank, count_model=count_model, length_penalty=0)
     judge = Judge(settings, PREPROCESSOR, VOCABULARIES, guide)
     tag_probs = np.eye(len(VOCABULARIES.symbols))[VOCABULARIES.symbols.encode(["age", "name"])]
     guesses = [
@@ -69,7 +69,7 @@ def test_a_copied_word_that_training_lacks_adds_no_misfit():
     judge = Judge(DecodeSettings(count_model=True), preprocessor, vocabularies, guide)
     words = ("call", "Zed", "Quill")
     guesses = [Guess(tokens, -1.0) for tokens in (["CALL", "Zed"], ["CALL", "Zed", "Quill"])]
-    cut, whole = judge.candidates(Reading(words, words, {}, 0.0), Findings(None, guesses))
+    whole, cut = judge.candidates(Reading(words, words, {}, 0.0), Findings(None, guesses))
     assert whole.parse.meaning == "CALL Zed Quill"
     assert whole.features.misfit == cut.features.misfit > 0
 

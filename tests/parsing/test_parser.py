@@ -117,7 +117,7 @@ def test_an_ensemble_of_runs_on_other_data_is_refused(version_1_run, tmp_path):
         Parser.load(version_1_run, ensemble=[other.path])
 
 
-@pytest.mark.parametrize("key", ["constrained", "count_model"])
+@pytest.mark.parametrize("key", ["constrained", "count_model", "calibrate"])
 def test_a_decode_key_says_how_to_get_what_the_folder_lacks_for_it(version_1_run, key):
     parser = Parser.load(version_1_run).with_settings({f"decode.{key}": True})
     with pytest.raises(InputError, match=f"decode.{key} .* without training again"):

@@ -1,0 +1,97 @@
+"""The probability that a parse is right, by logistic regression on the evidence."""
+
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from data_pipeline import text
+from semtag_jax.decoding import reranking
+from semtag_jax.parsing.parse import Candidate, Parse
+from semtag_jax.parsing.wording import Wording
+
+
+class Evidence(NamedTuple):
+    """What is known of a parse. The same fields hold the weights.
+
+    Attributes:
+        always: 1, for the intercept.
+        belief: log p, where p is its probability under the parser or the reranker.
+        doubt: log(1 − p). With two weights, this is beta calibration (Kull et al. 2017).
+        unknown: How many words training never saw, and the meaning does not take as values.
+        new_values: How many such words it does take.
+        fit: The mean of `Wording.log_odds`, which is low if it leaves words unexplained.
+        support: That of `Wording`.
+        on_topic: The log-probability that the question is on the training pairs' topic.
+        warnings: How many it has.
+    """
+
+    always: float
+    belief: float
+    doubt: float
+    unknown: float
+    new_values: float
+    fit: float
+    support: float
+    on_topic: float
+    warnings: float
+
+
+# The weights of a run that has no dev pairs, and those that fitting is drawn towards. Dev has no
+# question on another topic, so it can hardly move that weight.
+PRIOR = Evidence(0.0, 1.0, -1.0, -2.5, -0.2, 0.0, 0.0, 1.0, -3.0)
+_PRIOR_DEVIATION = Evidence(1.0, 0.5, 1.0, 0.7, 0.5, 0.3, 0.3, 0.02, 0.7)
+_LEAST_BELIEF, _LEAST_DOUBT = 1e-30, 1e-3
+
+
+@dataclasses.dataclass(frozen=True)
+class Calibration:
+    """The wording of the training pairs, and weights from dev."""
+
+    wording: Wording
+    weights: Evidence = PRIOR
+
+    def confidence(self, candidate: Candidate) -> float:
+        return math.exp(-np.logaddexp(0, -np.dot(self.weights, self.evidence(candidate))))
+
+    def evidence(self, candidate: Candidate) -> Evidence:
+        parse, words, tokens = candidate.parse, candidate.reading.words, candidate.tokens
+        odds, taken = self.wording.log_odds(words, tokens), _new_values(parse)
+        return Evidence(
+            always=1,
+            belief=math.log(max(parse.confidence, _LEAST_BELIEF)),
+            doubt=math.log(max(1 - parse.confidence, _LEAST_DOUBT)),
+            unknown=len(parse.unknown_words) - taken,
+            new_values=taken,
+            fit=sum(odds) / len(odds),
+            support=self.wording.support(words, tokens),
+            on_topic=-np.logaddexp(0, -sum(odds)),
+            warnings=len(parse.warnings),
+        )
+
+    def fitted(self, dev: Sequence[tuple[Candidate, bool]]) -> Self:
+        """Takes each question's valid first parse, and whether it is right."""
+        choices = [
+            (np.outer((0, 1), self.evidence(candidate)), int(right), 1.0)
+            for candidate, right in dev
+        ]
+        weights = reranking.most_probable(choices, PRIOR, _PRIOR_DEVIATION)
+        return dataclasses.replace(self, weights=Evidence(*weights))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"weights": self.weights._asdict(), "wording": self.wording.counts}
+
+    @classmethod
+    def from_json(cls, fields: Mapping[str, Any]) -> Self:
+        return cls(Wording(fields["wording"]), Evidence(**fields["weights"]))
+
+
+def _new_values(parse: Parse) -> int:
+    """Counts the unknown words that are in a value. Unlike a meaning, `data` repeats no others."""
+    if not parse.unknown_words:
+        return 0
+    texts = str(parse.data or parse.meaning), *(span.text for span in parse.spans)
+    values = set(map(text.folded, text.pieces(" ".join(texts))))
+    return sum(values.issuperset(map(text.folded, text.pieces(w))) for w in parse.unknown_words)
