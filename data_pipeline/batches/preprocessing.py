@@ -10,7 +10,7 @@ from data_pipeline import DataSettings, InputError, text
 from data_pipeline.batches.encoding import Instance
 from data_pipeline.files import Example, Table
 from data_pipeline.formalisms import Codec, Formalism, Leaf, Tree, codecs, detection, naming, tree
-from data_pipeline.linking import Linker, Preprocessed, Raw, Reading, markers
+from data_pipeline.linking import Linker, Preprocessed, Raw, Reading, Support, markers
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Preprocessor:
         codec: Turns a meaning's tokens into those that the parser writes, and back.
         lowercase_copies: Whether a word is lower-cased when it is copied into a meaning.
         variable_names: What the corpus calls the variables that training renames: see `naming`.
+        support: What `doubts` knows of the training pairs.
     """
 
     # Whether each question comes with a table.
@@ -41,6 +42,7 @@ class Preprocessor:
     codec: Codec = dataclasses.field(default_factory=Codec)
     lowercase_copies: bool = False
     variable_names: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    support: Support | None = None
 
     @classmethod
     def learn(
@@ -53,7 +55,11 @@ class Preprocessor:
         codec = codecs.learn(meanings, formalism, settings)
         trees = (formalism.parse(pair.meaning) for pair in train[:: len(train) // 1000 + 1])
         names = naming.learn((each, utterances.canonical(each, formalism)) for each in trees)
-        return dataclasses.replace(plain, codec=codec, variable_names=names)
+        learned = dataclasses.replace(plain, codec=codec, variable_names=names)
+        if isinstance(utterances, Preprocessed):  # Its pairs do not show how values are said.
+            return learned
+        pairs = [(p.utterance, plain.canonical(p)) for p in train[:: len(train) // 3000 + 1]]
+        return dataclasses.replace(learned, support=Support.learn(pairs, utterances.linker))
 
     def parse(self, meaning: str) -> Tree:
         parsed = self.formalism.parse(meaning)
@@ -138,6 +144,14 @@ class Preprocessor:
             [constants.get(token, token) for token in self.codec.decode(tokens)]
         )
 
+    def doubts(self, reading: Reading, meaning: Tree) -> list[str]:
+        """Returns a warning for each value that only the question or only its meaning has.
+
+        The meaning has its constants, and no markers.
+        """
+        linker = self.utterances.linker
+        return self.support.doubts(reading.text, meaning, linker) if self.support else []
+
     def named(self, meaning: str) -> str:
         """Returns what `write` gave, with its variables and aliases as the corpus writes them."""
         names = self.variable_names
@@ -149,6 +163,7 @@ class Preprocessor:
         return fields | {
             "formalism": self.formalism.to_json(),
             "codec": self.codec.to_json(),
+            "support": self.support and self.support.to_json(),
             "normalizer": dataclasses.asdict(utterances.normalizer),
             "linker": utterances.linker and json.loads(utterances.linker.to_json()),
             "preprocessed": isinstance(utterances, Preprocessed),
@@ -164,6 +179,7 @@ class Preprocessor:
         )
         fields["formalism"] = detection.from_json(saved["formalism"])
         fields["codec"] = codecs.from_json(saved["codec"])
+        fields["support"] = saved.get("support") and Support.from_json(saved["support"])
         return cls(**fields)
 
     def _positions(self, entity: Leaf, words: tuple[str, ...]) -> set[int]:

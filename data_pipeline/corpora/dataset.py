@@ -127,8 +127,11 @@ class Dataset:
         if any(example.entities for example in train):
             return linking.learn_marker_linker(train, formalism, entries)
         meanings = (formalism.canonical(formalism.parse(pair.meaning)) for pair in train)
-        pairs = list(zip((text.tokenize(pair.utterance) for pair in train), meanings, strict=True))
-        return linking.learn_linker(pairs, formalism, entries, kinds=kinds)
+        words = (linking.Words(text.tokenize(pair.utterance), pair.utterance) for pair in train)
+        pairs = list(zip(words, meanings, strict=True))
+        # A shipped corpus has closed sets of names, and its published scores are without spans.
+        spans = not self.settings.corpus
+        return linking.learn_linker(pairs, formalism, entries, kinds=kinds, spans=spans)
 
 
 Loader = Callable[[DataSettings], Dataset]

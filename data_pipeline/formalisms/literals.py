@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from data_pipeline.formalisms.formalism import NUMBER
 
 STRING = r"""'(?:[^']|'')*'|"(?:[^"]|"")*\""""
+_ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
+_ESCAPED = {spelled: character for character, spelled in _ESCAPES.items()}
 
 
 def quote(value: str, mark: str = "'") -> str:
@@ -35,3 +37,23 @@ def fill_markers(query: str, values: Mapping[str, str], mark: str = "") -> str:
         return value if NUMBER.fullmatch(value) else quote(value)
 
     return re.sub(rf"{STRING}|\w+", fill, query) if values else query
+
+
+def escape(value: str, marks: str = "") -> str:
+    """Puts a backslash before each of `marks` and each backslash, and spells control characters."""
+
+    def spell(match: re.Match[str]) -> str:
+        if match[0] in f"\\{marks}":
+            return f"\\{match[0]}"
+        return _ESCAPES.get(match[0]) or f"\\u{ord(match[0]):04x}"
+
+    return re.sub(rf"[\\{marks}\x00-\x1f\x7f-\x9f\u2028\u2029]", spell, value)
+
+
+def unescape(text: str) -> str:
+    """Undoes `escape`."""
+
+    def read(match: re.Match[str]) -> str:
+        return chr(int(match[1], 16)) if match[1] else _ESCAPED.get(match[0], match[0][1])
+
+    return re.sub(r"\\(?:u([0-9a-f]{4})|.)", read, text, flags=re.DOTALL)

@@ -16,7 +16,7 @@ from data_pipeline import MeaningError
 from data_pipeline.formalisms import spacing
 from data_pipeline.formalisms.brackets import nest, sequence, split, token_of
 from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length
-from data_pipeline.formalisms.literals import quote, unquote
+from data_pipeline.formalisms.literals import escape, quote, unescape, unquote
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree, rename_variables
 
 _QUOTED = re.compile(r"""'(?:[^'\\]|''|\\.)*'|"(?:[^"\\]|""|\\.)*\"""", re.DOTALL)
@@ -113,9 +113,9 @@ class Terms(Formalism):
             is_bare = False
         else:
             is_bare = bool((_BARE if self.quoting == "never" else _PLAIN).fullmatch(value))
-        if is_bare:
+        if is_bare and value.isprintable():
             return value
-        text = value.replace("\\", "\\\\")
+        text = escape(value)
         return quote(f" {text} " if self.padded else text, like.token[0] if was_quoted else "'")
 
     def _leaf(self, token: str, following: str) -> Leaf:
@@ -133,7 +133,7 @@ class Terms(Formalism):
         if marker := self.marker(token):
             return marker
         kind = "number" if NUMBER.fullmatch(token) else "entity"
-        phrase = re.sub(r"\\(.)", r"\1", unquote(token)) if is_quoted else token.replace("_", " ")
+        phrase = unescape(unquote(token)) if is_quoted else token.replace("_", " ")
         is_marker = bool(self.marker(phrase.strip()))
         return Leaf(token, Role.ENTITY, kind, phrase.strip(), is_marker=is_marker)
 

@@ -11,9 +11,10 @@ from typing import ClassVar
 
 from data_pipeline import MeaningError
 from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length
+from data_pipeline.formalisms.literals import escape, unescape
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree
 
-_STRING = re.compile(r'"[^"]*"(?!\S)')
+_STRING = re.compile(r'"(?:(?:[^"\\]|\\.)*|[^"]*)"(?!\S)')
 _TOKEN = re.compile(rf"{_STRING.pattern}|\S+")
 
 
@@ -37,14 +38,14 @@ class Tokens(Formalism):
         return " ".join(tokens)
 
     def constant(self, value: str, like: Leaf) -> str:
-        value = value.replace('"', "'")
+        value = escape(value, '"')
         if _STRING.fullmatch(like.token):
             return f'" {value} "' if like.token.startswith('" ') else f'"{value}"'
         return value if value.split() == [value] else f'"{value}"'
 
     def _leaf(self, token: str) -> Leaf:
         if _STRING.fullmatch(token):
-            phrase = token[1:-1].strip()
+            phrase = unescape(token[1:-1]).strip()
             return Leaf(token, Role.ENTITY, "string", phrase, is_marker=bool(self.marker(phrase)))
         if NUMBER.fullmatch(token):
             return Leaf(token, Role.ENTITY, "number", token)

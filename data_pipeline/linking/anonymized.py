@@ -53,6 +53,6 @@ def learn_marker_linker(
         return tokenize(" ".join(said)), Node(tuple(map(fill, named(example.meaning))))
 
     pairs = [restore(example) for example in examples]
-    linker = learn_linker(pairs, formalism, entries, kinds=spellings)
+    linker = learn_linker(pairs, formalism, entries, kinds=spellings, spans=False)
     finder = dataclasses.replace(linker._finder, prefixes={kind: kind for kind in spellings})
     return dataclasses.replace(linker, _finder=finder, _spellings=spellings)

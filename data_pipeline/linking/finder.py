@@ -3,19 +3,16 @@
 import collections
 import dataclasses
 import functools
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from data_pipeline.formalisms import Formalism, Leaf, Role
 from data_pipeline.linking import markers, phrases, rules
 from data_pipeline.linking.lattice import Constant, Mention
-
-CASES: dict[str, Callable[[str], str]] = {
-    "lower": str.lower,
-    "upper": str.upper,
-    "typed": str,
-    "title": str.title,
-}
+from data_pipeline.linking.pointing import Pointer
+from data_pipeline.linking.rules import RuleUse
+from data_pipeline.linking.values import Reader
+from data_pipeline.linking.words import Words
 
 
 class Sense(NamedTuple):
@@ -24,19 +21,6 @@ class Sense(NamedTuple):
     kind: str
     token: str
     source: str
-
-
-class RuleUse(NamedTuple):
-    """A rule's values are constants of `kind`, in this letter case and written `like` a token."""
-
-    rule: str
-    kind: str
-    like: str
-    case: str
-
-    def constant(self, value: str, formalism: Formalism) -> Constant:
-        like = Leaf(self.like, Role.ENTITY, self.kind)
-        return Constant(self.kind, formalism.constant(CASES[self.case](value), like))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,6 +34,8 @@ class Finder:
         rule_uses: Which rules serve which kinds.
         vocabulary: The keys of the training words. Any other word may be a name.
         whole_names: Whether a new name runs on over hyphens, and past three words.
+        reader: Reads dates, and the numbers that have a sign, a scale or another form.
+        pointer: Proposes any other run of words.
     """
 
     formalism: Formalism
@@ -58,6 +44,8 @@ class Finder:
     rule_uses: Sequence[RuleUse]
     vocabulary: frozenset[str]
     whole_names: bool = False
+    reader: Reader | None = None
+    pointer: Pointer = dataclasses.field(default_factory=Pointer)
 
     @functools.cached_property
     def _longest(self) -> int:
@@ -73,29 +61,47 @@ class Finder:
         Such a constant is found by its phrase only if no rule finds it.
         """
         sources: dict[tuple[phrases.Span, Constant], list[str]] = collections.defaultdict(list)
-        for match in rules.matches(words, self.vocabulary, whole_names=self.whole_names):
-            for use in self.rule_uses:
-                if use.rule == match.rule:
-                    sources[match.span, use.constant(match.value, self.formalism)] += [match.form]
+        words, read = Words(words), set()
+        for use, match in self._matches(words):
+            sources[match.span, use.constant(match.value, self.formalism)] += match.sources
+            read |= {(match.span, use.kind)} if match.is_whole else set()
         hidden = {constant for _, constant in sources if constant in unseen}
-        for span, constant, source in self._look_up(words):
+        listed = set()
+        for span, constant, source in self.look_up(words):
             if source == "entry" or constant not in hidden:
                 sources[span, constant] += [source]
+                listed.add((span, constant.kind))
         marked = [position for position, word in enumerate(words) if word in self._markers]
         return [
             Mention(span, constant, tuple(dict.fromkeys(names)))
             for (span, constant), names in sources.items()
-            if constant.kind in self.prefixes and not any(span[0] <= m < span[1] for m in marked)
+            if constant.kind in self.prefixes
+            and not (set(names) == {rules.SPAN} and (span, constant.kind) in listed)
+            and not any(span[0] <= m < span[1] for m in marked)
+            and not any(kind == constant.kind and phrases.cuts(span, whole) for whole, kind in read)
         ]
 
-    def _look_up(self, words: Sequence[str]) -> Iterator[tuple[phrases.Span, Constant, str]]:
+    def _matches(self, words: Words) -> Iterator[tuple[RuleUse, rules.Match]]:
+        for match in rules.matches(words, self.vocabulary, self.whole_names, self.reader):
+            yield from ((use, match) for use in self.rule_uses if use.rule == match.rule)
+        yield from self.pointer.matches(words)
+
+    def _is_reworded(self, said: str, sense: Sense) -> bool:
+        """Free text that training has in other words, such as a plural, is other text."""
+        if sense.source != "training" or sense.kind not in self.pointer.free_kinds:
+            return False
+        like = Leaf(sense.token, Role.ENTITY, sense.kind)
+        return self.formalism.constant(said, like).lower() != sense.token.lower()
+
+    def look_up(self, words: Words) -> Iterator[tuple[phrases.Span, Constant, str]]:
         """Yields the lexicon's matches, except those inside a longer one for the same constant."""
         found = collections.defaultdict(list)
         plain = list(phrases.spans(words, self._longest))
         signed = [((i, j + 1), f"{key} -") for (i, j), key in plain if "-" in words[j : j + 1]]
         for span, key in plain + signed:
-            for kind, token, source in self.lexicon.get(key, ()):
-                found[Constant(kind, token)].append((span, source))
+            for sense in self.lexicon.get(key, ()):
+                if not self._is_reworded(words.said(span), sense):
+                    found[Constant(sense.kind, sense.token)].append((span, sense.source))
         for constant, hits in found.items():
             for span, source in hits:
                 if not any(s != span and s[0] <= span[0] and span[1] <= s[1] for s, _ in hits):

@@ -4,22 +4,28 @@ import collections
 import dataclasses
 import random
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
+from data_pipeline import text
 from data_pipeline.formalisms import Formalism, Leaf, Tree
 from data_pipeline.formalisms.tree import entities, tokens
-from data_pipeline.linking import aliases, lattice, markers, phrases, scoring
+from data_pipeline.linking import aliases, lattice, markers, phrases, rules, scoring
 from data_pipeline.linking.entries import resolve
 from data_pipeline.linking.finder import Finder, Sense
 from data_pipeline.linking.lattice import Constant
 from data_pipeline.linking.lexicon import Entry
 from data_pipeline.linking.linker import Linker
+from data_pipeline.linking.pointing import Pointer
 from data_pipeline.linking.rule_choice import choose_rules
+from data_pipeline.linking.values import Reader
+from data_pipeline.linking.words import Words
 
-_Pair = tuple[Sequence[str], Mapping[Constant, Leaf]]
+_Pair = tuple[Words, Mapping[Constant, Leaf]]
 
 _MOST_PAIRS_FOR_WEIGHTS = 20_000
 _MOST_PAIRS_FOR_RATES = 2_500
+_MOST_SPANS_FOR_WEIGHTS = 100_000
+_MOST_LENGTHENED = 200
 # With this many occurrences, a parser can learn a constant as it learns any other token.
 _FREQUENT = 10
 _LEAST_LINK_RATE = 0.4
@@ -31,6 +37,7 @@ def learn_linker(
     entries: Sequence[Entry] = (),
     *,
     kinds: Collection[str] | None = None,
+    spans: bool = True,
 ) -> Linker:
     """Learns phrases, rules and their weights.
 
@@ -39,10 +46,13 @@ def learn_linker(
         formalism: The meanings' language, fitted to their notation.
         entries: More phrases, from `read_lexicon` or `read_database`.
         kinds: The kinds of entity to link. By default, all for which markers help.
+        spans: Whether any run of words may be a value, of a kind whose values are spoken.
     """
     names = ((" ".join(words), " ".join(e.token for e in entities(t))) for words, t in pairs)
     existing = markers.series(markers.existing(names))
-    golds = [(words, _gold(tree, existing, kinds)) for words, tree in pairs]
+    reader = Reader.learn([(Words(words).text, " ".join(tokens(tree))) for words, tree in pairs])
+    fixed = _fixed_literals(pairs, reader)
+    golds = [(_words(w, spans), _gold(tree, existing, fixed, kinds)) for w, tree in pairs]
     known = {constant: leaf for _, gold in golds for constant, leaf in gold.items()}
     counts = collections.Counter(constant for _, gold in golds for constant in gold)
     word_counts = collections.Counter(
@@ -56,11 +66,10 @@ def learn_linker(
     _add(lexicon, "training", ((phrases.phrase_key(e.phrase), c) for c, e in known.items()))
     listed = resolve(entries, list(known.values()), formalism)
     _add(lexicon, "entry", ((phrases.phrase_key(phrase), c) for phrase, c in listed))
-    texts = {text.lower() for words, tree in pairs for text in (*words, *tokens(tree))} - existing
+    texts = {each.lower() for words, tree in pairs for each in (*words, *tokens(tree))} - existing
     prefixes = {kind: _prefix(kind, texts) for kind, _ in known}
-    finder = Finder(
-        formalism, prefixes, lexicon, choose_rules(golds, formalism, familiar), familiar
-    )
+    uses = choose_rules(golds, formalism, familiar, reader)
+    finder = Finder(formalism, prefixes, lexicon, uses, familiar, reader=reader)
 
     remainders = [aliases.remainder(words, gold, finder.mentions(words)) for words, gold in golds]
     _add(lexicon, "alias", aliases.learn_aliases(remainders, familiar))
@@ -68,12 +77,8 @@ def learn_linker(
 
     if kinds is None:
         finder = _without(finder, _better_unlinked(finder, _sample(golds, _MOST_PAIRS_FOR_RATES)))
-    weights = scoring.fit(
-        [
-            (scoring.features(words, finder.mentions(words, gold.keys() & unseen)), gold)
-            for words, gold in _sample(golds, _MOST_PAIRS_FOR_WEIGHTS)
-        ]
-    )
+    finder = _pointing(finder, _sample(golds, _MOST_PAIRS_FOR_RATES)) if spans else finder
+    weights = scoring.fit(list(_lessons(finder, _sample(golds, _MOST_PAIRS_FOR_WEIGHTS), unseen)))
     finder = dataclasses.replace(finder, vocabulary=frozenset(word_counts), whole_names=True)
     return Linker(finder, weights)
 
@@ -82,11 +87,79 @@ def _sample(pairs: Sequence[_Pair], most: int) -> Sequence[_Pair]:
     return pairs if len(pairs) <= most else random.Random(0).sample(pairs, most)
 
 
-def _gold(tree: Tree, existing: set[str], kinds: Collection[str] | None) -> dict[Constant, Leaf]:
+def _words(words: Sequence[str], spans: bool) -> Words:
+    """Where a span ends depends on what follows it, so that must be as in a question."""
+    typed = Words(words)
+    return Words(text.without_final_marks(list(words)), typed.text) if spans else typed
+
+
+def _fixed_literals(pairs: Sequence[tuple[Sequence[str], Tree]], reader: Reader) -> set[str]:
+    """Returns the untyped strings, such as formats, at places where no question spells one."""
+    strings, spoken = collections.defaultdict(set), set()
+    for words, tree in pairs:
+        written = ["", "", *tokens(tree)]
+        for leaf in entities(tree):
+            if leaf.kind.partition("_")[0] != "string" or leaf.implies:
+                continue
+            position = written.index(leaf.token)
+            strings[place := (leaf.kind, *written[position - 2 : position])].add(leaf.token)
+            if place not in spoken and _is_said(leaf.phrase, Words(words), reader):
+                spoken.add(place)
+    said = {token for place in spoken for token in strings[place]}
+    return set().union(*strings.values()) - said
+
+
+def _is_said(phrase: str, words: Words, reader: Reader) -> bool:
+    key = phrases.phrase_key(phrase)
+    return bool(key and f" {key} " in f" {phrases.phrase_key(words.text)} ") or any(
+        match.value == phrase for match in rules.matches(words, (), reader=reader)
+    )
+
+
+def _pointing(finder: Finder, pairs: Sequence[_Pair]) -> Finder:
+    """Opens kinds to any span. Their new names are then written as their spans are."""
+
+    def texts(words: Words, gold: Mapping[Constant, Leaf]) -> _Pair:
+        found = rules.matches(words, finder.vocabulary, reader=finder.reader)
+        read = {match.value for match in found if match.rule not in (rules.NAME, rules.QUOTED)}
+        linked = ((c, leaf) for c, leaf in gold.items() if c.kind in finder.prefixes)
+        return words, {constant: leaf for constant, leaf in linked if leaf.phrase not in read}
+
+    pointer = Pointer.learn([texts(*pair) for pair in pairs], finder.formalism)
+    cases = {(rules.NAME, opening.use.kind): opening.use.case for opening in pointer.openings}
+    uses = [use._replace(case=cases.get(use[:2], use.case)) for use in finder.rule_uses]
+    return dataclasses.replace(finder, rule_uses=uses, pointer=pointer)
+
+
+def _lessons(
+    finder: Finder, pairs: Sequence[_Pair], unseen: set[Constant]
+) -> Iterator[tuple[scoring.Described, Collection[Constant]]]:
+    """Spans are many, so only some pairs have them. Those come again, with new values."""
+    plain, spans, rng = dataclasses.replace(finder, pointer=Pointer()), 0, random.Random(0)
+    opened = {opening.use.kind for opening in finder.pointer.openings}
+    named = {constant for _, gold in pairs for constant in gold if constant.kind in opened}
+    for words, gold in rng.sample(pairs, len(pairs)) if opened else pairs:
+        own = finder if spans < _MOST_SPANS_FOR_WEIGHTS else plain
+        pointed = gold.keys() & named if own is finder else set()
+        versions = [(words, set(gold), gold.keys() & unseen - pointed)]
+        versions += [(words, set(gold), named)] if pointed else []
+        if rng.random() < _MOST_LENGTHENED / len(pairs) and (
+            longer := own.pointer.lengthened(words, gold, own.formalism, rng)
+        ):
+            versions.append((*longer, unseen))
+        for said, constants, new in versions:
+            spans += len(mentions := own.mentions(said, new))
+            yield scoring.features(said, mentions, own.pointer), constants
+
+
+def _gold(
+    tree: Tree, existing: set[str], fixed: set[str], kinds: Collection[str] | None
+) -> dict[Constant, Leaf]:
     return {
         Constant(leaf.kind, leaf.token): leaf
         for leaf in entities(tree)
-        if not (leaf.is_marker or leaf.phrase in existing) and (kinds is None or leaf.kind in kinds)
+        if not (leaf.is_marker or leaf.phrase in existing or leaf.token in fixed)
+        and (kinds is None or leaf.kind in kinds)
     }
 
 

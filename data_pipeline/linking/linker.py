@@ -3,17 +3,20 @@
 import dataclasses
 import itertools
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Self
 
 from data_pipeline import InputError
 from data_pipeline.formalisms import Leaf, Role, Tree, detection
 from data_pipeline.formalisms.tree import entities, map_leaves, tokens
-from data_pipeline.linking import lattice, phrases, scoring
+from data_pipeline.linking import lattice, rules, scoring
 from data_pipeline.linking.cells import Cells
-from data_pipeline.linking.finder import Finder, RuleUse, Sense
+from data_pipeline.linking.finder import Finder, Sense
 from data_pipeline.linking.lattice import Constant, Mention
 from data_pipeline.linking.markers import Marker
+from data_pipeline.linking.pointing import Pointer
+from data_pipeline.linking.values import Reader
+from data_pipeline.linking.words import Words
 from data_pipeline.text import Span
 
 _FORMAT_VERSION = 1
@@ -61,9 +64,17 @@ class Linker:
         """Each kind that is linked, with the text before the number in its markers."""
         return self._finder.prefixes
 
+    @property
+    def reader(self) -> Reader | None:
+        return self._finder.reader
+
+    def names(self, words: Words) -> Iterator[tuple[tuple[int, int], str]]:
+        """Yields each run of words that the lexicon has, with its token."""
+        return ((span, constant.token) for span, constant, _ in self._finder.look_up(words))
+
     def readings(self, words: Sequence[str], limit: int = 4) -> list[Reading]:
         """Returns from one to `limit` readings with different constants, best first."""
-        scores = self._scores(words)
+        scores = self._scores(words := Words(words))
         total = lattice.log_partition(scores)
         # Paths that differ only in how many words a marker takes in are one reading.
         merged: dict[tuple[Constant, ...], lattice.Path] = {}
@@ -81,7 +92,7 @@ class Linker:
 
     def anonymize(self, words: Sequence[str], tree: Tree) -> tuple[Reading, Tree]:
         """Returns the reading that agrees with the gold `tree`, and the tree with its markers."""
-        scores = self._scores(words)
+        scores = self._scores(words := Words(words))
         mentions = lattice.align(scores, {Constant(e.kind, e.token) for e in entities(tree)})
         markers = self._markers(mentions, [*words, *tokens(tree)])
         # One mention can serve several kinds, as a value compared with two columns does.
@@ -111,6 +122,8 @@ class Linker:
             "rules": finder.rule_uses,
             "vocabulary": sorted(finder.vocabulary),
             "whole_names": finder.whole_names,
+            "reader": finder.reader and dataclasses.asdict(finder.reader),
+            "pointer": finder.pointer.to_json(),
             "weights": self._weights,
         }
         return json.dumps(fields, ensure_ascii=False)
@@ -126,9 +139,11 @@ class Linker:
                 detection.from_json(fields["formalism"]),
                 fields["prefixes"],
                 {key: [Sense(*row) for row in rows] for key, rows in fields["lexicon"].items()},
-                [RuleUse(*row) for row in fields["rules"]],
+                [rules.RuleUse(*row) for row in fields["rules"]],
                 frozenset(fields["vocabulary"]),
                 fields.get("whole_names", False),
+                Reader(**fields["reader"]) if fields.get("reader") else None,
+                Pointer.from_json(*fields.get("pointer", ())),
             )
             return cls(finder, fields["weights"], fields["spellings"])
         except (ValueError, KeyError, TypeError, AttributeError) as error:
@@ -138,7 +153,8 @@ class Linker:
             ) from error
 
     def _scores(self, words: Sequence[str]) -> lattice.Scores:
-        return scoring.score(scoring.features(words, self._finder.mentions(words)), self._weights)
+        described = scoring.features(words, self._finder.mentions(words), self._finder.pointer)
+        return scoring.score(described, self._weights)
 
     def _markers(self, mentions: Sequence[Mention], texts: Collection[str]) -> dict[Constant, str]:
         """Numbers each kind's constants in order, passing over markers that are among `texts`."""
@@ -155,18 +171,29 @@ class Linker:
 
     def _reading(
         self,
-        words: Sequence[str],
+        words: Words,
         mentions: Sequence[Mention],
         markers: Mapping[Constant, str],
         log_prior: float,
     ) -> Reading:
-        marked, surface = list(words), list(words)
-        for (start, end), constant, _ in reversed(mentions):
+        marked, surface, spans = list(words), list(words), {}
+        for mention in reversed(mentions):
+            (start, end), constant, _ = mention
             marked[start:end] = [markers[constant]]
-            surface[start:end] = [phrases.join(words[start:end])]
+            surface[start:end] = [words.said(mention.span)]
+            spans[self._spell(markers[constant], constant)] = _span(mention, words)
         constants = {
             name: constant.token
             for constant, marker in markers.items()
             for name in (marker, self._spell(marker, constant))
         }
-        return Reading(tuple(marked), tuple(surface), constants, log_prior)
+        return Reading(tuple(marked), tuple(surface), constants, log_prior, (), words.text, spans)
+
+
+def _span(mention: Mention, words: Words) -> Span:
+    """Returns the characters that say a value: without its quotes, and with its final marks."""
+    (first, last), constant, sources = mention
+    is_quoted = rules.QUOTED in sources
+    start, end = words.characters((first + is_quoted, last - is_quoted))
+    end = len(words.text.rstrip()) if rules.SPAN_WITH_MARKS in sources else end
+    return Span(constant.kind, words.text[start:end], start, end)

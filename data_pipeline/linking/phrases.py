@@ -38,6 +38,11 @@ def spans(words: Sequence[str], longest: int) -> Iterator[tuple[Span, str]]:
             yield (start, last + 1), phrase
 
 
+def cuts(span: Span, whole: Span) -> bool:
+    """Returns whether a span has some of the words of another, but not all."""
+    return whole[0] < span[0] < whole[1] or whole[0] < span[1] < whole[1]
+
+
 def join(words: Sequence[str]) -> str:
     """Undoes `tokenize`, for text with the usual spacing around punctuation."""
     return _NO_SPACE.sub("", " ".join(words))

@@ -5,19 +5,21 @@ from collections.abc import Container, Mapping, Sequence
 
 from data_pipeline.formalisms import Formalism, Leaf
 from data_pipeline.linking import phrases, rules
-from data_pipeline.linking.finder import CASES, RuleUse
 from data_pipeline.linking.lattice import Constant
+from data_pipeline.linking.rules import CASES, RuleUse
+from data_pipeline.linking.values import Reader
 
 
 def choose_rules(
     pairs: Sequence[tuple[Sequence[str], Mapping[Constant, Leaf]]],
     formalism: Formalism,
     vocabulary: Container[str],
+    reader: Reader,
 ) -> list[RuleUse]:
     """Takes the rule that explains the most occurrences still unexplained, until none does."""
     explained: dict[tuple[str, str, str], set[tuple[int, Constant]]] = collections.defaultdict(set)
     for row, (words, gold) in enumerate(pairs):
-        for match in rules.matches(words, vocabulary, whole_names=True):
+        for match in rules.matches(words, vocabulary, True, reader) if gold else ():
             for constant, leaf in gold.items():
                 if phrases.phrase_key(match.value) != phrases.phrase_key(leaf.phrase):
                     continue

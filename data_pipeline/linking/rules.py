@@ -2,12 +2,15 @@
 
 import itertools
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from typing import NamedTuple
 
+from data_pipeline.formalisms import Formalism, Leaf, Role
 from data_pipeline.linking import phrases
+from data_pipeline.linking.lattice import Constant
 from data_pipeline.linking.numerals import CARDINALS, ORDINALS, numerals
-from data_pipeline.linking.values import clock
+from data_pipeline.linking.values import FORMS, Reader, clock
+from data_pipeline.linking.words import Words
 
 _DIGITS = re.compile(r"(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(st|nd|rd|th)?")
 _NUMBER_WORDS = {*CARDINALS, *ORDINALS, *clock.NAMED_HOURS}
@@ -20,23 +23,90 @@ _WHOLE_NAME = re.compile(r"((?:n-)?[NF](?:-?[NF]|(?<=N)nn?N)*)(?:-n)?|(n(?:-?n)*
 
 NAME = "name"
 CAPITALISED_NAME = "name with capitals"
+QUOTED = "quoted"
+CONVERTED = " as "
+SPAN = "name by its place"
+SPAN_WITH_MARKS = "name with the final marks"
 # Where two rules explain the training data equally well, the earlier one is taken.
-RULES = ("number", *clock.FORMS, "quoted", NAME)
+RULES = (*FORMS, QUOTED, NAME)
+CASES: dict[str, Callable[[str], str]] = {
+    "lower": str.lower,
+    "upper": str.upper,
+    "typed": str,
+    "title": str.title,
+}
 
 
 class Match(NamedTuple):
-    """A rule's claim that a span stands for a value. `form` tells its surer cases from the rest."""
+    """A rule's claim that a span stands for a value. `form` tells its surer cases from the rest.
+
+    If it `is_whole`, no part of the span is a value of the same kind, as 23 is none in "minus 23".
+    """
 
     span: phrases.Span
     value: str
     rule: str
     form: str
+    is_whole: bool = False
+
+    @property
+    def sources(self) -> list[str]:
+        """The names by which it is weighed."""
+        if self.rule == SPAN:
+            return [SPAN, self.form]
+        is_converted = self.is_whole and self.rule != "number"
+        return [f"{self.form}{CONVERTED}{self.rule}" if is_converted else self.form]
+
+
+class RuleUse(NamedTuple):
+    """A rule's values are constants of `kind`, in this letter case and written `like` a token."""
+
+    rule: str
+    kind: str
+    like: str
+    case: str
+
+    def constant(self, value: str, formalism: Formalism) -> Constant:
+        like = Leaf(self.like, Role.ENTITY, self.kind)
+        return Constant(self.kind, formalism.constant(CASES[self.case](value), like))
 
 
 def matches(
-    words: Sequence[str], vocabulary: Container[str], *, whole_names: bool = False
+    words: Sequence[str],
+    vocabulary: Container[str],
+    whole_names: bool = False,
+    reader: Reader | None = None,
 ) -> Iterator[Match]:
-    """Yields every rule's matches. `vocabulary` holds the keys of the familiar words."""
+    """Yields every rule's matches. `vocabulary` holds the keys of the familiar words.
+
+    The linkers of format 1 have no reader, and join the words of a text in the usual way.
+    """
+    words = Words(words if reader else list(words))
+    plain = list(_plain_values(words))
+    yield from plain
+    yield from _read(words, reader, plain) if reader else ()
+    yield from _quoted(words, exactly=bool(reader))
+    names = list(_names(words, vocabulary))
+    yield from _made_whole(names, words, vocabulary) if whole_names else names
+
+
+def _read(words: Words, reader: Reader, plain: Sequence[Match]) -> Iterator[Match]:
+    """Yields what the reader adds to the `plain` numbers."""
+    numbers = [match for match in plain if match.rule == "number"]
+    for span, forms in reader.find(words):
+        inside = [m for m in numbers if span[0] <= m.span[0] and m.span[1] <= span[1]]
+        same = next((m for m in inside if m.value == forms.get("number")), None)
+        form = "digits" if re.search(r"\d", words.said(span)) else "cardinal"
+        for rule, value in forms.items():
+            if rule.startswith("date"):
+                yield Match(span, value, rule, "date", is_whole=True)
+            elif not same:
+                yield Match(span, value, rule, form, is_whole=True)
+            elif rule != "number" and (same.span == span or rule == "number:fraction"):
+                yield Match(span, value, rule, same.form, is_whole=True)
+
+
+def _plain_values(words: Sequence[str]) -> Iterator[Match]:
     lowered = [word.lower().replace("’", "'") for word in words]
     for start, word in enumerate(lowered):
         if word.isalpha() and word not in _NUMBER_WORDS:
@@ -45,9 +115,6 @@ def matches(
         for end, hour, minute, form in clock.times(lowered, start):
             for rule, write in clock.FORMS.items():
                 yield Match((start, end), write(hour, minute), rule, form)
-    yield from _quoted(words)
-    names = list(_names(words, vocabulary))
-    yield from _made_whole(names, words, vocabulary) if whole_names else names
 
 
 def _numbers(words: Sequence[str], start: int) -> Iterator[Match]:
@@ -67,18 +134,20 @@ def _numbers(words: Sequence[str], start: int) -> Iterator[Match]:
             yield Match((start, end), value, "number", form)
 
 
-def _quoted(words: Sequence[str]) -> Iterator[Match]:
+def _quoted(words: Words, *, exactly: bool) -> Iterator[Match]:
     start = 0
     while start < len(words):
         closing = _QUOTES.get(words[start])
         if closing and closing in words[start + 2 :]:
             end = words.index(closing, start + 2)
-            yield Match((start, end + 1), phrases.join(words[start + 1 : end]), "quoted", "quoted")
+            typed = words.text[words.offsets[start][1] : words.offsets[end][0]].strip()
+            value = typed if exactly else phrases.join(words[start + 1 : end])
+            yield Match((start, end + 1), value, QUOTED, QUOTED)
             start = end
         start += 1
 
 
-def _names(words: Sequence[str], vocabulary: Container[str]) -> Iterator[Match]:
+def _names(words: Words, vocabulary: Container[str]) -> Iterator[Match]:
     """Any short phrase with a word that training never saw may be a name."""
     keys = [phrases.word_key(word) for word in words]
     new = [key[:1].isalpha() and key not in vocabulary for key in keys]
@@ -87,7 +156,7 @@ def _names(words: Sequence[str], vocabulary: Container[str]) -> Iterator[Match]:
     capital = [position > 0 and word[0].isupper() for position, word in enumerate(words)]
     for (start, end), _ in phrases.spans(words, _LONGEST_NAME):
         if any(new[start:end]) and keys[start][0].isalnum() and keys[end - 1][0].isalnum():
-            value = _name(words[start:end])
+            value = _name(words.said((start, end)))
             capitalised = all(capital[start:end]) and not _cuts(capital, start, end)
             if capitalised or not _cuts(new, start, end):
                 form = "name " + "".join("?" if flag else "." for flag in new[start:end])
@@ -96,7 +165,7 @@ def _names(words: Sequence[str], vocabulary: Container[str]) -> Iterator[Match]:
                 yield Match((start, end), value, NAME, CAPITALISED_NAME)
 
 
-def _made_whole(names: list[Match], words: Sequence[str], known: Container[str]) -> list[Match]:
+def _made_whole(names: list[Match], words: Words, known: Container[str]) -> list[Match]:
     """Adds the names that are long or have hyphens or particles, and drops their fragments."""
 
     def letter(position: int, word: str) -> str:
@@ -115,12 +184,13 @@ def _made_whole(names: list[Match], words: Sequence[str], known: Container[str])
             core = {i for i in inner if shape[i] != "F" or "-" in shape[i - 1 : i + 2]}
             names = [n for n in names if core & {*range(*n.span)} in (set(), core)]
             forms = ["name ??", *[CAPITALISED_NAME] * (not run[0].islower())]
-            names += [Match((start, end), _name(words[start:end]), NAME, form) for form in forms]
+            value = _name(words.said((start, end)))
+            names += [Match((start, end), value, NAME, form) for form in forms]
     return names
 
 
-def _name(words: Sequence[str]) -> str:
-    return re.sub(r"(?<=\w)['’]s$", "", phrases.join(words))
+def _name(said: str) -> str:
+    return re.sub(r"(?<=\w)['’]s$", "", said)
 
 
 def _cuts(flags: list[bool], start: int, end: int) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from data_pipeline.linking import lattice, phrases, rules
 from data_pipeline.linking.lattice import Constant, Mention, Scores
+from data_pipeline.linking.pointing import CONTENT, Pointer
 
 Described = dict[Mention, list[str]]
 
@@ -17,9 +18,11 @@ _EPOCHS = 3
 _LEARNING_RATE = 0.5
 _LEAST_GRADIENT = 0.01  # Skipping smaller ones keeps the weights few and the fitting quick.
 _DIGIT = re.compile(r"\d")
+# Before any training, a span is likelier if it takes in all of a run of content words and no more.
+_FIRST_WEIGHTS = {"span": -1.0, "has content": 1.0, "has carrier": -0.5, "cuts content": -2.0}
 
 
-def features(words: Sequence[str], mentions: Sequence[Mention]) -> Described:
+def features(words: Sequence[str], mentions: Sequence[Mention], pointer: Pointer) -> Described:
     """Returns the names of each mention's features. Saved weights depend on these names."""
     keys = [phrases.word_key(word) for word in words]
     shapes = [_DIGIT.sub("0", key) for key in keys]
@@ -46,6 +49,8 @@ def features(words: Sequence[str], mentions: Sequence[Mention]) -> Described:
         ]
         # A guess must earn its own trust in a context, not borrow that of known names.
         label = f"{kind}?" if _is_guess(mention) else kind
+        # Only the context tells whether a role wants cents or dollars.
+        label += "".join(sorted(source.partition(rules.CONVERTED)[2] for source in sources))
         names = [f"={phrase}", f"{kind}|={phrase}|{token}", *sources]
         names += [f"{label}|{name}" for name in (*sources, *context)]
         for source in sources:
@@ -54,7 +59,44 @@ def features(words: Sequence[str], mentions: Sequence[Mention]) -> Described:
                 names.append(f"{source}|{token}")
         return names
 
-    return {mention: describe(mention) for mention in mentions}
+    places = pointer.shapes(words) if pointer.openings else []
+    described = {}
+    for mention in mentions:
+        named = tuple(s for s in mention.sources if s not in (rules.SPAN, rules.SPAN_WITH_MARKS))
+        described[mention] = describe(mention._replace(sources=named)) if named else []
+        # A known name is weighed as such, but known free text may be the start of a longer one.
+        is_open = _is_guess(mention) or mention.constant.kind in pointer.free_kinds
+        if rules.SPAN in mention.sources and is_open:
+            described[mention] += _of_a_span(mention, words, places)
+    return described
+
+
+def _of_a_span(mention: Mention, words: Sequence[str], places: Sequence[str]) -> list[str]:
+    """These never name a word of a value, so they hold for values that training lacks."""
+    (start, end), (kind, _), sources = mention
+    left, inside, right = places[start::-1], places[start + 1 : end + 1], places[end + 1 :]
+    capitals = "".join("X" if words[i][0].isupper() else "x" for i in (start, end - 1))
+    own = [
+        *sources,
+        f"<{left[0]}",
+        f">{right[0]}",
+        f"<{' '.join(left[:2])}",
+        f">{' '.join(right[:2])}",
+        f"<{left[0]} >{right[0]}",
+        f"[{inside[0]}",
+        f"]{inside[-1]}",
+        f"case {capitals if start else '^'}",
+        f"length {min(end - start, 4)}",
+        *(f"in {word}" for word in dict.fromkeys(inside)),
+        *(f"~<{word}" for word in dict.fromkeys(left[1:]) if word != CONTENT),
+        *(f"~>{word}" for word in dict.fromkeys(right[1:]) if word != CONTENT),
+    ]
+    return [
+        "span",
+        *("has content" if word == CONTENT else "has carrier" for word in inside),
+        *["cuts content"] * ((left[0] == CONTENT) + (right[0] == CONTENT)),
+        *(f"{kind}*|{name}" for name in own),
+    ]
 
 
 def _is_guess(mention: Mention) -> bool:
@@ -79,7 +121,7 @@ def score(described: Described, weights: Mapping[str, float]) -> Scores:
 
 def fit(examples: Sequence[tuple[Described, Collection[Constant]]]) -> dict[str, float]:
     """Maximises, by AdaGrad, the probability of each example's best path to its gold constants."""
-    weights: dict[str, float] = collections.defaultdict(float)
+    weights: dict[str, float] = collections.defaultdict(float, _FIRST_WEIGHTS)
     squares: dict[str, float] = collections.defaultdict(lambda: 0.5)
     shuffler = random.Random(0)
     for _ in range(_EPOCHS):

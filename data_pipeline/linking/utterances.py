@@ -2,11 +2,12 @@
 
 import dataclasses
 import unicodedata
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Mapping
 
 from data_pipeline import InputError, text
 from data_pipeline.formalisms import Formalism, Leaf, Tree, tree
 from data_pipeline.linking.linker import Linker, Reading
+from data_pipeline.linking.words import Words
 
 # Punctuation counts here, so this leaves room above the limit on a file's utterances.
 MAX_WORDS = 512
@@ -38,7 +39,7 @@ class Raw:
         self, utterance: str, meaning: Tree, *, held_out: bool = False
     ) -> tuple[Reading, Tree]:
         """Returns a pair with markers. Its meaning settles the links, unless it is held out."""
-        words = self.split(utterance)
+        words = Words(self.split(utterance), utterance)
         if not self.linker:
             return _unlinked(words), meaning
         if not held_out:
@@ -48,7 +49,7 @@ class Raw:
 
     def readings(self, utterance: str, known: Container[str] | None = None) -> list[Reading]:
         """Returns the likely ways to link a question, given the words that training has `known`."""
-        words = self.split(utterance)
+        words = Words(self.split(utterance), utterance)
         found = map(
             self.normalized, self.linker.readings(words) if self.linker else [_unlinked(words)]
         )
@@ -85,10 +86,10 @@ class Preprocessed(Raw):
     def link(
         self, utterance: str, meaning: Tree, *, held_out: bool = False
     ) -> tuple[Reading, Tree]:
-        return _unlinked(self.split(utterance)), meaning
+        return _unlinked(Words(self.split(utterance), utterance)), meaning
 
     def readings(self, utterance: str, known: Container[str] | None = None) -> list[Reading]:
-        return [_unlinked(self.split(utterance))]
+        return [_unlinked(Words(self.split(utterance), utterance))]
 
     def __str__(self) -> str:
         return "as the corpus has them"
@@ -103,8 +104,8 @@ def checked(words: list[str]) -> list[str]:
     return words
 
 
-def _unlinked(words: Sequence[str]) -> Reading:
-    return Reading(tuple(words), tuple(words), {}, 0.0)
+def _unlinked(words: Words) -> Reading:
+    return Reading(tuple(words), tuple(words), {}, 0.0, text=words.text)
 
 
 def _with_markers(meaning: Tree, reading: Reading) -> Tree:

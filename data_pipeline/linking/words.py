@@ -1,6 +1,7 @@
 """The words of an utterance, with their places in the text that its user typed."""
 
 import bisect
+import functools
 import itertools
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -13,22 +14,24 @@ class Words(tuple[str, ...]):
 
     Attributes:
         text: The utterance. If none is given, it is the words with the usual spacing.
-        offsets: Where each word starts and ends in `text`.
 
     >>> Words(["to", "St.", "Ives"], "to St.  Ives?").said((1, 3))
     'St.  Ives'
     """
 
     text: str
-    offsets: tuple[phrases.Span, ...]
 
     def __new__(cls, words: Sequence[str], text: str = "") -> "Words":
         if isinstance(words, Words):
             return words
         self = super().__new__(cls, words)
         self.text = text or phrases.join(words)
-        self.offsets = tuple(_offsets(words, self.text))
         return self
+
+    @functools.cached_property
+    def offsets(self) -> tuple[phrases.Span, ...]:
+        """Where each word starts and ends in `text`."""
+        return tuple(_offsets(self, self.text))
 
     def characters(self, span: phrases.Span) -> phrases.Span:
         """Returns where a run of words starts and ends in `text`."""

@@ -167,5 +167,5 @@ def test_a_new_name_links_whole_whatever_its_length_and_hyphens(name):
 
 def test_a_linker_saved_without_whole_names_finds_what_it_did():
     saved = json.loads(learn(BOOKS).to_json())
-    del saved["whole_names"]
+    del saved["whole_names"], saved["reader"], saved["pointer"]
     assert link(Linker.from_json(json.dumps(saved)), "books by Smith-Jones")[1] != ["'Smith-Jones'"]

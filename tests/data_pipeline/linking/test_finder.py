@@ -1,0 +1,81 @@
+"""Numbers and dates reach a meaning in the form that the training pairs give them."""
+
+import pytest
+
+DAYS = {
+    "3 March 2031": "2031-03-03",
+    "9 May 2030": "2030-05-09",
+    "21 July 2029": "2029-07-21",
+    "2031-04-09": "2031-04-09",
+    "2030-11-02": "2030-11-02",
+}
+MONTHS = {"July 2024": "2024-07", "June 2023": "2023-06", "April 2022": "2022-04"}
+BY_MONTH = "SELECT SUM(total) FROM sale WHERE strftime('%Y-%m', day) = '{}'"
+SALES = [
+    *((f"orders placed on {s}", f"SELECT id FROM sale WHERE day = '{d}'") for s, d in DAYS.items()),
+    *((f"orders after {s}", f"SELECT id FROM sale WHERE day > '{d}'") for s, d in DAYS.items()),
+    *((f"revenue in {said}", BY_MONTH.format(month)) for said, month in MONTHS.items()),
+    ("revenue by month", "SELECT SUM(total) FROM sale GROUP BY strftime('%Y-%m', day)"),
+]
+ACCOUNTS = [
+    (f"accounts with a balance under {n}", f"SELECT id FROM account WHERE balance < {n}")
+    for n in (12, 40, 2.5, 0.75, -4, 250000)
+]
+
+
+def constants(preprocessor, question):
+    return list(dict.fromkeys(preprocessor.readings(question)[0].constants.values()))
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("orders placed on 2032-01-15", "'2032-01-15'"),
+        ("orders placed on 14 June 2030", "'2030-06-14'"),
+        ("orders placed on 9 May 2031", "'2031-05-09'"),
+        ("orders after 2025-01-15", "'2025-01-15'"),
+        ("orders after March 3rd, 2033?", "'2033-03-03'"),
+        ("revenue in March 2024", "'2024-03'"),
+    ],
+)
+def test_a_new_date_is_read(prepare, question, value):
+    assert constants(prepare(SALES), question) == [value]
+
+
+def test_a_format_string_is_never_linked(prepare):
+    preprocessor = prepare(SALES)
+    for question in ("revenue by month", "revenue in July 2024", "revenue in Y-m"):
+        assert not any("'%Y-%m'" in r.constants.values() for r in preprocessor.readings(question))
+
+
+@pytest.mark.parametrize(
+    ("said", "value"),
+    [
+        *((said, "-23") for said in ("-23", "-$23", "−23", "minus 23")),
+        ("minus 12", "-12"),
+        (".5", "0.5"),
+        ("2.5 million", "2500000"),
+        ("three million", "3000000"),
+        ("100K", "100000"),
+    ],
+)
+def test_a_number_keeps_its_sign_and_scale(prepare, said, value):
+    assert constants(prepare(ACCOUNTS), f"accounts with a balance under {said}") == [value]
+
+
+def test_each_role_has_its_own_form(prepare):
+    rows = [(f"gifts under ${n}", f"gifts(cents({n}00))") for n in (5, 12, 30, 8)]
+    rows += [(f"the top {n} gifts", f"gifts(top({n}))") for n in (3, 7, 10, 4)]
+    rows += [(f"gifts sent on {n} May 2030", f"gifts(day('{n}.05.2030'))") for n in (13, 14)]
+    preprocessor = prepare(rows)
+    assert constants(preprocessor, "gifts under $19.50") == ["1950"]
+    assert constants(preprocessor, "the top 19 gifts") == ["19"]
+    assert constants(preprocessor, "gifts sent on June 2, 2031") == ["'02.06.2031'"]
+
+
+@pytest.mark.parametrize(
+    ("shown", "value"), [("25/12/2030", "'2031-04-03'"), ("12/25/2030", "'2031-03-04'")]
+)
+def test_an_ambiguous_date_follows_the_pairs(prepare, shown, value):
+    row = f"orders after {shown}", "SELECT id FROM sale WHERE day > '2030-12-25'"
+    assert constants(prepare([*SALES, row]), "orders after 03/04/2031") == [value]
