@@ -18,12 +18,14 @@ class Answer(NamedTuple):
         columns: The name of each column.
         rows: Values that JSON can hold.
         whole: False if there are more rows than these.
+        warnings: What may make the rows other than expected.
     """
 
     meaning: str
     columns: tuple[str, ...]
     rows: Rows
     whole: bool = True
+    warnings: tuple[str, ...] = ()
 
 
 class Executor(abc.ABC):

@@ -21,6 +21,7 @@ from data_pipeline.formalisms.table_sql import (
 )
 
 _FIRST_NUMBER = re.compile(r"[-+]?\d*\.\d+|\d+")
+_LONG_CODE = re.compile(r"\d{19,}")  # More than a number holds exactly.
 # Nobody types these in a question, but editors put them in cells.
 _AS_TYPED = str.maketrans("\N{NO-BREAK SPACE}‘’“”", " ''\"\"")
 _COMPUTED = ("COUNT", "SUM", "AVG")
@@ -32,12 +33,14 @@ def answer(meaning: str, table: Table) -> tuple[str, list[Cell]]:
     Text is compared without case, and "real" columns as numbers. Raises `MeaningError` if the query
     is malformed, names an unknown column, or needs a number where there is none.
     """
-    query = Query.read(meaning)
-    if query.aggregator in ("SUM", "AVG") and table.rows and not _is_real(query.column, table):
-        raise MeaningError(f"{query.aggregator} needs numbers, and {query.column!r} holds text")
-    conditions = tuple(c._replace(value=_respelled(c, table)) for c in query.conditions)
-    query = dataclasses.replace(query, conditions=conditions)
-    return query.write(), [shown for _, shown in _execute(query, table)]
+    query, _, cells = _answer(meaning, table)
+    return query.write(), cells
+
+
+def finds_rows(meaning: str, table: Table) -> bool:
+    """Returns whether any row meets the conditions. Raises `MeaningError` as `answer` does."""
+    query, compared, _ = _answer(meaning, table)
+    return bool(_execute(dataclasses.replace(query, aggregator="SELECT"), compared))
 
 
 class TableExecutor(Executor):
@@ -52,12 +55,17 @@ class TableExecutor(Executor):
 
     def run(self, meaning: str, table: Table | None = None) -> Answer:
         assert table is not None
-        meaning, cells = answer(meaning, table)
-        query = Query.read(meaning)
+        query, compared, cells = _answer(meaning, table)
         name = (
             query.column if query.aggregator == "SELECT" else f"{query.aggregator}({query.column})"
         )
-        return Answer(meaning, (name,), tuple((cell,) for cell in cells))
+        warnings = tuple(
+            f"{column_token(column)} holds text, or amounts in several units, so it was compared "
+            "in alphabetical order"
+            for column in _measured(query)
+            if table.rows and not _is_real(column, compared)
+        )
+        return Answer(query.write(), (name,), tuple((cell,) for cell in cells), True, warnings)
 
 
 def official(prediction: str, table: Table) -> dict[str, Any]:
@@ -72,6 +80,46 @@ def official(prediction: str, table: Table) -> dict[str, Any]:
     except MeaningError as error:
         return {"error": str(error)}
     return {"query": {"sel": selected, "agg": aggregator, "conds": conditions}}
+
+
+def _answer(meaning: str, table: Table) -> tuple[Query, Table, list[Cell]]:
+    """Returns the respelled query, the table as that compares it, and the cells."""
+    compared = _retyped(query := Query.read(meaning), table)
+    if query.aggregator in ("SUM", "AVG") and table.rows and not _is_real(query.column, compared):
+        raise MeaningError(f"{query.aggregator} needs numbers, and {query.column!r} holds text")
+    conditions = tuple(c._replace(value=_respelled(c, compared)) for c in query.conditions)
+    query, selected = dataclasses.replace(query, conditions=conditions), _index(query.column, table)
+    is_cell = query.aggregator not in _COMPUTED
+    found = _execute(query, compared)
+    return query, compared, [table.rows[r - 1][selected] if is_cell and r else v for v, r in found]
+
+
+def _measured(query: Query) -> list[str]:
+    """Returns the columns that a query orders or adds up."""
+    selected = [query.column] * (query.aggregator not in ("SELECT", "COUNT"))
+    ordered = (column for column, operator, _ in query.conditions if operator != "=")
+    return list(dict.fromkeys([*selected, *ordered]))
+
+
+def _retyped(query: Query, table: Table) -> Table:
+    """Makes numbers of amounts such as "95 cm", and text of codes such as "02134" beside "2134"."""
+    if not table.rows:
+        return table
+    types, columns = list(table.types), list(zip(*table.rows, strict=True))
+    for column, _, value in query.conditions:
+        texts = set(map(str, columns[index := _index(column, table)]))
+        if _is_real(column, table) and value in texts:
+            has_twin = any(numbers.parse(text) == numbers.parse(value) for text in texts - {value})
+            types[index] = "text" if has_twin or _LONG_CODE.fullmatch(value) else "real"
+    for column in _measured(query):
+        cells = columns[index := _index(column, table)]
+        if _is_real(column, table):
+            types[index] = "real"
+        elif sizes := numbers.amounts(set(map(str, cells))):
+            types[index], columns[index] = "real", tuple(sizes.get(str(cell)) for cell in cells)
+    if tuple(types) == table.types:
+        return table
+    return Table(table.header, list(zip(*columns, strict=True)), types)
 
 
 def _index(column: str, table: Table) -> int:
@@ -96,8 +144,8 @@ def _respelled(condition: Condition, table: Table) -> str:
     return next(same, value)
 
 
-def _execute(query: Query, table: Table) -> list[tuple[Cell, Cell]]:
-    """Returns each value of the answer twice: as it is compared, and as it is shown."""
+def _execute(query: Query, table: Table) -> list[tuple[Cell, int]]:
+    """Returns each value with its row's number, which for MAX and MIN is that of the extreme."""
     # SQLite gets only these columns, by number, so no name or value enters a statement.
     names = [query.column, *(condition.column for condition in query.conditions)]
     used, is_real = [_index(n, table) for n in names], [_is_real(n, table) for n in names]
@@ -107,18 +155,12 @@ def _execute(query: Query, table: Table) -> list[tuple[Cell, Cell]]:
     ]
     rows = [list(map(_comparable, (row[i] for i in used), is_real)) for row in table.rows]
     try:
-        results = _select(query, rows, values)
+        return _select(query, rows, values)
     except (ValueError, sqlite3.Error) as error:  # Text that cannot be encoded, or a sum too large.
         raise MeaningError(f"the query failed: {error}") from error
-    is_cell = query.aggregator not in _COMPUTED
-    return [
-        (value, table.rows[row - 1][used[0]] if is_cell and row else value)
-        for value, row in results
-    ]
 
 
 def _select(query: Query, rows: list[list[Cell]], values: list[Cell]) -> list[tuple[Cell, int]]:
-    """Returns each value with its row's number, which for MAX and MIN is that of the extreme."""
     names = [f"c{index}" for index in range(len(values) + 1)]
     selected = "c0" if query.aggregator == "SELECT" else f"{query.aggregator}(c0)"
     tests = [f"c{i} {c.operator} ?" for i, c in enumerate(query.conditions, start=1)]

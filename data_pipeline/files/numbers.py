@@ -1,6 +1,7 @@
 """Numbers as people and spreadsheets write them in cells."""
 
 import re
+from collections.abc import Collection
 
 _SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
 _CURRENCIES = "$€£¥₹"
@@ -18,6 +19,7 @@ _NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
+_AMOUNT = re.compile(r"(?P<before>\D*?)\s*(?P<size>[-−]?\d(?:.*\d)?)\s*(?P<after>\D*)")
 # What spreadsheets, R, pandas and database dumps write for a missing number.
 _MISSING = re.compile(r"[-–—?]?|n/?a|nan|none|null|\\N|#N/A|#[A-Z/0]+[!?]", re.IGNORECASE)
 _GROUPING = str.maketrans("", "", f",'’{_SPACES}")
@@ -59,6 +61,22 @@ def parse(text: str) -> int | float | None:
     size = int(digits) if is_integer else float(digits)
     is_negative = match["bracket"] or match["sign"].strip("+") or match["late_sign"]
     return -size if is_negative else size
+
+
+def amounts(texts: Collection[str]) -> dict[str, int | float | None] | None:
+    """Returns the number of each text, if all are in one unit and have one decimal mark.
+
+    >>> amounts(["1.200,00 zł", "95,50 zł"]), amounts(["1 km", "900 m"])
+    ({'1.200,00 zł': 1200.0, '95,50 zł': 95.5}, None)
+    """
+    found = {text: _AMOUNT.fullmatch(text.strip()) for text in texts if not is_missing(text)}
+    if len({match and (match["before"], match["after"]) for match in found.values()}) != 1:
+        return None
+    for respell in (str, with_point):
+        sizes = {text: parse(respell(m["size"])) if m else None for text, m in found.items()}
+        if None not in sizes.values():
+            return sizes
+    return None
 
 
 def with_point(text: str) -> str:

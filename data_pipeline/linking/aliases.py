@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from data_pipeline.formalisms import Leaf
 from data_pipeline.linking import lattice, phrases, scoring
 from data_pipeline.linking.lattice import Constant, Mention
-from data_pipeline.linking.phrases import Span
+from data_pipeline.linking.phrases import Extent
 
 _LONGEST = 4
 # How much of the way from a constant's base rate to certainty its phrase, or a word that joins
@@ -28,9 +28,9 @@ class Remainder:
         unused: The spans that name a constant which the meaning lacks.
     """
 
-    free: Mapping[Span, str]
+    free: Mapping[Extent, str]
     missing: Mapping[Constant, str]
-    unused: frozenset[Span]
+    unused: frozenset[Extent]
 
 
 def remainder(
@@ -69,7 +69,7 @@ def learn_aliases(
     def dice(key: str, constant: Constant) -> float:
         return 2 * together[key, constant] / (phrase_counts[key] + constant_counts[constant])
 
-    def core(free: Mapping[Span, str], constant: Constant, name: str) -> Span | None:
+    def core(free: Mapping[Extent, str], constant: Constant, name: str) -> Extent | None:
         """Prefers a part of the name, as "paris" is of `paris_tx`, to the evidence of counts."""
         parts = [s for s, key in free.items() if f" {key} " in f" {name} " and _is_telling(key)]
         if parts:
@@ -83,18 +83,18 @@ def learn_aliases(
             and joins(free, end - 1, constant)
         ]
 
-        def merit(span: Span) -> tuple[float, bool, int]:
+        def merit(span: Extent) -> tuple[float, bool, int]:
             first_word = free[span[0], span[0] + 1]
             telling = gain(first_word, constant) >= _PHRASE_GAIN  # Not the "on" of "on acme air".
             return dice(free[span], constant), telling, span[1] - span[0]
 
         return max(likely, key=merit, default=None)
 
-    def joins(free: Mapping[Span, str], position: int, constant: Constant) -> bool:
+    def joins(free: Mapping[Extent, str], position: int, constant: Constant) -> bool:
         key = free.get((position, position + 1))
         return key is not None and gain(key, constant) >= _NEIGHBOUR_GAIN
 
-    def extensions(left: Remainder, span: Span, constant: Constant) -> Iterator[str]:
+    def extensions(left: Remainder, span: Extent, constant: Constant) -> Iterator[str]:
         """What follows may belong to it: "acme airlines", or "paris texas" with no Texas."""
         (start, end), count = span, together[left.free[span], constant]
         for (first, last), key in left.free.items():

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from data_pipeline.formalisms import Formalism, Leaf, Role
 from data_pipeline.linking import markers, phrases, rules
 from data_pipeline.linking.lattice import Constant, Mention
-from data_pipeline.linking.pointing import Pointer
+from data_pipeline.linking.pointing import SpanFinder
 from data_pipeline.linking.rules import RuleUse
 from data_pipeline.linking.values import Reader
 from data_pipeline.linking.words import Words
@@ -45,7 +45,7 @@ class Finder:
     vocabulary: frozenset[str]
     whole_names: bool = False
     reader: Reader | None = None
-    pointer: Pointer = dataclasses.field(default_factory=Pointer)
+    pointer: SpanFinder = dataclasses.field(default_factory=SpanFinder)
 
     @functools.cached_property
     def _longest(self) -> int:
@@ -60,7 +60,7 @@ class Finder:
 
         Such a constant is found by its phrase only if no rule finds it.
         """
-        sources: dict[tuple[phrases.Span, Constant], list[str]] = collections.defaultdict(list)
+        sources: dict[tuple[phrases.Extent, Constant], list[str]] = collections.defaultdict(list)
         words, read = Words(words), set()
         for use, match in self._matches(words):
             sources[match.span, use.constant(match.value, self.formalism)] += match.sources
@@ -93,7 +93,7 @@ class Finder:
         like = Leaf(sense.token, Role.ENTITY, sense.kind)
         return self.formalism.constant(said, like).lower() != sense.token.lower()
 
-    def look_up(self, words: Words) -> Iterator[tuple[phrases.Span, Constant, str]]:
+    def look_up(self, words: Words) -> Iterator[tuple[phrases.Extent, Constant, str]]:
         """Yields the lexicon's matches, except those inside a longer one for the same constant."""
         found = collections.defaultdict(list)
         plain = list(phrases.spans(words, self._longest))

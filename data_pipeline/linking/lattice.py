@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from data_pipeline.linking.phrases import Span
+from data_pipeline.linking.phrases import Extent
 
 _ALIGNMENT_BEAM = 6
 
@@ -24,7 +24,7 @@ class Constant(NamedTuple):
 class Mention(NamedTuple):
     """A span that may stand for a constant, with the lexicons or rule forms that say so."""
 
-    span: Span
+    span: Extent
     constant: Constant
     sources: tuple[str, ...]
 

@@ -15,7 +15,7 @@ from data_pipeline.linking.finder import Finder, Sense
 from data_pipeline.linking.lattice import Constant
 from data_pipeline.linking.lexicon import Entry
 from data_pipeline.linking.linker import Linker
-from data_pipeline.linking.pointing import Pointer
+from data_pipeline.linking.pointing import SpanFinder
 from data_pipeline.linking.rule_choice import choose_rules
 from data_pipeline.linking.values import Reader
 from data_pipeline.linking.words import Words
@@ -125,7 +125,7 @@ def _pointing(finder: Finder, pairs: Sequence[_Pair]) -> Finder:
         linked = ((c, leaf) for c, leaf in gold.items() if c.kind in finder.prefixes)
         return words, {constant: leaf for constant, leaf in linked if leaf.phrase not in read}
 
-    pointer = Pointer.learn([texts(*pair) for pair in pairs], finder.formalism)
+    pointer = SpanFinder.learn([texts(*pair) for pair in pairs], finder.formalism)
     cases = {(rules.NAME, opening.use.kind): opening.use.case for opening in pointer.openings}
     uses = [use._replace(case=cases.get(use[:2], use.case)) for use in finder.rule_uses]
     return dataclasses.replace(finder, rule_uses=uses, pointer=pointer)
@@ -135,7 +135,7 @@ def _lessons(
     finder: Finder, pairs: Sequence[_Pair], unseen: set[Constant]
 ) -> Iterator[tuple[scoring.Described, Collection[Constant]]]:
     """Spans are many, so only some pairs have them. Those come again, with new values."""
-    plain, spans, rng = dataclasses.replace(finder, pointer=Pointer()), 0, random.Random(0)
+    plain, spans, rng = dataclasses.replace(finder, pointer=SpanFinder()), 0, random.Random(0)
     opened = {opening.use.kind for opening in finder.pointer.openings}
     named = {constant for _, gold in pairs for constant in gold if constant.kind in opened}
     for words, gold in rng.sample(pairs, len(pairs)) if opened else pairs:

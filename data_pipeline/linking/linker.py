@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Self
 
 from data_pipeline import InputError
+from data_pipeline.files import Table
 from data_pipeline.formalisms import Leaf, Role, Tree, detection
 from data_pipeline.formalisms.tree import entities, map_leaves, tokens
 from data_pipeline.linking import lattice, rules, scoring
@@ -14,7 +15,7 @@ from data_pipeline.linking.cells import Cells
 from data_pipeline.linking.finder import Finder, Sense
 from data_pipeline.linking.lattice import Constant, Mention
 from data_pipeline.linking.markers import Marker
-from data_pipeline.linking.pointing import Pointer
+from data_pipeline.linking.pointing import SpanFinder
 from data_pipeline.linking.values import Reader
 from data_pipeline.linking.words import Words
 from data_pipeline.text import Span
@@ -37,7 +38,8 @@ class Reading:
         columns: The columns of the question's own table, as tokens.
         text: The utterance, for a parser that points at its characters.
         spans: Where each marker's phrase is in the utterance, by the marker's token.
-        cells: What the rows of the question's own table tell, if the models read that.
+        table: The question's own.
+        cells: What its rows tell, if the models read that.
     """
 
     words: tuple[str, ...]
@@ -47,6 +49,7 @@ class Reading:
     columns: tuple[str, ...] = ()
     text: str = ""
     spans: Mapping[str, Span] = dataclasses.field(default_factory=dict)
+    table: Table | None = None
     cells: Cells | None = None
 
 
@@ -143,7 +146,7 @@ class Linker:
                 frozenset(fields["vocabulary"]),
                 fields.get("whole_names", False),
                 Reader(**fields["reader"]) if fields.get("reader") else None,
-                Pointer.from_json(*fields.get("pointer", ())),
+                SpanFinder.from_json(*fields.get("pointer", ())),
             )
             return cls(finder, fields["weights"], fields["spellings"])
         except (ValueError, KeyError, TypeError, AttributeError) as error:

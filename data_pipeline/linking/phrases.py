@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from data_pipeline.text import UNSPACED, tokenize
 
-Span = tuple[int, int]
+Extent = tuple[int, int]
 
 _IGNORED = re.compile(r"['’]s$|[.,](?!\d)|['’]|(?<=[a-z]{2}[^\Ws])s$")
 _BOUNDARY = re.compile(r"[_/]|(?<=.)-|-$|(?<=[a-z])(?=\d)|(?<=\d)(?=[a-z])")
@@ -28,7 +28,7 @@ def phrase_key(phrase: str) -> str:
     return f"{key} -" if key and phrase.endswith("-") else key
 
 
-def spans(words: Sequence[str], longest: int) -> Iterator[tuple[Span, str]]:
+def spans(words: Sequence[str], longest: int) -> Iterator[tuple[Extent, str]]:
     """Yields each run of up to `longest` words with its key. Commas may lie inside, uncounted."""
     keys = [(position, key) for position, word in enumerate(words) if (key := word_key(word))]
     for first, (start, _) in enumerate(keys):
@@ -38,7 +38,7 @@ def spans(words: Sequence[str], longest: int) -> Iterator[tuple[Span, str]]:
             yield (start, last + 1), phrase
 
 
-def cuts(span: Span, whole: Span) -> bool:
+def cuts(span: Extent, whole: Extent) -> bool:
     """Returns whether a span has some of the words of another, but not all."""
     return whole[0] < span[0] < whole[1] or whole[0] < span[1] < whole[1]
 

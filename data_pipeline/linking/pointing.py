@@ -37,7 +37,7 @@ class Opening(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True)
-class Pointer:
+class SpanFinder:
     """Proposes spans. It knows a word only if it is one of the `carriers`, said around values."""
 
     openings: Sequence[Opening] = ()
@@ -132,7 +132,7 @@ class _Said(NamedTuple):
     """Where a training question spells a constant."""
 
     words: Words
-    span: phrases.Span
+    span: phrases.Extent
     leaf: Leaf
 
     def fits(self, case: str, formalism: Formalism) -> bool:
@@ -140,7 +140,7 @@ class _Said(NamedTuple):
         return any(formalism.constant(value, self.leaf) == self.leaf.token for value in values)
 
 
-def _texts(words: Words, span: phrases.Span) -> dict[str, str]:
+def _texts(words: Words, span: phrases.Extent) -> dict[str, str]:
     """The final marks are no words, but a value that ends the utterance may have them."""
     texts = {rules.SPAN: words.said(span)}
     if not text.without_final_marks(list(words[span[1] :])):
@@ -149,7 +149,7 @@ def _texts(words: Words, span: phrases.Span) -> dict[str, str]:
     return texts
 
 
-def _place(phrase: str, words: Words) -> phrases.Span | None:
+def _place(phrase: str, words: Words) -> phrases.Extent | None:
     name = text.tokenize(phrase.lower())
     lowered = text.without_final_marks([word.lower() for word in words])
     for wanted in (name, text.without_final_marks(name)):

@@ -43,7 +43,7 @@ class Match(NamedTuple):
     If it `is_whole`, no part of the span is a value of the same kind, as 23 is none in "minus 23".
     """
 
-    span: phrases.Span
+    span: phrases.Extent
     value: str
     rule: str
     form: str

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from data_pipeline.linking import lattice, phrases, rules
 from data_pipeline.linking.lattice import Constant, Mention, Scores
-from data_pipeline.linking.pointing import CONTENT, Pointer
+from data_pipeline.linking.pointing import CONTENT, SpanFinder
 
 Described = dict[Mention, list[str]]
 
@@ -22,7 +22,7 @@ _DIGIT = re.compile(r"\d")
 _FIRST_WEIGHTS = {"span": -1.0, "has content": 1.0, "has carrier": -0.5, "cuts content": -2.0}
 
 
-def features(words: Sequence[str], mentions: Sequence[Mention], pointer: Pointer) -> Described:
+def features(words: Sequence[str], mentions: Sequence[Mention], pointer: SpanFinder) -> Described:
     """Returns the names of each mention's features. Saved weights depend on these names."""
     keys = [phrases.word_key(word) for word in words]
     shapes = [_DIGIT.sub("0", key) for key in keys]

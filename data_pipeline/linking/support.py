@@ -28,9 +28,9 @@ class _Account(NamedTuple):
         places: The spans that say each of the meaning's values.
     """
 
-    telling: list[phrases.Span]
+    telling: list[phrases.Extent]
     unused: set[int]
-    places: dict[Leaf, list[phrases.Span]]
+    places: dict[Leaf, list[phrases.Extent]]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Support:
         unused = {i for atom, i in atoms if atom not in named} - used
         return _Account([*itertools.chain(*read.values()), *_names(words)], unused, places)
 
-    def _values(self, words: Words) -> Iterator[tuple[phrases.Span, str]]:
+    def _values(self, words: Words) -> Iterator[tuple[phrases.Extent, str]]:
         for span, forms in self.reader.find(words):
             yield from ((span, value) for value in set(forms.values()))
         lowered = [word.lower() for word in words]
@@ -119,14 +119,14 @@ def _atoms(phrase: str) -> list[str]:
     return [*map(phrases.word_key, _ATOM.findall(re.sub(r"['’]s\b", "", phrase)))]
 
 
-def _spelled(leaf: Leaf, atoms: Sequence[tuple[str, int]]) -> Iterator[phrases.Span]:
+def _spelled(leaf: Leaf, atoms: Sequence[tuple[str, int]]) -> Iterator[phrases.Extent]:
     name, said = _atoms(leaf.phrase), [atom for atom, _ in atoms]
     for start in range(len(atoms)):
         if said[start : start + len(name)] == name:
             yield atoms[start][1], atoms[start + len(name) - 1][1] + 1
 
 
-def _names(words: Sequence[str]) -> Iterator[phrases.Span]:
+def _names(words: Sequence[str]) -> Iterator[phrases.Extent]:
     """Yields the runs of words that have a digit, or a capital that starts no sentence."""
 
     def letter(before: str, word: str) -> str:
@@ -137,9 +137,9 @@ def _names(words: Sequence[str]) -> Iterator[phrases.Span]:
     return (run.span() for run in re.finditer("n+", shape))
 
 
-def _longest(spans: Iterable[phrases.Span]) -> list[phrases.Span]:
+def _longest(spans: Iterable[phrases.Extent]) -> list[phrases.Extent]:
     """Returns, from left to right, the spans that lie in no other."""
-    kept: list[phrases.Span] = []
+    kept: list[phrases.Extent] = []
     for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
         if not kept or end > kept[-1][1]:
             kept.append((start, end))

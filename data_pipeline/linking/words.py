@@ -29,20 +29,20 @@ class Words(tuple[str, ...]):
         return self
 
     @functools.cached_property
-    def offsets(self) -> tuple[phrases.Span, ...]:
+    def offsets(self) -> tuple[phrases.Extent, ...]:
         """Where each word starts and ends in `text`."""
         return tuple(_offsets(self, self.text))
 
-    def characters(self, span: phrases.Span) -> phrases.Span:
+    def characters(self, span: phrases.Extent) -> phrases.Extent:
         """Returns where a run of words starts and ends in `text`."""
         return self.offsets[span[0]][0], self.offsets[span[1] - 1][1]
 
-    def said(self, span: phrases.Span) -> str:
+    def said(self, span: phrases.Extent) -> str:
         """Returns a run of words exactly as it was typed."""
         return self.text[slice(*self.characters(span))]
 
 
-def _offsets(words: Sequence[str], text: str) -> Iterator[phrases.Span]:
+def _offsets(words: Sequence[str], text: str) -> Iterator[phrases.Extent]:
     """Words have their accents composed, so both sides are compared with accents taken apart."""
     apart, end = _decomposed(text), 0
     sizes = [1] * len(text) if text.isascii() else [len(_decomposed(c)) for c in text]

@@ -27,7 +27,7 @@ class Coarse2FineFamily(Sequential):
     name: ClassVar[str] = "coarse2fine"
     preprocessor = TablePreprocessor
     unused_keys = (
-        *("data.compact", "data.join_aliases", "data.de_bruijn", "data.spell_names"),
+        *("data.join_aliases", "data.de_bruijn", "data.spell_names"),
         *("data.lexicon", "data.database", "data.facts"),
         *("data.symbol_pattern", "data.symbol_groups", "data.joint_symbols"),
         *("tagger.layers", "parser.encoder", "parser.decoder", "parser.encoder_layers"),
@@ -38,6 +38,14 @@ class Coarse2FineFamily(Sequential):
 
     vocabularies: TableVocabularies
     vectors: np.ndarray | None = None
+
+    @classmethod
+    def defaults(cls, pairs: int) -> dict[str, Any]:
+        return {
+            **dict.fromkeys(("decode.constrained", "decode.rerank", "decode.count_model"), False),
+            **{"parser.copying": False, "augment.substitution_pairs": 0},
+            **{"decode.read_cells": True, "decode.beam_size": 5},
+        }
 
     @classmethod
     def learn(

@@ -1,5 +1,6 @@
 """From the tokens that a search found to parses: written out, checked and ranked."""
 
+import bisect
 import dataclasses
 import heapq
 import itertools
@@ -10,6 +11,7 @@ import numpy as np
 
 from data_pipeline import MeaningError
 from data_pipeline.batches import Preprocessor, Vocabularies
+from data_pipeline.execution import tables
 from data_pipeline.formalisms import Tree
 from data_pipeline.linking import Reading
 from semtag_jax.config import DecodeSettings
@@ -18,6 +20,9 @@ from semtag_jax.families import Guess
 from semtag_jax.families.backend import Findings
 from semtag_jax.parsing.guide import Guide
 from semtag_jax.parsing.parse import Candidate, Parse
+
+# How much less likely a query is to be meant, if no row meets its conditions.
+_WITHOUT_ROWS = 0.1
 
 
 @dataclasses.dataclass(frozen=True)
@@ -79,7 +84,7 @@ class Judge:
                 arcs=guess.arcs,
                 warnings=guess.warnings,
             )
-            yield Candidate(parse, features, reading, tokens)
+            yield Candidate(parse, features, reading, tokens, parsed)
 
     def _checked(self, meaning: str, tokens: Sequence[str], reading: Reading, ended: bool) -> Tree:
         if not ended:
@@ -106,8 +111,16 @@ class Judge:
             if valid := [candidate for candidate in candidates if candidate.parse.valid]:
                 shares = reranking.probabilities(self.guide.weights, [c.features for c in valid])
                 places = np.argsort(-shares[:-1], kind="stable")
-                candidates = (valid[at].with_confidence(float(shares[at])) for at in places)
-        return list(itertools.islice(candidates, count))
+                candidates = (valid[at].amended(confidence=float(shares[at])) for at in places)
+        if self.settings.read_cells:
+            candidates = _by_their_rows(candidates, count)
+        return list(map(self._doubted, itertools.islice(candidates, count)))
+
+    def _doubted(self, candidate: Candidate) -> Candidate:
+        if not candidate.tree:
+            return candidate
+        doubts = self.preprocessor.doubts(candidate.reading, candidate.tree)
+        return candidate.amended(warnings=(*candidate.parse.warnings, *doubts))
 
     def best(self, candidates: Iterable[Candidate], count: int) -> Parse:
         """Returns the first parse, with the next `count` − 1 as its alternatives."""
@@ -117,9 +130,25 @@ class Judge:
             before, after = first.parse.confidence, calibration.confidence(first)
             # The others keep their order, and take no more than the first leaves.
             scale = after / before if after < before else (1 - after) / max(1 - before, 1e-9)
-            first = first.with_confidence(after)
-            others = [each.with_confidence(scale * each.parse.confidence) for each in others]
+            first = first.amended(confidence=after)
+            others = [each.amended(confidence=scale * each.parse.confidence) for each in others]
         return dataclasses.replace(first.parse, alternatives=tuple(each.parse for each in others))
+
+
+def _by_their_rows(candidates: Iterable[Candidate], count: int) -> list[Candidate]:
+    """Execution-guided decoding (Wang et al. 2018), with a penalty for finding no row."""
+    weighed: list[Candidate] = []
+    for candidate in candidates:
+        parse, table = candidate.parse, candidate.reading.table
+        if weighed[count - 1 :] and weighed[count - 1].parse.confidence >= parse.confidence:
+            break
+        try:
+            if parse.valid and table and table.rows and not tables.finds_rows(parse.meaning, table):
+                candidate = candidate.amended(confidence=_WITHOUT_ROWS * parse.confidence)
+        except MeaningError:
+            candidate = candidate.amended(confidence=0.0)
+        bisect.insort(weighed, candidate, key=lambda each: -each.parse.confidence)
+    return weighed
 
 
 def distinct(readings: Iterable[Iterable[Candidate]]) -> Iterator[Candidate]:

@@ -8,6 +8,7 @@ from data_pipeline import MeaningError
 from data_pipeline.batches import Tags
 from data_pipeline.execution import Executor, Rows
 from data_pipeline.files import Table
+from data_pipeline.formalisms import Tree
 from data_pipeline.linking import Reading
 from data_pipeline.text import Span
 from semtag_jax.decoding.reranking import Features
@@ -86,12 +87,12 @@ class Parse:
         if not self.valid:
             return parse
         try:
-            meaning, columns, rows, whole = executor.run(self.meaning, table)
+            meaning, columns, rows, whole, notes = executor.run(self.meaning, table)
         except MeaningError as error:
             return dataclasses.replace(parse, error=str(error), confidence=0.0)
-        cut = () if whole else (f"there are more rows than these {len(rows):,}",)
+        notes += () if whole else (f"there are more rows than these {len(rows):,}",)
         return dataclasses.replace(
-            parse, meaning=meaning, columns=columns, rows=rows, warnings=self.warnings + cut
+            parse, meaning=meaning, columns=columns, rows=rows, warnings=self.warnings + notes
         )
 
 
@@ -102,9 +103,11 @@ class Candidate(NamedTuple):
     features: Features = Features()
     reading: Reading = Reading((), (), {}, 0.0)
     tokens: Sequence[str] = ()
+    tree: Tree | None = None
 
-    def with_confidence(self, confidence: float) -> Self:
-        return self._replace(parse=dataclasses.replace(self.parse, confidence=confidence))
+    def amended(self, **fields: Any) -> Self:
+        """Returns the candidate with some fields of its parse replaced."""
+        return self._replace(parse=dataclasses.replace(self.parse, **fields))
 
 
 def reply(question: str, parse: Parse, table: Table | None = None) -> dict[str, Any]:

@@ -77,6 +77,20 @@ def test_predict_prints_quoted_sql_and_its_answer(run, semtag, tmp_path):
     assert parse["tags"][parse["words"].index("1")] == '"Flag"'
 
 
+def test_a_cell_tells_the_column_that_the_question_does_not_name(run):
+    table = Table(["flag", "owner", "crew", "cargo"], [["K1", "Ada", "K2", "K3"]])
+    (parse,) = Parser.load(run.path).parse(["Which owner has K3 and crew K2?"], table, answer=True)
+    assert "\"cargo\" = 'K3'" in parse.meaning
+    assert parse.rows == (("Ada",),)
+
+
+def test_a_users_own_files_train_with_no_other_setting(semtag, tmp_path):
+    write_side(tmp_path, "boats", 20)
+    assert semtag("--config=custom:smoke", "--config.data.path=boats.jsonl", "--workdir=r")[0] == 0
+    settings = RunFolder(tmp_path / "r").settings()
+    assert (settings.parser.family, settings.decode.read_cells) == ("coarse2fine", True)
+
+
 def test_every_parse_is_valid_whatever_the_header(run):
     table = Table(["", "a", "A", 'say "hi"', "select", *map(str, range(15))])
     parse, empty = Parser.load(run.path).parse(["it's a; drop table", " "], table, n_best=2)

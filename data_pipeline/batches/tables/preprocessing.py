@@ -113,7 +113,7 @@ class TablePreprocessor(Preprocessor):
         }
         columns = tuple(map(_column_token, table.columns))
         linked = cells.find(question.words, table) if self.links_cells else None
-        return Reading(question.words, surface, constants, 0.0, columns, text, cells=linked)
+        return Reading(question.words, surface, constants, 0.0, columns, text, {}, table, linked)
 
 
 def _checked(utterance: str) -> Question:

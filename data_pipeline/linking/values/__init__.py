@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Self
 
 from data_pipeline import text
-from data_pipeline.linking.phrases import Span
+from data_pipeline.linking.phrases import Extent
 from data_pipeline.linking.values import amounts, clock, dates
 from data_pipeline.linking.words import Words
 
@@ -77,7 +77,7 @@ class Reader:
         """Returns whether a date may have its day or its month first, for all that pairs show."""
         return not self.date_order and len(dates.orders(said)) > 1
 
-    def find(self, words: Words) -> Iterator[tuple[Span, Mapping[str, str]]]:
+    def find(self, words: Words) -> Iterator[tuple[Extent, Mapping[str, str]]]:
         """Yields each run of words that is a number or a date, with its forms."""
         sorts = [_sort(word.lower(), self.language) for word in words]
         if "value" not in sorts:

@@ -1,7 +1,7 @@
 import pytest
 
 from data_pipeline.errors import MeaningError
-from data_pipeline.execution.tables import TableExecutor, answer, official
+from data_pipeline.execution.tables import TableExecutor, answer, finds_rows, official
 from data_pipeline.files.example import Example
 from data_pipeline.files.table import Table
 
@@ -50,6 +50,36 @@ def test_typographic_quotes_and_spaces_match_plain_ones():
 def test_values_are_respelled_so_that_the_query_runs_on_the_users_own_database():
     asked = query('"Moon"', "\"Planet\" = 'saturn' AND \"Radius\" > '-1,500km'")
     assert answer(asked, TABLE)[0] == query('"Moon"', '"Planet" = \'Saturn\' AND "Radius" > -1500')
+
+
+@pytest.mark.parametrize(
+    "codes", [("02134", "2134"), ("3.10", "3.1"), ("12345678901234567890", "12345678901234567891")]
+)
+def test_codes_that_are_the_same_number_each_match_their_own_row(codes):
+    table = Table(["Code", "Name"], list(zip(codes, "ab", strict=True)))
+    for code, name in table.rows:
+        written, cells = answer(query('"Name"', f"\"Code\" = '{code}'"), table)
+        assert cells == [name] and code in written
+
+
+@pytest.mark.parametrize(
+    "cells", [("180 cm", "95 cm"), ("R$ 100", "R$ 95"), ("1.200,00 zł", "95,00 zł")]
+)
+def test_amounts_in_one_unit_are_compared_as_numbers(cells):
+    table = Table(["Size"], [[cell] for cell in (*cells, None)])
+    for asked in (query('MAX("Size")'), query('"Size"', '"Size" > 99')):
+        found = TableExecutor().run(asked, table)
+        assert (found.rows, found.warnings) == (((cells[0],),), ())
+
+
+def test_amounts_in_several_units_get_a_warning():
+    (warning,) = TableExecutor().run(query('MAX("A")'), Table(["A"], [["1 km"], ["9 m"]])).warnings
+    assert "alphabetical order" in warning
+
+
+def test_a_count_of_no_rows_finds_none():
+    assert finds_rows(query('COUNT("Moon")', '"Radius" > 900'), TABLE)
+    assert not finds_rows(query('COUNT("Moon")', '"Radius" > 9000'), TABLE)
 
 
 def test_a_gap_among_numbers_is_no_text():
