@@ -103,7 +103,8 @@ class SpanFinder:
 
     def _opening(self, said: Sequence["_Said"], count: int, formalism: Formalism) -> Opening | None:
         lengths = [end - start for _, (start, end), _ in said]
-        is_free = sum(lengths) > _NAME_LENGTH * len(said)
+        plain = sum(word[0].isalnum() for words, span, _ in said for word in words[slice(*span)])
+        is_free = plain > _NAME_LENGTH * len(said)
         fits = {case: sum(each.fits(case, formalism) for each in said) for case in CASES}
         # Where the pairs do not tell, free text stays as typed, and a name is like the others.
         case = max(["typed"] * is_free + list(CASES), key=fits.__getitem__)
