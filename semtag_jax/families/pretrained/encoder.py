@@ -57,11 +57,9 @@ def locate(name: str) -> epath.Path:
     if not folder.is_dir():
         model, _, commit = name.partition("@")
         try:
-            folder = paths.parse(
-                huggingface_hub.snapshot_download(
-                    model, revision=commit or None, allow_patterns=[*MODEL_FILES]
-                )
-            )
+            for file in MODEL_FILES:  # One by one, since not every mirror lists a model's files.
+                path = huggingface_hub.hf_hub_download(model, file, revision=commit or None)
+                commit = (folder := paths.parse(path).parent).name
         except Exception as error:  # The hub's errors have no common class.
             raise InputError(
                 f"{name} is not a file or folder, and the Hugging Face Hub did not give "

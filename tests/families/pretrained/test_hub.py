@@ -9,11 +9,11 @@ from tests.settings import frozen
 def test_a_run_keeps_the_commit_that_the_hub_first_gave(tiny_bert, tmp_path, monkeypatch):
     main, given = ["first"], []
 
-    def download(model, revision, allow_patterns):
+    def download(model, file, revision):
         given.append(revision or main[0])
-        return shutil.copytree(tiny_bert, tmp_path / model / given[-1], dirs_exist_ok=True)
+        return shutil.copytree(tiny_bert, tmp_path / model / given[-1], dirs_exist_ok=True) / file
 
-    monkeypatch.setattr(pytest.importorskip("huggingface_hub"), "snapshot_download", download)
+    monkeypatch.setattr(pytest.importorskip("huggingface_hub"), "hf_hub_download", download)
     keys = {"parser.pretrained": "lab/bert", "data.loader": "resident"}
     request = Request(frozen("demo:roberta,base,smoke", keys), tmp_path / "run")
     with begin(request):
