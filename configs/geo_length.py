@@ -23,4 +23,5 @@ def get_config(presets: str = "") -> ConfigDict:
         per_preset={
             "best": {"parser.size": 128, "parser.dropout": 0.4, "parser.dropout_masks": "position"},
         },
+        defaults=("attach", "best"),
     )

@@ -51,6 +51,7 @@ class AugmentSettings:
     geca_share: float = 0.3
     substitution_pairs: int = 0
     value_pairs: int = 0
+    grafted_pairs: int = 0
     recombination: tuple[str, ...] = ()
     recombination_epochs: int = AUTO
     concat_size: int = 2

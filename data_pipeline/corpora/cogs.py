@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.files import Source, Splits, read_file
 from data_pipeline.files.downloads import GITHUB
-from data_pipeline.formalisms import Tokens
+from data_pipeline.formalisms import Conjunctions
 
 _DATA = f"{GITHUB}/najoungkim/COGS/165a7b669eade971fa47bf568a2e51925360fed8/data"
 _SHA256 = {
@@ -25,7 +25,7 @@ def _read(paths: Sequence[pathlib.Path], split: str, seed: int) -> Splits:
 COGS = Pinned(
     name="cogs",
     description="COGS (Kim and Linzen 2020)",
-    formalism=Tokens(),
+    formalism=Conjunctions(),
     sources=tuple(
         Source(f"cogs/{name}.tsv", f"{_DATA}/{name}.tsv", sha256)
         for name, sha256 in _SHA256.items()

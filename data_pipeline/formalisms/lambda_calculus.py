@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import ClassVar, Self
 
 from data_pipeline import MeaningError
+from data_pipeline.formalisms import graphs
 from data_pipeline.formalisms.formalism import MAX_DEPTH, NUMBER, Formalism, check_length
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree, rename_variables
 
@@ -22,12 +23,14 @@ _BINDERS = {"lambda", "exists", "forall", "the", "count", "sum", "min", "max", "
 
 
 @dataclasses.dataclass(frozen=True)
-class LambdaCalculus(Formalism):
+class LambdaCalculus(graphs.Graphed):
     """Symbols are the predicates, except `lambda`, `and` and `exists`.
 
     Entity linking aligns a predicate with its entity when its other arguments are variables, as
     in `( day $0 da0 )`. A function of the entity alone, as in `( population c0 )`, has a word of
     its own, which EM finds.
+
+    The graph is the expression itself. A variable is a leaf like any other.
     """
 
     name: ClassVar[str] = "lambda"
@@ -90,6 +93,29 @@ class LambdaCalculus(Formalism):
         if like.token.startswith('"'):
             return '"' + value.replace('"', "'") + '"' + suffix
         return re.sub(r"[\s()]+", "_", value) + suffix
+
+    def graph(self, tree: Tree) -> graphs.Graph:
+        return graphs.unfold(tree, _expand)
+
+    def ungraph(self, graph: graphs.Graph) -> list[str]:
+        return graphs.fold(graph, _join)
+
+
+def _expand(tree: Tree) -> tuple[str, list[tuple[str, Tree]]]:
+    """A bracket that is not a name with arguments is labelled "("."""
+    match tree:
+        case Leaf(token):
+            return token, []
+        case Node((_, Leaf(label), Node(arguments, commutative=True), _)):
+            return label, graphs.numbered(arguments, commutative=True)
+        case Node((_, Leaf(label), first, *others, _)):
+            return label, graphs.numbered([first, *others])
+    return "(", graphs.numbered(tree.children[1:-1])
+
+
+def _join(label: str, arguments: list[tuple[str, list[str]]]) -> list[str]:
+    inside = [token for _, tokens in arguments for token in tokens]
+    return ["(", *[label] * (label != "("), *inside, ")"] if arguments else [label]
 
 
 def _name_and_type(token: str) -> tuple[str, str]:

@@ -13,9 +13,9 @@ from collections.abc import Sequence
 from typing import ClassVar, Self
 
 from data_pipeline import MeaningError
-from data_pipeline.formalisms import spacing
+from data_pipeline.formalisms import graphs, spacing
 from data_pipeline.formalisms.brackets import nest, sequence, split, token_of
-from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length
+from data_pipeline.formalisms.formalism import NUMBER, check_length
 from data_pipeline.formalisms.literals import escape, quote, unescape, unquote
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree, rename_variables
 
@@ -29,6 +29,7 @@ _PLAIN = re.compile(r"[a-z]\w*")
 _SHORT_VARIABLE = re.compile(r"(_?[A-Z]|_)[0-9]+|_?[A-Z]")
 _CAPITALISED = re.compile(r"_?[A-Z]\w*")
 
+_CLOSERS = {"(": ")", "[": "]"}
 _NEGATION = "\\+"
 _STRUCTURAL = {"answer", "const", "and"}
 _COMMUTATIVE = {"and", "or", "intersection", "union"}
@@ -36,11 +37,13 @@ _PLACEHOLDERS = {"_", "all"}
 
 
 @dataclasses.dataclass(frozen=True)
-class Terms(Formalism):
+class Terms(graphs.Graphed):
     """Symbols are the functors, except `answer`, `const` and `and`.
 
     Entity linking aligns an entity with its constructor, as in `cityid(reno, _)`, or with a
     predicate whose other arguments are variables, as in `capital(A, reno)`.
+
+    The graph is the term itself. A variable is a leaf like any other.
 
     Attributes:
         style: Where spaces are left out: see `spacing`.
@@ -67,7 +70,7 @@ class Terms(Formalism):
         check_length(tokens)
         stop = [Leaf(tokens.pop())] if tokens[-2:] == [")", "."] else []
         leaves = [self._leaf(*pair) for pair in itertools.pairwise([*tokens, ""])]
-        return sequence([_goals(nest(leaves, {"(": ")", "[": "]"}, _inside)), *stop])
+        return sequence([_goals(nest(leaves, _CLOSERS, _inside)), *stop])
 
     def write(self, tokens: Sequence[str]) -> str:
         def join(style: str) -> str:
@@ -118,6 +121,12 @@ class Terms(Formalism):
         text = escape(value)
         return quote(f" {text} " if self.padded else text, like.token[0] if was_quoted else "'")
 
+    def graph(self, tree: Tree) -> graphs.Graph:
+        return graphs.unfold(tree, _expand)
+
+    def ungraph(self, graph: graphs.Graph) -> list[str]:
+        return graphs.fold(graph, _join)
+
     def _leaf(self, token: str, following: str) -> Leaf:
         if token == _NEGATION:
             return Leaf(token, Role.SYMBOL)
@@ -136,6 +145,30 @@ class Terms(Formalism):
         phrase = unescape(unquote(token)) if is_quoted else token.replace("_", " ")
         is_marker = bool(self.marker(phrase.strip()))
         return Leaf(token, Role.ENTITY, kind, phrase.strip(), is_marker=is_marker)
+
+
+def _expand(tree: Tree) -> tuple[str, list[tuple[str, Tree]]]:
+    """A part with no functor is labelled by its bracket or its separator, or else by nothing."""
+    match tree:
+        case Leaf(token):
+            return token, []
+        case Node((Leaf(label), Leaf("("), Node() as inside, Leaf(")"))):
+            items = inside.children or (Node(()),)
+        case Node((Leaf("(" | "[" as label), Node() as inside, _)):
+            items = inside.children
+        case _:
+            label, inside, items = tree.separator, tree, tree.children
+    return label, graphs.numbered(items, commutative=inside.commutative)
+
+
+def _join(label: str, arguments: list[tuple[str, list[str]]]) -> list[str]:
+    separator = [label] if label in (",", ";") else [","] if label else []
+    inside = [token for _, tokens in arguments for token in (*separator, *tokens)][len(separator) :]
+    if label in ("", ",", ";"):
+        return inside
+    if label in _CLOSERS:
+        return [label, *inside, _CLOSERS[label]]
+    return [label, "(", *inside, ")"] if arguments else [label]
 
 
 def _mostly(votes: Sequence[bool]) -> bool:

@@ -165,7 +165,7 @@ TYPES = dict(_types(Settings))
 _TUNED = {
     *(field.name for field in dataclasses.fields(TaggerSettings)),
     *("encoder_layers", "use_tags", "embedding_dropout", "label_smoothing"),
-    *("pretrained_learning_rate", "substitution_pairs", "value_pairs"),
+    *("pretrained_learning_rate", "substitution_pairs", "value_pairs", "grafted_pairs"),
     *("beam_size", "length_penalty", "constrained", "rerank", "count_model", "read_cells"),
 }
 # The keys that suit one family and not another.

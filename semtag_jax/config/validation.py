@@ -32,7 +32,7 @@ _SHARES = {
 _MAY_BE_ZERO = {
     *("seed", "split_seed", "soft_steps", "warmup_steps", "weight_decay", "word_dropout"),
     *("attention_supervision", "geca_pairs", "length_penalty", "substitution_pairs"),
-    *("finetune.steps", "encoder_layers", "fold", "value_pairs"),
+    *("finetune.steps", "encoder_layers", "fold", "value_pairs", "grafted_pairs"),
 }
 _FILE_KEYS = ("path", "train", "dev", "test", "columns", "formalism", "dialect")
 

@@ -6,13 +6,14 @@ from data_pipeline import InputError
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.registry import Registry
 from semtag_jax.config import Settings
+from semtag_jax.families.attach import AttachFamily
 from semtag_jax.families.coarse2fine import Coarse2FineFamily
 from semtag_jax.families.family import Attachment, Family, Guess, Lessons
 from semtag_jax.families.seq2seq import Seq2SeqFamily
 from semtag_jax.families.spans import SpanFamily
 
 FAMILIES: Registry[type[Family]] = Registry(
-    "family", [Seq2SeqFamily, Coarse2FineFamily, SpanFamily]
+    "family", [Seq2SeqFamily, Coarse2FineFamily, SpanFamily, AttachFamily]
 )
 
 logger = logging.getLogger(__name__)

@@ -1,0 +1,64 @@
+"""Labels that their own word spells, such as `owl()`, as patterns that any word can fill."""
+
+import collections
+import dataclasses
+import re
+from collections.abc import Container, Mapping, Sequence
+
+from data_pipeline.formalisms.graphs import Anchored, Graph, Vertex
+
+# In a pattern, this stands for the vertex's word.
+OWN = "\0"
+# More labels than this are taken to be an open class.
+_CLOSED = 200
+
+
+@dataclasses.dataclass(frozen=True)
+class Spelling:
+    """`stems` has what a word spells, where that is not the word: "froze" may spell "freeze"."""
+
+    stems: Mapping[str, str]
+
+    def abstract(self, label: str, word: str) -> str:
+        before, found, after = label.partition(self.stems.get(word, word))
+        is_whole = found and not (before[-1:].isalnum() or after[:1].isalnum())
+        return before + OWN + after if is_whole else label
+
+    def spell(self, pattern: str, word: str) -> str:
+        return pattern.replace(OWN, self.stems.get(word, word))
+
+
+def bare(label: str) -> str:
+    """Returns a label without the marks around it."""
+    return re.sub(r"^\W+|\W+$", "", label)
+
+
+def abstracted(pairs: Sequence[Anchored], markers: Container[str]) -> tuple[Spelling, list[Graph]]:
+    """Returns the graphs with patterns for markers, and for all the labels of an open class.
+
+    The pairs have their words as they would be copied.
+    """
+    is_open = len({vertex.label for pair in pairs for vertex in pair.graph.vertices}) > _CLOSED
+    spelling = Spelling(_stems(pairs, markers) if is_open else {})
+
+    def abstract(pair: Anchored) -> Graph:
+        vertices = list(pair.graph.vertices)
+        heads = {arc.dependent: arc.head for arc in pair.graph.arcs}
+        for number, (label, word) in enumerate(vertices):
+            place = vertices[heads.get(number, number)].word if word is None else word
+            if place is not None and (is_open or pair.words[place] in markers):
+                vertices[number] = Vertex(spelling.abstract(label, pair.words[place]), word)
+        return Graph(tuple(vertices), pair.graph.arcs)
+
+    return spelling, list(map(abstract, pairs))
+
+
+def _stems(pairs: Sequence[Anchored], markers: Container[str]) -> dict[str, str]:
+    seen = collections.Counter(
+        (words[word], label)
+        for words, graph in pairs
+        for label, word in graph.vertices
+        if word is not None and words[word] not in markers
+    )
+    usual = {word: bare(label) for word, label in sorted(seen, key=seen.__getitem__)}
+    return {word: stem for word, stem in sorted(usual.items()) if stem not in ("", word)}
