@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import re
+import sys
 from collections.abc import Collection, Container, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
@@ -94,7 +95,7 @@ class Preprocessor:
         """Returns what the models read of one of `readings`."""
         pairs = zip(reading.words, reading.surface, strict=True)
         copies = (w if w in reading.constants else self.copy(typed) for w, typed in pairs)
-        return Instance(reading.words, (), copies=tuple(copies))
+        return Instance(reading.words, (), copies=tuple(map(sys.intern, copies)))
 
     def canonical(self, example: Example) -> Tree:
         """Returns a pair's meaning, with its variables and spellings as for training."""
@@ -119,7 +120,7 @@ class Preprocessor:
         }
         return dataclasses.replace(
             question,
-            tokens=tuple(tokens),
+            tokens=tuple(map(sys.intern, tokens)),
             symbols=symbols,
             links=tuple(sorted(links)),
             markers=tuple(

@@ -1,5 +1,6 @@
 """The data of a run. Every corpus takes this one path, from its sides to its preprocessor."""
 
+import collections
 import dataclasses
 import hashlib
 import importlib.util
@@ -14,9 +15,12 @@ from data_pipeline.corpora import checks, databases, own_data
 from data_pipeline.corpora.audit import audit
 from data_pipeline.corpora.corpus import Contents, Corpus, Pinned
 from data_pipeline.corpora.splits import hold_out_fold, hold_out_longest
-from data_pipeline.files import Splits
+from data_pipeline.files import Example, Splits
 from data_pipeline.formalisms import Formalism
 from data_pipeline.linking import Preprocessed, Raw, markers
+
+_PAIRS_FOR_LINKING = 20_000
+_ENOUGH_SIGHTINGS = 10
 
 logger = logging.getLogger(__name__)
 
@@ -123,7 +127,7 @@ class Dataset:
     def _linker(
         self, entries: Sequence[linking.Entry], kinds: Collection[str] | None = None
     ) -> linking.Linker:
-        train, formalism = self.splits["train"], self.formalism
+        train, formalism = _telling(self.splits["train"], self.formalism), self.formalism
         if any(example.entities for example in train):
             return linking.learn_marker_linker(train, formalism, entries)
         meanings = (formalism.canonical(formalism.parse(pair.meaning)) for pair in train)
@@ -135,6 +139,21 @@ class Dataset:
 
 
 Loader = Callable[[DataSettings], Dataset]
+
+
+def _telling(train: Sequence[Example], formalism: Formalism) -> Sequence[Example]:
+    """Returns a sample of many pairs, with the first few that have each word and each token."""
+    if (stride := len(train) // _PAIRS_FOR_LINKING + 1) == 1:
+        return train
+    counts, common, kept = collections.Counter[object](), set[object](), []
+    for row, pair in enumerate(train):
+        rare = {*pair.utterance.split(), *formalism.tokenize(pair.meaning), *pair.entities}
+        rare -= common
+        if rare or row % stride == 0:
+            kept.append(pair)
+            counts.update(rare)
+            common.update(each for each in rare if counts[each] >= _ENOUGH_SIGHTINGS)
+    return kept
 
 
 def _default_loader() -> str:

@@ -6,6 +6,7 @@
 
 import collections
 import dataclasses
+import functools
 import re
 from collections.abc import Sequence
 from typing import ClassVar, Self
@@ -20,6 +21,8 @@ _TOKEN = re.compile(r'[()]|\$\w+(?=:)|"[^"]*"[^\s()]*|[^\s()]+')
 _STRUCTURAL = {"lambda", "and", "exists"}
 _COMMUTATIVE = {"and", "or"}
 _BINDERS = {"lambda", "exists", "forall", "the", "count", "sum", "min", "max", "argmin", "argmax"}
+_OPEN, _CLOSE = Leaf("("), Leaf(")")
+_shared = functools.lru_cache(maxsize=1 << 16)  # Most leaves recur, and are slow to make.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -137,6 +140,7 @@ def _binds(items: list[Tree], token: str) -> bool:
     return is_name and len(items) == 1 and _operator(items[0]) in _BINDERS
 
 
+@_shared
 def _predicate(token: str) -> Leaf:
     leaf = Leaf(token)
     return leaf if _operator(leaf) in _STRUCTURAL else Leaf(token, Role.SYMBOL)
@@ -144,9 +148,19 @@ def _predicate(token: str) -> Leaf:
 
 def _argument(token: str, items: list[Tree], scope: dict[str, str], formalism: Formalism) -> Leaf:
     if _is_variable(token, scope):
-        return Leaf(token, Role.VARIABLE, binding=scope.get(token, token))
+        return _variable(token, scope.get(token, token))
     if token.startswith(":") or (len(items) == 2 and _operator(items[0]) == "lambda"):
         return Leaf(token)  # The type of a variable.
+    return _constant(token, formalism)
+
+
+@_shared
+def _variable(token: str, binding: str) -> Leaf:
+    return Leaf(token, Role.VARIABLE, binding=binding)
+
+
+@_shared
+def _constant(token: str, formalism: Formalism) -> Leaf:
     if marker := formalism.marker(token):
         return marker
     name, kind = _name_and_type(token)
@@ -162,7 +176,7 @@ def _application(items: list[Tree]) -> Node:
         arguments = [Node(tuple(arguments), commutative=True)]
     elif isinstance(head, Leaf) and head.role is Role.SYMBOL:
         arguments = _link(head.token, arguments)
-    return Node((Leaf("("), head, *arguments, Leaf(")")))
+    return Node((_OPEN, head, *arguments, _CLOSE))
 
 
 def _link(predicate: str, arguments: list[Tree]) -> list[Tree]:

@@ -25,7 +25,7 @@ class Role(enum.Enum):
     VARIABLE = enum.auto()
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, slots=True)
 class Leaf:
     """One token.
 
@@ -49,7 +49,7 @@ class Leaf:
     is_marker: bool = False
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, slots=True)
 class Node:
     """A sequence of subtrees, with the token `separator` between them if there is one."""
 
@@ -71,7 +71,7 @@ def fold(tree: Tree, on_leaf: Callable[[Leaf], T], on_node: Callable[[Node, list
             values.append(on_leaf(subtree))
         elif start is None:
             pending.append((subtree, len(values)))
-            pending.extend((child, None) for child in reversed(subtree.children))
+            pending += [(child, None) for child in subtree.children[::-1]]
         else:
             values[start:] = [on_node(subtree, values[start:])]
     return values[0]
@@ -84,11 +84,11 @@ def leaves(tree: Tree) -> Iterator[Leaf]:
         subtree = pending.pop()
         if isinstance(subtree, Leaf):
             yield subtree
-            continue
-        for position, child in enumerate(reversed(subtree.children)):
-            if position and subtree.separator:
-                pending.append(Leaf(subtree.separator))
-            pending.append(child)
+        elif subtree.separator:
+            separator = Leaf(subtree.separator)
+            pending += [part for child in subtree.children for part in (child, separator)][-2::-1]
+        else:
+            pending += subtree.children[::-1]
 
 
 def tokens(tree: Tree) -> list[str]:
@@ -150,7 +150,8 @@ def rename_variables(tree: Tree, name: Callable[[int], str]) -> Tree:
             return leaf.token
         return name(numbers.setdefault(leaf.binding, len(numbers)))
 
-    return respell(tree, spell)
+    variables = (leaf for leaf in leaves(tree) if leaf.role is Role.VARIABLE)
+    return tree if all(spell(leaf) == leaf.token for leaf in variables) else respell(tree, spell)
 
 
 def sorted_leaves(tree: Tree, spell: Callable[[Leaf], str]) -> list[tuple[str, Leaf]]:

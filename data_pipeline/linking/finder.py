@@ -86,12 +86,12 @@ class Finder:
             yield from ((use, match) for use in self.rule_uses if use.rule == match.rule)
         yield from self.pointer.matches(words)
 
-    def _is_reworded(self, said: str, sense: Sense) -> bool:
+    def _is_reworded(self, words: Words, span: phrases.Extent, sense: Sense) -> bool:
         """Free text that training has in other words, such as a plural, is other text."""
         if sense.source != "training" or sense.kind not in self.pointer.free_kinds:
             return False
         like = Leaf(sense.token, Role.ENTITY, sense.kind)
-        return self.formalism.constant(said, like).lower() != sense.token.lower()
+        return self.formalism.constant(words.said(span), like).lower() != sense.token.lower()
 
     def look_up(self, words: Words) -> Iterator[tuple[phrases.Extent, Constant, str]]:
         """Yields the lexicon's matches, except those inside a longer one for the same constant."""
@@ -100,7 +100,7 @@ class Finder:
         signed = [((i, j + 1), f"{key} -") for (i, j), key in plain if "-" in words[j : j + 1]]
         for span, key in plain + signed:
             for sense in self.lexicon.get(key, ()):
-                if not self._is_reworded(words.said(span), sense):
+                if not self._is_reworded(words, span, sense):
                     found[Constant(sense.kind, sense.token)].append((span, sense.source))
         for constant, hits in found.items():
             for span, source in hits:

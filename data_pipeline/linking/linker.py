@@ -77,7 +77,7 @@ class Linker:
 
     def readings(self, words: Sequence[str], limit: int = 4) -> list[Reading]:
         """Returns from one to `limit` readings with different constants, best first."""
-        scores = self._scores(words := Words(words))
+        scores = self._scores(words := Words(words), self._finder.mentions(words))
         total = lattice.log_partition(scores)
         # Paths that differ only in how many words a marker takes in are one reading.
         merged: dict[tuple[Constant, ...], lattice.Path] = {}
@@ -95,8 +95,12 @@ class Linker:
 
     def anonymize(self, words: Sequence[str], tree: Tree) -> tuple[Reading, Tree]:
         """Returns the reading that agrees with the gold `tree`, and the tree with its markers."""
-        scores = self._scores(words := Words(words))
-        mentions = lattice.align(scores, {Constant(e.kind, e.token) for e in entities(tree)})
+        gold = {Constant(leaf.kind, leaf.token) for leaf in entities(tree)}
+        found = self._finder.mentions(words := Words(words))
+        mentions: Sequence[Mention] = sorted(each for each in found if each.constant in gold)
+        overlap = any(a.span[1] > b.span[0] for a, b in itertools.pairwise(mentions))
+        if overlap or len({mention.constant for mention in mentions}) < len(mentions):
+            mentions = lattice.align(self._scores(words, found), gold)
         markers = self._markers(mentions, [*words, *tokens(tree)])
         # One mention can serve several kinds, as a value compared with two columns does.
         by_token = {constant.token: constant for constant in markers}
@@ -110,8 +114,7 @@ class Linker:
             token = self._spell(marker, constant)
             return dataclasses.replace(leaf, token=token, phrase=marker, is_marker=True)
 
-        log_prior = sum(scores[mention] for mention in mentions) - lattice.log_partition(scores)
-        return self._reading(words, mentions, markers, min(log_prior, 0.0)), map_leaves(tree, mark)
+        return self._reading(words, mentions, markers, 0.0), map_leaves(tree, mark)
 
     def to_json(self) -> str:
         """Returns the text from which `from_json` rebuilds this linker."""
@@ -155,8 +158,8 @@ class Linker:
                 "Copy the run folder again, or train again."
             ) from error
 
-    def _scores(self, words: Sequence[str]) -> lattice.Scores:
-        described = scoring.features(words, self._finder.mentions(words), self._finder.pointer)
+    def _scores(self, words: Sequence[str], mentions: Sequence[Mention]) -> lattice.Scores:
+        described = scoring.features(words, mentions, self._finder.pointer)
         return scoring.score(described, self._weights)
 
     def _markers(self, mentions: Sequence[Mention], texts: Collection[str]) -> dict[Constant, str]:

@@ -1,9 +1,9 @@
 """The words of an utterance, with their places in the text that its user typed."""
 
-import bisect
 import functools
 import itertools
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from data_pipeline.linking import phrases
@@ -45,13 +45,12 @@ class Words(tuple[str, ...]):
 def _offsets(words: Sequence[str], text: str) -> Iterator[phrases.Extent]:
     """Words have their accents composed, so both sides are compared with accents taken apart."""
     apart, end = _decomposed(text), 0
-    sizes = [1] * len(text) if text.isascii() else [len(_decomposed(c)) for c in text]
-    places = [0, *itertools.accumulate(sizes)]
+    is_plain = len(apart) == len(text)
+    places = () if is_plain else [0, *itertools.accumulate(map(len, map(_decomposed, text)))]
     for word in map(_decomposed, words):
         start = max(apart.find(word, end), end)
         end = start + len(word)
-        yield bisect.bisect_left(places, start), bisect.bisect_left(places, end)
+        yield (start, end) if is_plain else (bisect_left(places, start), bisect_left(places, end))
 
 
-def _decomposed(text: str) -> str:
-    return unicodedata.normalize("NFD", text)
+_decomposed = functools.partial(unicodedata.normalize, "NFD")
