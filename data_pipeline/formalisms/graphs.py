@@ -104,7 +104,7 @@ class _Frames:
                 for role, filler in part.arguments
             ]
 
-        return unfold(self.formalism.frame(tree), expand)
+        return unfold(self.formalism.frame(tree), expand)  # type: ignore[arg-type]
 
     def ungraph(self, graph: Graph) -> list[str]:
         def argument(role: str, filler: Frame) -> tuple[str, Frame | Value]:

@@ -10,7 +10,6 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
-from data_pipeline.batches import Arrays
 from data_pipeline.batches.walks import NOWHERE, NULL, STOP, Step
 from semtag_jax.models.attach import Attacher, Sentence, Site
 
@@ -28,14 +27,14 @@ class Partial(NamedTuple):
 
     Attributes:
         arcs: The fields of each `Step`.
-        count: How many there are.
+        size: How many there are.
         at: The arc that brought the vertex being worked on, or -1 when the graph is finished.
         site: What the model sees of that vertex.
         score: Its log-probability, and once it is finished, that of the words left out.
     """
 
     arcs: Int[Array, "m 5"]
-    count: Int[Array, ""]
+    size: Int[Array, ""]
     at: Int[Array, ""]
     site: Site
     score: Float[Array, ""]
@@ -43,7 +42,7 @@ class Partial(NamedTuple):
 
 @functools.partial(jax.jit, static_argnums=(0, 1))
 def search(
-    models: Sequence[Attacher], beam_size: int, params: Sequence[PyTree], batch: Arrays
+    models: Sequence[Attacher], beam_size: int, params: Sequence[PyTree], batch: dict[str, Array]
 ) -> Partial:
     """Returns a beam for each row, best first. An ensemble's log-probabilities are averaged."""
     members = [
@@ -57,7 +56,7 @@ def results(beam: Partial) -> Iterator[tuple[list[Step], float, bool]]:
     """Yields the steps and score of each good graph in one row's beam, and whether it was full."""
     finished = np.flatnonzero(beam.at < 0)
     for row in finished[beam.score[finished] >= beam.score[finished[0]] - _MARGIN]:
-        steps = list(map(Step._make, beam.arcs[row, : beam.count[row]].tolist()))
+        steps = list(map(Step._make, beam.arcs[row, : beam.size[row]].tolist()))
         yield steps, float(beam.score[row]), len(steps) == beam.arcs.shape[1]
 
 
@@ -65,7 +64,7 @@ def _search(members: Sequence[Attacher], beam_size: int, sentences: Sequence[Sen
     mask, labels = sentences[0].mask, sentences[0].tags.shape[-1]
     null = _mean([jnp.exp(sentence.tags[:, NULL]) for sentence in sentences]).clip(_DOUBT)
     skipping = _COVERAGE * jnp.log(null) * (mask & (jnp.arange(len(mask)) != NOWHERE))
-    size = min(ARCS_PER_PLACE * len(mask), MAX_ARCS) + 1
+    limit = min(ARCS_PER_PLACE * len(mask), MAX_ARCS) + 1
 
     def states(graph: Partial) -> list[Array]:
         return [m.state(s, graph.site) for m, s in zip(members, sentences, strict=True)]
@@ -74,8 +73,8 @@ def _search(members: Sequence[Attacher], beam_size: int, sentences: Sequence[Sen
         scores = _mean([m.roles(h, graph.site) for m, h in zip(members, states, strict=True)])
         stops = jnp.arange(len(scores)) == STOP
         # A graph that is full can only stop, whatever the rules say, and an empty one cannot.
-        scores = jnp.where(graph.count < size, scores, jnp.log(stops) - _MARGIN)
-        scores = jnp.where(stops & (graph.count == 1), -jnp.inf, scores)
+        scores = jnp.where(graph.size < limit, scores, jnp.log(stops) - _MARGIN)
+        scores = jnp.where(stops & (graph.size == 1), -jnp.inf, scores)
         scores += stops * (graph.at == 0) * skipping.sum(where=~graph.site.used)
         return graph.score + jnp.where(graph.at < 0, jnp.log(stops), scores)
 
@@ -95,8 +94,8 @@ def _search(members: Sequence[Attacher], beam_size: int, sentences: Sequence[Sen
         return ((beam.at >= 0) & (beam.score > finished - _MARGIN)).any()
 
     zero = jnp.zeros(beam_size, int)
-    site = Site(*[zero] * 6, used=jnp.zeros((beam_size, len(mask)), bool))
-    arcs, scores = jnp.zeros((beam_size, size, 5), int), jnp.log(jnp.arange(beam_size) == 0)
+    site = Site._make([*[zero] * 6, jnp.zeros((beam_size, len(mask)), bool)])
+    arcs, scores = jnp.zeros((beam_size, limit, 5), int), jnp.log(jnp.arange(beam_size) == 0)
     return jax.lax.while_loop(is_open, step, Partial(arcs, zero + 1, zero, site, scores))
 
 
@@ -115,14 +114,14 @@ def _advance(graph: Partial, role: Array, place: Array, label: Array) -> Partial
     """Adds an arc and goes down to its new vertex, if it has one. `STOP` goes back up."""
     site, stops, descends = graph.site, role == STOP, label != NULL
     standing = jnp.where(place == NOWHERE, site.place, place)
-    arcs = graph.arcs.at[graph.count].set(
+    arcs = graph.arcs.at[graph.size].set(
         jnp.stack([graph.at, role, place, label, standing]), mode="drop"
     )
     above = jnp.where(graph.at > 0, arcs[graph.at, 0], -1)
-    at = jnp.select([stops, descends], [above, graph.count], graph.at)
+    at = jnp.select([stops, descends], [above, graph.size], graph.at)
     previous = jnp.select([stops, descends], [site.role, STOP], role)
     head, own_role, _, own_label, own_place = arcs[at]
     is_new = descends & (place != NOWHERE)
     latest, used = jnp.where(is_new, place, site.latest), site.used.at[place].max(is_new)
     site = Site(own_place, own_label, previous, own_role, arcs[head, 3], latest, used)
-    return Partial(arcs, graph.count + ~stops, at, site, graph.score)
+    return Partial(arcs, graph.size + ~stops, at, site, graph.score)

@@ -130,7 +130,7 @@ class Attacher(nn.Module):
     def _loss(self, sentence: Sentence, row: dict[str, Array]) -> Array:
         def step(fields: Array, *, fills: bool) -> Array:
             time, role, place, label, *known = fields
-            site = Site(*known, used=(row["times"] > 0) & (row["times"] < time))  # type: ignore[misc]
+            site = Site._make([*known, (row["times"] > 0) & (row["times"] < time)])
             state = self.state(sentence, site)
             log_prob = self.roles(state, site)[role]
             if fills:
