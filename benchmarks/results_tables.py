@@ -75,6 +75,27 @@ POSTER_MEASURES = {
     "Jaccard": "jaccard",
     "Jaccard strict": "jaccard_strict",
 }
+TOP_FILES = {
+    "brackets": "on the brackets",
+    "json": "as JSON calls",
+    "python": "as Python calls",
+    "tenth": "on a tenth of the pairs",
+}
+STRUCTURAL = {
+    "cogs": "COGS `gen`",
+    "geo_length": "GeoQuery, length",
+    "geo_funql": "GeoQuery, template",
+    "scan_jump": "SCAN, jump",
+    "scan_length": "SCAN, length",
+    "geo_lambda": "GeoQuery λ",
+    "atis_lambda": "ATIS λ",
+}
+BEYOND = {
+    "TOP, intents and slots": ("top", "lstm,best", "test"),
+    "COGS, generalisation set": ("cogs", "attach,best", "test_gen"),
+    "GeoQuery FunQL, longer meanings": ("geo_length", "attach,best", "test"),
+    "SCAN, jump": ("scan_jump", "lstm,best", "test"),
+}
 FOLD = "test_fold"
 ABLATIONS = {
     "constraints": "Without constraints",
@@ -114,6 +135,10 @@ def score(records: list[dict[str, Any]]) -> str:
     return with_count(shares(records, "exact_match"))
 
 
+def minutes(records: list[dict[str, Any]]) -> str:
+    return f"{max(record['seconds'] for record in records) / 60:.1f}" if records else "–"
+
+
 def errors(records: list[dict[str, Any]]) -> str:
     means = (100 * statistics.mean(shares(records, name)) for name in ERROR_TYPES)
     return " / ".join(map("{:.1f}".format, means)) if records else "–"
@@ -145,13 +170,60 @@ def best(cells: Cells) -> str:
     return markdown(rows)
 
 
-def scan(cells: Cells) -> str:
-    splits = "scan_jump", "scan_length"
-    rows = [["", "Jump", "Length"]]
-    for presets in ("lstm,base", "lstm,st", "lstm,best"):
-        rows.append([f"`{presets}`", *(score(cells.get((s, presets), [])) for s in splits)])
-    own = read_cells("scan_files").get(("custom", "lstm,best"), [])
-    return markdown([*rows, ["`custom`, on the files", score(own), "–"]])
+def calls(cells: Cells) -> str:
+    """Returns TOP's scores, for our parsers and for the CRF recipe."""
+
+    def recipe(name: str) -> str:
+        return f"{100 * read(f'crf/{name}.json')['exact_match']:.1f}"
+
+    rows = [["", "English", "Hindi-English", "Intent accuracy", "Slot F1", "Minutes"]]
+    rows.append(["The CRF recipe", recipe("top"), recipe("top_hinglish"), "–", "–", "–"])
+    for title, presets in {"`top`": "lstm,best", "`top:minilm`": "minilm,best"}.items():
+        english, mixed = (cells.get((name, presets), []) for name in ("top", "top_hinglish"))
+        parts = (mean_and_deviation(shares(english, m)) for m in ("intent_accuracy", "slot_f1"))
+        rows.append([title, score(english), score(mixed), *parts, minutes(english + mixed)])
+    custom = read_cells("custom")
+    for name, title in TOP_FILES.items():
+        records = custom.get((f"top_{name}", "lstm,best"), [])
+        parts = (mean_and_deviation(shares(records, m)) for m in ("intent_accuracy", "slot_f1"))
+        rows.append([f"`custom`, {title}", score(records), "–", *parts, minutes(records)])
+    return markdown([*rows, ["The CRF recipe, on that tenth", recipe("top_tenth"), *"––––"]])
+
+
+def structure(cells: Cells) -> str:
+    """Returns the scores on the splits that ask for new structures."""
+
+    def hardest(records: list[dict[str, Any]]) -> str:
+        return with_count(shares(records, "exact_match", "test_gen")) if records else "–"
+
+    rows = [["", *STRUCTURAL.values()]]
+    for presets in ("lstm,base", "lstm,st", "lstm,best", "attach,best"):
+        cogs, *others = (cells.get((name, presets), []) for name in STRUCTURAL)
+        rows.append([f"`{presets}`", hardest(cogs), *map(score, others)])
+    custom = read_cells("custom")
+    own = (score(custom.get((f"{name}_files", "lstm,best"), [])) for name in STRUCTURAL)
+    rows.append(["`custom`, on the files", *own])
+    longest = (minutes(cells.get((name, "attach,best"), [])) for name in STRUCTURAL)
+    return markdown([*rows, ["Minutes for `attach`", *longest]])
+
+
+def cogs_cases(cells: Cells) -> str:
+    """Returns the three structural cases of COGS, and the worst of the others."""
+    cases = collections.defaultdict(list)
+    for record in cells.get(("cogs", "attach,best"), []):
+        for name, metrics in record["metrics"]["test_gen"]["categories"].items():
+            cases[name].append(metrics["exact_match"])
+    names = ["obj_pp_to_subj_pp", "pp_recursion", "cp_recursion"]
+    names += sorted(cases.keys() - names, key=lambda name: (sum(cases[name]), name))[:1]
+    return markdown([[f"`{name}`" for name in names], [with_count(cases[name]) for name in names]])
+
+
+def beyond(cells: Cells) -> str:
+    rows = [["", "Our parser", "The paper's method"]]
+    for title, (name, presets, side) in BEYOND.items():
+        both = (cells.get((name, each), []) for each in (presets, "lstm,st"))
+        rows.append([title, *(with_count(shares(own, "exact_match", side)) for own in both)])
+    return markdown(rows)
 
 
 def headline(cells: Cells) -> str:
@@ -279,7 +351,10 @@ def page(path: pathlib.Path) -> str:
         "other systems": other_systems,
         "speed": lambda _: speed(),
         "best": best,
-        "scan": scan,
+        "calls": calls,
+        "structure": structure,
+        "cogs cases": cogs_cases,
+        "beyond": beyond,
         "tagger by split": lambda _: tagger_by_split(),
         "cost": lambda _: cost(),
         "ablation": lambda _: ablation(),
