@@ -21,7 +21,11 @@ def get_config(presets: str = "") -> ConfigDict:
             "parser.buckets": 2,
         },
         per_preset={
-            "best": {"parser.size": 128, "parser.dropout": 0.4, "parser.dropout_masks": "position"},
+            "lstm,best": {
+                "parser.size": 128,
+                "parser.dropout": 0.4,
+                "parser.dropout_masks": "position",
+            },
         },
         defaults=("attach", "best"),
     )

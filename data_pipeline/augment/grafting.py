@@ -21,10 +21,10 @@ _SIDES = (0, -1), (-1, 1)
 # The label at one end of a phrase, which end that is, and the word beyond if it has no vertex.
 Edge = tuple[str, int, str]
 # The label of a head, and one of its roles.
-Slot = tuple[str, str]
+Socket = tuple[str, str]
 
 
-class Phrase(NamedTuple):
+class Branch(NamedTuple):
     """The vertices under `root`, and `pair.words[start:stop]`, on which no other is anchored."""
 
     pair: Anchored
@@ -38,12 +38,12 @@ class Phrase(NamedTuple):
         return self.pair.graph.vertices[self.root].label
 
     @property
-    def slot(self) -> Slot:
+    def slot(self) -> Socket:
         vertices, arcs = self.pair.graph
         return next(((vertices[h].label, role) for h, role, d in arcs if d == self.root), ("", ""))
 
 
-def phrases(pair: Anchored, companions: Container[Edge] = ()) -> Iterator[Phrase]:
+def phrases(pair: Anchored, companions: Container[Edge] = ()) -> Iterator[Branch]:
     """Yields the subgraphs that only their root ties to the rest, and whose words adjoin."""
     vertices, arcs = pair.graph
     dependents = collections.defaultdict(list)
@@ -61,7 +61,7 @@ def phrases(pair: Anchored, companions: Container[Edge] = ()) -> Iterator[Phrase
         tied = any(d in inside and d != root and h not in inside for h, _, d in arcs)
         if not tied and sum(vertex.word in span for vertex in vertices) == len(places):
             before, after = (_edge(pair, span[end], side) in companions for end, side in _SIDES)
-            yield Phrase(pair, root, inside, span.start - before, span.stop + after)
+            yield Branch(pair, root, inside, span.start - before, span.stop + after)
 
 
 def _edge(pair: Anchored, place: int, side: int) -> Edge:
@@ -82,7 +82,7 @@ def _companions(pairs: Sequence[Anchored]) -> set[Edge]:
     return {e for e, count in edges.items() if e[2] and count > _NEARLY_ALL * (totals[e[:2]] + 1)}
 
 
-def graft(host: Phrase, donor: Phrase) -> Anchored:
+def graft(host: Branch, donor: Branch) -> Anchored:
     """Returns the host's pair with the donor in its place. The donor's vertices come last."""
     words, (vertices, arcs) = host.pair
     said = donor.pair.words[donor.start : donor.stop]
@@ -106,9 +106,9 @@ def graft(host: Phrase, donor: Phrase) -> Anchored:
 class _Donors:
     """The training phrases, by where they may go. Larger ones teach more, and are drawn more."""
 
-    def __init__(self, found: Iterable[Phrase]) -> None:
-        self.labelled: dict[str, list[Phrase]] = collections.defaultdict(list)
-        self.fillers: dict[Slot, list[str]] = collections.defaultdict(list)
+    def __init__(self, found: Iterable[Branch]) -> None:
+        self.labelled: dict[str, list[Branch]] = collections.defaultdict(list)
+        self.fillers: dict[Socket, list[str]] = collections.defaultdict(list)
         for phrase in found:
             self.labelled[phrase.label] += [phrase] * len(phrase.vertices)
             self.fillers[phrase.slot].append(phrase.label)
@@ -116,15 +116,15 @@ class _Donors:
             {label for label, n in collections.Counter(own).items() if n > _USUAL * len(own)}
             for own in self.fillers.values()
         ]
-        self._analogues: dict[Slot, list[Phrase]] = {}
+        self._analogues: dict[Socket, list[Branch]] = {}
 
-    def draw(self, slot: Slot, rng: random.Random) -> Phrase:
+    def draw(self, slot: Socket, rng: random.Random) -> Branch:
         """Returns a phrase whose label training has in the slot, or at times an analogue."""
         if rng.random() < _ANALOGY and (analogues := self.analogues(slot)):
             return rng.choice(analogues)
         return rng.choice(self.labelled[rng.choice(self.fillers[slot])])
 
-    def analogues(self, slot: Slot) -> list[Phrase]:
+    def analogues(self, slot: Socket) -> list[Branch]:
         """Returns the phrases that wrap a filler of the slot, and stand for one in another slot."""
         if slot not in self._analogues:
             own = set(self.fillers[slot])

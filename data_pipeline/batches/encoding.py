@@ -43,6 +43,9 @@ class Instance:
     columns: tuple[str, ...] = ()
     cells: Cells | None = None
 
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
 
 @dataclasses.dataclass(frozen=True)
 class Vocabularies:

@@ -54,7 +54,7 @@ def atis_linker() -> Linker:
     train, lexicon = fetch([_RAW_ATIS, _ATIS_LEXICON])
     pairs = _read(train, lambda meaning: meaning.replace(":_", ":"))
     entries = [e for e in read_lexicon(lexicon) if _ATIS_CUES.isdisjoint(e.phrase.split())]
-    return learn_linker(pairs, _LAMBDA, entries, kinds=_ATIS_KINDS)
+    return learn_linker(pairs, _LAMBDA, entries, kinds=_ATIS_KINDS, spans=False)
 
 
 def atis_sql_entries() -> list[Entry]:
@@ -82,7 +82,7 @@ def geo_linker() -> Linker:
     entries = [
         Entry(f"{verb} {name.phrase}", name.token) for name in names for verb in ("named", "called")
     ]
-    return learn_linker(pairs, _LAMBDA, entries, kinds=_GEO_KINDS)
+    return learn_linker(pairs, _LAMBDA, entries, kinds=_GEO_KINDS, spans=False)
 
 
 def _read(path: pathlib.Path, retype: Callable[[str], str]) -> list[tuple[list[str], Tree]]:

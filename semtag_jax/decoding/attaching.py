@@ -11,7 +11,7 @@ import numpy as np
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
 from data_pipeline.batches.walks import NOWHERE, NULL, STOP, Step
-from semtag_jax.models.attach import Attacher, Sentence, Site
+from semtag_jax.models.attach import Attacher, Encoded, Focus
 
 ARCS_PER_PLACE, MAX_ARCS = 4, 256
 # The search ends when all that is unfinished is this far, in nats, below a finished graph.
@@ -36,7 +36,7 @@ class Partial(NamedTuple):
     arcs: Int[Array, "m 5"]
     size: Int[Array, ""]
     at: Int[Array, ""]
-    site: Site
+    site: Focus
     score: Float[Array, ""]
 
 
@@ -60,7 +60,7 @@ def results(beam: Partial) -> Iterator[tuple[list[Step], float, bool]]:
         yield steps, float(beam.score[row]), len(steps) == beam.arcs.shape[1]
 
 
-def _search(members: Sequence[Attacher], beam_size: int, sentences: Sequence[Sentence]) -> Partial:
+def _search(members: Sequence[Attacher], beam_size: int, sentences: Sequence[Encoded]) -> Partial:
     mask, labels = sentences[0].mask, sentences[0].tags.shape[-1]
     null = _mean([jnp.exp(sentence.tags[:, NULL]) for sentence in sentences]).clip(_DOUBT)
     skipping = _COVERAGE * jnp.log(null) * (mask & (jnp.arange(len(mask)) != NOWHERE))
@@ -94,7 +94,7 @@ def _search(members: Sequence[Attacher], beam_size: int, sentences: Sequence[Sen
         return ((beam.at >= 0) & (beam.score > finished - _MARGIN)).any()
 
     zero = jnp.zeros(beam_size, int)
-    site = Site._make([*[zero] * 6, jnp.zeros((beam_size, len(mask)), bool)])
+    site = Focus._make([*[zero] * 6, jnp.zeros((beam_size, len(mask)), bool)])
     arcs, scores = jnp.zeros((beam_size, limit, 5), int), jnp.log(jnp.arange(beam_size) == 0)
     return jax.lax.while_loop(is_open, step, Partial(arcs, zero + 1, zero, site, scores))
 
@@ -123,5 +123,5 @@ def _advance(graph: Partial, role: Array, place: Array, label: Array) -> Partial
     head, own_role, _, own_label, own_place = arcs[at]
     is_new = descends & (place != NOWHERE)
     latest, used = jnp.where(is_new, place, site.latest), site.used.at[place].max(is_new)
-    site = Site(own_place, own_label, previous, own_role, arcs[head, 3], latest, used)
+    site = Focus(own_place, own_label, previous, own_role, arcs[head, 3], latest, used)
     return Partial(arcs, graph.size + ~stops, at, site, graph.score)

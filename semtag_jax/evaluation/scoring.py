@@ -39,10 +39,9 @@ def evaluate(
         seen: What training held. With it, the examples that have another value are scored apart.
         parsed: The parser's answers to any examples that need no search again.
     """
-    if new := [example for example in examples if example not in parsed]:
-        found = parser.parse([example.utterance for example in new], tables_of(new))
-        parsed = {**parsed, **dict(zip(new, found, strict=True))}
-    judged = [judge(Case(parser, example, parsed[example], executor)) for example in examples]
+    new = [example for example in examples if example not in parsed]
+    found = iter(parser.parse([e.utterance for e in new], tables_of(new)) if new else ())
+    judged = [judge(Case(parser, e, parsed.get(e) or next(found), executor)) for e in examples]
     metrics = summarize(judged, skipped, tagged=parser.settings.has_tagger)
     if parser.settings.decode.constrained and (grammar := parser.guide.grammar):
         golds = (parser.preprocessor.instance(example, held_out=True) for example in examples)

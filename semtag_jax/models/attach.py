@@ -18,7 +18,7 @@ _CONTENT = 15
 _IMPOSSIBLE = -1e9
 
 
-class Sentence(NamedTuple):
+class Encoded(NamedTuple):
     """What the encoder makes of one utterance."""
 
     mask: Bool[Array, " n"]
@@ -28,7 +28,7 @@ class Sentence(NamedTuple):
     content: Float[Array, "n c"]  # From 0 to 1, so that a sum over words says what is among them.
 
 
-class Site(NamedTuple):
+class Focus(NamedTuple):
     """The vertex whose next arc is being chosen. Nothing in it tells how deep it lies."""
 
     place: Int[Array, ""]  # Of its word, or if it is silent, of its head's.
@@ -74,7 +74,7 @@ class Attacher(nn.Module):
         """Returns minus the log-probability of the tags and the steps of each `Inventory.row`."""
         return jax.vmap(self._loss)(self.encode(batch), batch)
 
-    def encode(self, batch: dict[str, Array]) -> Sentence:
+    def encode(self, batch: dict[str, Array]) -> Encoded:
         words, size = batch["words"].T, self.size // 2
         embeddings = self.embedding[words] * self.drop(*words.shape, size)
         states = self.encoder([embeddings], words != PAD)
@@ -83,9 +83,9 @@ class Attacher(nn.Module):
         tags, heads, dependents, content = jnp.split(self.readout(states).swapaxes(0, 1), cuts, -1)
         mask = words.T != PAD
         content = nn.sigmoid(content - 2) * mask[..., None]
-        return Sentence(mask, nn.log_softmax(tags), heads, dependents, content)
+        return Encoded(mask, nn.log_softmax(tags), heads, dependents, content)
 
-    def state(self, sentence: Sentence, site: Site) -> Float[Array, " d"]:
+    def state(self, sentence: Encoded, site: Focus) -> Float[Array, " d"]:
         """Reads the vertex's word, its labels and roles, and what is left on each side of it."""
         labels, roles = self.num_labels, len(self.shared)
         ids = jnp.stack([site.label, site.head, site.previous, site.role])
@@ -95,7 +95,7 @@ class Attacher(nn.Module):
         around = jnp.tanh(around).ravel() @ self.tables["around"]
         return jnp.tanh(sentence.heads[site.place] + 3 * known + around)
 
-    def roles(self, state: Array, site: Site) -> Float[Array, " roles"]:
+    def roles(self, state: Array, site: Focus) -> Float[Array, " roles"]:
         """Returns the log-probability of the next arc's role."""
         following = np.full((self.num_labels, len(self.shared)), -1)
         for label, previous, role in self.rules:
@@ -105,7 +105,7 @@ class Attacher(nn.Module):
         return nn.log_softmax(jnp.where(barred, _IMPOSSIBLE, self.tables["to_roles"] @ state))
 
     def fillers(
-        self, sentence: Sentence, state: Array, site: Site, role: Array
+        self, sentence: Encoded, state: Array, site: Focus, role: Array
     ) -> Float[Array, "n labels"]:
         """Returns the log-probability of the word that fills a role, together with its label."""
         tables, places = self.tables, jnp.arange(len(site.used))
@@ -127,10 +127,10 @@ class Attacher(nn.Module):
         allowed = jnp.where(site.used[:, None], shares, ~is_null) & sentence.mask[:, None]
         return nn.log_softmax(jnp.where(allowed, logits, _IMPOSSIBLE), axis=(0, 1))
 
-    def _loss(self, sentence: Sentence, row: dict[str, Array]) -> Array:
+    def _loss(self, sentence: Encoded, row: dict[str, Array]) -> Array:
         def step(fields: Array, *, fills: bool) -> Array:
             time, role, place, label, *known = fields
-            site = Site._make([*known, (row["times"] > 0) & (row["times"] < time)])
+            site = Focus._make([*known, (row["times"] > 0) & (row["times"] < time)])
             state = self.state(sentence, site)
             log_prob = self.roles(state, site)[role]
             if fills:
@@ -143,7 +143,7 @@ class Attacher(nn.Module):
         return -arcs.sum() - stops.sum() - tags.sum(where=sentence.mask)
 
 
-def _among(sentence: Sentence, site: Site, sets: Bool[Array, "k n"]) -> Float[Array, "k c+1"]:
+def _among(sentence: Encoded, site: Focus, sets: Bool[Array, "k n"]) -> Float[Array, "k c+1"]:
     """Returns the content of each set's unattached words, and how many others it has."""
     attached = (sets & site.used).sum(axis=-1, keepdims=True)
     return jnp.hstack([(sets & ~site.used) @ sentence.content, attached])

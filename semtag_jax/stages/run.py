@@ -89,7 +89,7 @@ class Run:
         folder.write(run_folder.SEEN, seen.to_json())
         metrics = {}
         for side, examples in data.splits.items():
-            folder.write(f"tagged/{side}.jsonl", map(vars, self.sides[side]))
+            folder.write(f"tagged/{side}.jsonl", map(Instance.to_json, self.sides[side]))
             if side != "train":
                 logger.info("Decoding %s", side)
                 judged, metrics[side] = scoring.evaluate(

@@ -10,7 +10,7 @@ from semtag_jax.decoding import attaching
 from semtag_jax.run_folder import RunFolder
 
 KIN = ["mother", "rival", "tutor", "cousin", "heir", "guest", "judge"]
-PEOPLE = ["baker", "sailor", "miner", "poet", "vicar", "tailor", "nurse"]
+PEOPLE = ["baker", "sailor", "miner", "poet", "vicar", "tailor", "nurse", "smith"]
 SMALL = {"steps": 300, "eval_every": 300, "size": 32, "buckets": 1, "learning_rate": 0.02}
 
 

@@ -8,6 +8,8 @@ import pytest
 
 from semtag_jax import InputError, Parser, Table, config, experiment
 from semtag_jax.run_folder import RunFolder
+from semtag_jax.stages.start import Request, begin
+from tests.settings import frozen
 
 HEADERS = ["colour", "owner", "harbour", "length", "crew", "cargo", "flag", "engine", "built"]
 
@@ -84,10 +86,11 @@ def test_a_cell_tells_the_column_that_the_question_does_not_name(run):
     assert parse.rows == (("Ada",),)
 
 
-def test_a_users_own_files_train_with_no_other_setting(semtag, tmp_path):
+def test_a_users_own_files_need_no_other_setting(tmp_path):
     write_side(tmp_path, "boats", 20)
-    assert semtag("--config=custom:smoke", "--config.data.path=boats.jsonl", "--workdir=r")[0] == 0
-    settings = RunFolder(tmp_path / "r").settings()
+    flags = {"data.path": str(tmp_path / "boats.jsonl"), "data.loader": "resident"}
+    with begin(Request(frozen("custom", flags), tmp_path / "run")) as run:
+        settings = run.settings
     assert (settings.parser.family, settings.decode.read_cells) == ("coarse2fine", True)
 
 

@@ -15,7 +15,7 @@ def test_a_sweep_shares_a_tagger_survives_a_failure_and_skips_what_is_recorded(s
     assert status == 1
     assert "demo-lstm-base-smoke-0 failed" in err
     assert err.count("Resuming the tagger after 20") == 1
-    assert err.count("never seen in training") == 1  # The audit, as the data is loaded.
+    assert err.count("train: 98 pairs") == 1  # The audit, as the data is loaded.
     assert [line.split(" | ")[1] for line in out.splitlines()[2:]] == ["0", "1", "1"]
 
     shutil.rmtree(tmp_path / "out/demo-lstm-st-smoke-0")
