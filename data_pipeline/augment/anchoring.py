@@ -97,8 +97,8 @@ def _odds(problems: Sequence[Problem], priors: Sequence[np.ndarray]) -> list[np.
             claims = odds / (_SILENCE + total(row, offers) - offers)
             vacancy = 1 / (1 + total(column, claims) - claims)
         posterior = odds * vacancy / (_SILENCE + total(row, odds * vacancy))
-        unclaimed = frequency - total(word, posterior) + 1
-        unclaimed /= len(column_words) - posterior.sum() + 1
+        unclaimed = (frequency - total(word, posterior)).clip(0) + 1
+        unclaimed /= max(len(column_words) - posterior.sum(), 0) + 1
         odds = prior * (total(entry, posterior) / (total(label, posterior) + 1) / unclaimed + 1e-9)
     shapes = [(len(each.vertices), len(each.places)) for each in problems]
     parts = np.split(np.log(odds), np.cumsum(np.prod(shapes, axis=1))[:-1])
