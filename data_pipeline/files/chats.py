@@ -19,9 +19,10 @@ def exchange(row: Any) -> tuple[str, Any]:
         raise InputError("'messages' is not a list of objects. Complete or remove the row.")
     said, exchanges = "", []
     for message in row["messages"]:
-        if message.get("role") == "user":
+        role = str(message.get("role")).strip().lower()
+        if role == "user":
             said = " ".join(str(part.get("text", "")) for part in _parts(message, "text"))
-        elif message.get("role") == "assistant" and said:
+        elif role == "assistant" and said:
             exchanges.append((said, _calls(message)))
     if not exchanges:
         raise InputError("no assistant answers a user here. Complete or remove the row.")
