@@ -1,4 +1,8 @@
-"""Answers queries over a table, by the rules of WikiSQL's official evaluator."""
+"""Answers queries over a table.
+
+Scoring keeps to the rules of WikiSQL's official evaluator. A user's answers also know codes, units
+and grouped digits.
+"""
 
 import collections
 import contextlib
@@ -6,6 +10,7 @@ import dataclasses
 import re
 import sqlite3
 import unicodedata
+from collections.abc import Iterator
 from typing import Any
 
 from data_pipeline import MeaningError
@@ -59,12 +64,7 @@ class TableExecutor(Executor):
         name = (
             query.column if query.aggregator == "SELECT" else f"{query.aggregator}({query.column})"
         )
-        warnings = tuple(
-            f"{column_token(column)} holds text, or amounts in several units, so it was compared "
-            "in alphabetical order"
-            for column in _measured(query)
-            if table.rows and not _is_real(column, compared)
-        )
+        warnings = tuple(_doubts(Query.read(meaning), table, compared)) if table.rows else ()
         return Answer(query.write(), (name,), tuple((cell,) for cell in cells), True, warnings)
 
 
@@ -92,6 +92,20 @@ def _answer(meaning: str, table: Table) -> tuple[Query, Table, list[Cell]]:
     is_cell = query.aggregator not in _COMPUTED
     found = _execute(query, compared)
     return query, compared, [table.rows[r - 1][selected] if is_cell and r else v for v, r in found]
+
+
+def _doubts(query: Query, table: Table, compared: Table) -> Iterator[str]:
+    for column in _measured(query):
+        if not _is_real(column, compared):
+            yield (
+                f"{column_token(column)} holds text, or amounts in several units, so it was "
+                "compared in alphabetical order"
+            )
+    for column, _, value in query.conditions:
+        texts = {value, *(str(row[_index(column, table)]) for row in table.rows)}
+        is_plain = any(map(numbers.is_number, (value, numbers.with_point(value))))
+        if _is_real(column, compared) and not (is_plain or numbers.amounts(texts)):
+            yield f"{value!r} was taken as {numbers.first(value)}, in its column's unit"
 
 
 def _measured(query: Query) -> list[str]:

@@ -76,7 +76,7 @@ class Finder:
             Mention(span, constant, tuple(dict.fromkeys(names)))
             for (span, constant), names in sources.items()
             if constant.kind in self.prefixes
-            and not (set(names) == {rules.SPAN} and (span, constant.kind) in listed)
+            and not (self.reader and rules.are_guesses(names) and (span, constant.kind) in listed)
             and not any(span[0] <= m < span[1] for m in marked)
             and not any(kind == constant.kind and phrases.cuts(span, whole) for whole, kind in read)
         ]
@@ -91,7 +91,10 @@ class Finder:
         if sense.source != "training" or sense.kind not in self.pointer.free_kinds:
             return False
         like = Leaf(sense.token, Role.ENTITY, sense.kind)
-        return self.formalism.constant(words.said(span), like).lower() != sense.token.lower()
+        spellings = words.said(span), words.said(span).replace("’", "'")
+        return sense.token.lower() not in (
+            self.formalism.constant(s, like).lower() for s in spellings
+        )
 
     def look_up(self, words: Words) -> Iterator[tuple[phrases.Extent, Constant, str]]:
         """Yields the lexicon's matches, except those inside a longer one for the same constant."""

@@ -199,7 +199,8 @@ class Linker:
 def _span(mention: Mention, words: Words) -> Span:
     """Returns the characters that say a value: without its quotes, and with its final marks."""
     (first, last), constant, sources = mention
-    is_quoted = rules.QUOTED in sources
+    is_quoted = rules.SPAN in sources and any(m.span == (first, last) for m in rules.quoted(words))
+    is_quoted |= rules.QUOTED in sources
     start, end = words.characters((first + is_quoted, last - is_quoted))
     end = len(words.text.rstrip()) if rules.SPAN_WITH_MARKS in sources else end
     return Span(constant.kind, words.text[start:end], start, end)

@@ -75,12 +75,15 @@ class SpanFinder:
 
     def matches(self, words: Words) -> Iterator[tuple[RuleUse, rules.Match]]:
         shapes = self.shapes(words) if self.openings else []
+        quotes = {match.span: match.value for match in rules.quoted(words)} if shapes else {}
         for use, is_free, longest, before, after, forms in self.openings:
             for start in range(len(shapes) - 2):
                 for end in range(start + 1, min(start + longest, len(shapes) - 2) + 1):
                     fits = shapes[start] in before or shapes[end + 1] in after
                     if fits and (is_free or CONTENT in (shapes[start + 1], shapes[end])):
                         texts = _texts(words, (start, end))
+                        if (start, end) in quotes:
+                            texts = {rules.SPAN: quotes[start, end]}
                         for form in filter(texts.__contains__, forms):
                             yield use, rules.Match((start, end), texts[form], use.rule, form)
 

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from data_pipeline.formalisms import Formalism, Leaf, Role
@@ -71,6 +71,11 @@ class RuleUse(NamedTuple):
         return Constant(self.kind, formalism.constant(CASES[self.case](value), like))
 
 
+def are_guesses(sources: Iterable[str]) -> bool:
+    """Returns whether only its novelty or its place speaks for a name."""
+    return all(source.startswith(NAME) for source in sources)
+
+
 def matches(
     words: Sequence[str],
     vocabulary: Container[str],
@@ -85,7 +90,7 @@ def matches(
     plain = list(_plain_values(words))
     yield from plain
     yield from _read(words, reader, plain) if reader else ()
-    yield from _quoted(words, exactly=bool(reader))
+    yield from quoted(words, exactly=bool(reader))
     names = list(_names(words, vocabulary))
     yield from _made_whole(names, words, vocabulary) if whole_names else names
 
@@ -134,7 +139,8 @@ def _numbers(words: Sequence[str], start: int) -> Iterator[Match]:
             yield Match((start, end), value, "number", form)
 
 
-def _quoted(words: Words, *, exactly: bool) -> Iterator[Match]:
+def quoted(words: Words, *, exactly: bool = True) -> Iterator[Match]:
+    """Yields the text within each pair of quotation marks."""
     start = 0
     while start < len(words):
         closing = _QUOTES.get(words[start])

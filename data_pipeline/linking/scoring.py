@@ -28,7 +28,7 @@ def features(words: Sequence[str], mentions: Sequence[Mention], pointer: SpanFin
     shapes = [_DIGIT.sub("0", key) for key in keys]
     ending, starting = collections.defaultdict(set), collections.defaultdict(set)
     for mention in mentions:
-        if not _is_guess(mention):
+        if not rules.are_guesses(mention.sources):
             starting[mention.span[0]].add(mention.constant.kind)
             ending[mention.span[1]].add(mention.constant.kind)
 
@@ -48,7 +48,7 @@ def features(words: Sequence[str], mentions: Sequence[Mention], pointer: SpanFin
             *(f"before {other}" for other in sorted(starting[end])),
         ]
         # A guess must earn its own trust in a context, not borrow that of known names.
-        label = f"{kind}?" if _is_guess(mention) else kind
+        label = f"{kind}?" if rules.are_guesses(mention.sources) else kind
         # Only the context tells whether a role wants cents or dollars.
         label += "".join(sorted(source.partition(rules.CONVERTED)[2] for source in sources))
         names = [f"={phrase}", f"{kind}|={phrase}|{token}", *sources]
@@ -65,7 +65,7 @@ def features(words: Sequence[str], mentions: Sequence[Mention], pointer: SpanFin
         named = tuple(s for s in mention.sources if s not in (rules.SPAN, rules.SPAN_WITH_MARKS))
         described[mention] = describe(mention._replace(sources=named)) if named else []
         # A known name is weighed as such, but known free text may be the start of a longer one.
-        is_open = _is_guess(mention) or mention.constant.kind in pointer.free_kinds
+        is_open = rules.are_guesses(mention.sources) or mention.constant.kind in pointer.free_kinds
         if rules.SPAN in mention.sources and is_open:
             described[mention] += _of_a_span(mention, words, places)
     return described
@@ -99,14 +99,10 @@ def _of_a_span(mention: Mention, words: Sequence[str], places: Sequence[str]) ->
     ]
 
 
-def _is_guess(mention: Mention) -> bool:
-    return all(source.startswith(rules.NAME) for source in mention.sources)
-
-
 def prior(mention: Mention) -> float:
     """Before any training, a match is likely an entity, and one long match beats two short ones."""
     start, end = mention.span
-    if not _is_guess(mention):
+    if not rules.are_guesses(mention.sources):
         return 3.0 * (end - start) - 1.0
     return end - start if rules.CAPITALISED_NAME in mention.sources else -2.0
 

@@ -4,12 +4,12 @@ import collections
 import dataclasses
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from data_pipeline import text
 from data_pipeline.formalisms import Leaf, Role, Tree, tree
-from data_pipeline.linking import phrases
+from data_pipeline.linking import phrases, rules
 from data_pipeline.linking.linker import Linker
 from data_pipeline.linking.values import Reader, clock
 from data_pipeline.linking.words import Words
@@ -17,6 +17,7 @@ from data_pipeline.linking.words import Words
 # What training does this often is a habit, and no slip.
 _HABIT = 0.25
 _ATOM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+_SCALED = re.compile(r".*\d(?:k|m|bn?)", re.IGNORECASE)
 
 
 class _Account(NamedTuple):
@@ -94,16 +95,24 @@ class Support:
         for span, value in [*self._values(words), *(linker.names(words) if linker else ())]:
             read[value].append(span)
         atoms = [(atom, i) for i, word in enumerate(words) for atom in _atoms(word)]
+        scaled = {
+            end for spans in read.values() for _, end in spans if _SCALED.fullmatch(words[end - 1])
+        }
         leaves = [leaf for leaf in tree.leaves(meaning) if leaf.role is not Role.VARIABLE]
         places = {
-            leaf: [*read.get(leaf.token, ()), *read.get(leaf.phrase, ()), *_spelled(leaf, atoms)]
+            leaf: [
+                *read.get(leaf.token, ()),
+                *read.get(leaf.phrase, ()),
+                *_spelled(leaf, atoms, scaled),
+            ]
             for leaf in leaves
             if leaf.role is Role.ENTITY and _atoms(leaf.phrase)
         }
         used = {i for spans in places.values() for span in spans for i in range(*span)}
         named = {atom for leaf in leaves if leaf not in places for atom in _atoms(leaf.token)}
         unused = {i for atom, i in atoms if atom not in named} - used
-        return _Account([*itertools.chain(*read.values()), *_names(words)], unused, places)
+        quotes = (match.span for match in rules.quoted(words))
+        return _Account([*itertools.chain(*read.values()), *_names(words), *quotes], unused, places)
 
     def _values(self, words: Words) -> Iterator[tuple[phrases.Extent, str]]:
         for span, forms in self.reader.find(words):
@@ -119,11 +128,16 @@ def _atoms(phrase: str) -> list[str]:
     return [*map(phrases.word_key, _ATOM.findall(re.sub(r"['’]s\b", "", phrase)))]
 
 
-def _spelled(leaf: Leaf, atoms: Sequence[tuple[str, int]]) -> Iterator[phrases.Extent]:
+def _spelled(
+    leaf: Leaf, atoms: Sequence[tuple[str, int]], scaled: Container[int]
+) -> Iterator[phrases.Extent]:
+    """The "5" of "5k" is not said. `scaled` has the positions just after such words."""
     name, said = _atoms(leaf.phrase), [atom for atom, _ in atoms]
     for start in range(len(atoms)):
         if said[start : start + len(name)] == name:
-            yield atoms[start][1], atoms[start + len(name) - 1][1] + 1
+            end = atoms[start + len(name) - 1][1] + 1
+            if not (end in scaled and name[-1][0].isdigit()):
+                yield atoms[start][1], end
 
 
 def _names(words: Sequence[str]) -> Iterator[phrases.Extent]:

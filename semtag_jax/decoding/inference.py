@@ -1,8 +1,9 @@
 """Applies trained models to any number of examples, with a bounded number of compiled shapes."""
 
 import functools
+import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import flax.linen as nn
@@ -21,6 +22,8 @@ WIDTHS = (16, 48, 160, MAX_WORDS)
 BATCH_SIZE = 32
 # Up to so many examples go through a model one by one, and more in full batches.
 SMALL_BATCH = 3
+# An example that needs a greater width never makes shorter ones wait in its batch.
+_SHARED_WIDTH = 48
 # A CPU is kept busy by so many hypotheses, and would only waste time on more that have ended.
 _HYPOTHESES_ON_A_CPU = 40
 
@@ -93,19 +96,28 @@ def batched(
     lengths = [
         max(len(v) for row in rows for v in row.values()) for rows in zip(*inputs, strict=True)
     ]
-    size = 1 if len(lengths) <= SMALL_BATCH else batch_size
-    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    needs = [next(width for width in widths if width >= length) for length in lengths]
     results: dict[int, PyTree] = {}
-    for start in range(0, len(order), size):
-        chunk = order[start : start + size]
-        width = next(width for width in widths if width >= lengths[chunk[-1]])
+    for chunk, size in _chunks(needs, lengths, batch_size):
+        width = needs[chunk[-1]]
         batches = (stack([r[i] for i in chunk], dict.fromkeys(r[0], width), size) for r in inputs)
         leaves, shape = jax.tree.flatten(function(*batches))
         each = (
             jax.tree.unflatten(shape, own) for own in zip(*map(np.asarray, leaves), strict=True)
         )
         results |= dict(zip(chunk, each, strict=False))
-    return [results[row] for row in range(len(order))]
+    return [results[row] for row in range(len(lengths))]
+
+
+def _chunks(
+    widths: Sequence[int], lengths: Sequence[int], batch_size: int
+) -> Iterator[tuple[list[int], int]]:
+    """Yields the rows of each batch, shortest first, and its size."""
+    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    for _, rows in itertools.groupby(order, lambda row: max(widths[row], _SHARED_WIDTH)):
+        group = list(rows)
+        size = 1 if len(group) <= SMALL_BATCH else batch_size
+        yield from ((group[start : start + size], size) for start in range(0, len(group), size))
 
 
 @functools.partial(jax.jit, static_argnums=0)

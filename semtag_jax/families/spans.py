@@ -202,7 +202,8 @@ class SpanFamily(OverPretrained):
         aligned = Aligned(pieces, found.part)
         frame = self.rows.catalogue.frame(aligned, keep_words=self.formalism.keeps_words)
         tokens = tuple(self.formalism.unframe(frame))
-        return Guess(tokens, found.log_prob, tags=aligned.tags(), spans=aligned.spans())
+        tags, gaps = aligned.tags(), tuple(self.rows.catalogue.gaps(frame))
+        return Guess(tokens, found.log_prob, tags=tags, spans=aligned.spans(), warnings=gaps)
 
     def _model(self, stage: str) -> spans.SpanParser:
         settings, catalogue = self.settings.parser, self.rows.catalogue

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from data_pipeline import text
+from data_pipeline.formalisms import Role, tree
 from semtag_jax.decoding import reranking
-from semtag_jax.parsing.parse import Candidate, Parse
+from semtag_jax.parsing.parse import Candidate
 from semtag_jax.parsing.wording import Wording
 
 
@@ -43,7 +44,8 @@ class Evidence(NamedTuple):
 # question on another topic, so it can hardly move that weight.
 PRIOR = Evidence(0.0, 1.0, -1.0, -2.5, -0.2, 0.0, 0.0, 1.0, -3.0)
 _PRIOR_DEVIATION = Evidence(1.0, 0.5, 1.0, 0.7, 0.5, 0.3, 0.3, 0.02, 0.7)
-_LEAST_BELIEF, _LEAST_DOUBT = 1e-30, 1e-3
+# However sure a parser is, other evidence must be able to outweigh it.
+_LEAST_BELIEF, _LEAST_DOUBT = 1e-30, 0.02
 
 
 @dataclasses.dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Calibration:
 
     def evidence(self, candidate: Candidate) -> Evidence:
         parse, words, tokens = candidate.parse, candidate.reading.words, candidate.tokens
-        odds, taken = self.wording.log_odds(words, tokens), _new_values(parse)
+        odds, taken = self.wording.log_odds(words, tokens), _new_values(candidate)
         return Evidence(
             always=1,
             belief=math.log(max(parse.confidence, _LEAST_BELIEF)),
@@ -88,10 +90,12 @@ class Calibration:
         return cls(Wording(fields["wording"]), Evidence(**fields["weights"]))
 
 
-def _new_values(parse: Parse) -> int:
-    """Counts the unknown words that are in a value. Unlike a meaning, `data` repeats no others."""
-    if not parse.unknown_words:
+def _new_values(candidate: Candidate) -> int:
+    """Counts the unknown words that are in a value, or that were copied as a symbol."""
+    if not (parse := candidate.parse).unknown_words:
         return 0
-    texts = str(parse.data or parse.meaning), *(span.text for span in parse.spans)
+    leaves = tree.leaves(candidate.tree) if candidate.tree else ()
+    texts = [leaf.token for leaf in leaves if leaf.role in (Role.ENTITY, Role.SYMBOL)]
+    texts += [span.text for span in parse.spans]
     values = set(map(text.folded, text.pieces(" ".join(texts))))
     return sum(values.issuperset(map(text.folded, text.pieces(w))) for w in parse.unknown_words)

@@ -41,6 +41,13 @@ def test_long_inputs_are_taken():
     assert decode([2], max_length=20, words=500) == [(2, True)]
 
 
+def test_a_long_example_does_not_widen_the_batch_of_short_ones():
+    rows = [{"words": np.ones(length, np.int32)} for length in (3, 300, 4, 5, 20)]
+    shapes = []
+    inference.batched(lambda batch: shapes.append(batch["words"].shape) or batch, rows)
+    assert shapes == [(32, 48), (1, 512)]
+
+
 class Scripted(nn.Module):
     """Its parameters are the probabilities of END, "(", ")" and "x" at each position."""
 

@@ -9,6 +9,7 @@ import hypothesis
 import pytest
 from hypothesis import strategies as st
 
+from data_pipeline.formalisms.frames import Frame, Value
 from semtag_jax import InputError, Parser, config, experiment
 
 README = (pathlib.Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
@@ -73,6 +74,12 @@ def test_spans_come_back_as_typed_beside_closed_and_nested_values(parser):
     assert [(s.role, s.text, s.start, s.end) for s in lamp.spans] == [("room", "Þórsmörk", 9, 17)]
     assert ring.data == call("ring", who=call("boss", of="Quincy"))
     assert empty.error
+
+
+def test_a_call_without_an_argument_that_it_always_has_gets_a_warning(parser):
+    gaps = parser.backend.family.rows.catalogue.gaps(Frame("remind", (("task", Value("nap")),)))
+    assert list(gaps) == ["remind has no time, which training always gives it"]
+    assert parser.parse(["remind me to nap at 3 pm"])[0].warnings == ()
 
 
 @hypothesis.settings(max_examples=40)

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from data_pipeline.batches import Instance
+from data_pipeline.formalisms import detect
 from data_pipeline.linking import Reading
 from data_pipeline.text import Span
 from semtag_jax import Parse, Parser
@@ -21,7 +22,8 @@ def candidate(question, meaning, confidence=0.95, **fields):
     words = tuple(question.split())
     unknown = tuple(word for word in words if word not in " ".join(PAIRS).split())
     parse = Parse(meaning, words, confidence=confidence, unknown_words=unknown, **fields)
-    return Candidate(parse, reading=Reading(words, words, {}, 0.0), tokens=meaning.split())
+    reading, parsed = Reading(words, words, {}, 0.0), detect([meaning]).parse(meaning)
+    return Candidate(parse, reading=reading, tokens=meaning.split(), tree=parsed)
 
 
 def test_a_word_is_explained_by_the_symbol_that_says_it():
@@ -48,9 +50,9 @@ def test_an_unknown_word_counts_apart_if_the_meaning_takes_it_as_a_value():
     counts = [
         CALIBRATION.evidence(candidate("boats Skua", meaning, **fields))
         for meaning, fields in [
-            ("BOAT 'skua'", {}),
+            ('BOAT "skua"', {}),
             ("BOAT 7", {"spans": (Span("name", "Skua", 6, 10),)}),
-            ("[BOAT boats Skua ]", {"data": {"name": "BOAT"}}),
+            ("[IN:BOAT boats Skua ]", {}),
         ]
     ]
     assert [(each.new_values, each.unknown) for each in counts] == [(1, 0), (1, 0), (0, 1)]

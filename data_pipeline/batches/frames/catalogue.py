@@ -13,6 +13,8 @@ from data_pipeline.batches.frames.parts import Aligned, Part, Slot, said
 from data_pipeline.formalisms.frames import WORDS, Frame, Value
 from data_pipeline.linking.values import Reader
 
+_MANY_FRAMES = 10
+
 
 @dataclasses.dataclass(frozen=True)
 class Signature:
@@ -23,12 +25,14 @@ class Signature:
         constants: Those that do not.
         roles: The usual order of the roles.
         is_root: Whether it can be a whole meaning.
+        required: The roles that its many training frames all fill.
     """
 
     slots: Sequence[Slot]
     constants: Sequence[Slot]
     roles: Sequence[str]
     is_root: bool
+    required: Sequence[str] = ()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -64,6 +68,7 @@ class Catalogue:
                 sorted({slot for part in parts[label] for slot in part.constants}),
                 _order(frames[label]),
                 label in roots,
+                _required(frames[label]),
             )
             for label in sorted(parts)
         }
@@ -118,6 +123,13 @@ class Catalogue:
 
         return frame(aligned.root)
 
+    def gaps(self, root: Frame) -> Iterator[str]:
+        """Yields a warning for each required role that is not filled."""
+        for label, arguments in root.walk():
+            for role in self.signatures[label].required:
+                if role not in dict(arguments):
+                    yield f"{label or 'the meaning'} has no {role}, which training always gives it"
+
 
 def _with_words(whole: Part) -> Iterator[Part]:
     words, place = Slot(WORDS, "span", "typed", "string"), whole.start
@@ -126,6 +138,11 @@ def _with_words(whole: Part) -> Iterator[Part]:
         place = part.end
     if place < whole.end:
         yield Part(words, place, whole.end)
+
+
+def _required(frames: Sequence[Frame]) -> list[str]:
+    always = set.intersection(*({role for role, _ in frame.arguments} for frame in frames))
+    return sorted(always - {WORDS}) if len(frames) >= _MANY_FRAMES else []
 
 
 def _order(frames: Sequence[Frame]) -> list[str]:

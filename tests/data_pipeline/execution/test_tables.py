@@ -77,6 +77,12 @@ def test_amounts_in_several_units_get_a_warning():
     assert "alphabetical order" in warning
 
 
+@pytest.mark.parametrize(("value", "count"), [("100", 0), ("100 cm", 0), ("1 m", 1), ("2k", 1)])
+def test_a_value_in_another_unit_than_its_column_gets_a_warning(value, count):
+    table = Table(["A"], [["95 cm"], ["120 cm"]])
+    assert len(TableExecutor().run(query('"A"', f"\"A\" > '{value}'"), table).warnings) == count
+
+
 def test_a_count_of_no_rows_finds_none():
     assert finds_rows(query('COUNT("Moon")', '"Radius" > 900'), TABLE)
     assert not finds_rows(query('COUNT("Moon")', '"Radius" > 9000'), TABLE)

@@ -53,6 +53,19 @@ def test_a_new_value_is_pointed_at_exactly_as_typed(notes, saying, task):
         assert reading.constants[token] == preprocessor.formalism.constant(span.text, like)
 
 
+@pytest.mark.parametrize(
+    ("said", "name"),
+    [('"Bo Quill"', "'Bo Quill'"), ("“Zed Vane”", "'Zed Vane'"), ("Jun O’Hara", "'Jun O''Hara'")],
+)
+def test_a_name_loses_its_quotes_and_keeps_its_known_spelling(prepare, said, name):
+    names = ["Bo Quill", "Jun O'Hara", "Ada Lund", "Eli Roth", "Mia Sand", "Kai Berg"]
+    query = "SELECT city FROM guest WHERE name = '{}'".format
+    rows = [(f"where does {n} live", query(n.replace("'", "''"))) for n in names]
+    reading = prepare(rows).readings(f"where does {said} live")[0]
+    assert list(reading.constants.values()) == [name]
+    assert [span.text for span in reading.spans.values()] == [said.strip('"“”')]
+
+
 def test_a_value_that_is_not_spoken_stays_with_the_parser(notes):
     preprocessor, rows = notes
     assert any("normal" in token for token in preprocessor.instance(Example(*rows[1])).tokens)

@@ -58,6 +58,17 @@ def test_part_of_an_amount_does_not_pass_for_it(doubts):
     assert doubts("sales over 3 million", "total > 3") == ['the meaning does not use "3 million"']
 
 
+def test_a_number_without_its_scale_is_doubted(doubts):
+    assert "the question does not say the value 5" in doubts("sales over $5k", "total > 5")
+    assert doubts("sales over $5k", "total > 5000") == []
+
+
+def test_quoted_text_that_is_dropped_is_named(doubts):
+    assert doubts('sales over 40 "on hold"', "total > 40") == [
+        'the meaning does not use ""on hold""'
+    ]
+
+
 def test_a_date_that_can_be_read_in_two_ways_is_flagged(doubts):
     (doubt,) = doubts("sales after 03/04/2031", "day > '2031-03-04'")
     assert doubt.startswith('"03/04/2031" may have its day or its month first')
