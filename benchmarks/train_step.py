@@ -8,10 +8,8 @@ padded to its bucket's shape, as in training.
 
 import dataclasses
 import math
-import os
 import pathlib
 import statistics
-import subprocess
 import sys
 import tempfile
 import warnings
@@ -24,14 +22,13 @@ import jax.extend
 import numpy as np
 import torch
 
-from benchmarks import recording, torch_models
+from benchmarks import recording, torch_models, whole_run
 from benchmarks.torch_models import DEVICE, seconds
 from data_pipeline.batches import PAD, Arrays, Instance, Vocabularies
 from data_pipeline.corpora.dataset import Dataset
 from semtag_jax import config, runtime
 from semtag_jax.config.automatic import complete
 from semtag_jax.families import Lessons, Seq2SeqFamily, tagging
-from semtag_jax.run_folder import RunFolder
 from semtag_jax.training import Task, devices, loaders, update
 
 # The presets, the stage, and the PyTorch model of each measurement.
@@ -137,19 +134,6 @@ def with_linked_tags(instance: Instance) -> Instance:
     return dataclasses.replace(instance, tags=tags)
 
 
-def whole_run() -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "run.py", "--config=configs/atis_lambda.py", "--workdir", folder]
-        environment = {**os.environ, "SEMTAG_CACHE": f"{folder}/cache"}
-        elapsed = recording.seconds(lambda: subprocess.run(command, env=environment, check=True))
-        record = RunFolder(pathlib.Path(folder)).read("record.json")
-    return {
-        "seconds": elapsed,
-        "peak_memory_gb": record["peak_memory_gb"],
-        "exact_match": record["metrics"]["test"]["exact_match"],
-    }
-
-
 def main() -> None:
     arguments = recording.arguments(__doc__)
     arguments.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
@@ -194,7 +178,8 @@ def main() -> None:
         "cases": results,
     }
     if options.whole_run:
-        details["whole_run"] = whole_run()
+        with tempfile.TemporaryDirectory() as folder:
+            details["whole_run"] = whole_run.run(whole_run.ROOT, pathlib.Path(folder))
         print(f"Whole run: {details['whole_run']}")
     recording.finish(options, summary, details)
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize
 
 from data_pipeline.formalisms import Tree, tree
 from data_pipeline.formalisms.graphs import Anchored, Graph, Vertex
@@ -106,6 +105,8 @@ def _odds(problems: Sequence[Problem], priors: Sequence[np.ndarray]) -> list[np.
 
 
 def _assigned(problem: Problem, odds: np.ndarray) -> Anchored:
+    from scipy import optimize  # Slow to import, and `predict` does without it.
+
     pair, vertices, free = problem
     places = [vertex.word for vertex in pair.graph.vertices]
     scores = np.hstack([odds, np.full((len(vertices), len(vertices)), np.log(_SILENCE))])
