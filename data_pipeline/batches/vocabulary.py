@@ -28,6 +28,10 @@ class Vocabulary:
     def _ids(self) -> dict[str, int]:
         return {entry: number for number, entry in enumerate(self.entries, RESERVED)}
 
+    @functools.cached_property
+    def _by_id(self) -> tuple[str | None, ...]:
+        return (*[None] * RESERVED, *self.entries)
+
     def __len__(self) -> int:
         return RESERVED + len(self.entries)
 
@@ -50,5 +54,6 @@ class Vocabulary:
 
     def decode(self, ids: Iterable[int], own: Sequence[str] = ()) -> list[str | None]:
         """Returns the entries, with None for an id that has none."""
-        entries = (*[None] * RESERVED, *self.entries, *own)
-        return [entries[number] if number < len(entries) else None for number in ids]
+        entries, count = self._by_id, len(self)
+        others = dict(enumerate(own, count))
+        return [entries[number] if number < count else others.get(number) for number in ids]

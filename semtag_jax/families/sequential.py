@@ -53,7 +53,7 @@ class Sequential(Family):
         )
         found = [
             [
-                Guess(self.vocabularies.written(h.ids, question), h.log_prob, h.finished)
+                Guess(self.vocabularies.written(h.ids.tolist(), question), h.log_prob, h.finished)
                 for h in hypotheses
             ]
             for question, hypotheses in zip(runs[0].questions, outputs, strict=True)

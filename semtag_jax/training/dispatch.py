@@ -1,10 +1,8 @@
 """Sends updates to the devices: one at a time, or many in one program."""
 
-import concurrent.futures
 import functools
 import itertools
 from collections.abc import Callable
-from typing import Any
 
 import jax
 import numpy as np
@@ -34,23 +32,9 @@ def updates(task: Task, settings: Settings, feed: Feed, steps: range) -> Advance
         return _many_at_once(step, feed, count)
     on_devices = jax.pmap(step, devices.AXIS, donate_argnums=0)
     batches = feed.batches(settings.data.loader, steps)
-
-    def advance(state: State, stretch: range) -> State:
-        if stretch.start == steps.start and jax.device_count() == 1:
-            _compile_together(on_devices, state, feed)
-        return functools.reduce(on_devices, itertools.islice(batches, len(stretch)), state)
-
-    return advance
-
-
-def _compile_together(on_devices: Any, state: State, feed: Feed) -> None:
-    """XLA compiles a program mostly on one core, so each bucket's gets a thread."""
-    rows = np.zeros(feed.weight.shape, np.int32)
-    batches = (loaders.gather(bucket, rows) | {"weight": feed.weight} for bucket in feed.buckets)
-    with concurrent.futures.ThreadPoolExecutor() as pool:
-        jobs = [pool.submit(on_devices.lower(state, batch).compile) for batch in batches]
-    for job in jobs:
-        job.result()
+    return lambda state, stretch: functools.reduce(
+        on_devices, itertools.islice(batches, len(stretch)), state
+    )
 
 
 def _many_at_once(step: Update, feed: Feed, count: int) -> Advance:
