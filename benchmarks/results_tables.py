@@ -253,10 +253,9 @@ def other_systems(cells: Cells) -> str:
 
 def speed() -> str:
     step, gpu = (read(f"speed/{name}.json") for name in ("train_step", "gpu_run"))
-    whole = "runs/atis_lambda-lstm-st-0.json", "cost/atis_lambda-lstm-st-1.json"
-    cpu = [r["seconds"] for r in (*map(read, whole), read("speed/whole_run.json")["whole_run"])]
+    cpu = read("speed/whole_run.json")["ours"]["seconds"]
     return (
-        f"The ATIS λ run takes {min(cpu):.0f} to {max(cpu):.0f} s on 2 CPU cores, and "
+        f"The ATIS λ run takes {cpu:.0f} s on 2 CPU cores, and "
         f"{gpu['seconds']:.0f} s on a GPU once compiled, with "
         "[XLA flags](docs/performance.md#on-a-gpu). On the CPU, an update of the "
         f"paper's parser is {step['speedup']['paper_parser']}× as fast as in PyTorch.\n"

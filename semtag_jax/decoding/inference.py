@@ -24,6 +24,8 @@ BATCH_SIZE = 32
 SMALL_BATCH = 3
 # An example that needs a greater width never makes shorter ones wait in its batch.
 _SHARED_WIDTH = 48
+# Examples that need a greater width than this go one by one.
+WIDEST_BATCH = 160
 # A CPU is kept busy by so many hypotheses, and would only waste time on more that have ended.
 _HYPOTHESES_ON_A_CPU = 40
 
@@ -114,9 +116,9 @@ def _chunks(
 ) -> Iterator[tuple[list[int], int]]:
     """Yields the rows of each batch, shortest first, and its size."""
     order = sorted(range(len(lengths)), key=lengths.__getitem__)
-    for _, rows in itertools.groupby(order, lambda row: max(widths[row], _SHARED_WIDTH)):
+    for width, rows in itertools.groupby(order, lambda row: max(widths[row], _SHARED_WIDTH)):
         group = list(rows)
-        size = 1 if len(group) <= SMALL_BATCH else batch_size
+        size = 1 if len(group) <= SMALL_BATCH or width > WIDEST_BATCH else batch_size
         yield from ((group[start : start + size], size) for start in range(0, len(group), size))
 
 

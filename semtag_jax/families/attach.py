@@ -28,7 +28,6 @@ from semtag_jax.models.attach import Attacher
 from semtag_jax.run_folder import VOCABULARIES, RunFolder
 from semtag_jax.training import Task
 
-_WIDTHS = (16, 32, 80, MAX_WORDS + 1)
 # The encoder reads a word as unknown if fewer than one pair in this many has it.
 _RARITY = 4000
 # The real pairs are repeated, so that the grafted ones are not many more than this times as many.
@@ -75,6 +74,7 @@ class AttachFamily(Family):
 
     name: ClassVar[str] = "attach"
     substitutes = True
+    lengths = (15, 31, 79, MAX_WORDS)
     unused_keys = (
         *("data.word_vectors", "parser.pretrained", "parser.encoder", "parser.decoder"),
         *("parser.copying", "parser.attention_supervision", "parser.label_smoothing"),
@@ -187,7 +187,7 @@ class AttachFamily(Family):
             functools.partial(attaching.search, models, settings.beam_size, params),
             [self._input(question.words) for question in questions],
             batch_size=settings.batch_size,
-            widths=_WIDTHS,
+            widths=[1 + length for length in self.lengths],
         )
         return [
             [self._guess(question, *found) for found in attaching.results(beam)]

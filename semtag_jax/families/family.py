@@ -26,6 +26,7 @@ from data_pipeline.text import Span
 from semtag_jax.config import DecodeSettings, Settings
 from semtag_jax.decoding.constraints import Automaton
 from semtag_jax.decoding.grammar import Grammar
+from semtag_jax.decoding.inference import WIDTHS
 from semtag_jax.models import Tagger
 from semtag_jax.run_folder import VOCABULARIES, RunFolder
 from semtag_jax.training import Task, update
@@ -95,6 +96,8 @@ class Family(abc.ABC):
     unused_keys: ClassVar[Sequence[str]] = ("data.word_vectors",)
     # Whether `parsing` makes the pairs of `augment.substitution_pairs` in its own way.
     substitutes: ClassVar[bool] = False
+    # The most words that each compiled shape of `search` holds.
+    lengths: ClassVar[Sequence[int]] = WIDTHS
 
     settings: Settings
     vocabularies: Vocabularies

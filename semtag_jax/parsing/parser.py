@@ -132,10 +132,11 @@ class Parser:
         Only a pretrained encoder, or a Transformer that writes over 128 tokens, compiles more.
         """
         beams = {max(self.settings.decode.beam_size, count + 1) for count in range(n_best)}
-        counts = 1, inference.SMALL_BATCH + 1
-        for beam, width, count in itertools.product(beams, inference.WIDTHS, counts):
-            reading = self.preprocessor.filler(self.vocabularies.words.entries[0], width)
-            self._search([reading] * count, beam)
+        for beam, length in itertools.product(beams, self.backend.family.lengths):
+            reading = self.preprocessor.filler(self.vocabularies.words.entries[0], length)
+            self._search([reading], beam)
+            if length <= inference.WIDEST_BATCH:
+                self._search([reading] * (inference.SMALL_BATCH + 1), beam)
 
     def candidates(
         self, questions: Sequence[str], table: _Tables = None, n_best: int = 1
