@@ -107,7 +107,7 @@ def _read(words: Words, reader: Reader, plain: Sequence[Match]) -> Iterator[Matc
                 yield Match(span, value, rule, "date", is_whole=True)
             elif not same:
                 yield Match(span, value, rule, form, is_whole=True)
-            elif rule != "number" and (same.span == span or rule == "number:fraction"):
+            elif same.span == span or rule == "number:fraction":
                 yield Match(span, value, rule, same.form, is_whole=True)
 
 

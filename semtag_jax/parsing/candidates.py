@@ -21,8 +21,8 @@ from semtag_jax.families.backend import Findings
 from semtag_jax.parsing.guide import Guide
 from semtag_jax.parsing.parse import Candidate, Parse
 
-# How much less likely a query is to be meant, if no row meets its conditions.
-_WITHOUT_ROWS = 0.1
+# How much less likely a query is if it finds no row, and for each warning that it has.
+_MISFIT = 0.1
 
 
 @dataclasses.dataclass(frozen=True)
@@ -113,7 +113,7 @@ class Judge:
                 places = np.argsort(-shares[:-1], kind="stable")
                 candidates = (valid[at].amended(confidence=float(shares[at])) for at in places)
         if self.settings.read_cells:
-            candidates = _by_their_rows(candidates, count)
+            return _by_their_rows(map(self._doubted, sorted(candidates, key=_doubt)), count)[:count]
         return list(map(self._doubted, itertools.islice(candidates, count)))
 
     def _doubted(self, candidate: Candidate) -> Candidate:
@@ -135,19 +135,28 @@ class Judge:
         return dataclasses.replace(first.parse, alternatives=tuple(each.parse for each in others))
 
 
+def _doubt(candidate: Candidate) -> float:
+    return -candidate.parse.confidence
+
+
 def _by_their_rows(candidates: Iterable[Candidate], count: int) -> list[Candidate]:
-    """Execution-guided decoding (Wang et al. 2018), with a penalty for finding no row."""
+    """Execution-guided decoding (Wang et al. 2018), with penalties in place of its filter.
+
+    The candidates come in order of confidence, and only those that may reach the first `count` run.
+    """
     weighed: list[Candidate] = []
     for candidate in candidates:
         parse, table = candidate.parse, candidate.reading.table
         if weighed[count - 1 :] and weighed[count - 1].parse.confidence >= parse.confidence:
             break
         try:
-            if parse.valid and table and table.rows and not tables.finds_rows(parse.meaning, table):
-                candidate = candidate.amended(confidence=_WITHOUT_ROWS * parse.confidence)
+            is_empty = bool(
+                parse.valid and table and table.rows and not tables.finds_rows(parse.meaning, table)
+            )
+            confidence = parse.confidence * _MISFIT ** (is_empty + len(parse.warnings))
         except MeaningError:
-            candidate = candidate.amended(confidence=0.0)
-        bisect.insort(weighed, candidate, key=lambda each: -each.parse.confidence)
+            confidence = 0.0
+        bisect.insort(weighed, candidate.amended(confidence=confidence), key=_doubt)
     return weighed
 
 

@@ -6,16 +6,19 @@ import pytest
 from data_pipeline.batches.encoding import Vocabularies
 from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.execution.sqlite import Schema
+from data_pipeline.files import Table
 from data_pipeline.files.example import Example
 from data_pipeline.formalisms import Sql, Tokens
 from data_pipeline.linking import Reading
 from data_pipeline.linking.utterances import Preprocessed
+from semtag_jax import Parse
 from semtag_jax.config.settings import DecodeSettings
 from semtag_jax.decoding.counts import CountModel
 from semtag_jax.families import Guess
 from semtag_jax.families.backend import Findings
-from semtag_jax.parsing.candidates import Judge
+from semtag_jax.parsing.candidates import Judge, _by_their_rows
 from semtag_jax.parsing.guide import Guide
+from semtag_jax.parsing.parse import Candidate
 
 RIGHT = "SELECT age FROM pet WHERE name = 'name0'"
 IGNORES_THE_NAME = "SELECT age FROM pet"
@@ -92,3 +95,21 @@ def test_confidences_leave_room_for_no_candidate_being_right():
     parse = best(RIGHT, IGNORES_THE_TAG)
     assert 0 < parse.alternatives[0].confidence < parse.confidence
     assert parse.confidence + parse.alternatives[0].confidence < 1
+
+
+def test_a_query_that_finds_rows_and_uses_every_name_comes_first():
+    table = Table(["Boat", "Port"], [["Gull", "Oban"]])
+
+    def found(where, confidence, *warnings):
+        meaning = f'SELECT "Boat" FROM "table"{where}'
+        parse = Parse(meaning, confidence=confidence, warnings=warnings)
+        return Candidate(parse, reading=Reading((), (), {}, 0.0, table=table))
+
+    beam = [
+        found(" WHERE \"Mast\" = 'Oban'", 0.3),
+        found("", 0.25, 'the meaning does not use "Oban"'),
+        found(" WHERE \"Boat\" = 'Oban'", 0.2),
+        found(" WHERE \"Port\" = 'Oban'", 0.1),
+    ]
+    order = [each.parse.meaning for each in _by_their_rows(beam, 4)]
+    assert order == [beam[place].parse.meaning for place in (3, 1, 2, 0)]

@@ -63,6 +63,11 @@ def test_a_number_keeps_its_sign_and_scale(prepare, said, value):
     assert constants(prepare(ACCOUNTS), f"accounts with a balance under {said}") == [value]
 
 
+def test_no_reading_cuts_a_number_in_two(prepare):
+    readings = prepare(ACCOUNTS).readings("accounts with a balance under three million")
+    assert {value for each in readings for value in each.constants.values()} == {"3000000"}
+
+
 def test_each_role_has_its_own_form(prepare):
     rows = [(f"gifts under ${n}", f"gifts(cents({n}00))") for n in (5, 12, 30, 8)]
     rows += [(f"the top {n} gifts", f"gifts(top({n}))") for n in (3, 7, 10, 4)]
