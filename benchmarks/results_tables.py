@@ -131,8 +131,8 @@ def with_count(values: list[float]) -> str:
     return mean_and_deviation(values) + f", n = {len(values)}" * bool(values)
 
 
-def score(records: list[dict[str, Any]]) -> str:
-    return with_count(shares(records, "exact_match"))
+def score(records: list[dict[str, Any]], side: str = "test") -> str:
+    return with_count(shares(records, "exact_match", side))
 
 
 def minutes(records: list[dict[str, Any]]) -> str:
@@ -176,30 +176,26 @@ def calls(cells: Cells) -> str:
     def recipe(name: str) -> str:
         return f"{100 * read(f'crf/{name}.json')['exact_match']:.1f}"
 
+    def row(title: str, english: list[dict[str, Any]], mixed: list[dict[str, Any]]) -> list[str]:
+        parts = (mean_and_deviation(shares(english, m)) for m in ("intent_accuracy", "slot_f1"))
+        return [title, score(english), score(mixed), *parts, minutes(english + mixed)]
+
     rows = [["", "English", "Hindi-English", "Intent accuracy", "Slot F1", "Minutes"]]
     rows.append(["The CRF recipe", recipe("top"), recipe("top_hinglish"), "–", "–", "–"])
     for title, presets in {"`top`": "lstm,best", "`top:minilm`": "minilm,best"}.items():
-        english, mixed = (cells.get((name, presets), []) for name in ("top", "top_hinglish"))
-        parts = (mean_and_deviation(shares(english, m)) for m in ("intent_accuracy", "slot_f1"))
-        rows.append([title, score(english), score(mixed), *parts, minutes(english + mixed)])
+        rows.append(row(title, *(cells.get((c, presets), []) for c in ("top", "top_hinglish"))))
     custom = read_cells("custom")
     for name, title in TOP_FILES.items():
-        records = custom.get((f"top_{name}", "lstm,best"), [])
-        parts = (mean_and_deviation(shares(records, m)) for m in ("intent_accuracy", "slot_f1"))
-        rows.append([f"`custom`, {title}", score(records), "–", *parts, minutes(records)])
+        rows.append(row(f"`custom`, {title}", custom.get((f"top_{name}", "lstm,best"), []), []))
     return markdown([*rows, ["The CRF recipe, on that tenth", recipe("top_tenth"), *"––––"]])
 
 
 def structure(cells: Cells) -> str:
     """Returns the scores on the splits that ask for new structures."""
-
-    def hardest(records: list[dict[str, Any]]) -> str:
-        return with_count(shares(records, "exact_match", "test_gen")) if records else "–"
-
     rows = [["", *STRUCTURAL.values()]]
     for presets in ("lstm,base", "lstm,st", "lstm,best", "attach,best"):
         cogs, *others = (cells.get((name, presets), []) for name in STRUCTURAL)
-        rows.append([f"`{presets}`", hardest(cogs), *map(score, others)])
+        rows.append([f"`{presets}`", score(cogs, "test_gen"), *map(score, others)])
     custom = read_cells("custom")
     own = (score(custom.get((f"{name}_files", "lstm,best"), [])) for name in STRUCTURAL)
     rows.append(["`custom`, on the files", *own])
@@ -222,7 +218,7 @@ def beyond(cells: Cells) -> str:
     rows = [["", "Our parser", "The paper's method"]]
     for title, (name, presets, side) in BEYOND.items():
         both = (cells.get((name, each), []) for each in (presets, "lstm,st"))
-        rows.append([title, *(with_count(shares(own, "exact_match", side)) for own in both)])
+        rows.append([title, *(score(own, side) for own in both)])
     return markdown(rows)
 
 

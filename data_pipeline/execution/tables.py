@@ -102,9 +102,11 @@ def _doubts(query: Query, table: Table, compared: Table) -> Iterator[str]:
                 "compared in alphabetical order"
             )
     for column, _, value in query.conditions:
-        texts = {value, *(str(row[_index(column, table)]) for row in table.rows)}
         is_plain = any(map(numbers.is_number, (value, numbers.with_point(value))))
-        if _is_real(column, compared) and not (is_plain or numbers.amounts(texts)):
+        if is_plain or not _is_real(column, compared):
+            continue
+        index = _index(column, table)
+        if not numbers.amounts({value, *(str(row[index]) for row in table.rows)}):
             yield f"{value!r} was taken as {numbers.first(value)}, in its column's unit"
 
 

@@ -113,7 +113,9 @@ class Judge:
                 places = np.argsort(-shares[:-1], kind="stable")
                 candidates = (valid[at].amended(confidence=float(shares[at])) for at in places)
         if self.settings.read_cells:
-            return _by_their_rows(map(self._doubted, sorted(candidates, key=_doubt)), count)[:count]
+            return _by_their_rows(map(self._doubted, sorted(candidates, key=_surest_first)), count)[
+                :count
+            ]
         return list(map(self._doubted, itertools.islice(candidates, count)))
 
     def _doubted(self, candidate: Candidate) -> Candidate:
@@ -135,7 +137,7 @@ class Judge:
         return dataclasses.replace(first.parse, alternatives=tuple(each.parse for each in others))
 
 
-def _doubt(candidate: Candidate) -> float:
+def _surest_first(candidate: Candidate) -> float:
     return -candidate.parse.confidence
 
 
@@ -156,7 +158,7 @@ def _by_their_rows(candidates: Iterable[Candidate], count: int) -> list[Candidat
             confidence = parse.confidence * _MISFIT ** (is_empty + len(parse.warnings))
         except MeaningError:
             confidence = 0.0
-        bisect.insort(weighed, candidate.amended(confidence=confidence), key=_doubt)
+        bisect.insort(weighed, candidate.amended(confidence=confidence), key=_surest_first)
     return weighed
 
 
