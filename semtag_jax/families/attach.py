@@ -109,7 +109,7 @@ class AttachFamily(Family):
         return reason if share >= _LEAST_FITTING else None
 
     @classmethod
-    def defaults(cls, pairs: int) -> dict[str, Any]:
+    def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
         is_small = pairs < _SMALL
         return {
             **dict.fromkeys(("parser.use_tags", "decode.constrained"), False),

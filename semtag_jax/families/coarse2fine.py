@@ -40,7 +40,7 @@ class Coarse2FineFamily(Sequential):
     vectors: np.ndarray | None = None
 
     @classmethod
-    def defaults(cls, pairs: int) -> dict[str, Any]:
+    def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
         return {
             **dict.fromkeys(("decode.constrained", "decode.rerank", "decode.count_model"), False),
             **{"parser.copying": False, "augment.substitution_pairs": 0},

@@ -108,7 +108,7 @@ class Family(abc.ABC):
         return None
 
     @classmethod
-    def defaults(cls, pairs: int) -> dict[str, Any]:
+    def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
         """Returns its own values for keys that were left open, given the number of pairs."""
         return {}
 

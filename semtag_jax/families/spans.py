@@ -72,22 +72,29 @@ class SpanFamily(OverPretrained):
         return reason if share >= _LEAST_ALIGNED else None
 
     @classmethod
-    def defaults(cls, pairs: int) -> dict[str, Any]:
-        steps = min(100 * math.ceil(0.5 * math.sqrt(pairs)), 20_000)
+    def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
+        steps = min(max(100 * math.ceil(0.5 * math.sqrt(pairs)), 600), 20_000)
+        # Layers that already fit the pairs would leave a pretrained encoder nothing to learn.
+        is_tuned = settings.parser.pretrained and settings.finetune.steps != 0
         return {
             **dict.fromkeys(("parser.use_tags", "parser.copying", "decode.rerank"), False),
             **dict.fromkeys(("decode.constrained", "decode.count_model"), False),
             "augment.substitution_pairs": 0,
             "augment.value_pairs": min(2 * pairs, 20_000),
-            "parser.steps": max(steps, 600),
+            "parser.steps": steps // 5 if is_tuned else steps,
             "parser.size": 192,
             "parser.buckets": 3,
             "parser.embedding_dropout": 0.3,
             "parser.word_dropout": 1.0,
             "parser.weight_decay": 0.1,
-            "finetune.steps": max(steps // 5, 200),
+            **dict.fromkeys(("finetune.steps", "finetune.eval_every"), steps // 3),
+            "finetune.buckets": 4,
+            "finetune.learning_rate": 2e-3,
+            "finetune.warmup_steps": 50,
+            "finetune.weight_decay": 0.1,
+            "finetune.word_dropout": 1.0,
             "finetune.pretrained_layers": -1,
-            "finetune.pretrained_learning_rate": 1e-4,
+            "finetune.pretrained_learning_rate": 2e-4,
             "decode.beam_size": 2,
             "decode.length_penalty": 0.0,
         }

@@ -91,7 +91,7 @@ def _completed(settings: Settings, data: Dataset, earlier: Settings | None) -> S
         dataclasses.replace(settings, data=data.settings),
         len(train),
         saved,
-        preferred=kind.defaults(len(train)) | {"parser.family": kind.name},
+        preferred=kind.defaults(settings, len(train)) | {"parser.family": kind.name},
         on_cpu=jax.default_backend() == "cpu",
     )
     validate(settings)
