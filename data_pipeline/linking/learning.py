@@ -78,7 +78,10 @@ def learn_linker(
     if kinds is None:
         finder = _without(finder, _better_unlinked(finder, _sample(golds, _MOST_PAIRS_FOR_RATES)))
     finder = _pointing(finder, _sample(golds, _MOST_PAIRS_FOR_RATES)) if spans else finder
-    weights = scoring.fit(list(_lessons(finder, _sample(golds, _MOST_PAIRS_FOR_WEIGHTS), unseen)))
+    pupil = dataclasses.replace(
+        finder, pointer=finder.pointer.forgetting({*word_counts} - familiar)
+    )
+    weights = scoring.fit(list(_lessons(pupil, _sample(golds, _MOST_PAIRS_FOR_WEIGHTS), unseen)))
     finder = dataclasses.replace(finder, vocabulary=frozenset(word_counts), whole_names=True)
     return Linker(finder, weights)
 
@@ -134,22 +137,29 @@ def _pointing(finder: Finder, pairs: Sequence[_Pair]) -> Finder:
 def _lessons(
     finder: Finder, pairs: Sequence[_Pair], unseen: set[Constant]
 ) -> Iterator[tuple[scoring.Described, Collection[Constant]]]:
-    """Spans are many, so only some pairs have them. Those come again, with new values."""
+    """Spans are many, so only some pairs have them. Those come again, as if their values were new.
+
+    The repeats teach where a value stands. Only the real pairs tell how often one is new.
+    """
     plain, spans, rng = dataclasses.replace(finder, pointer=SpanFinder()), 0, random.Random(0)
     opened = {opening.use.kind for opening in finder.pointer.openings}
-    named = {constant for _, gold in pairs for constant in gold if constant.kind in opened}
+    named = {c: leaf for _, gold in pairs for c, leaf in gold.items() if c.kind in opened}
+    keys = {key for leaf in named.values() for key in phrases.phrase_key(leaf.phrase).split()}
+    known = finder.vocabulary - (keys - finder.pointer.carriers)
+    forgetful, unknown = dataclasses.replace(finder, vocabulary=known), set(named)
     for words, gold in rng.sample(pairs, len(pairs)) if opened else pairs:
         own = finder if spans < _MOST_SPANS_FOR_WEIGHTS else plain
-        pointed = gold.keys() & named if own is finder else set()
-        versions = [(words, set(gold), gold.keys() & unseen - pointed)]
-        versions += [(words, set(gold), named)] if pointed else []
+        spans += len(mentions := own.mentions(words, unseen))
+        yield scoring.features(words, mentions, own.pointer), gold
+        is_repeated = own is finder and gold.keys() & named
+        repeats = [(forgetful, words, set(gold), unknown)] if is_repeated else []
         if rng.random() < _MOST_LENGTHENED / len(pairs) and (
             longer := own.pointer.lengthened(words, gold, own.formalism, rng)
         ):
-            versions.append((*longer, unseen))
-        for said, constants, new in versions:
-            spans += len(mentions := own.mentions(said, new))
-            yield scoring.features(said, mentions, own.pointer), constants
+            repeats.append((own, *longer, unseen))
+        for reader, said, constants, new in repeats:
+            spans += len(mentions := reader.mentions(said, new))
+            yield scoring.made_up(scoring.features(said, mentions, own.pointer)), constants
 
 
 def _gold(

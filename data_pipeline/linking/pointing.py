@@ -5,7 +5,7 @@ import dataclasses
 import functools
 import random
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple, Self
 
 from data_pipeline import text
@@ -60,9 +60,12 @@ class SpanFinder:
                     within.update(range(*span))
             inside.update(keys[position] for position in within)
             outside.update(key for position, key in enumerate(keys) if position not in within)
-        pointer = cls((), frozenset(key for key, n in outside.items() if n > 1 + inside[key] / 4))
+        pointer = cls((), frozenset(key for key, n in outside.items() if n > inside[key] / 4))
         found = (pointer._opening(spoken[kind], counts[kind], formalism) for kind in sorted(spoken))
         return dataclasses.replace(pointer, openings=tuple(filter(None, found)))
+
+    def forgetting(self, keys: Collection[str]) -> Self:
+        return dataclasses.replace(self, carriers=self.carriers.difference(keys))
 
     def shapes(self, words: Sequence[str]) -> list[str]:
         """Returns each word as the features of a span see it, between a start and an end mark."""

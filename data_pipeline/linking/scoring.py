@@ -17,6 +17,7 @@ _WINDOW = 4
 _EPOCHS = 3
 _LEARNING_RATE = 0.5
 _LEAST_GRADIENT = 0.01  # Skipping smaller ones keeps the weights few and the fitting quick.
+_MARKS = 3  # A feature that is repeated learns faster.
 _DIGIT = re.compile(r"\d")
 # Before any training, a span is likelier if it takes in all of a run of content words and no more.
 _FIRST_WEIGHTS = {"span": -1.0, "has content": 1.0, "has carrier": -0.5, "cuts content": -2.0}
@@ -65,8 +66,8 @@ def features(words: Sequence[str], mentions: Sequence[Mention], pointer: SpanFin
         named = tuple(s for s in mention.sources if s not in (rules.SPAN, rules.SPAN_WITH_MARKS))
         described[mention] = describe(mention._replace(sources=named)) if named else []
         # A known name is weighed as such, but known free text may be the start of a longer one.
-        is_open = rules.are_guesses(mention.sources) or mention.constant.kind in pointer.free_kinds
-        if rules.SPAN in mention.sources and is_open:
+        is_text = rules.SPAN in mention.sources and mention.constant.kind in pointer.free_kinds
+        if (is_text or rules.are_guesses(mention.sources)) and mention.span[1] < len(places) - 1:
             described[mention] += _of_a_span(mention, words, places)
     return described
 
@@ -76,13 +77,16 @@ def _of_a_span(mention: Mention, words: Sequence[str], places: Sequence[str]) ->
     (start, end), (kind, _), sources = mention
     left, inside, right = places[start::-1], places[start + 1 : end + 1], places[end + 1 :]
     capitals = "".join("X" if words[i][0].isupper() else "x" for i in (start, end - 1))
-    own = [
+    around = [
         *sources,
         f"<{left[0]}",
         f">{right[0]}",
         f"<{' '.join(left[:2])}",
         f">{' '.join(right[:2])}",
         f"<{left[0]} >{right[0]}",
+    ]
+    own = [
+        *around,
         f"[{inside[0]}",
         f"]{inside[-1]}",
         f"case {capitals if start else '^'}",
@@ -96,7 +100,14 @@ def _of_a_span(mention: Mention, words: Sequence[str], places: Sequence[str]) ->
         *("has content" if word == CONTENT else "has carrier" for word in inside),
         *["cuts content"] * ((left[0] == CONTENT) + (right[0] == CONTENT)),
         *(f"{kind}*|{name}" for name in own),
+        *(f"*|{name}" for name in around),
     ]
+
+
+def made_up(described: Described) -> Described:
+    """Marks the guesses of an invented lesson, so that the mark takes up their greater share."""
+    guesses = (mention for mention in described if rules.are_guesses(mention.sources))
+    return described | {m: described[m] + [f"{m.constant.kind} made up"] * _MARKS for m in guesses}
 
 
 def prior(mention: Mention) -> float:

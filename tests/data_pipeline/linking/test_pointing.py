@@ -66,6 +66,18 @@ def test_a_name_loses_its_quotes_and_keeps_its_known_spelling(prepare, said, nam
     assert [span.text for span in reading.spans.values()] == [said.strip('"“”')]
 
 
+def test_a_word_that_training_has_once_outside_a_value_is_no_name(prepare):
+    rows = [
+        (f"{verb} the {name} ferry", f"ferry(portid('{name.lower()}'))")
+        for verb, name in itertools.product(["show", "find", "list"], PLACES)
+    ]
+    preprocessor = prepare([*rows, ("show the last ferry", "last(ferry(all))")])
+    assert not preprocessor.readings("find the last ferry")[0].constants
+    assert list(preprocessor.readings("find the mallaig ferry")[0].constants.values()) == [
+        "'mallaig'"
+    ]
+
+
 def test_a_value_that_is_not_spoken_stays_with_the_parser(notes):
     preprocessor, rows = notes
     assert any("normal" in token for token in preprocessor.instance(Example(*rows[1])).tokens)
