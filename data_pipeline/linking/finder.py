@@ -52,6 +52,10 @@ class Finder:
         return max((key.count(" ") + 1 for key in self.lexicon), default=0)
 
     @functools.cached_property
+    def _uses(self) -> dict[str, list[RuleUse]]:
+        return {rule: [u for u in self.rule_uses if u.rule == rule] for rule, *_ in self.rule_uses}
+
+    @functools.cached_property
     def _markers(self) -> set[str]:
         return markers.series(self.prefixes.values())
 
@@ -62,29 +66,34 @@ class Finder:
         """
         sources: dict[tuple[phrases.Extent, Constant], list[str]] = collections.defaultdict(list)
         words, read = Words(words), set()
-        for use, match in self._matches(words):
-            sources[match.span, use.constant(match.value, self.formalism)] += match.sources
-            read |= {(match.span, use.kind)} if match.is_whole else set()
+        marked = [position for position, word in enumerate(words) if word in self._markers]
+
+        def is_clear(span: phrases.Extent) -> bool:
+            return not any(span[0] <= position < span[1] for position in marked)
+
+        for uses, match in self._matches(words):
+            if match.is_whole:
+                read |= {(match.span, use.kind) for use in uses}
+            for use in uses if is_clear(match.span) else ():
+                sources[match.span, use.constant(match.value, self.formalism)] += match.sources
         hidden = {constant for _, constant in sources if constant in unseen}
         listed = set()
         for span, constant, source in self.look_up(words):
-            if source == "entry" or constant not in hidden:
+            if is_clear(span) and (source == "entry" or constant not in hidden):
                 sources[span, constant] += [source]
                 listed.add((span, constant.kind))
-        marked = [position for position, word in enumerate(words) if word in self._markers]
         return [
             Mention(span, constant, tuple(dict.fromkeys(names)))
             for (span, constant), names in sources.items()
             if constant.kind in self.prefixes
             and not (self.reader and rules.are_guesses(names) and (span, constant.kind) in listed)
-            and not any(span[0] <= m < span[1] for m in marked)
             and not any(kind == constant.kind and phrases.cuts(span, whole) for whole, kind in read)
         ]
 
-    def _matches(self, words: Words) -> Iterator[tuple[RuleUse, rules.Match]]:
+    def _matches(self, words: Words) -> Iterator[tuple[Sequence[RuleUse], rules.Match]]:
         for match in rules.matches(words, self.vocabulary, self.whole_names, self.reader):
-            yield from ((use, match) for use in self.rule_uses if use.rule == match.rule)
-        yield from self.pointer.matches(words)
+            yield self._uses.get(match.rule, ()), match
+        yield from (((use,), match) for use, match in self.pointer.matches(words))
 
     def _is_reworded(self, words: Words, span: phrases.Extent, sense: Sense) -> bool:
         """Free text that training has in other words, such as a plural, is other text."""

@@ -21,7 +21,7 @@ from semtag_jax.decoding.search import CHECKS, Beams, beam_search
 WIDTHS = (16, 48, 160, MAX_WORDS)
 BATCH_SIZE = 32
 # Up to so many examples go through a model one by one, and more in full batches.
-SMALL_BATCH = 3
+SMALL_BATCH = 4
 # An example that needs a greater width never makes shorter ones wait in its batch.
 _SHARED_WIDTH = 48
 # Examples that need a greater width than this go one by one.

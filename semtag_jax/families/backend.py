@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
@@ -26,11 +27,11 @@ class Findings(NamedTuple):
 
 
 @contextlib.contextmanager
-def fitting() -> Iterator[None]:
+def fitting(*symptoms: type[Exception]) -> Iterator[None]:
     """Explains a misfit that loading cannot see: format 1 does not list the weights' shapes."""
     try:
         yield
-    except flax.errors.FlaxError as error:
+    except (flax.errors.FlaxError, *symptoms) as error:
         raise DamagedError(
             f"the run's weights do not fit its config.json and {VOCABULARIES}, so one of them is "
             "another run's. Copy the folder again, or repeat its training command."
@@ -65,10 +66,14 @@ class Backend:
         runs, opinions = [], []
         for run in (self, *self.ensemble):
             scores = tagging.log_probs(run.family, run.tagger, questions, settings.batch_size)
-            runs.append(
-                Searcher(run.family, run.parser, tagging.tagged(run.family, questions, scores))
-            )
+            tagged = tagging.tagged(run.family, questions, scores)
+            runs.append(Searcher(run.family, run._for_search, tagged))
             opinions += [] if scores is None else [scores]
         means = [np.exp(each).mean(axis=0) for each in zip(*opinions, strict=True)]
         guesses = self.family.search(runs, settings, rules) if questions else []
         return list(map(Findings, means or [None] * len(questions), guesses))
+
+    @functools.cached_property
+    def _for_search(self) -> PyTree:
+        with fitting(KeyError, ValueError):
+            return self.family.for_search(self.parser)

@@ -153,6 +153,11 @@ class Family(abc.ABC):
         words, tags = self.vocabularies.words, self.vocabularies.symbols
         return Tagger(len(words), len(tags), settings.size, settings.layers, settings.dropout)
 
+    @property
+    def searches_greedily(self) -> bool:
+        """Whether a beam of 1 finds any guess whose probability is over a half."""
+        return False
+
     @abc.abstractmethod
     def parsing(self, lessons: Lessons, stage: str = "parser") -> Task:
         """Returns the parser's task, on the schedule of a section of the settings."""
@@ -170,6 +175,10 @@ class Family(abc.ABC):
         `runs` are this family's own, and then any others of an ensemble. `rules` are what `grammar`
         returned, if the search is to obey it.
         """
+
+    def for_search(self, params: PyTree) -> PyTree:
+        """Returns the trained parameters, with whatever `search` can have worked out once."""
+        return params
 
     def grammar(self, train: Sequence[Instance], preprocessor: Preprocessor) -> Grammar | None:
         """Returns the rules of `decode.constrained`, if the search can obey any."""

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 import flax.linen as nn
+import jax
+from jaxtyping import PyTree
 
 from data_pipeline.batches import Arrays, Instance, Preprocessor
 from data_pipeline.formalisms import tree
@@ -20,6 +22,7 @@ from semtag_jax.models import (
     TransformerDecoder,
     TransformerEncoder,
 )
+from semtag_jax.models.lstm import PROJECTED
 from semtag_jax.training import Task
 
 
@@ -37,6 +40,13 @@ class Seq2SeqFamily(OverPretrained, Sequential):
     def parsing(self, lessons: Lessons, stage: str = "parser") -> Task:
         states = self._training_states((i.words for part in lessons[:3] for i in part), stage)
         return self._parsing(lessons, stage, self._model(stage), lambda i: states[i.words])
+
+    def for_search(self, params: PyTree) -> PyTree:
+        if self.settings.parser.decoder != "lstm":
+            return params
+        own = params["params"]
+        tables = {"decoder": LSTMDecoder.projected(own["decoder"], own["tokens"])}
+        return {**params, PROJECTED: jax.device_put(tables)}
 
     def grammar(self, train: Sequence[Instance], preprocessor: Preprocessor) -> Grammar:
         variables = {

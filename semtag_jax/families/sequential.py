@@ -30,6 +30,14 @@ class Sequential(Family):
     def model(self) -> nn.Module:
         """The parser, with the methods of `Seq2Seq`."""
 
+    @property
+    def searches_greedily(self) -> bool:
+        return not self._joins_meanings
+
+    @property
+    def _joins_meanings(self) -> bool:
+        return "concat" in self.settings.augment.recombination
+
     def inputs(self, instances: Sequence[Instance]) -> list[Arrays]:
         """Returns what `model` reads of each tagged instance."""
         return list(map(self.vocabularies.parser_input, instances))
@@ -58,9 +66,7 @@ class Sequential(Family):
             ]
             for question, hypotheses in zip(runs[0].questions, outputs, strict=True)
         ]
-        return (
-            list(map(single, found)) if "concat" in self.settings.augment.recombination else found
-        )
+        return list(map(single, found)) if self._joins_meanings else found
 
     def attention(self, params: PyTree, instances: Sequence[Instance]) -> tuple[np.ndarray, PyTree]:
         rows = map(self.vocabularies.parser_row, instances)

@@ -20,6 +20,9 @@ from semtag_jax.models.layers import (
 )
 from semtag_jax.models.seq2seq import Encoding
 
+# The collection that may hold `LSTMDecoder.projected`, as "inputs".
+PROJECTED = "projected"
+
 
 class LSTMEncoder(nn.Module):
     """A BiLSTM of width `size`, both directions together."""
@@ -155,12 +158,19 @@ class LSTMDecoder(nn.Module):
         self, memory: _Memory, state: _State, previous: Lookup, position: Array
     ) -> tuple[Float[Array, "b d"], _State]:
         weights, masks = self._weights_and_masks(memory)
-        multiply, gates = _multiply(weights), self.input([previous])
+        multiply, table = _multiply(weights), self.get_variable(PROJECTED, "inputs")
+        gates = self.input([previous]) if table is None else table[previous.ids]
         if self.input_feeding:
             state, (output, _) = _feeding_step(multiply, masks, state, gates)
             return output, state
         state, hidden = _plain_step(multiply, None, state, gates)
         return _attend(multiply, masks, hidden)[0], state
+
+    @staticmethod
+    def projected(params: PyTree, embeddings: Array) -> PyTree:
+        """Returns what each token adds to the gates, so that a search need not work it out."""
+        layer = jax.device_get(params["input"])
+        return {"inputs": jax.device_get(embeddings) @ layer["kernel_0"] + layer["bias"]}
 
     def _weights_and_masks(self, memory: _Memory) -> tuple[PyTree, _Masks]:
         weights = {

@@ -94,5 +94,5 @@ class Seq2Seq(nn.Module):
         return Lookup(table * self.dropout(*table.shape), ids.T)
 
     def _logits(self, outputs: Array, source: Copies | None) -> Array:
-        logits = outputs @ self.tokens.T + self.bias
+        logits = jnp.einsum("...d,vd->...v", outputs, self.tokens) + self.bias
         return source.mix(logits, outputs) if source else logits

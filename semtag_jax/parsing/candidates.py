@@ -18,6 +18,7 @@ from semtag_jax.config import DecodeSettings
 from semtag_jax.decoding import counts, reranking
 from semtag_jax.families import Guess
 from semtag_jax.families.backend import Findings
+from semtag_jax.parsing import pruning
 from semtag_jax.parsing.guide import Guide
 from semtag_jax.parsing.parse import Candidate, Parse
 
@@ -47,8 +48,7 @@ class Judge:
         tags = untagged if tag_probs is None else vocabularies.best_tags(tag_probs, question)
 
         def score(guess: Guess) -> float:
-            length = len(guess.tokens) + 1
-            return (guess.log_prob + reading.log_prior) / length**self.settings.length_penalty
+            return pruning.score(reading, guess, self.settings)
 
         for guess in sorted(guesses, key=lambda guess: (not guess.finished, -score(guess))):
             tokens, log_prob = guess.tokens, guess.log_prob + reading.log_prior

@@ -17,7 +17,8 @@ from data_pipeline.linking import Reading
 from semtag_jax.config import Settings
 from semtag_jax.config.validation import validate_values
 from semtag_jax.decoding import constraints, inference
-from semtag_jax.families.backend import Backend
+from semtag_jax.families.backend import Backend, Findings
+from semtag_jax.parsing import pruning
 from semtag_jax.parsing.candidates import Judge, distinct
 from semtag_jax.parsing.guide import Guide
 from semtag_jax.parsing.parse import Candidate, Parse
@@ -111,7 +112,8 @@ class Parser:
             raise InputError(f"n_best must be at least 1, not {n_best}")
         executor = self.executor if answer else None
         tables = self._tables(table, len(questions))
-        parses = [self.chosen(found, n_best) for found in self._find(questions, tables, n_best)]
+        found = self._find(questions, tables, n_best, prune=n_best == 1 and self._may_prune)
+        parses = [self.chosen(candidates, n_best) for candidates in found]
         if not executor:
             return parses
         return [parse.answered(executor, own) for parse, own in zip(parses, tables, strict=True)]
@@ -132,6 +134,7 @@ class Parser:
         Only a pretrained encoder, or a Transformer that writes over 128 tokens, compiles more.
         """
         beams = {max(self.settings.decode.beam_size, count + 1) for count in range(n_best)}
+        beams |= {1} if self._may_prune else set()
         for beam, length in itertools.product(beams, self.backend.family.lengths):
             reading = self.preprocessor.filler(self.vocabularies.words.entries[0], length)
             self._search([reading], beam)
@@ -153,29 +156,47 @@ class Parser:
         return [None] * count if table is None else one_each(table, count)
 
     def _find(
-        self, questions: Sequence[str], tables: Sequence[Table | None], n_best: int
-    ) -> Iterator[Iterator[Candidate]]:
-        found: list[list[Iterable[Candidate]]] = [[] for _ in questions]
-        readings: list[tuple[int, Reading]] = []
-        for index, question in enumerate(questions):
+        self,
+        questions: Sequence[str],
+        tables: Sequence[Table | None],
+        n_best: int,
+        *,
+        prune: bool = False,
+    ) -> Iterator[Iterable[Candidate]]:
+        """With `prune`, only the first candidate of each question is sure to be there."""
+        judge, settings = self.judge, self.settings.decode
+        readings, errors = [], {}
+        for index, (question, table) in enumerate(zip(questions, tables, strict=True)):
             try:
                 if not isinstance(question, str):
                     raise InputError(f"a question is a string, not {type(question).__name__}")
-                own = self.preprocessor.readings(question, tables[index], self.vocabularies.words)
-                readings += [(index, reading) for reading in own]
+                readings.append(
+                    self.preprocessor.readings(question, table, self.vocabularies.words)
+                )
             except InputError as error:
-                found[index].append([Candidate(Parse(error=str(error)))])
-        searched = self._search([reading for _, reading in readings], n_best)
-        for (index, _), candidates in zip(readings, searched, strict=True):
-            found[index].append(candidates)
-        return map(distinct, found)
+                readings.append([])
+                errors[index] = [Candidate(Parse(error=str(error)))]
+        if prune:
+            searched = pruning.searched(readings, self._search, settings)
+        else:
+            found = iter(
+                self._search([*itertools.chain(*readings)], max(settings.beam_size, n_best))
+            )
+            searched = [[(reading, next(found)) for reading in own] for own in readings]
+        for index, own in enumerate(searched):
+            yield errors.get(index) or distinct(itertools.starmap(judge.candidates, own))
 
-    def _search(self, readings: Sequence[Reading], n_best: int) -> list[Iterator[Candidate]]:
-        settings = self.settings.decode
-        settings = dataclasses.replace(settings, beam_size=max(settings.beam_size, n_best))
+    @property
+    def _may_prune(self) -> bool:
+        """Whether the first parse is simply the one with the best score."""
+        decode = self.settings.decode
+        is_plain = decode.beam_size > 1 and not (decode.rerank or decode.read_cells)
+        return is_plain and self.backend.family.searches_greedily
+
+    def _search(self, readings: Sequence[Reading], beam_size: int) -> list[Findings]:
+        settings = dataclasses.replace(self.settings.decode, beam_size=beam_size)
         questions = list(map(self.preprocessor.question, readings))
-        findings = self.backend.search(questions, settings, self._rules)
-        return list(map(self.judge.candidates, readings, findings))
+        return self.backend.search(questions, settings, self._rules)
 
     def _language(self) -> tuple[object, ...]:
         parser = self.settings.parser

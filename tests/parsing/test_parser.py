@@ -66,9 +66,9 @@ def test_a_parse_below_the_threshold_has_no_meaning_and_a_reason(parser):
 
 def test_warmup_covers_every_smaller_n_best(parser, monkeypatch):
     beams = set()
-    monkeypatch.setattr(Parser, "_search", lambda _, readings, n_best: beams.add(n_best))
+    monkeypatch.setattr(Parser, "_search", lambda _, readings, size: beams.add(size))
     parser.with_settings({"decode.beam_size": 2}).warmup(n_best=4)
-    assert beams == {2, 3, 4}
+    assert beams == {1, 2, 3, 4}
 
 
 def test_the_n_best_are_distinct_and_in_order(parser):
