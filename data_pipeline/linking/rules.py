@@ -87,7 +87,7 @@ def matches(
     The linkers of format 1 have no reader, and join the words of a text in the usual way.
     """
     words = Words(words if reader else list(words))
-    plain = list(_plain_values(words))
+    plain = list(plain_values(words))
     yield from plain
     yield from _read(words, reader, plain) if reader else ()
     yield from quoted(words, exactly=bool(reader))
@@ -111,7 +111,8 @@ def _read(words: Words, reader: Reader, plain: Sequence[Match]) -> Iterator[Matc
                 yield Match(span, value, rule, same.form, is_whole=True)
 
 
-def _plain_values(words: Sequence[str]) -> Iterator[Match]:
+def plain_values(words: Sequence[str]) -> Iterator[Match]:
+    """Yields the numbers that need no `Reader`, and the times of day."""
     lowered = [word.lower().replace("’", "'") for word in words]
     for start, word in enumerate(lowered):
         if word.isalpha() and word not in _NUMBER_WORDS:

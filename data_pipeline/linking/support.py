@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import functools
 import itertools
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
@@ -117,22 +118,20 @@ class Support:
     def _values(self, words: Words) -> Iterator[tuple[phrases.Extent, str]]:
         for span, forms in self.reader.find(words):
             yield from ((span, value) for value in set(forms.values()))
-        lowered = [word.lower() for word in words]
-        for start in range(len(words)):
-            for end, hour, minute, _ in clock.times(lowered, start):
-                yield from (((start, end), write(hour, minute)) for write in clock.FORMS.values())
+        yield from ((m.span, m.value) for m in rules.plain_values(words) if m.rule in clock.FORMS)
 
 
-def _atoms(phrase: str) -> list[str]:
+@functools.lru_cache(maxsize=1 << 16)
+def _atoms(phrase: str) -> tuple[str, ...]:
     """Returns the runs of letters and the numbers, as the lexicon compares them."""
-    return [*map(phrases.word_key, _ATOM.findall(re.sub(r"['’]s\b", "", phrase)))]
+    return tuple(map(phrases.word_key, _ATOM.findall(re.sub(r"['’]s\b", "", phrase))))
 
 
 def _spelled(
     leaf: Leaf, atoms: Sequence[tuple[str, int]], scaled: Container[int]
 ) -> Iterator[phrases.Extent]:
     """The "5" of "5k" is not said. `scaled` has the positions just after such words."""
-    name, said = _atoms(leaf.phrase), [atom for atom, _ in atoms]
+    name, said = _atoms(leaf.phrase), tuple(atom for atom, _ in atoms)
     for start in range(len(atoms)):
         if said[start : start + len(name)] == name:
             end = atoms[start + len(name) - 1][1] + 1

@@ -52,8 +52,9 @@ class CountModel:
 
 def misfit(expected: Mapping[str, float], tokens: Sequence[str]) -> float:
     """Returns Σ_g |the count of g in `tokens` − its expected count|."""
-    counts = collections.Counter(_grams(tokens))
-    return sum(abs(counts[gram] - expected.get(gram, 0)) for gram in {**expected, **counts})
+    grams = _grams(tokens)
+    met = (min(n, expected.get(gram, 0)) for gram, n in collections.Counter(grams).items())
+    return len(grams) + sum(expected.values()) - 2 * sum(met)  # |a − b| = a + b − 2 min(a, b)
 
 
 def _grams(tokens: Sequence[str]) -> list[str]:

@@ -81,7 +81,7 @@ class SpanFamily(OverPretrained):
             **dict.fromkeys(("decode.constrained", "decode.count_model"), False),
             "augment.substitution_pairs": 0,
             "augment.value_pairs": min(2 * pairs, 20_000),
-            "parser.steps": steps // 5 if is_tuned else steps,
+            "parser.steps": max(steps // 5, 300) if is_tuned else steps,
             "parser.size": 192,
             "parser.buckets": 3,
             "parser.embedding_dropout": 0.3,
