@@ -18,6 +18,7 @@ from data_pipeline.linking.words import Words
 # What a word looks like to a span's features if training has it only inside values, or not at all.
 CONTENT = "?"
 _LEAST_SPOKEN = 0.3
+_NEARLY_ALL = 0.9
 # Values with more words than this on average are free text, and the others are names.
 _NAME_LENGTH = 1.5
 
@@ -34,6 +35,7 @@ class Opening(NamedTuple):
     before: Sequence[str]
     after: Sequence[str]
     forms: Sequence[str]
+    is_capitalised: bool = False
 
 
 @dataclasses.dataclass(frozen=True)
@@ -76,10 +78,14 @@ class SpanFinder:
     def free_kinds(self) -> set[str]:
         return {opening.use.kind for opening in self.openings if opening.is_free}
 
+    @functools.cached_property
+    def capitalised_kinds(self) -> set[str]:
+        return {opening.use.kind for opening in self.openings if opening.is_capitalised}
+
     def matches(self, words: Words) -> Iterator[tuple[RuleUse, rules.Match]]:
         shapes = self.shapes(words) if self.openings else []
         quotes = {match.span: match.value for match in rules.quoted(words)} if shapes else {}
-        for use, is_free, longest, before, after, forms in self.openings:
+        for use, is_free, longest, before, after, forms, _ in self.openings:
             for start in range(len(shapes) - 2):
                 for end in range(start + 1, min(start + longest, len(shapes) - 2) + 1):
                     fits = shapes[start] in before or shapes[end + 1] in after
@@ -124,7 +130,9 @@ class SpanFinder:
         longest = max(lengths) * (3 if is_free else 1) + 4
         has_marks = any(not text.without_final_marks([each.leaf.phrase[-1]]) for each in said)
         forms = [rules.SPAN, *[rules.SPAN_WITH_MARKS] * has_marks]
-        return Opening(use, is_free, longest, sorted(before), sorted(after), forms)
+        ends = [words[i] for words, (start, end), _ in said if start for i in (start, end - 1)]
+        is_capitalised = sum(word[0].isupper() for word in ends) > _NEARLY_ALL * len(ends)
+        return Opening(use, is_free, longest, sorted(before), sorted(after), forms, is_capitalised)
 
     def to_json(self) -> list[object]:
         return [self.openings, sorted(self.carriers)]

@@ -20,7 +20,14 @@ _LEAST_GRADIENT = 0.01  # Skipping smaller ones keeps the weights few and the fi
 _MARKS = 3  # A feature that is repeated learns faster.
 _DIGIT = re.compile(r"\d")
 # Before any training, a span is likelier if it takes in all of a run of content words and no more.
-_FIRST_WEIGHTS = {"span": -1.0, "has content": 1.0, "has carrier": -0.5, "cuts content": -2.0}
+_FIRST_WEIGHTS = {
+    "span": -1.0,
+    "has content": 1.0,
+    "has carrier": -0.5,
+    "cuts content": -2.0,
+    "lacks capitals": -2.0,
+    "mixes cases": -4.0,
+}
 
 
 def features(words: Sequence[str], mentions: Sequence[Mention], pointer: SpanFinder) -> Described:
@@ -69,7 +76,15 @@ def features(words: Sequence[str], mentions: Sequence[Mention], pointer: SpanFin
         is_text = rules.SPAN in mention.sources and mention.constant.kind in pointer.free_kinds
         if (is_text or rules.are_guesses(mention.sources)) and mention.span[1] < len(places) - 1:
             described[mention] += _of_a_span(mention, words, places)
+            if mention.constant.kind in pointer.capitalised_kinds:
+                described[mention] += _of_its_case(words[slice(*mention.span)])
     return described
+
+
+def _of_its_case(name: Sequence[str]) -> list[str]:
+    if not (name[0].islower() or name[-1].islower()):
+        return []
+    return ["lacks capitals", *["mixes cases"] * any(word[0].isupper() for word in name)]
 
 
 def _of_a_span(mention: Mention, words: Sequence[str], places: Sequence[str]) -> list[str]:

@@ -75,6 +75,7 @@ class DecodeSettings:
     length_penalty: float = 1.0
     max_length: int = 2048
     batch_size: int = 32
+    prune: bool = True
     constrained: bool = False
     rerank: bool = False
     count_model: bool = False

@@ -109,7 +109,7 @@ class Family(abc.ABC):
 
     @classmethod
     def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
-        """Returns its own values for keys that were left open, given the number of pairs."""
+        """Returns its own values for the keys that `settings` leave open, for so many pairs."""
         return {}
 
     @classmethod

@@ -18,12 +18,16 @@ from semtag_jax.config import DecodeSettings
 from semtag_jax.decoding import counts, reranking
 from semtag_jax.families import Guess
 from semtag_jax.families.backend import Findings
-from semtag_jax.parsing import pruning
 from semtag_jax.parsing.guide import Guide
 from semtag_jax.parsing.parse import Candidate, Parse
 
 # How much less likely a query is if it finds no row, and for each warning that it has.
 _MISFIT = 0.1
+
+
+def score(reading: Reading, guess: Guess, settings: DecodeSettings) -> float:
+    """Returns log p(meaning, reading) / length^α, where the length counts the end."""
+    return (guess.log_prob + reading.log_prior) / (len(guess.tokens) + 1) ** settings.length_penalty
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,10 +51,8 @@ class Judge:
         untagged = (None,) * len(reading.words)
         tags = untagged if tag_probs is None else vocabularies.best_tags(tag_probs, question)
 
-        def score(guess: Guess) -> float:
-            return pruning.score(reading, guess, self.settings)
-
-        for guess in sorted(guesses, key=lambda guess: (not guess.finished, -score(guess))):
+        scored = ((guess, score(reading, guess, self.settings)) for guess in guesses)
+        for guess, own in sorted(scored, key=lambda pair: (not pair[0].finished, -pair[1])):
             tokens, log_prob = guess.tokens, guess.log_prob + reading.log_prior
             meaning = self.preprocessor.write(tokens, reading.constants)
             unused = entities.difference(map(vocabularies.markers.get, tokens))
@@ -74,7 +76,7 @@ class Judge:
                 meaning=self.preprocessor.named(meaning),
                 words=reading.surface,
                 tags=guess.tags or tags,
-                score=score(guess),
+                score=own,
                 error=error,
                 truncated=not guess.finished,
                 unknown_words=unknown,

@@ -14,7 +14,7 @@ from data_pipeline.execution import Executor
 from data_pipeline.files import Table, paths
 from data_pipeline.files.table import one_each
 from data_pipeline.linking import Reading
-from semtag_jax.config import Settings
+from semtag_jax.config import DecodeSettings, Settings
 from semtag_jax.config.validation import validate_values
 from semtag_jax.decoding import constraints, inference
 from semtag_jax.families.backend import Backend, Findings
@@ -133,13 +133,13 @@ class Parser:
 
         Only a pretrained encoder, or a Transformer that writes over 128 tokens, compiles more.
         """
-        beams = {max(self.settings.decode.beam_size, count + 1) for count in range(n_best)}
-        beams |= {1} if self._may_prune else set()
-        for beam, length in itertools.product(beams, self.backend.family.lengths):
+        searches = {self._widened(count + 1) for count in range(n_best)}
+        searches |= {pruning.greedy(self.settings.decode)} if self._may_prune else set()
+        for settings, length in itertools.product(searches, self.backend.family.lengths):
             reading = self.preprocessor.filler(self.vocabularies.words.entries[0], length)
-            self._search([reading], beam)
+            self._search([reading], settings)
             if length <= inference.WIDEST_BATCH:
-                self._search([reading] * (inference.SMALL_BATCH + 1), beam)
+                self._search([reading] * (inference.SMALL_BATCH + 1), settings)
 
     def candidates(
         self, questions: Sequence[str], table: _Tables = None, n_best: int = 1
@@ -163,8 +163,8 @@ class Parser:
         *,
         prune: bool = False,
     ) -> Iterator[Iterable[Candidate]]:
-        """With `prune`, only the first candidate of each question is sure to be there."""
-        judge, settings = self.judge, self.settings.decode
+        """With `prune`, all but the first candidate of each question may be missing."""
+        judge, settings = self.judge, self._widened(n_best)
         readings, errors = [], {}
         for index, (question, table) in enumerate(zip(questions, tables, strict=True)):
             try:
@@ -179,9 +179,7 @@ class Parser:
         if prune:
             searched = pruning.searched(readings, self._search, settings)
         else:
-            found = iter(
-                self._search([*itertools.chain(*readings)], max(settings.beam_size, n_best))
-            )
+            found = iter(self._search([*itertools.chain(*readings)], settings))
             searched = [[(reading, next(found)) for reading in own] for own in readings]
         for index, own in enumerate(searched):
             yield errors.get(index) or distinct(itertools.starmap(judge.candidates, own))
@@ -191,10 +189,13 @@ class Parser:
         """Whether the first parse is simply the one with the best score."""
         decode = self.settings.decode
         is_plain = decode.beam_size > 1 and not (decode.rerank or decode.read_cells)
-        return is_plain and self.backend.family.searches_greedily
+        return decode.prune and is_plain and self.backend.family.searches_greedily
 
-    def _search(self, readings: Sequence[Reading], beam_size: int) -> list[Findings]:
-        settings = dataclasses.replace(self.settings.decode, beam_size=beam_size)
+    def _widened(self, n_best: int) -> DecodeSettings:
+        decode = self.settings.decode
+        return dataclasses.replace(decode, beam_size=max(decode.beam_size, n_best))
+
+    def _search(self, readings: Sequence[Reading], settings: DecodeSettings) -> list[Findings]:
         questions = list(map(self.preprocessor.question, readings))
         return self.backend.search(questions, settings, self._rules)
 

@@ -11,16 +11,17 @@ from collections.abc import Callable, Sequence
 from data_pipeline.linking import Reading
 from semtag_jax.config import DecodeSettings
 from semtag_jax.decoding.search import CHECKS
-from semtag_jax.families import Guess
 from semtag_jax.families.backend import Findings
+from semtag_jax.parsing.candidates import score
 
-# Maps readings and the size of a beam to what it finds for each.
-Search = Callable[[Sequence[Reading], int], list[Findings]]
+Search = Callable[[Sequence[Reading], DecodeSettings], list[Findings]]
 
 
-def score(reading: Reading, guess: Guess, settings: DecodeSettings) -> float:
-    """Returns log p(meaning, reading) / length^α, where the length counts the end."""
-    return (guess.log_prob + reading.log_prior) / (len(guess.tokens) + 1) ** settings.length_penalty
+def greedy(settings: DecodeSettings) -> DecodeSettings:
+    """Returns the settings of the first search. With no rival to stop it, a loop is cut short."""
+    return dataclasses.replace(
+        settings, beam_size=1, max_length=min(settings.max_length, CHECKS[0] - 1)
+    )
 
 
 @dataclasses.dataclass
@@ -39,12 +40,13 @@ def searched(
     leads = [list(map(_Lead, readings)) for readings in questions]
     for part in (slice(1), slice(1, None)):
         chosen = [lead for own in leads for lead in _open(own, part, settings)]
-        for lead, findings in zip(chosen, search([c.reading for c in chosen], 1), strict=True):
+        found = search([lead.reading for lead in chosen], greedy(settings))
+        for lead, findings in zip(chosen, found, strict=True):
             (guess,) = findings.guesses
             if guess.finished and guess.log_prob > math.log(0.5):
                 lead.findings, lead.unseen = findings, -math.expm1(guess.log_prob)
     chosen = [lead for own in leads for lead in _open(own, slice(None), settings)]
-    found = search([lead.reading for lead in chosen], settings.beam_size)
+    found = search([lead.reading for lead in chosen], settings)
     for lead, findings in zip(chosen, found, strict=True):
         lead.findings = findings
     return [[(lead.reading, lead.findings) for lead in own if lead.findings] for own in leads]
@@ -53,8 +55,9 @@ def searched(
 def _open(leads: Sequence[_Lead], part: slice, settings: DecodeSettings) -> Sequence[_Lead]:
     """Returns the leads of a part that could still yield a better guess than any so far.
 
-    Such a guess does best by being long. A beam drops one that is behind at the next of `CHECKS`,
-    and another reading's is taken to be at most twice as long as the best, or within that check.
+    That needs log(p(reading) · unseen) / L^α ≥ the best score, where L bounds its length. A beam
+    drops a hypothesis that is behind at one of `CHECKS`. That another reading's meaning is no
+    longer is assumed, so L is the first check that holds twice what was found.
     """
     found = [(lead.reading, lead.findings.guesses[0]) for lead in leads if lead.findings]
     if not found:

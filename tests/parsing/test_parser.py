@@ -66,7 +66,7 @@ def test_a_parse_below_the_threshold_has_no_meaning_and_a_reason(parser):
 
 def test_warmup_covers_every_smaller_n_best(parser, monkeypatch):
     beams = set()
-    monkeypatch.setattr(Parser, "_search", lambda _, readings, size: beams.add(size))
+    monkeypatch.setattr(Parser, "_search", lambda _, __, decode: beams.add(decode.beam_size))
     parser.with_settings({"decode.beam_size": 2}).warmup(n_best=4)
     assert beams == {1, 2, 3, 4}
 

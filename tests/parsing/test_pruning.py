@@ -10,6 +10,7 @@ from semtag_jax.config import DecodeSettings
 from semtag_jax.families import Guess
 from semtag_jax.families.backend import Findings
 from semtag_jax.parsing import pruning
+from semtag_jax.parsing.candidates import score
 from semtag_jax.run_folder import RunFolder
 
 
@@ -23,8 +24,11 @@ def best(question, penalty=1.0):
         meanings = sorted(question[reading.words[0]][1], reverse=True)[:size]
         return Findings(None, [Guess(("a",) * length, math.log(p)) for p, length in meanings])
 
-    (found,) = pruning.searched([readings], lambda rs, n: [findings(r, n) for r in rs], settings)
-    return max(pruning.score(r, g, settings) for r, own in found for g in own.guesses), calls
+    def search(readings, own):
+        return [findings(reading, own.beam_size) for reading in readings]
+
+    (found,) = pruning.searched([readings], search, settings)
+    return max(score(r, guess, settings) for r, own in found for guess in own.guesses), calls
 
 
 def test_a_sure_question_takes_one_greedy_search():
@@ -32,8 +36,7 @@ def test_a_sure_question_takes_one_greedy_search():
 
 
 def test_a_longer_and_less_likely_meaning_still_wins():
-    score, calls = best([(1.0, [(0.6, 10), (0.4, 60)])])
-    assert (score, calls) == (math.log(0.4) / 61, [(0, 1), (0, 5)])
+    assert best([(1.0, [(0.6, 10), (0.4, 60)])]) == (math.log(0.4) / 61, [(0, 1), (0, 5)])
 
 
 def shares(weights):
@@ -44,7 +47,7 @@ WEIGHTS = st.lists(st.floats(-8, 0).map(math.exp), min_size=1, max_size=4).map(s
 
 
 @given(WEIGHTS, st.data(), st.sampled_from([0.0, 0.6, 1.0]))
-def test_pruning_never_loses_the_best_score(priors, data, penalty):
+def test_pruning_keeps_the_best_score_of_meanings_under_128_tokens(priors, data, penalty):
     question = [
         (prior, [(p, data.draw(st.integers(1, 127))) for p in data.draw(WEIGHTS)])
         for prior in priors

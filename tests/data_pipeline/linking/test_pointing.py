@@ -68,14 +68,23 @@ def test_a_name_loses_its_quotes_and_keeps_its_known_spelling(prepare, said, nam
 
 def test_a_word_that_training_has_once_outside_a_value_is_no_name(prepare):
     rows = [
-        (f"{verb} the {name} ferry", f"ferry(portid('{name.lower()}'))")
-        for verb, name in itertools.product(["show", "find", "list"], PLACES)
+        (f"{verb} the {name} ferry", f"ferry(portid('{name}'))")
+        for verb, name in itertools.product(["show", "find", "list"], map(str.lower, PLACES))
     ]
     preprocessor = prepare([*rows, ("show the last ferry", "last(ferry(all))")])
     assert not preprocessor.readings("find the last ferry")[0].constants
-    assert list(preprocessor.readings("find the mallaig ferry")[0].constants.values()) == [
-        "'mallaig'"
+    reading = preprocessor.readings("find the mallaig ferry")[0]
+    assert list(reading.constants.values()) == ["'mallaig'"]
+
+
+@pytest.mark.parametrize("name", ["Oban", "Ullapool", "Loch Maddy"])
+def test_a_plain_word_does_not_join_a_name_where_names_have_capitals(prepare, name):
+    rows = [
+        (f"{verb} ferries to {place}", f"ferry(portid('{place}'))")
+        for verb, place in itertools.product(["show", "find", "list"], PLACES)
     ]
+    reading = prepare(rows).readings(f"find ferries to {name} thanks")[0]
+    assert list(reading.constants.values()) == [f"'{name}'"]
 
 
 def test_a_value_that_is_not_spoken_stays_with_the_parser(notes):
