@@ -26,7 +26,7 @@ _FIRST_WEIGHTS = {
     "has carrier": -0.5,
     "cuts content": -2.0,
     "lacks capitals": -2.0,
-    "mixes cases": -4.0,
+    "mixes cases": -8.0,
 }
 
 
@@ -76,15 +76,22 @@ def features(words: Sequence[str], mentions: Sequence[Mention], pointer: SpanFin
         is_text = rules.SPAN in mention.sources and mention.constant.kind in pointer.free_kinds
         if (is_text or rules.are_guesses(mention.sources)) and mention.span[1] < len(places) - 1:
             described[mention] += _of_a_span(mention, words, places)
-            if mention.constant.kind in pointer.capitalised_kinds:
-                described[mention] += _of_its_case(words[slice(*mention.span)])
+            has_capitals = mention.constant.kind in pointer.capitalised_kinds
+            described[mention] += _of_its_ends(mention.span, words, places, has_capitals)
     return described
 
 
-def _of_its_case(name: Sequence[str]) -> list[str]:
-    if not (name[0].islower() or name[-1].islower()):
-        return []
-    return ["lacks capitals", *["mixes cases"] * any(word[0].isupper() for word in name)]
+def _of_its_ends(
+    span: phrases.Extent, words: Sequence[str], places: Sequence[str], has_capitals: bool
+) -> list[str]:
+    """Where a kind's names have capitals, a word without one is no part of a name."""
+    start, end = span
+    beside = [words[i] for i in (start - 1, end) if places[i + 1] == CONTENT]
+    names = ["cuts content" for word in beside if not (has_capitals and word.islower())]
+    if has_capitals and (words[start].islower() or words[end - 1].islower()):
+        names.append("lacks capitals")
+        names += ["mixes cases"] * any(word[0].isupper() for word in words[start:end])
+    return names
 
 
 def _of_a_span(mention: Mention, words: Sequence[str], places: Sequence[str]) -> list[str]:
@@ -113,7 +120,6 @@ def _of_a_span(mention: Mention, words: Sequence[str], places: Sequence[str]) ->
     return [
         "span",
         *("has content" if word == CONTENT else "has carrier" for word in inside),
-        *["cuts content"] * ((left[0] == CONTENT) + (right[0] == CONTENT)),
         *(f"{kind}*|{name}" for name in own),
         *(f"*|{name}" for name in around),
     ]
