@@ -66,10 +66,10 @@ class Finder:
         """
         sources: dict[tuple[phrases.Extent, Constant], list[str]] = collections.defaultdict(list)
         words, read = Words(words), set()
-        marked = [position for position, word in enumerate(words) if word in self._markers]
+        marked = {position for position, word in enumerate(words) if word in self._markers}
 
         def is_clear(span: phrases.Extent) -> bool:
-            return not any(span[0] <= position < span[1] for position in marked)
+            return marked.isdisjoint(range(*span))
 
         for uses, match in self._matches(words):
             if match.is_whole:

@@ -1,6 +1,7 @@
 """Scores mentions by their words and context, with weights fitted to the training pairs."""
 
 import collections
+import functools
 import itertools
 import math
 import random
@@ -40,8 +41,9 @@ def features(words: Sequence[str], mentions: Sequence[Mention], pointer: SpanFin
             starting[mention.span[0]].add(mention.constant.kind)
             ending[mention.span[1]].add(mention.constant.kind)
 
-    def describe(mention: Mention) -> list[str]:
-        (start, end), (kind, token), sources = mention
+    @functools.cache
+    def setting(start: int, end: int) -> tuple[str, list[str], list[str]]:
+        """Returns a span's phrase, the words near it, and the names that its kinds share."""
         phrase = " ".join(filter(None, keys[start:end]))
         left = [*filter(None, reversed(shapes[:start])), "^", "^"][:_WINDOW]
         right = [*filter(None, shapes[end:]), "$", "$"][:_WINDOW]
@@ -55,6 +57,11 @@ def features(words: Sequence[str], mentions: Sequence[Mention], pointer: SpanFin
             *(f"after {other}" for other in sorted(ending[start])),
             *(f"before {other}" for other in sorted(starting[end])),
         ]
+        return phrase, [shapes[start], *left, *right], context
+
+    def describe(mention: Mention) -> list[str]:
+        span, (kind, token), sources = mention
+        phrase, near, context = setting(*span)
         # A guess must earn its own trust in a context, not borrow that of known names.
         label = f"{kind}?" if rules.are_guesses(mention.sources) else kind
         # Only the context tells whether a role wants cents or dollars.
@@ -63,7 +70,7 @@ def features(words: Sequence[str], mentions: Sequence[Mention], pointer: SpanFin
         names += [f"{label}|{name}" for name in (*sources, *context)]
         for source in sources:
             if source.startswith("perhaps"):
-                names += [f"{source}|~{word}" for word in (shapes[start], *left, *right)]
+                names += [f"{source}|~{word}" for word in near]
                 names.append(f"{source}|{token}")
         return names
 
@@ -71,7 +78,7 @@ def features(words: Sequence[str], mentions: Sequence[Mention], pointer: SpanFin
     described = {}
     for mention in mentions:
         named = tuple(s for s in mention.sources if s not in (rules.SPAN, rules.SPAN_WITH_MARKS))
-        described[mention] = describe(mention._replace(sources=named)) if named else []
+        described[mention] = describe(Mention(*mention[:2], named)) if named else []
         # A known name is weighed as such, but known free text may be the start of a longer one.
         is_text = rules.SPAN in mention.sources and mention.constant.kind in pointer.free_kinds
         if (is_text or rules.are_guesses(mention.sources)) and mention.span[1] < len(places) - 1:

@@ -67,7 +67,8 @@ def _summarize(record: jobs.Record, workdir: epath.Path) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    predict.predict(_load(options), options)
+    # For a few questions, pruning saves less than its program takes to load.
+    predict.predict(_load(options, prune=False) if options.questions else _load(options), options)
 
 
 def _serve(options: argparse.Namespace) -> None:
@@ -76,7 +77,8 @@ def _serve(options: argparse.Namespace) -> None:
     from semtag_jax import serving
 
     table = read_table(options.table) if options.table else None
-    serving.serve(_load(options), options.host, options.port, table)
+    parser = _load(options, batch_size=16)  # Batches are padded, and a server's are seldom full.
+    serving.serve(parser, options.host, options.port, table)
 
 
 def _evaluate(options: argparse.Namespace) -> None:
@@ -168,9 +170,11 @@ def _sweep(options: argparse.Namespace) -> int:
     return 1 if failed else 0
 
 
-def _load(options: argparse.Namespace) -> Parser:
+def _load(options: argparse.Namespace, **decode: object) -> Parser:
+    """`decode` has the command's own values of those keys, which its flags override."""
     database = getattr(options, "database", None)
     parser = Parser.load(options.workdir, ensemble=options.ensemble, database=database)
     # The run's own values of these describe its training files.
     reading = {"data.columns": (), "data.skip_bad_rows": False}
-    return parser.with_settings(reading | loading.read_values(options.overrides))
+    own = {f"decode.{key}": value for key, value in decode.items()}
+    return parser.with_settings(reading | own | loading.read_values(options.overrides))

@@ -24,8 +24,6 @@ logger = logging.getLogger(__name__)
 
 def predict(parser: Parser, options: argparse.Namespace) -> None:
     """Prints the parses, and logs what is doubtful about each."""
-    if options.questions:  # For so few, pruning saves less than its program takes to load.
-        parser = parser.with_settings({"decode.prune": False})
     table = read_table(options.table) if options.table else None
     shows_rows = options.answer or bool(options.database)
     parse_all = functools.partial(

@@ -63,6 +63,8 @@ class Backend:
         rules: constraints.Automaton | None = None,
     ) -> list[Findings]:
         """Each run reads its own tagger's tags. Their probabilities are the mean over the runs."""
+        if not questions:
+            return []
         runs, opinions = [], []
         for run in (self, *self.ensemble):
             scores = tagging.log_probs(run.family, run.tagger, questions, settings.batch_size)
@@ -70,7 +72,7 @@ class Backend:
             runs.append(Searcher(run.family, run._for_search, tagged))
             opinions += [] if scores is None else [scores]
         means = [np.exp(each).mean(axis=0) for each in zip(*opinions, strict=True)]
-        guesses = self.family.search(runs, settings, rules) if questions else []
+        guesses = self.family.search(runs, settings, rules)
         return list(map(Findings, means or [None] * len(questions), guesses))
 
     @functools.cached_property

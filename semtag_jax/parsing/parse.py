@@ -63,8 +63,8 @@ class Parse:
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {
             "alternatives": [other.to_json() for other in self.alternatives],
-            "spans": list(map(dataclasses.asdict, self.spans)),
-            "arcs": list(map(dataclasses.asdict, self.arcs)),
+            "spans": [dict(vars(span)) for span in self.spans],
+            "arcs": [dict(vars(arc)) for arc in self.arcs],
             "valid": self.valid,
         }
 
