@@ -27,11 +27,11 @@ class Findings(NamedTuple):
 
 
 @contextlib.contextmanager
-def fitting(*symptoms: type[Exception]) -> Iterator[None]:
+def fitting(symptoms: tuple[type[Exception], ...] = (flax.errors.FlaxError,)) -> Iterator[None]:
     """Explains a misfit that loading cannot see: format 1 does not list the weights' shapes."""
     try:
         yield
-    except (flax.errors.FlaxError, *symptoms) as error:
+    except symptoms as error:
         raise DamagedError(
             f"the run's weights do not fit its config.json and {VOCABULARIES}, so one of them is "
             "another run's. Copy the folder again, or repeat its training command."
@@ -77,5 +77,5 @@ class Backend:
 
     @functools.cached_property
     def _for_search(self) -> PyTree:
-        with fitting(KeyError, ValueError):
+        with fitting((KeyError, ValueError)):
             return self.family.for_search(self.parser)

@@ -158,7 +158,8 @@ class LSTMDecoder(nn.Module):
         self, memory: _Memory, state: _State, previous: Lookup, position: Array
     ) -> tuple[Float[Array, "b d"], _State]:
         weights, masks = self._weights_and_masks(memory)
-        multiply, table = _multiply(weights), self.get_variable(PROJECTED, "inputs")
+        multiply = _multiply(weights)
+        table: Array | None = self.get_variable(PROJECTED, "inputs")
         gates = self.input([previous]) if table is None else table[previous.ids]
         if self.input_feeding:
             state, (output, _) = _feeding_step(multiply, masks, state, gates)
