@@ -14,7 +14,7 @@ from semtag_jax.decoding.search import CHECKS
 from semtag_jax.families.backend import Findings
 from semtag_jax.parsing.candidates import score
 
-Search = Callable[[Sequence[Reading], DecodeSettings], list[Findings]]
+_Search = Callable[[Sequence[Reading], DecodeSettings], list[Findings]]
 
 
 def greedy(settings: DecodeSettings) -> DecodeSettings:
@@ -34,7 +34,7 @@ class _Lead:
 
 
 def searched(
-    questions: Sequence[Sequence[Reading]], search: Search, settings: DecodeSettings
+    questions: Sequence[Sequence[Reading]], search: _Search, settings: DecodeSettings
 ) -> list[list[tuple[Reading, Findings]]]:
     """Returns some of each question's readings, with findings that hold its best guess."""
     leads = [list(map(_Lead, readings)) for readings in questions]

@@ -42,7 +42,7 @@ def test_long_inputs_are_taken():
 
 
 def test_a_long_example_does_not_widen_the_batch_of_short_ones():
-    rows = [{"words": np.ones(length, np.int32)} for length in (3, 300, 4, 5, 20)]
+    rows = [{"words": np.ones(length, np.int32)} for length in (3, 300, 4, 5, 6, 20)]
     shapes = []
     inference.batched(lambda batch: shapes.append(batch["words"].shape) or batch, rows)
     assert shapes == [(32, 48), (1, 512)]
