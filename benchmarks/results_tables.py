@@ -162,6 +162,17 @@ def error_types(cells: Cells) -> str:
     return markdown(rows)
 
 
+def schedules(cells: Cells) -> str:
+    """Returns GeoQuery SQL with tags on each schedule, above the paper's own figures."""
+    rows = [["", "Exact match", "Structure / missing / wrong symbols"]]
+    for presets in ("lstm,st", "lstm,st,paper"):
+        records = cells["geo_sql", presets]
+        rows.append([f"`geo_sql:{presets}`", score(records), errors(records)])
+    column = list(CORPORA).index("geo_sql")
+    published = " / ".join(map(str, PAPER_ERRORS["lstm,st"][column]))
+    return markdown([*rows, ["The paper", str(PAPER["lstm,st"][column]), published]])
+
+
 def best(cells: Cells) -> str:
     highest = map(max, zip(*PAPER.values(), strict=True))
     rows = [["", *BEST_CORPORA.values()], ["The paper's highest", *map(str, highest), "–"]]
@@ -340,6 +351,7 @@ def page(path: pathlib.Path) -> str:
     tables: dict[str, Callable[[Cells], str]] = {
         "exact match": exact_match,
         "error types": error_types,
+        "schedules": schedules,
         "wikisql": functools.partial(beside, PAPER_WIKISQL, WIKISQL_MEASURES),
         "poster": functools.partial(beside, POSTER, POSTER_MEASURES),
         "headline": headline,
