@@ -107,7 +107,11 @@ _PRESETS: dict[str, Values] = {
     },
     "lstm,paper": _PAPER_LSTM,
     "roberta,paper": {**_PAPER_LSTM, "finetune.steps": 2000, "finetune.batch_size": 60},
-    "transformer,paper": {"parser.size": 200, "parser.feedforward_size": 200},
+    "transformer,paper": {
+        "parser.size": 200,
+        "parser.feedforward_size": 200,
+        "parser.dropout": 0.2,
+    },
     "smoke": {
         "data.demo_size": 120,
         "tagger.size": 16,

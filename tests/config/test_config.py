@@ -48,6 +48,16 @@ def test_presets_apply_in_a_fixed_order_and_flags_last():
     assert not loaded.parser.use_tags
 
 
+@pytest.mark.parametrize("corpus", ["geo_lambda", "atis_lambda", "geo_sql", "atis_sql"])
+@pytest.mark.parametrize(
+    ("network", "size", "dropout"), [("lstm", 256, 0.5), ("transformer", 200, 0.2)]
+)
+def test_the_paper_preset_undoes_the_tuning_for_a_corpus(corpus, network, size, dropout):
+    parser = config.load(f"{corpus}:{network},paper").parser
+    assert (parser.size, parser.dropout, parser.batch_size) == (size, dropout, 60)
+    assert (parser.steps, parser.learning_rate, parser.weight_decay) == (20_000, 1e-3, 0)
+
+
 def test_a_config_chooses_defaults_and_refuses_presets():
     per_preset = {"lstm,as": {"seed": 5}, "transformer,as": {"seed": 6}}
     assert config.build(per_preset=per_preset, defaults=["as"]).seed == 5
