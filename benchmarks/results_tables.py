@@ -3,6 +3,7 @@
 python benchmarks/results_tables.py
 """
 
+import bisect
 import collections
 import functools
 import json
@@ -40,6 +41,7 @@ PAPER = {
     "roberta,as": (56.3, 59.9, 59.3, 28.4),
     "roberta,st": (57.5, 63.7, 69.6, 27.7),
 }
+PAPER_HIGHEST = tuple(map(max, zip(*PAPER.values(), strict=True)))
 # Their Table 5, in the order of ERROR_TYPES for each corpus.
 PAPER_ERRORS = {
     "lstm,base": ((16.1, 10.9, 23.2), (13.7, 9.8, 20.1), (14.1, 5.6, 31.8), (21.3, 26.5, 23.7)),
@@ -119,7 +121,10 @@ def read_cells(folder: str = "runs") -> Cells:
     for path in sorted(ROOT.glob(f"results/{folder}/*.json")):
         record = json.loads(path.read_bytes())
         presets = ",".join(name for name in record["config"]["presets"] if name != "short")
-        cells[record["config"]["name"], presets].append(record)
+        cell = cells[record["config"]["name"], presets]
+        if any(other["seed"] == record["seed"] for other in cell):
+            raise ValueError(f"{path.name} repeats a seed, which would count twice.")
+        bisect.insort(cell, record, key=lambda each: each["seed"])
     return dict(cells)
 
 
@@ -158,7 +163,7 @@ def error_types(cells: Cells) -> str:
         rows.append(
             [f"`{presets}`", "ours", *(errors(cells.get((c, presets), [])) for c in CORPORA)]
         )
-        rows.append(["", "paper", *(" / ".join(map(str, shares)) for shares in published)])
+        rows.append(["", "paper", *(" / ".join(map(str, types)) for types in published)])
     return markdown(rows)
 
 
@@ -174,8 +179,7 @@ def schedules(cells: Cells) -> str:
 
 
 def best(cells: Cells) -> str:
-    highest = map(max, zip(*PAPER.values(), strict=True))
-    rows = [["", *BEST_CORPORA.values()], ["The paper's highest", *map(str, highest), "–"]]
+    rows = [["", *BEST_CORPORA.values()], ["The paper's highest", *map(str, PAPER_HIGHEST), "–"]]
     for presets in ("lstm,st", "lstm,best"):
         rows.append([f"`{presets}`", *(score(cells.get((c, presets), [])) for c in BEST_CORPORA)])
     return markdown(rows)
@@ -198,7 +202,7 @@ def calls(cells: Cells) -> str:
     custom = read_cells("custom")
     for name, title in TOP_FILES.items():
         rows.append(row(f"`custom`, {title}", custom.get((f"top_{name}", "lstm,best"), []), []))
-    return markdown([*rows, ["The CRF recipe, on that tenth", recipe("top_tenth"), *"––––"]])
+    return markdown([*rows, ["The CRF recipe, on that tenth", recipe("top_tenth"), *["–"] * 4]])
 
 
 def structure(cells: Cells) -> str:
@@ -235,9 +239,9 @@ def beyond(cells: Cells) -> str:
 
 def headline(cells: Cells) -> str:
     columns = "The paper's LSTM with tags", "The paper's highest", "Our reproduction", "Our `best`"
-    published = [*zip(PAPER["lstm,st"], map(max, zip(*PAPER.values(), strict=True)), strict=True)]
+    published = [*zip(PAPER["lstm,st"], PAPER_HIGHEST, strict=True), ("–", "–")]
     rows = [["", *columns]]
-    for (corpus, title), theirs in zip(BEST_CORPORA.items(), [*published, "––"], strict=True):
+    for (corpus, title), theirs in zip(BEST_CORPORA.items(), published, strict=True):
         ours = (score(cells[corpus, presets]) for presets in ("lstm,st", "lstm,best"))
         rows.append([title, *map(str, theirs), *ours])
     return markdown(rows)
@@ -322,26 +326,27 @@ def beside(
             mean_and_deviation(shares(records, measure)) + f" ({figure})" * bool(figure)
             for measure, figure in zip(measures.values(), figures, strict=True)
         )
-        costs = [r["seconds"] / 60 for r in records], [r["peak_memory_gb"] for r in records]
-        most = (f"{max(cost):.1f}" if cost else "–" for cost in costs)
-        rows.append([f"`{spec}`", str(len(records)), *texts, *most])
+        memory = f"{max(r['peak_memory_gb'] for r in records):.1f}" if records else "–"
+        rows.append([f"`{spec}`", str(len(records)), *texts, minutes(records), memory])
     return markdown(rows)
 
 
 def runs(cells: Cells) -> str:
     rows = [["Config", "Exact match by seed", "Dev", "Normalised", "Execution", "Tagger"]]
     for (name, presets), records in cells.items():
-        means = (
-            mean_and_deviation([statistics.mean(values)] if values else [])
-            for values in (
-                shares(records, "exact_match", "dev"),
-                shares(records, "normalized_match"),
-                shares(records, "execution_accuracy"),
-                shares(records, "symbol_accuracy"),
+        for side in (side for side in records[0]["metrics"] if side.startswith("test")):
+            means = (
+                mean_and_deviation([statistics.mean(values)] if values else [])
+                for values in (
+                    shares(records, "exact_match", "dev"),
+                    shares(records, "normalized_match", side),
+                    shares(records, "execution_accuracy", side),
+                    shares(records, "symbol_accuracy", side),
+                )
             )
-        )
-        seeds = ", ".join(f"{100 * share:.1f}" for share in shares(records, "exact_match"))
-        rows.append([f"`{name}:{presets}`", seeds, *means])
+            seeds = (f"{100 * share:.1f}" for share in shares(records, "exact_match", side))
+            title = f"`{name}:{presets}`" + f", `{side}`" * (side != "test")
+            rows.append([title, ", ".join(seeds), *means])
     return markdown(rows)
 
 
