@@ -334,7 +334,8 @@ def beside(
 def runs(cells: Cells) -> str:
     rows = [["Config", "Exact match by seed", "Dev", "Normalised", "Execution", "Tagger"]]
     for (name, presets), records in cells.items():
-        for side in (side for side in records[0]["metrics"] if side.startswith("test")):
+        tests = [side for side in records[0]["metrics"] if side.startswith("test")]
+        for side in tests:
             means = (
                 mean_and_deviation([statistics.mean(values)] if values else [])
                 for values in (
@@ -345,8 +346,8 @@ def runs(cells: Cells) -> str:
                 )
             )
             seeds = (f"{100 * share:.1f}" for share in shares(records, "exact_match", side))
-            title = f"`{name}:{presets}`" + f", `{side}`" * (side != "test")
-            rows.append([title, ", ".join(seeds), *means])
+            suffix = "" if side == "test" else f", `{side}`"
+            rows.append([f"`{name}:{presets}`{suffix}", ", ".join(seeds), *means])
     return markdown(rows)
 
 
