@@ -1,7 +1,8 @@
 """What was released keeps working: its documented names, and the run folders that it wrote.
 
-Each archive in fixtures/format-1/ was made by commit fe9fe83, on made-up pairs. It holds a run
-folder, its data, and in frozen.json its flags and what it answered then. Never make one again.
+The archives in fixtures/format-1/ were made by commit fe9fe83, and those in fixtures/format-2/ by
+43c40d6, on made-up pairs. Each holds a run folder or an export, its data, and in frozen.json its
+flags and what it answered then. Never make one again.
 """
 
 import json
@@ -19,7 +20,13 @@ from semtag_jax.run_folder import RunFolder
 from semtag_jax.runs.jobs import Job
 from semtag_jax.stages import start
 
-ARCHIVES = sorted((pathlib.Path(__file__).parent / "fixtures/format-1").glob("*.tar.xz"))
+ARCHIVES = {
+    f"{path.parent.name}/{path.name.partition('.')[0]}": path
+    for path in sorted((pathlib.Path(__file__).parent / "fixtures").glob("format-*/*.tar.xz"))
+}
+of_runs = pytest.mark.parametrize(
+    "frozen", [name for name in ARCHIVES if not name.endswith("export")], indirect=True
+)
 
 NAMES = {
     "semtag_jax": "InputError Parse Parser Parser.load Parser.parse Parser.warmup Table",
@@ -54,10 +61,10 @@ def test_every_documented_name_is_at_its_documented_path(module):
         assert pkgutil.resolve_name(f"{module}:{name}") is not None
 
 
-@pytest.fixture(params=ARCHIVES, ids=lambda path: path.name.partition(".")[0])
+@pytest.fixture(params=ARCHIVES)
 def frozen(request, tmp_path, monkeypatch):
     """Unpacks an archive in the working folder, and returns its frozen.json."""
-    with tarfile.open(request.param) as archive:
+    with tarfile.open(ARCHIVES[request.param]) as archive:
         archive.extractall(tmp_path, filter="data")
     if (tmp_path / "run/pretrained").exists():
         pytest.importorskip("tokenizers")
@@ -71,6 +78,8 @@ def assert_same(parse, expected):
         assert getattr(parse, field) == expected[field]
     for field in ("words", "tags", "unknown_words"):
         assert list(getattr(parse, field)) == expected[field]
+    for field in expected.keys() & {"data", "spans", "arcs", "warnings"}:
+        assert json.loads(json.dumps(parse.to_json()[field])) == expected[field]
     for field in ("score", "confidence"):
         assert getattr(parse, field) == pytest.approx(expected[field], abs=2e-3)
     for pair in zip(parse.alternatives, expected["alternatives"], strict=True):
@@ -78,8 +87,10 @@ def assert_same(parse, expected):
 
 
 def as_released(new, old):
-    """Leaves out the keys that were added since."""
-    return {key: as_released(new[key], old[key]) for key in old} if isinstance(old, dict) else new
+    """Leaves out the keys that were added since. Confidences differ in their last digits."""
+    if isinstance(old, dict):
+        return {key: as_released(new[key], old[key]) for key in old}
+    return pytest.approx(new, abs=1e-4)
 
 
 def test_a_released_run_folder_predicts_what_it_did(frozen):
@@ -88,6 +99,7 @@ def test_a_released_run_folder_predicts_what_it_did(frozen):
         assert_same(*pair)
 
 
+@of_runs
 def test_an_unfinished_folder_resumes_only_if_its_checkpoints_fit(frozen):
     name, *flags = (flag.removeprefix("--config").lstrip(".=") for flag in frozen["flags"])
     job = Job(name, dict(flag.split("=", 1) for flag in flags))
@@ -102,6 +114,7 @@ def test_an_unfinished_folder_resumes_only_if_its_checkpoints_fit(frozen):
     assert folder.read("vocabularies.json") == other
 
 
+@of_runs
 def test_a_released_run_folder_is_scored_and_resumed_to_the_same_results(frozen, semtag, tmp_path):
     before = shutil.copytree(tmp_path / "run", tmp_path / "before")
     metrics = json.loads((before / "metrics.json").read_bytes())
