@@ -93,6 +93,16 @@ class Reader:
                 ):
                     yield (start, end), forms
 
+    def find_in_pieces(self, pieces: Sequence[str]) -> Iterator[tuple[Extent, Mapping[str, str]]]:
+        """Yields each run of `text.pieces` that is a number, a date or a time, with its forms."""
+        yield from self.find(Words([piece.strip() for piece in pieces], "".join(pieces)))
+        for start, piece in enumerate(pieces):
+            if not clock.forms(piece):
+                continue
+            for end in range(start + 1, min(start + _MOST_WORDS, len(pieces)) + 1):
+                if forms := clock.forms("".join(pieces[start:end]).strip()):
+                    yield (start, end), forms
+
 
 conversions = Reader().conversions
 

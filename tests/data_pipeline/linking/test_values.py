@@ -6,7 +6,7 @@ from hypothesis import given, settings, strategies
 
 from data_pipeline.linking.values import FORMS, Reader, conversions
 from data_pipeline.linking.words import Words
-from data_pipeline.text import tokenize
+from data_pipeline.text import pieces, tokenize
 
 DAY = "date:%Y-%m-%d"
 
@@ -85,10 +85,17 @@ def test_a_dash_between_two_numbers_is_no_sign():
     assert {forms["number"] for _, forms in found} == {"5", "9", "4"}
 
 
+def test_values_are_found_in_pieces_as_they_are_converted():
+    cut = pieces("Pay $1,250 on 3 May 2031 or at 7:30pm")
+    found = [("".join(cut[slice(*s)]).strip(), forms) for s, forms in Reader().find_in_pieces(cut)]
+    assert {"$1,250", "3 May 2031", "7:30pm"} <= {said for said, _ in found}
+    assert all(forms.items() <= conversions(said).items() for said, forms in found)
+
+
 @settings(deadline=None, max_examples=150)
 @given(strategies.lists(strategies.sampled_from([*"0139/-.,:$ t٣²", " may ", "two ", "2031"])))
-def test_any_text_is_read_without_an_error(pieces):
-    assert set(conversions("".join(pieces))) <= set(FORMS)
+def test_any_text_is_read_without_an_error(parts):
+    assert set(conversions("".join(parts))) <= set(FORMS)
 
 
 @settings(deadline=None)
