@@ -11,4 +11,6 @@ from semtag_jax import config
 
 
 def get_config(presets: str = "") -> ConfigDict:
-    return config.build(presets, {"data.corpus": "top"}, defaults=("best",), choose_family=True)
+    # With this many pairs, a final "?" is evidence of the intent and no distraction.
+    values = {"data.corpus": "top", "data.final_marks": True}
+    return config.build(presets, values, defaults=("best",), choose_family=True)

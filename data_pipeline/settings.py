@@ -21,6 +21,7 @@ class DataSettings:
     folds: int = 0
     fold: int = 0
     train_on: str = "train"
+    refit: bool = AUTO
     formalism: str = ""
     dialect: str = ""
     symbol_pattern: str = ""
@@ -29,6 +30,7 @@ class DataSettings:
     preprocessed: bool = AUTO
     lowercase: bool = True
     stem: bool = True
+    final_marks: bool = False
     link_entities: bool = True
     compact: bool = False
     join_aliases: bool = False

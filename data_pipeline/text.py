@@ -81,6 +81,16 @@ def without_final_marks(words: list[str]) -> list[str]:
     return words[:end]
 
 
+def final_marks(utterance: str) -> str:
+    """Returns the marks that end an utterance, without the full stop of an abbreviation.
+
+    >>> final_marks("Really?!"), final_marks("at 7 p.m.")
+    ('?!', '')
+    """
+    words = tokenize(utterance)
+    return "".join(words[len(without_final_marks(words)) :])
+
+
 def question_key(utterance: str) -> str:
     """Returns a text that ignores case, spacing and final marks, as a model does."""
     return " ".join(without_final_marks(tokenize(utterance.lower())))

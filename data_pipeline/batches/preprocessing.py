@@ -11,7 +11,13 @@ from data_pipeline import DataSettings, InputError, text
 from data_pipeline.batches.encoding import Instance
 from data_pipeline.files import Example, Table
 from data_pipeline.formalisms import Codec, Formalism, Leaf, Tree, codecs, detection, naming, tree
-from data_pipeline.linking import Linker, Preprocessed, Raw, Reading, Support, markers
+from data_pipeline.linking import Linker, Preprocessed, Raw, Reading, markers
+from data_pipeline.linking.grounding import UNKNOWN_VALUE, Account, Grounds, Support
+from data_pipeline.linking.grounding.account import argument
+from data_pipeline.linking.values import Reader
+from data_pipeline.sampling import evenly_spaced
+
+_MOST_PAIRS_FOR_GROUNDS = 20_000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,6 +34,7 @@ class Preprocessor:
         lowercase_copies: Whether a word is lower-cased when it is copied into a meaning.
         variable_names: What the corpus calls the variables that training renames: see `naming`.
         support: What `doubts` knows of the training pairs.
+        grounds: What `objections` knows of them.
     """
 
     # Whether each question comes with a table.
@@ -44,6 +51,7 @@ class Preprocessor:
     lowercase_copies: bool = False
     variable_names: Mapping[str, str] = dataclasses.field(default_factory=dict)
     support: Support | None = None
+    grounds: Grounds | None = None
 
     @classmethod
     def learn(
@@ -57,10 +65,24 @@ class Preprocessor:
         trees = (formalism.parse(pair.meaning) for pair in train[:: len(train) // 1000 + 1])
         names = naming.learn((each, utterances.canonical(each, formalism)) for each in trees)
         learned = dataclasses.replace(plain, codec=codec, variable_names=names)
-        if isinstance(utterances, Preprocessed):  # Its pairs do not show how values are said.
-            return learned
-        pairs = [(p.utterance, plain.canonical(p)) for p in train[:: len(train) // 3000 + 1]]
-        return dataclasses.replace(learned, support=Support.learn(pairs, utterances.linker))
+        return learned._with_checks(evenly_spaced(train, _MOST_PAIRS_FOR_GROUNDS))
+
+    def _with_checks(self, train: Sequence[Example]) -> Self:
+        pairs = [(pair.utterance, self.canonical(pair)) for pair in train]
+        linker = self.utterances.linker
+        texts = [(utterance, " ".join(tree.tokens(meaning))) for utterance, meaning in pairs]
+        reader = (linker and linker.reader) or Reader.learn(texts)
+        accounts = [Account.of(*pair, reader, linker) for pair in pairs]
+        grounds = Grounds.learn(accounts)
+        if isinstance(self.utterances, Preprocessed):  # Its pairs do not show how values are said.
+            return dataclasses.replace(self, grounds=grounds)
+        support = Support.learn(accounts, reader, grounds.closed_sets.values())
+        return dataclasses.replace(self, support=support, grounds=grounds)
+
+    @property
+    def description(self) -> str:
+        """What is done to an utterance, for the log."""
+        return str(self.utterances)
 
     def parse(self, meaning: str) -> Tree:
         parsed = self.formalism.parse(meaning)
@@ -103,7 +125,28 @@ class Preprocessor:
 
     def linked(self, example: Example, *, held_out: bool = False) -> tuple[Reading, Tree]:
         """Returns a pair with markers, and with its words as typed."""
-        return self.utterances.link(example.utterance, self.canonical(example), held_out=held_out)
+        meaning = self.canonical(example) if held_out else self.learnable(example)
+        return self.utterances.link(example.utterance, meaning, held_out=held_out)
+
+    def learnable(self, example: Example) -> Tree:
+        """Returns the `canonical` meaning, with `UNKNOWN_VALUE` for what must not be remembered."""
+        meaning = self.canonical(example)
+        withheld = self._withheld(example.utterance, meaning)
+
+        def masked(leaf: Leaf) -> Leaf:
+            if leaf not in withheld:
+                return leaf
+            token = self.formalism.constant(UNKNOWN_VALUE, leaf)
+            return dataclasses.replace(leaf, token=token, phrase=UNKNOWN_VALUE)
+
+        return tree.map_leaves(meaning, masked) if withheld else meaning
+
+    def _withheld(self, utterance: str, meaning: Tree) -> Collection[Leaf]:
+        """Returns the values of the arguments that no pair says, such as a user's account."""
+        if not (self.grounds and self.grounds.unlearnable):
+            return ()
+        unlearnable = self.grounds.unlearnable
+        return [leaf for leaf in tree.entities(meaning) if argument(leaf) in unlearnable]
 
     def instance(self, example: Example, *, held_out: bool = False) -> Instance:
         """Prepares a pair. Its meaning settles how its entities link, unless it is held out."""
@@ -150,8 +193,16 @@ class Preprocessor:
 
         The meaning has its constants, and no markers.
         """
+        return self.support.doubts(self._account(reading.text, meaning)) if self.support else []
+
+    def objections(self, reading: Reading, meaning: Tree) -> list[str]:
+        """Returns each reason why a meaning, as `doubts` takes it, cannot be the question's."""
+        return self.grounds.objections(self._account(reading.text, meaning)) if self.grounds else []
+
+    def _account(self, utterance: str, meaning: Tree) -> Account:
         linker = self.utterances.linker
-        return self.support.doubts(reading.text, meaning, linker) if self.support else []
+        reader = self.support.reader if self.support else linker and linker.reader
+        return Account.of(utterance, meaning, reader or Reader(), linker)
 
     def named(self, meaning: str) -> str:
         """Returns what `write` gave, with its variables and aliases as the corpus writes them."""
@@ -165,6 +216,7 @@ class Preprocessor:
             "formalism": self.formalism.to_json(),
             "codec": self.codec.to_json(),
             "support": self.support and self.support.to_json(),
+            "grounds": self.grounds and self.grounds.to_json(),
             "normalizer": dataclasses.asdict(utterances.normalizer),
             "linker": utterances.linker and json.loads(utterances.linker.to_json()),
             "preprocessed": isinstance(utterances, Preprocessed),
@@ -181,6 +233,7 @@ class Preprocessor:
         fields["formalism"] = detection.from_json(saved["formalism"])
         fields["codec"] = codecs.from_json(saved["codec"])
         fields["support"] = saved.get("support") and Support.from_json(saved["support"])
+        fields["grounds"] = saved.get("grounds") and Grounds.from_json(saved["grounds"])
         return cls(**fields)
 
     def _positions(self, entity: Leaf, words: tuple[str, ...]) -> set[int]:

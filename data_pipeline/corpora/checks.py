@@ -121,9 +121,13 @@ def warn(train: Sequence[Example], preprocessor: Preprocessor) -> None:
     if preprocessor.reads_tables:
         count = sum(map(_lacks_a_value, sample))
         _fails(count, sample, "training queries have a value that their question does not say.")
-        return
+
+
+def warn_of_symbols(train: Sequence[Example], preprocessor: Preprocessor) -> None:
+    """Says if a tagger would have little to learn."""
+    golds = [preprocessor.parse(pair.meaning) for pair in _sample(train, 200)]
     sets = collections.Counter(frozenset(tree.symbols(meaning)) for meaning in golds)
-    if max(sets.values()) > 0.8 * len(sample):
+    if max(sets.values()) > 0.8 * len(golds) and not preprocessor.reads_tables:
         logger.warning(
             "The symbol sets barely vary, so tags will tell the parser little. "
             "Set data.symbol_pattern to match the tokens that words stand for."

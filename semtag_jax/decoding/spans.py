@@ -1,14 +1,16 @@
 """The likeliest frames of an utterance, from the top down: its label, its arguments, and theirs."""
 
+import functools
 import heapq
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Float
 
+from data_pipeline.batches.frames import forms
 from data_pipeline.batches.frames.catalogue import Catalogue
 from data_pipeline.batches.frames.parts import Part, Slot
 from semtag_jax.models.spans import SpanScores
@@ -105,8 +107,13 @@ class Search:
         slots, offset = self._catalogue.signatures[place.label].slots, place.start
         spans, after = likely_spans(scores)
         beam = [Found(-after[0], Part(Slot("", "frame", place.label), place.start, place.end))]
+        # To point at any of a value's words is to point at the value, so those chances add up.
+        merged: dict[Part, float] = {}
         for start, end, number, score in spans:
-            new = Part(slots[number], offset + start, offset + end)
+            new = self._whole(Part(slots[number], offset + start, offset + end), place)
+            merged[new] = float(np.logaddexp(merged.get(new, -np.inf), score))
+        for new, score in sorted(merged.items(), key=lambda item: item[0].start):
+            start = new.start - offset
             beam += [
                 Found(log_prob + score, part._replace(parts=(*part.parts, new)))
                 for log_prob, part in beam
@@ -117,6 +124,24 @@ class Search:
                 hopes = [f[0] + after[max(at, start)] for f, at in zip(beam, reached, strict=True)]
                 beam = [beam[index] for index in np.argsort(hopes)[-4 * self._size :]]
         return self._best(iter(beam))
+
+    def _whole(self, part: Part, place: Site) -> Part:
+        """Widens a span to the whole value that it is part of, as "5" is part of "minus 5"."""
+        if not forms.converts(part.slot):
+            return part
+        wholes = [
+            (start, end)
+            for (start, end), values in self._values
+            if part.slot.name in values
+            and place.start <= start <= part.start
+            and part.end <= end <= place.end
+        ]
+        start, end = max(wholes, key=lambda span: span[1] - span[0], default=(part.start, part.end))
+        return part._replace(start=start, end=end)
+
+    @functools.cached_property
+    def _values(self) -> list[tuple[tuple[int, int], Mapping[str, str]]]:
+        return list(self._catalogue.reader.find_in_pieces(self._pieces))
 
     def _fits(self, new: Part, earlier: Sequence[Part]) -> bool:
         role, source, *_ = new.slot

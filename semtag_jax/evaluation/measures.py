@@ -20,12 +20,13 @@ Prediction = dict[str, Any]
 
 @dataclasses.dataclass(frozen=True)
 class Case:
-    """A parse to judge."""
+    """A question's likeliest parse, to judge, and the reason why it was declined, if it was."""
 
     parser: Parser
     example: Example
     parse: Parse
     executor: Executor | None = None
+    objection: str | None = None
 
     @functools.cached_property
     def gold(self) -> tree.Tree:
@@ -71,7 +72,7 @@ class Measure:
     label: str
     judge: Callable[[Case], Any] = lambda _: NotImplemented
     field: str = ""
-    derive: Callable[[Prediction], float] | None = None
+    derive: Callable[[Prediction], float | None] | None = None
     weight: Callable[[Prediction], float] | None = None
     of_tagger: bool = False
     headline: bool = True
@@ -90,7 +91,9 @@ class Measure:
         Weighted outcomes x are linearised about their mean m, as m + (x − m) w / mean(w). So they
         can be resampled like any others (the delta method). A skipped row has the mean weight.
         """
-        found = [self.derive(line) if self.derive else line[self.column] for line in lines]
+        found: list[Any] = [
+            self.derive(line) if self.derive else line[self.column] for line in lines
+        ]
         if self.weight and (total := sum(weights := list(map(self.weight, lines)))):
             mean = sum(x * w for x, w in zip(found, weights, strict=True)) / total
             scale = len(lines) / total
@@ -160,6 +163,14 @@ def _is_valid(prediction: Prediction) -> bool:
     return prediction["error"] is None
 
 
+def _is_answered(case: Case) -> bool:
+    return case.parse.valid and not case.objection
+
+
+def _is_right_if_answered(prediction: Prediction) -> bool | None:
+    return prediction["normalized_match"] if prediction["answered"] else None
+
+
 MEASURES = [
     Measure("exact_match", "exact match", _exact),
     Measure("normalized_match", "normalised match", _normalized),
@@ -169,6 +180,10 @@ MEASURES = [
     Measure("where_accuracy", "WHERE clause"),  # `Formalism.measures` gives it.
     Measure("jaccard", "Jaccard of characters", _jaccard),
     Measure("jaccard_strict", "Jaccard of 1", _jaccard_strict),
+    Measure("answered", "answered", _is_answered),
+    Measure(
+        "precision", "precision of the answers", field="answered", derive=_is_right_if_answered
+    ),
     Measure("valid", "valid meaning", field="error", derive=_is_valid, headline=False),
     Measure(
         "symbol_accuracy",

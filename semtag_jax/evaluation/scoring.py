@@ -12,7 +12,8 @@ from data_pipeline.files import Example, tables_of
 from data_pipeline.formalisms import tree
 from semtag_jax.evaluation import statistics
 from semtag_jax.evaluation.measures import MEASURES, Case, Prediction, tag_set
-from semtag_jax.parsing import Parse, Parser
+from semtag_jax.parsing import Parser
+from semtag_jax.parsing.parse import Verdict
 
 Metrics = dict[str, Any]
 
@@ -27,7 +28,7 @@ def evaluate(
     executor: Executor | None = None,
     skipped: int = 0,
     seen: Seen | None = None,
-    parsed: Mapping[Example, Parse] = {},
+    parsed: Mapping[Example, Verdict] = {},
 ) -> tuple[list[Prediction], Metrics]:
     """Parses the examples, and returns a judged prediction for each and their metrics.
 
@@ -37,11 +38,14 @@ def evaluate(
         executor: Turns on execution accuracy.
         skipped: How many more examples were too malformed to read. They count as wrong.
         seen: What training held. With it, the examples that have another value are scored apart.
-        parsed: The parser's answers to any examples that need no search again.
+        parsed: The parser's verdicts on any examples that need no search again.
     """
     new = [example for example in examples if example not in parsed]
-    found = iter(parser.parse([e.utterance for e in new], tables_of(new)) if new else ())
-    judged = [judge(Case(parser, e, parsed.get(e) or next(found), executor)) for e in examples]
+    found = iter(parser.verdicts([e.utterance for e in new], tables_of(new)) if new else ())
+    judged = []
+    for example in examples:
+        likeliest, objection = parsed.get(example) or next(found)
+        judged.append(judge(Case(parser, example, likeliest, executor, objection)))
     metrics = summarize(judged, skipped, tagged=parser.settings.has_tagger)
     if parser.settings.decode.constrained and (grammar := parser.guide.grammar):
         golds = (parser.preprocessor.instance(example, held_out=True) for example in examples)
@@ -72,6 +76,7 @@ def judge(case: Case) -> Prediction:
         "prediction": parse.meaning,
         "gold": example.meaning,
         **{name: getattr(parse, name) for name in ("score", "confidence", "error", "truncated")},
+        "objection": case.objection,
         **{
             name: list(map(dataclasses.asdict, found))
             for name in ("spans", "arcs")

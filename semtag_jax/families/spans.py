@@ -15,7 +15,7 @@ from jaxtyping import Array, PyTree
 from data_pipeline import InputError, text
 from data_pipeline.augment import values
 from data_pipeline.batches import Arrays, Instance, Preprocessor, Vocabulary
-from data_pipeline.batches.frames import alignment
+from data_pipeline.batches.frames import alignment, endings
 from data_pipeline.batches.frames.catalogue import Catalogue
 from data_pipeline.batches.frames.parts import Aligned
 from data_pipeline.batches.frames.preprocessing import SpanPreprocessor
@@ -113,7 +113,12 @@ class SpanFamily(OverPretrained):
             raise InputError(f"all {cause}. Set parser.family=seq2seq.")
         if len(aligned) < len(pairs):
             logger.warning("%d %s", len(pairs) - len(aligned), cause)
-        features = common_features(instance.copies for instance in train)
+        lengths = [
+            (pair, len(preprocessor.readings("".join(pair.pieces))[0].words)) for pair in aligned
+        ]
+        catalogue = dataclasses.replace(catalogue, endings=endings.learn(lengths))
+        aligned = [endings.removed(pair, length) for pair, length in lengths]
+        features = common_features(map(_read_pieces, train))
         made = FrameRows(self.vocabularies.words, features, catalogue)
         return dataclasses.replace(self, formalism=formalism, rows=made, aligned=aligned)
 
@@ -153,7 +158,7 @@ class SpanFamily(OverPretrained):
             return jax.vmap(spans.loss)(word_dropout.apply(model, params, batch, key), batch)
 
         def score(params: PyTree) -> float:
-            inputs = [self.rows.utterance(i.copies) | states[i.words] for i in dev]
+            inputs = [self.rows.utterance(_read_pieces(i)) | states[i.words] for i in dev]
             member = inference.Member(model, jax.device_put(params), inputs)
             guesses = self._search([member], dev, DecodeSettings(beam_size=2))
             return float(
@@ -168,7 +173,7 @@ class SpanFamily(OverPretrained):
         questions, members = runs[0].questions, []
         for run in runs:
             family = typing.cast(SpanFamily, run.family)
-            inputs = (family.rows.utterance(question.copies) for question in questions)
+            inputs = (family.rows.utterance(_read_pieces(question)) for question in questions)
             both = list(map(dict.__or__, inputs, family._states(questions)))
             members.append(inference.Member(family.model, run.params, both))
         return self._search(members, questions, settings)
@@ -193,7 +198,7 @@ class SpanFamily(OverPretrained):
             return jax.tree.map(lambda *x: np.mean(x, axis=0), *each) if each[1:] else each[0]
 
         searches = [
-            Search(self.rows.catalogue, question.copies, settings.beam_size, first)
+            Search(self.rows.catalogue, _read_pieces(question), settings.beam_size, first)
             for question, first in zip(questions, scores(m.rows for m in members), strict=True)
         ]
         while wanted := [(i, at) for i, search in enumerate(searches) for at in search.wanted()]:
@@ -206,10 +211,10 @@ class SpanFamily(OverPretrained):
         ]
 
     def _guess(self, pieces: Sequence[str], found: Found) -> Guess:
-        aligned = Aligned(pieces, found.part)
+        aligned = endings.restored(Aligned(pieces, found.part), self.rows.catalogue.endings)
         frame = self.rows.catalogue.frame(aligned, keep_words=self.formalism.keeps_words)
         tokens = tuple(self.formalism.unframe(frame))
-        tags, gaps = aligned.tags(), tuple(self.rows.catalogue.gaps(frame))
+        tags, gaps = aligned.tags()[: found.part.end], tuple(self.rows.catalogue.gaps(frame))
         return Guess(tokens, found.log_prob, tags=tags, spans=aligned.spans(), warnings=gaps)
 
     def _model(self, stage: str) -> spans.SpanParser:
@@ -227,3 +232,8 @@ class SpanFamily(OverPretrained):
             embedding_dropout=settings.embedding_dropout,
             pretrained=self._word_vectors(stage),
         )
+
+
+def _read_pieces(instance: Instance) -> Sequence[str]:
+    """Returns the pieces that the model reads, which may stop before the final marks."""
+    return instance.copies[: len(instance.words)]

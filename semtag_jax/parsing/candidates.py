@@ -19,7 +19,7 @@ from semtag_jax.decoding import counts, reranking
 from semtag_jax.families import Guess
 from semtag_jax.families.backend import Findings
 from semtag_jax.parsing.guide import Guide
-from semtag_jax.parsing.parse import Candidate, Parse
+from semtag_jax.parsing.parse import Candidate, Parse, Verdict
 
 # How much less likely a query is if it finds no row, and for each warning that it has.
 _MISFIT = 0.1
@@ -72,8 +72,10 @@ class Judge:
                 ids = vocabularies.symbols.encode(symbols, question.columns)
                 features = features._replace(**reranking.agreement(tag_probs, ids))
             linked = {span for token, span in reading.spans.items() if token in tokens}
+            named = self.preprocessor.named(meaning)
             parse = Parse(
-                meaning=self.preprocessor.named(meaning),
+                meaning=named,
+                guess=named,
                 words=reading.surface,
                 tags=guess.tags or tags,
                 score=own,
@@ -126,8 +128,8 @@ class Judge:
         doubts = self.preprocessor.doubts(candidate.reading, candidate.tree)
         return candidate.amended(warnings=(*candidate.parse.warnings, *doubts))
 
-    def best(self, candidates: Iterable[Candidate], count: int) -> Parse:
-        """Returns the first parse, with the next `count` − 1 as its alternatives."""
+    def best(self, candidates: Iterable[Candidate], count: int) -> Verdict:
+        """Judges the first parse, which has the next `count` − 1 as its alternatives."""
         first, *others = self.ranked(candidates, count)
         calibration = self.guide.calibration
         if calibration and self.settings.calibrate and first.parse.valid:
@@ -136,7 +138,25 @@ class Judge:
             scale = after / before if after < before else (1 - after) / max(1 - before, 1e-9)
             first = first.amended(confidence=after)
             others = [each.amended(confidence=scale * each.parse.confidence) for each in others]
-        return dataclasses.replace(first.parse, alternatives=tuple(each.parse for each in others))
+        first = first.amended(alternatives=tuple(other.parse for other in others))
+        return Verdict(first.parse, self._objection(first))
+
+    def _objection(self, candidate: Candidate) -> str | None:
+        parse, threshold = candidate.parse, self.settings.min_confidence
+        if not threshold:
+            return None
+        if parse.error or not candidate.tree:
+            return parse.error
+        if objections := self.preprocessor.objections(candidate.reading, candidate.tree):
+            return "; ".join(objections)
+        if parse.confidence >= threshold:
+            return None
+        reason = (
+            f"the confidence, {parse.confidence:.3g}, is below decode.min_confidence ({threshold})"
+        )
+        if parse.unknown_words:
+            reason += f", and training never saw: {' '.join(parse.unknown_words)}"
+        return reason
 
 
 def _surest_first(candidate: Candidate) -> float:

@@ -22,6 +22,8 @@ class Parse:
     Attributes:
         meaning: In the notation of the training pairs. Empty if the question could not be read,
             or was declined.
+        guess: The likeliest meaning, declined or not. It is for scoring and for showing, and
+            nothing should act on it.
         words: The question's words as typed. A linked name is one word.
         tags: The symbol of each word, or None.
         score: The log-probability of the meaning and of its entity links, over the meaning's
@@ -54,6 +56,7 @@ class Parse:
     warnings: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     rows: Rows | None = None
+    guess: str = ""
 
     @property
     def valid(self) -> bool:
@@ -68,17 +71,10 @@ class Parse:
             "valid": self.valid,
         }
 
-    def declined(self, threshold: float) -> Self:
-        """Returns the parse, or if its confidence is below the threshold, no meaning and why."""
-        if self.confidence >= threshold:
-            return self
-        reason = (
-            f"the confidence, {self.confidence:.3g}, is below decode.min_confidence ({threshold})"
-        )
-        if self.unknown_words:
-            reason += f", and training never saw: {' '.join(self.unknown_words)}"
-        kept = "words", "tags", "truncated", "unknown_words", "confidence", "warnings"
-        return type(self)(error=self.error or reason, **{name: vars(self)[name] for name in kept})
+    def declined(self, reason: str) -> Self:
+        """Returns the parse without its meaning, or anything else that a program could act on."""
+        kept = "guess", "words", "tags", "truncated", "unknown_words", "confidence", "warnings"
+        return type(self)(error=reason, **{name: getattr(self, name) for name in kept})
 
     def answered(self, executor: Executor, table: Table | None = None) -> Self:
         """Returns the parse and its alternatives with their rows. One that fails gets an error."""
@@ -94,6 +90,18 @@ class Parse:
         return dataclasses.replace(
             parse, meaning=meaning, columns=columns, rows=rows, warnings=self.warnings + notes
         )
+
+
+class Verdict(NamedTuple):
+    """The likeliest parse of a question, and the reason to decline it, if there is one."""
+
+    likeliest: Parse
+    objection: str | None = None
+
+    @property
+    def parse(self) -> Parse:
+        """What the user gets."""
+        return self.likeliest.declined(self.objection) if self.objection else self.likeliest
 
 
 class Candidate(NamedTuple):

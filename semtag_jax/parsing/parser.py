@@ -21,7 +21,7 @@ from semtag_jax.families.backend import Backend, Findings
 from semtag_jax.parsing import pruning
 from semtag_jax.parsing.candidates import Judge, distinct
 from semtag_jax.parsing.guide import Guide
-from semtag_jax.parsing.parse import Candidate, Parse
+from semtag_jax.parsing.parse import Candidate, Parse, Verdict
 from semtag_jax.run_folder import GUIDE, PREPROCESSOR, RunFolder
 
 # One table for all questions, the name of its file, or one table for each question.
@@ -96,7 +96,9 @@ class Parser:
         n_best: int = 1,
         answer: bool = False,
     ) -> list[Parse]:
-        """Returns one parse for each question. A bad question gets an `error` and raises nothing.
+        """Returns one parse for each question.
+
+        A question that is bad, or that the parser declines, gets an `error` and raises nothing.
 
         Args:
             questions: A list of strings.
@@ -112,8 +114,7 @@ class Parser:
             raise InputError(f"n_best must be at least 1, not {n_best}")
         executor = self.executor if answer else None
         tables = self._tables(table, len(questions))
-        found = self._find(questions, tables, n_best, prune=n_best == 1 and self._may_prune)
-        parses = [self.chosen(candidates, n_best) for candidates in found]
+        parses = [verdict.parse for verdict in self._verdicts(questions, tables, n_best)]
         if not executor:
             return parses
         return [parse.answered(executor, own) for parse, own in zip(parses, tables, strict=True)]
@@ -147,9 +148,19 @@ class Parser:
         """Returns all that the search finds for each question, before reranking."""
         return list(map(list, self._find(questions, self._tables(table, len(questions)), n_best)))
 
-    def chosen(self, candidates: Iterable[Candidate], n_best: int = 1) -> Parse:
-        """Returns the answer to one question, given its `candidates`."""
-        return self.judge.best(candidates, n_best).declined(self.settings.decode.min_confidence)
+    def verdicts(self, questions: Sequence[str], table: _Tables = None) -> list[Verdict]:
+        """Returns each question's likeliest parse in full, even if it is declined."""
+        return self._verdicts(questions, self._tables(table, len(questions)), 1)
+
+    def chosen(self, candidates: Iterable[Candidate]) -> Verdict:
+        """Returns the verdict on one question, given its `candidates`."""
+        return self.judge.best(candidates, 1)
+
+    def _verdicts(
+        self, questions: Sequence[str], tables: Sequence[Table | None], n_best: int
+    ) -> list[Verdict]:
+        found = self._find(questions, tables, n_best, prune=n_best == 1 and self._may_prune)
+        return [self.judge.best(candidates, n_best) for candidates in found]
 
     def _tables(self, table: _Tables, count: int) -> Sequence[Table | None]:
         self.preprocessor.check_table(table)

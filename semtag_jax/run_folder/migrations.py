@@ -21,13 +21,23 @@ def _name_what_the_corpus_implied(values: _Json) -> _Json:
 
 
 def _keep_the_confidences(values: _Json) -> _Json:
-    return {"decode.calibrate": False} | values
+    return {"decode.calibrate": False, "decode.min_confidence": 0.0} | values
+
+
+def _keep_reading_final_marks(values: _Json) -> _Json:
+    return {"data.final_marks": values["parser.family"] == "spans"} | values
+
+
+def _keep_the_one_parser(values: _Json) -> _Json:
+    return {"data.refit": False} | values
 
 
 # Oldest first. A key that is renamed or removed, or whose default changes, needs a step here.
 _CONFIG_STEPS: list[Callable[[_Json], _Json]] = [
     _name_what_the_corpus_implied,
     _keep_the_confidences,
+    _keep_reading_final_marks,
+    _keep_the_one_parser,
 ]
 
 

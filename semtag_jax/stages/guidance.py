@@ -13,9 +13,9 @@ from semtag_jax.decoding import reranking
 from semtag_jax.decoding.counts import CountModel
 from semtag_jax.evaluation import scoring
 from semtag_jax.evaluation.measures import Case
-from semtag_jax.parsing import Parse, Parser
+from semtag_jax.parsing import Parser
 from semtag_jax.parsing.confidence import Calibration
-from semtag_jax.parsing.parse import Candidate
+from semtag_jax.parsing.parse import Candidate, Verdict
 from semtag_jax.parsing.wording import Wording
 
 # However many dev questions share a template, together they weigh no more than this many.
@@ -27,8 +27,8 @@ logger = logging.getLogger(__name__)
 
 def guided(
     parser: Parser, splits: Splits, train: Sequence[Instance], schema: Schema | None
-) -> tuple[Parser, dict[Example, Parse]]:
-    """Returns the parser with its `Guide`, and its parses of the dev pairs that it searched."""
+) -> tuple[Parser, dict[Example, Verdict]]:
+    """Returns the parser with its `Guide`, and its verdicts on the dev pairs that it searched."""
     settings = parser.settings.decode
     parser = _with(
         parser,

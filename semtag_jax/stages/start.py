@@ -115,11 +115,13 @@ def _prepared(
     with folder.reading(PREPROCESSOR):
         kept = saved and kind.preprocessor.from_json(saved)
     preprocessor = kept or data.preprocessor(kind.preprocessor)
-    logger.info("Formalism: %s. Utterances: %s.", data.formalism.name, preprocessor.utterances)
+    logger.info("Formalism: %s. Utterances: %s.", data.formalism.name, preprocessor.description)
     sides = {
         side: [preprocessor.instance(pair, held_out=side != "train") for pair in pairs]
         for side, pairs in data.splits.items()
     }
+    if settings.has_tagger:
+        checks.warn_of_symbols(train, preprocessor)
     checks.warn_of_length(sides["train"], settings.decode.max_length)
     if settings.parser.copying is None:
         copying = checks.needs_copying(sides, preprocessor)

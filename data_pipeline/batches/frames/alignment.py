@@ -96,7 +96,8 @@ class _Aligner:
         return self._anchored(*fixed, pieces) if role in self.repeated else [fixed]
 
     def _anchored(self, cost: float, part: Part, pieces: Sequence[str]) -> _Options:
-        dice = (self.dice.get((text.folded(piece), part.slot.name), 0) for piece in pieces)
+        words = text.without_final_marks([text.folded(piece) for piece in pieces])
+        dice = (self.dice.get((word, part.slot.name), 0) for word in words)
         return [(cost + 1 - d, part._replace(start=i, end=i + 1)) for i, d in enumerate(dice)]
 
 

@@ -44,12 +44,14 @@ class Catalogue:
         repeated: The roles that a frame may fill several times.
         reader: How the utterances say numbers and dates.
         as_spoken: Whether arguments are written in the utterance's order, not in a fixed one.
+        endings: The roles whose values take in an utterance's final marks, each with those marks.
     """
 
     signatures: Mapping[str, Signature]
     repeated: Collection[str]
     reader: Reader
     as_spoken: bool = False
+    endings: Collection[tuple[str, str]] = ()
 
     @classmethod
     def learn(
@@ -84,7 +86,9 @@ class Catalogue:
             return Signature([Slot(*s) for s in slots], [Slot(*s) for s in constants], **rest)
 
         signatures = {label: signature(**own) for label, own in fields["signatures"].items()}
-        return cls(signatures, fields["repeated"], Reader(**fields["reader"]), fields["as_spoken"])
+        reader = Reader(**fields["reader"])
+        endings = [(role, marks) for role, marks in fields.get("endings", ())]
+        return cls(signatures, fields["repeated"], reader, fields["as_spoken"], endings)
 
     @functools.cached_property
     def labels(self) -> list[str]:

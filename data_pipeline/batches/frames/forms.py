@@ -1,14 +1,14 @@
 """How the words of a span become a role's value: as typed, in another case, or converted."""
 
 import collections
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from data_pipeline import text
-from data_pipeline.batches.frames.parts import said
+from data_pipeline.batches.frames.parts import Slot, said
 from data_pipeline.formalisms.formalism import NUMBER
 from data_pipeline.formalisms.frames import Frame, Value
-from data_pipeline.linking.values import FORMS, Reader, clock
-from data_pipeline.linking.words import Words
+from data_pipeline.linking.values import FORMS, Reader
 
 _CASES: dict[str, Callable[[str], str]] = {
     "typed": str,
@@ -16,15 +16,20 @@ _CASES: dict[str, Callable[[str], str]] = {
     "upper": str.upper,
     "title": str.title,
 }
-_MOST_PIECES_IN_A_TIME = 7
 # A role whose values are spoken more rarely is spoken by chance.
 _LEAST_SPOKEN = 0.2
 # A role's set of values looks closed if no larger share of them was seen only once.
 _MOST_NOVEL = 0.02
 
 
+def converts(slot: Slot) -> bool:
+    """Returns whether a slot reads its words as a number, a date or a time."""
+    return slot.source == "span" and slot.name not in _CASES
+
+
 def written(words: str, form: str, kind: str, reader: Reader) -> str | None:
     """Returns the text of the value that some words give, or None if they can give none."""
+    words = _composed(words)
     value = _CASES[form](words) if form in _CASES else reader.conversions(words).get(form)
     return value if kind != "number" or NUMBER.fullmatch(value or "") else None
 
@@ -32,7 +37,8 @@ def written(words: str, form: str, kind: str, reader: Reader) -> str | None:
 def places(value: Value, form: str, pieces: Sequence[str], reader: Reader) -> list[tuple[int, int]]:
     """Returns each span that says a value. Its case and spacing may differ."""
     if form not in _CASES:
-        return [span for span, each in _converted(pieces, reader) if each.get(form) == value.text]
+        converted = reader.find_in_pieces(pieces)
+        return [span for span, forms in converted if forms.get(form) == value.text]
     words, name = list(map(text.folded, pieces)), list(map(text.folded, text.pieces(value.text)))
     spans = ((start, start + len(name)) for start in range(len(words) if name else 0))
     return [(start, end) for start, end in spans if words[start:end] == name]
@@ -64,17 +70,13 @@ def _form(values: Sequence[tuple[Value, Sequence[str]]], reader: Reader) -> str 
 
 def _fitting(value: Value, pieces: Sequence[str], reader: Reader) -> Iterator[str]:
     for span in places(value, "typed", pieces, reader):
-        words, wanted = said(pieces, *span).split(), "".join(value.text.split())
+        words = _composed(said(pieces, *span)).split()
+        wanted = "".join(_composed(value.text).split())
         yield from (form for form, case in _CASES.items() if "".join(map(case, words)) == wanted)
     if any(map(str.isdigit, value.text)):
-        for _, each in _converted(pieces, reader):
-            yield from (form for form, converted in each.items() if converted == value.text)
+        for _, forms in reader.find_in_pieces(pieces):
+            yield from (form for form, converted in forms.items() if converted == value.text)
 
 
-def _converted(
-    pieces: Sequence[str], reader: Reader
-) -> Iterator[tuple[tuple[int, int], Mapping[str, str]]]:
-    yield from reader.find(Words(list(map(str.strip, pieces)), "".join(pieces)))
-    for start in (place for place, piece in enumerate(pieces) if clock.forms(piece)):
-        for end in range(start + 1, min(start + _MOST_PIECES_IN_A_TIME, len(pieces)) + 1):
-            yield (start, end), clock.forms(said(pieces, start, end))
+def _composed(words: str) -> str:
+    return unicodedata.normalize("NFC", words)

@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import itertools
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
@@ -22,8 +23,8 @@ def features(piece: str) -> tuple[str, ...]:
     >>> features(" Oslo")
     ('<o', '<os', '<osl', '<oslo', 'o>', 'lo>', 'slo>', 'oslo>', ' Aaaa', '= Aa')
     """
-    word = text.folded(piece)
-    kinds = ("0" if c.isdigit() else "A" if c.isupper() else "a" * c.isalpha() for c in piece)
+    word, composed = text.folded(piece), unicodedata.normalize("NFC", piece)
+    kinds = ("0" if c.isdigit() else "A" if c.isupper() else "a" * c.isalpha() for c in composed)
     shape = " " * piece[0].isspace() + "".join(kinds)
     return (
         *(f"<{word[:size]}" for size in range(1, 5)),

@@ -109,9 +109,10 @@ class Structured(Framed):
         return self._plain(self._reader(trees.tokens(tree)).meaning())
 
     def constant(self, value: str, like: Leaf) -> str:
-        if self.unquote(like.token) is not None:
+        is_number = bool(NUMBER.fullmatch(like.token))
+        if self.unquote(like.token) is not None or (is_number and not NUMBER.fullmatch(value)):
             return self.quote(value)
-        return self._encode(Value(value, "number" if NUMBER.fullmatch(like.token) else "literal"))
+        return self._encode(Value(value, "number" if is_number else "literal"))
 
     def frame(self, tree: Tree) -> Frame:
         return self._frame(self._reader(trees.tokens(tree)).meaning())

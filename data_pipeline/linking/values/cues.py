@@ -1,0 +1,136 @@
+"""The English words that change what a question asks: they negate, compare, count or measure."""
+
+import enum
+import functools
+from collections.abc import Sequence
+
+from data_pipeline import text
+
+
+class Cue(enum.Enum):
+    """What a word does. Each value completes a sentence that begins with the word."""
+
+    NEGATION = "negates"
+    COMPARISON = "compares"
+    COUNT = "counts"
+    MEASURE = "gives an amount or a date"
+    VALUE = "gives a value"
+
+
+# In a cue of two words, the second is the one that is weighed: "least" of "at least".
+_LISTS = {
+    Cue.NEGATION: """
+        not, no, never, none, nobody, nothing, nowhere, neither, nor, non, without, except,
+        exclude, besides, unless, lack, omit, avoid, skip, ignore, outside, instead, apart from,
+        aside from, other than, rather than, leave out, all but, anything but, everything but,
+        everyone but, everybody but
+    """,
+    Cue.COMPARISON: """
+        than, more, less, fewer, over, under, above, below, beneath, beyond, exceed, between,
+        before, after, since, until, till, prior, within, at least, at most, up to, or more,
+        or less, or fewer, greater, larger, bigger, smaller, higher, lower, longer, shorter, older,
+        newer, younger, earlier, later, cheaper, faster, slower, better, worse, most, least, worst,
+        top, bottom, maximum, minimum, max, min, first, last, ascending, descending
+    """,
+    Cue.COUNT: """
+        how many, how much, number of, count, tally, sum, total, average, avg, mean, median, per,
+        percentage, proportion, ratio, distinct, unique
+    """,
+    Cue.MEASURE: """
+        half, quarter, dozen, couple, double, twice, minus, negative, ago, today, tonight,
+        tomorrow, yesterday, second, minute, hour, day, week, weekend, weekday, fortnight, month,
+        year, decade, monday, tuesday, wednesday, thursday, friday, saturday, sunday, january,
+        february, march, april, june, july, august, september, october, november, december
+    """,
+    Cue.VALUE: "morning, afternoon, night, noon, midnight",
+}
+_NOT_SUPERLATIVES = frozenset(
+    [
+        "arrest",
+        "chest",
+        "contest",
+        "digest",
+        "forest",
+        "guest",
+        "harvest",
+        "honest",
+        "interest",
+        "invest",
+        "manifest",
+        "modest",
+        "nest",
+        "northwest",
+        "protest",
+        "request",
+        "rest",
+        "southwest",
+        "suggest",
+        "test",
+        "vest",
+        "west",
+        "midwest",
+    ]
+)
+_CONTRACTED = frozenset(
+    [
+        "cannot",
+        "dont",
+        "doesnt",
+        "didnt",
+        "isnt",
+        "arent",
+        "wasnt",
+        "werent",
+        "hasnt",
+        "havent",
+        "hadnt",
+        "cant",
+        "wont",
+        "shouldnt",
+    ]
+)
+_stem = text.Normalizer()
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def key(word: str) -> str:
+    """Returns what the forms of a word share, even if a corpus has stemmed them already.
+
+    >>> key("Excluding"), key("doesn't")
+    ('exclud', 'not')
+    """
+    word = text.folded(word)
+    if word.endswith("n't") or word in _CONTRACTED:
+        return "not"
+    return _stem(_stem(word))
+
+
+def find(words: Sequence[str]) -> dict[int, tuple[str, Cue]]:
+    """Returns the key of each cue and what it does, by the position of its last word.
+
+    >>> find(["at", "least", "the", "cheapest"])
+    {1: ('at least', <Cue.COMPARISON: 'compares'>), 3: ('cheapest', <Cue.COMPARISON: 'compares'>)}
+    """
+    keys, cues = [key(word) for word in words], {}
+    for position, word in enumerate(keys):
+        pair = f"{keys[position - 1]} {word}" if position else word
+        if pair in _cues():
+            cues[position] = pair, _cues()[pair]
+        elif word in _cues():
+            cues[position] = word, _cues()[word]
+        elif _is_superlative(words[position].lower()):
+            cues[position] = word, Cue.COMPARISON
+    return cues
+
+
+def _is_superlative(word: str) -> bool:
+    return word.endswith("est") and len(word) > len("est") and word not in _NOT_SUPERLATIVES
+
+
+@functools.cache
+def _cues() -> dict[str, Cue]:
+    return {
+        " ".join(map(key, phrase.split())): cue
+        for cue, phrases in _LISTS.items()
+        for phrase in phrases.split(",")
+    }
