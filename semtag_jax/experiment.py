@@ -10,7 +10,7 @@ from data_pipeline.files import paths
 from semtag_jax.config import freeze
 from semtag_jax.evaluation.scoring import Metrics
 from semtag_jax.stages.run import Run
-from semtag_jax.stages.start import Request, begin
+from semtag_jax.stages.start import Request, begin, refit
 from semtag_jax.training import Task, loop
 
 
@@ -35,15 +35,24 @@ def run(
 def run_together(requests: Sequence[Request]) -> list[dict[str, Metrics]]:
     """Does runs that differ only in their seed, with their models trained side by side."""
     with contextlib.ExitStack() as stack:
-        runs = [stack.enter_context(begin(request)) for request in requests]
-        settings = runs[0].settings
+        runs = _trained([stack.enter_context(begin(request)) for request in requests])
+        metrics = [run.finish() for run in runs]
+        if runs[0].settings.data.refit:
+            refits = map(refit, requests, runs)
+            finals = _trained([stack.enter_context(begin(request)) for request in refits])
+            for final, run in zip(finals, runs, strict=True):
+                final.finish_like(run)
+        return metrics
 
-        def train(task_of: Callable[[Run], Task]) -> list[PyTree]:
-            return loop.train([(task_of(run), run.settings, run.folder) for run in runs])
 
-        taggers = train(Run.tagging) if settings.has_tagger else [None] * len(runs)
-        runs = list(map(Run.with_tagger, runs, taggers))
-        runs = list(map(Run.with_parser, runs, train(Run.parsing)))
-        if settings.finetune.steps:
-            runs = list(map(Run.with_parser, runs, train(Run.finetuning)))
-        return [run.finish() for run in runs]
+def _trained(runs: list[Run]) -> list[Run]:
+    def train(task_of: Callable[[Run], Task]) -> list[PyTree]:
+        return loop.train([(task_of(run), run.settings, run.folder) for run in runs])
+
+    settings = runs[0].settings
+    taggers = train(Run.tagging) if settings.has_tagger else [None] * len(runs)
+    runs = list(map(Run.with_tagger, runs, taggers))
+    runs = list(map(Run.with_parser, runs, train(Run.parsing)))
+    if settings.finetune.steps:
+        runs = list(map(Run.with_parser, runs, train(Run.finetuning)))
+    return runs

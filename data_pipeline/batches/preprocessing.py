@@ -5,7 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Collection, Container, Mapping, Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from data_pipeline import DataSettings, InputError, text
 from data_pipeline.batches.encoding import Instance
@@ -18,6 +18,13 @@ from data_pipeline.linking.values import Reader
 from data_pipeline.sampling import evenly_spaced
 
 _MOST_PAIRS_FOR_GROUNDS = 20_000
+
+
+class Faults(NamedTuple):
+    """Sentences on what is wrong with a meaning. Doubts lower its confidence. Objections bar it."""
+
+    doubts: Sequence[str]
+    objections: Sequence[str]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,8 +40,8 @@ class Preprocessor:
         codec: Turns a meaning's tokens into those that the parser writes, and back.
         lowercase_copies: Whether a word is lower-cased when it is copied into a meaning.
         variable_names: What the corpus calls the variables that training renames: see `naming`.
-        support: What `doubts` knows of the training pairs.
-        grounds: What `objections` knows of them.
+        support: What the doubts of `faults` rest on.
+        grounds: What its objections rest on.
     """
 
     # Whether each question comes with a table.
@@ -188,16 +195,13 @@ class Preprocessor:
             [constants.get(token, token) for token in self.codec.decode(tokens)]
         )
 
-    def doubts(self, reading: Reading, meaning: Tree) -> list[str]:
-        """Returns a warning for each value that only the question or only its meaning has.
-
-        The meaning has its constants, and no markers.
-        """
-        return self.support.doubts(self._account(reading.text, meaning)) if self.support else []
-
-    def objections(self, reading: Reading, meaning: Tree) -> list[str]:
-        """Returns each reason why a meaning, as `doubts` takes it, cannot be the question's."""
-        return self.grounds.objections(self._account(reading.text, meaning)) if self.grounds else []
+    def faults(self, reading: Reading, meaning: Tree) -> Faults:
+        """Checks a meaning, which has its constants and no markers, against its question."""
+        account = self._account(reading.text, meaning)
+        return Faults(
+            self.support.doubts(account) if self.support else [],
+            self.grounds.objections(account) if self.grounds else [],
+        )
 
     def _account(self, utterance: str, meaning: Tree) -> Account:
         linker = self.utterances.linker

@@ -35,6 +35,7 @@ class Dataset:
         formalism: The language of the meanings.
         skipped: How many bad rows each side had. They count as wrong answers.
         entries: The names that linking knows in training, besides those of the pairs.
+        set_aside: The sides that were cut from the user's training pairs, only to score the run.
     """
 
     settings: DataSettings
@@ -42,6 +43,7 @@ class Dataset:
     formalism: Formalism
     skipped: Mapping[str, int]
     entries: Sequence[linking.Entry]
+    set_aside: Sequence[str] = ()
 
     @classmethod
     def load(cls, settings: DataSettings) -> Self:
@@ -52,7 +54,7 @@ class Dataset:
         )
         loader = settings.loader or _default_loader()
         settings = dataclasses.replace(settings, preprocessed=preprocessed, loader=loader)
-        splits, formalism, skipped = _read(corpus, settings)
+        splits, formalism, skipped, set_aside = _read(corpus, settings)
         formalism = markers.declared(formalism, splits["train"])
         splits = {side: own_data.with_templates(pairs, formalism) for side, pairs in splits.items()}
         if settings.folds and settings.split == "length":
@@ -64,7 +66,21 @@ class Dataset:
         for side in {"train": [], "train+dev": ["dev"], "all": held_out}[settings.train_on]:
             splits["train"] += splits.pop(side, [])
         entries = databases.entries(settings) if settings.link_entities and not preprocessed else []
-        return cls(settings, splits, formalism, skipped, entries)
+        if settings.folds or settings.train_on != "train":  # The user has said what to train on.
+            set_aside = ()
+        if settings.refit and not set_aside:
+            raise InputError(
+                "data.refit trains again on the pairs that a run sets aside from your training "
+                "file, and this run sets none aside. Use data.train_on."
+            )
+        return cls(settings, splits, formalism, skipped, entries, set_aside)
+
+    def rejoined(self) -> Self:
+        """Returns only "train", with the pairs that were set aside back in it."""
+        train = [pair for side in ("train", *self.set_aside) for pair in self.splits[side]]
+        train_on = "all" if "test" in self.set_aside else "train+dev"
+        settings = dataclasses.replace(self.settings, train_on=train_on, refit=False)
+        return dataclasses.replace(self, settings=settings, splits={"train": train}, set_aside=())
 
     def fingerprint(self) -> str:
         """Changes when any pair or lexicon entry does."""

@@ -22,6 +22,7 @@ class _OwnData(Corpus):
         formalism = choose_formalism(files["train"], settings)
         files = {side: checked(file, formalism, settings) for side, file in files.items()}
         skipped = {side: len(file.skipped) for side, file in files.items()}
+        set_aside = []
         if len(files) > 1:
             logger.info("The files give the sides, so data.split does not apply")
             sides = {side: with_templates(file.examples, formalism) for side, file in files.items()}
@@ -30,11 +31,12 @@ class _OwnData(Corpus):
             skipped = {side: file.count_skipped(side) for side in sides}
         else:
             logger.info("Making a %s split of %s", settings.split, file.path)
-            sides = split(file, formalism, settings)
+            sides, set_aside = split(file, formalism, settings), ["dev", "test"]
         if "dev" not in sides:
             sides |= splits.split_off_dev(sides["train"], settings.split_seed, formalism.needs)
+            set_aside = ["dev"]
         order = sorted(sides, key=lambda side: (side != "train", side != "dev"))
-        return Contents({side: sides[side] for side in order}, formalism, skipped)
+        return Contents({side: sides[side] for side in order}, formalism, skipped, set_aside)
 
 
 OWN_DATA = _OwnData(name="", description="Your own pairs")

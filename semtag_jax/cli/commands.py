@@ -63,6 +63,8 @@ def _summarize(record: jobs.Record, workdir: epath.Path) -> None:
     if record["config"]["data.corpus"] == "demo":
         print("These scores are on a synthetic corpus, and say nothing about real data.")
     print(printing.scores(record["metrics"]))
+    if record["config"]["data.refit"]:
+        print(f"\n{printing.refit(record['metrics'])}")
     logger.info("Finished in %.0f s. See %s", record["seconds"], workdir / run_folder.REPORT)
 
 
@@ -84,8 +86,9 @@ def _serve(options: argparse.Namespace) -> None:
 def _evaluate(options: argparse.Namespace) -> None:
     if options.output and options.output.exists():
         raise InputError(f"{options.output} exists already. Delete it, or use another --output.")
-    parser = _load(options)
-    folder, settings = RunFolder(options.workdir), parser.settings.data
+    # The run's own held-out pairs are new only to the parser that it scored.
+    parser, folder = _load(options, scored=not options.input), RunFolder(options.workdir)
+    folder, settings = folder.final() if options.input else folder, parser.settings.data
     formalism = parser.preprocessor.formalism
     if options.input:
         file = own_data.checked(own_data.read(options.input, settings), formalism, settings)
@@ -170,10 +173,12 @@ def _sweep(options: argparse.Namespace) -> int:
     return 1 if failed else 0
 
 
-def _load(options: argparse.Namespace, **decode: object) -> Parser:
+def _load(options: argparse.Namespace, *, scored: bool = False, **decode: object) -> Parser:
     """`decode` has the command's own values of those keys, which its flags override."""
     database = getattr(options, "database", None)
-    parser = Parser.load(options.workdir, ensemble=options.ensemble, database=database)
+    parser = Parser.load(
+        options.workdir, ensemble=options.ensemble, database=database, scored=scored
+    )
     # The run's own values of these describe its training files.
     reading = {"data.columns": (), "data.skip_bad_rows": False}
     own = {f"decode.{key}": value for key, value in decode.items()}

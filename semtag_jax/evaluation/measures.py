@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import functools
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -91,9 +92,7 @@ class Measure:
         Weighted outcomes x are linearised about their mean m, as m + (x − m) w / mean(w). So they
         can be resampled like any others (the delta method). A skipped row has the mean weight.
         """
-        found: list[Any] = [
-            self.derive(line) if self.derive else line[self.column] for line in lines
-        ]
+        found: list[Any] = list(map(self.derive or operator.itemgetter(self.column), lines))
         if self.weight and (total := sum(weights := list(map(self.weight, lines)))):
             mean = sum(x * w for x, w in zip(found, weights, strict=True)) / total
             scale = len(lines) / total
@@ -167,7 +166,7 @@ def _is_answered(case: Case) -> bool:
     return case.parse.valid and not case.objection
 
 
-def _is_right_if_answered(prediction: Prediction) -> bool | None:
+def _answer_is_right(prediction: Prediction) -> bool | None:
     return prediction["normalized_match"] if prediction["answered"] else None
 
 
@@ -181,9 +180,7 @@ MEASURES = [
     Measure("jaccard", "Jaccard of characters", _jaccard),
     Measure("jaccard_strict", "Jaccard of 1", _jaccard_strict),
     Measure("answered", "answered", _is_answered),
-    Measure(
-        "precision", "precision of the answers", field="answered", derive=_is_right_if_answered
-    ),
+    Measure("precision", "precision of the answers", field="answered", derive=_answer_is_right),
     Measure("valid", "valid meaning", field="error", derive=_is_valid, headline=False),
     Measure(
         "symbol_accuracy",

@@ -47,6 +47,16 @@ def scores(metrics: Mapping[str, Metrics]) -> str:
     )
 
 
+def refit(metrics: Mapping[str, Metrics]) -> str:
+    """Says how the scores of a run with `data.refit` were got."""
+    sides = " and ".join(metrics)
+    return (
+        f"These scores are of a parser that was trained without the {sides} pairs.\n"
+        "The parser that this run leaves was then trained in the same way, on every pair that you\n"
+        "gave for training. It has no scores of its own until you `evaluate` it on new pairs."
+    )
+
+
 def tagged(words: Sequence[str], tags: Tags) -> str:
     """Returns text such as "flights/flight to Lima/to"."""
     return " ".join(f"{w}/{tag}" if tag else w for w, tag in zip(words, tags, strict=True))

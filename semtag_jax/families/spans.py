@@ -113,9 +113,8 @@ class SpanFamily(OverPretrained):
             raise InputError(f"all {cause}. Set parser.family=seq2seq.")
         if len(aligned) < len(pairs):
             logger.warning("%d %s", len(pairs) - len(aligned), cause)
-        lengths = [
-            (pair, len(preprocessor.readings("".join(pair.pieces))[0].words)) for pair in aligned
-        ]
+        readings = (preprocessor.readings("".join(pair.pieces))[0] for pair in aligned)
+        lengths = [(pair, len(r.words)) for pair, r in zip(aligned, readings, strict=True)]
         catalogue = dataclasses.replace(catalogue, endings=endings.learn(lengths))
         aligned = [endings.removed(pair, length) for pair, length in lengths]
         features = common_features(map(_read_pieces, train))

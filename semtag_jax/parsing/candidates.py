@@ -125,8 +125,9 @@ class Judge:
     def _doubted(self, candidate: Candidate) -> Candidate:
         if not candidate.tree:
             return candidate
-        doubts = self.preprocessor.doubts(candidate.reading, candidate.tree)
-        return candidate.amended(warnings=(*candidate.parse.warnings, *doubts))
+        doubts, objections = self.preprocessor.faults(candidate.reading, candidate.tree)
+        candidate = candidate.amended(warnings=(*candidate.parse.warnings, *doubts))
+        return candidate._replace(objections=objections)
 
     def best(self, candidates: Iterable[Candidate], count: int) -> Verdict:
         """Judges the first parse, which has the next `count` − 1 as its alternatives."""
@@ -145,10 +146,8 @@ class Judge:
         parse, threshold = candidate.parse, self.settings.min_confidence
         if not threshold:
             return None
-        if parse.error or not candidate.tree:
-            return parse.error
-        if objections := self.preprocessor.objections(candidate.reading, candidate.tree):
-            return "; ".join(objections)
+        if parse.error or candidate.objections:
+            return parse.error or "; ".join(candidate.objections)
         if parse.confidence >= threshold:
             return None
         reason = (

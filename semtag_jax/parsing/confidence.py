@@ -27,6 +27,7 @@ class Evidence(NamedTuple):
         support: That of `Wording`.
         on_topic: The log-probability that the question is on the training pairs' topic.
         warnings: How many it has.
+        objection: 1 if it fails a check that bars it, and otherwise 0.
     """
 
     always: float
@@ -38,12 +39,13 @@ class Evidence(NamedTuple):
     support: float
     on_topic: float
     warnings: float
+    objection: float = 0.0
 
 
 # The weights of a run that has no dev pairs, and those that fitting is drawn towards. Dev has no
 # question on another topic, so it can hardly move that weight.
-PRIOR = Evidence(0.0, 1.0, -1.0, -2.5, -0.2, 0.0, 0.0, 1.0, -3.0)
-_PRIOR_DEVIATION = Evidence(1.0, 0.5, 1.0, 0.7, 0.5, 0.3, 0.3, 0.02, 0.7)
+PRIOR = Evidence(0.0, 1.0, -1.0, -2.5, -0.2, 0.0, 0.0, 1.0, -3.0, -2.0)
+_PRIOR_DEVIATION = Evidence(1.0, 0.5, 1.0, 0.7, 0.5, 0.3, 0.3, 0.02, 0.7, 1.0)
 # However sure a parser is, other evidence must be able to outweigh it.
 _LEAST_BELIEF, _LEAST_DOUBT = 1e-30, 0.02
 
@@ -71,6 +73,7 @@ class Calibration:
             support=self.wording.support(words, tokens),
             on_topic=-np.logaddexp(0, -sum(odds)),
             warnings=len(parse.warnings),
+            objection=bool(candidate.objections),
         )
 
     def fitted(self, dev: Sequence[tuple[Candidate, bool]]) -> Self:

@@ -29,6 +29,13 @@ class Guide:
     count_model: CountModel | None = None
     calibration: Calibration | None = None
 
+    def with_weights_of(self, other: Self) -> Self:
+        """Returns this guide with all that another of the same settings has fitted on dev."""
+        calibration = self.calibration
+        if calibration and other.calibration:
+            calibration = dataclasses.replace(calibration, weights=other.calibration.weights)
+        return dataclasses.replace(self, weights=other.weights, calibration=calibration)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "grammar": self.grammar and dataclasses.asdict(self.grammar),

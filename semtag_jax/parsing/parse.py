@@ -105,13 +105,14 @@ class Verdict(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    """A parse that is still to be ranked, with what it was made from."""
+    """A parse that is still to be ranked, with what it was made from and the checks it fails."""
 
     parse: Parse
     features: Features = Features()
     reading: Reading = Reading((), (), {}, 0.0)
     tokens: Sequence[str] = ()
     tree: Tree | None = None
+    objections: Sequence[str] = ()
 
     def amended(self, **fields: Any) -> Self:
         """Returns the candidate with some fields of its parse replaced."""

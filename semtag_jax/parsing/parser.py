@@ -44,6 +44,7 @@ class Parser:
         *,
         ensemble: Sequence[paths.Name] = (),
         database: paths.Name | None = None,
+        scored: bool = False,
     ) -> Self:
         """Opens a finished run, for raw questions. Raises `InputError` if there is none.
 
@@ -51,13 +52,15 @@ class Parser:
             workdir: The run folder.
             ensemble: More runs on the same data, such as other seeds, to search with together.
             database: The SQLite file or the Prolog facts to answer from, in place of the run's.
+            scored: Whether to open the parser that the run's scores are of, where it has gone on to
+                train another on every pair.
         """
         if isinstance(ensemble, str | os.PathLike):
             raise InputError("ensemble takes a list of run folders")
-        folder = RunFolder(workdir)
+        folder = RunFolder(workdir) if scored else RunFolder(workdir).final()
         settings, saved = folder.settings(), folder.preprocessor()
         backend = Backend.load(settings, folder)
-        others = list(map(cls.load, ensemble))
+        others = [cls.load(other, scored=scored) for other in ensemble]
         backend = dataclasses.replace(backend, ensemble=tuple(other.backend for other in others))
         with folder.reading(PREPROCESSOR):
             preprocessor = backend.family.preprocessor.from_json(saved).for_raw_questions()

@@ -21,7 +21,7 @@ from semtag_jax.config import Settings
 from semtag_jax.config.settings import flatten
 from semtag_jax.run_folder import migrations
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 CONFIG = "config.json"
 PREPROCESSOR = "preprocessor.json"
@@ -35,6 +35,7 @@ METRICS = "metrics.json"
 RECORD = "record.json"
 REPORT = "report.html"
 COMPARISON = "comparison.html"
+FINAL = "final"  # The folder of the parser that `data.refit` trains on every pair.
 
 EXPORTED = "exported"  # In the config.json of a folder that holds only what prediction needs.
 
@@ -57,6 +58,17 @@ class RunFolder:
 
     def events(self, model: str) -> epath.Path:
         return self.path / "tensorboard" / model
+
+    def final(self) -> "RunFolder":
+        """Returns the folder of the parser to use, which is this one unless the run refits."""
+        if not self.settings().data.refit:
+            return self
+        if not self.has(f"{FINAL}/{PREPROCESSOR}"):
+            raise InputError(
+                f"{self.path} has no {FINAL}/{PREPROCESSOR}, so its run has not finished. "
+                "Train with this --workdir."
+            )
+        return RunFolder(self.path / FINAL)
 
     def has(self, name: str) -> bool:
         return (self.path / name).exists()

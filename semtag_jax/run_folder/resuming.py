@@ -12,7 +12,15 @@ from data_pipeline import InputError
 from data_pipeline.files import locks, paths
 from semtag_jax import run_folder
 from semtag_jax.config import Settings
-from semtag_jax.run_folder import CONFIG, METRICS, MODEL_COPY, VOCABULARIES, DamagedError, RunFolder
+from semtag_jax.run_folder import (
+    CONFIG,
+    FINAL,
+    METRICS,
+    MODEL_COPY,
+    VOCABULARIES,
+    DamagedError,
+    RunFolder,
+)
 
 DIGESTS = {"data_fingerprint": "the data", "database_digest": "the database"}
 
@@ -187,7 +195,13 @@ def _files(folder: RunFolder, settings: Settings, sides: Collection[str]) -> lis
     """Returns all that a run writes. config.json marks the others as a run's, so it is last."""
     model = MODEL_COPY if settings.parser.pretrained else ()
     learned = *model, run_folder.PREPROCESSOR, run_folder.GUIDE, VOCABULARIES
-    return [*_results(settings, sides), *_progress(folder, _STAGES), *learned, CONFIG]
+    final = []
+    if settings.data.refit:
+        names = _files(
+            RunFolder(folder.path / FINAL), settings.with_values({"data.refit": False}), ()
+        )
+        final = [f"{FINAL}/{name}" for name in names]
+    return [*_results(settings, sides), *final, *_progress(folder, _STAGES), *learned, CONFIG]
 
 
 def _clear(folder: RunFolder, names: Iterable[str], *, follow_links: bool = True) -> None:

@@ -8,7 +8,8 @@ from typing import Any
 
 from data_pipeline.batches import Instance
 from data_pipeline.execution import Schema
-from data_pipeline.files import Example, Splits, tables_of
+from data_pipeline.files import Example, tables_of
+from data_pipeline.sampling import evenly_spaced
 from semtag_jax.decoding import reranking
 from semtag_jax.decoding.counts import CountModel
 from semtag_jax.evaluation import scoring
@@ -26,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 
 def guided(
-    parser: Parser, splits: Splits, train: Sequence[Instance], schema: Schema | None
+    parser: Parser, dev: Sequence[Example], train: Sequence[Instance], schema: Schema | None
 ) -> tuple[Parser, dict[Example, Verdict]]:
     """Returns the parser with its `Guide`, and its verdicts on the dev pairs that it searched."""
     settings = parser.settings.decode
@@ -38,9 +39,9 @@ def guided(
         count_model=CountModel.learn(train) if settings.count_model else None,
         calibration=Calibration(Wording.learn(train)) if settings.calibrate else None,
     )
-    if not (dev := splits.get("dev")) or not (settings.rerank or settings.calibrate):
+    if not dev or not (settings.rerank or settings.calibrate):
         return parser, {}
-    dev = dev[:: len(dev) // _MOST_QUESTIONS + 1]
+    dev = evenly_spaced(dev, _MOST_QUESTIONS)
     found = parser.candidates([example.utterance for example in dev], tables_of(dev))
     if settings.rerank:
         weights = _reranking(parser, dev, found)

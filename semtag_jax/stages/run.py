@@ -13,12 +13,15 @@ from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.corpora.audit import Seen
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.execution import Executor, Schema
+from data_pipeline.files import Example
 from semtag_jax import run_folder
 from semtag_jax.config import Settings
 from semtag_jax.evaluation import predictions, report, scoring
 from semtag_jax.families import Lessons, tagging
 from semtag_jax.families.backend import Backend
 from semtag_jax.parsing import Parser
+from semtag_jax.parsing.guide import Guide
+from semtag_jax.parsing.parse import Verdict
 from semtag_jax.run_folder import RunFolder
 from semtag_jax.stages import guidance
 from semtag_jax.training import Task
@@ -81,12 +84,8 @@ class Run:
     def finish(self) -> dict[str, scoring.Metrics]:
         """Writes all that prediction needs, then the predictions, the metrics and the report."""
         folder, data = self.folder, self.data
-        parser = Parser(self.settings, self.preprocessor, self.backend)
-        parser, parsed = guidance.guided(parser, data.splits, self.sides["train"], self.schema)
-        folder.write(run_folder.GUIDE, parser.guide.to_json())
-        folder.write(run_folder.PREPROCESSOR, data.with_linker(self.preprocessor).to_json())
-        seen = Seen.of(data.splits["train"], self.preprocessor.formalism)
-        folder.write(run_folder.SEEN, seen.to_json())
+        parser, parsed = self._guided(data.splits.get("dev", []))
+        seen = self._save(parser.guide)
         metrics = {}
         for side, examples in data.splits.items():
             folder.write(f"tagged/{side}.jsonl", map(Instance.to_json, self.sides[side]))
@@ -104,6 +103,28 @@ class Run:
         folder.write(run_folder.METRICS, metrics)
         report.write(folder.path, parser=parser)
         return metrics
+
+    def finish_like(self, scored: Self) -> None:
+        """Writes all that prediction needs, for a run that has trained on every pair.
+
+        No pair is left to weigh the evidence on. So it takes the weights that suit `scored`, the
+        same run without some pairs, on those pairs.
+        """
+        held_out = [pair for side in scored.data.set_aside for pair in scored.data.splits[side]]
+        guide, weighed = self._guided([])[0].guide, scored._guided(held_out)[0].guide
+        self._save(guide.with_weights_of(weighed))
+
+    def _guided(self, dev: Sequence[Example]) -> tuple[Parser, dict[Example, Verdict]]:
+        parser = Parser(self.settings, self.preprocessor, self.backend)
+        return guidance.guided(parser, dev, self.sides["train"], self.schema)
+
+    def _save(self, guide: Guide) -> Seen:
+        seen = Seen.of(self.data.splits["train"], self.preprocessor.formalism)
+        self.folder.write(run_folder.SEEN, seen.to_json())
+        self.folder.write(run_folder.GUIDE, guide.to_json())
+        preprocessor = self.data.with_linker(self.preprocessor)
+        self.folder.write(run_folder.PREPROCESSOR, preprocessor.to_json())
+        return seen
 
 
 def _tagged(backend: Backend, instances: Sequence[Instance]) -> list[Instance]:

@@ -17,7 +17,7 @@ from semtag_jax.config import Settings, validate
 from semtag_jax.config.automatic import complete
 from semtag_jax.families.backend import Backend
 from semtag_jax.families.pretrained import encoder
-from semtag_jax.run_folder import PREPROCESSOR, RunFolder, resuming
+from semtag_jax.run_folder import FINAL, PREPROCESSOR, RunFolder, resuming
 from semtag_jax.stages.run import Run
 from semtag_jax.training import hosts
 
@@ -69,6 +69,16 @@ def begin(request: Request) -> Iterator[Run]:
         yield run
 
 
+def refit(request: Request, run: Run) -> Request:
+    """Returns the request that trains a finished run's parser again, on all of the user's pairs."""
+    data = run.data.rejoined()
+    logger.info("Training the final parser, on all %d pairs", len(data.splits["train"]))
+    workdir = paths.parse(request.workdir) / FINAL
+    return Request(
+        dataclasses.replace(run.settings, data=data.settings), workdir, load=lambda _: data
+    )
+
+
 def data_of(
     settings: DataSettings, folder: RunFolder, *, resume: bool, load: Loader = Dataset.load
 ) -> Dataset:
@@ -91,7 +101,8 @@ def _completed(settings: Settings, data: Dataset, earlier: Settings | None) -> S
         dataclasses.replace(settings, data=data.settings),
         len(train),
         saved,
-        preferred=kind.defaults(settings, len(train)) | {"parser.family": kind.name},
+        preferred=kind.defaults(settings, len(train))
+        | {"parser.family": kind.name, "data.refit": bool(data.set_aside)},
         on_cpu=jax.default_backend() == "cpu",
     )
     validate(settings)

@@ -1,4 +1,4 @@
-"""Keeps an utterance's final marks from the model, and gives them back to the values that take them.
+"""Keeps an utterance's final marks from the model, and gives them to the values that take them.
 
 People leave a final `?` out as often as not. A model that read it would learn it from the few
 pairs that have one, and would be thrown by it in any other.
@@ -34,7 +34,7 @@ def removed(aligned: Aligned, length: int) -> Aligned:
 
 
 def restored(aligned: Aligned, endings: Collection[tuple[str, str]]) -> Aligned:
-    """Undoes `removed`, given all the pieces, the root that lies on those read, and `learn`'s list."""
+    """Undoes `removed`, for all the pieces and a root that lies on those that the model read."""
     pieces, root = aligned
     marks = said(pieces, root.end, len(pieces))
     last = [part.slot for part in root.walk() if part.end == root.end]

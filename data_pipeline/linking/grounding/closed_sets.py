@@ -1,4 +1,4 @@
-"""Tells the values that a parser may write unsaid, such as "LARGE" for "big", from those it may not.
+"""Learns which values a parser may write although no word spells them: "LARGE" for "big".
 
 A date for "tomorrow", 600 for "ten minutes" and an account number that nobody says are true of one
 training pair only. A parser that repeated one would act on another question's value.
@@ -115,9 +115,8 @@ def _members(sightings: Sequence[_Sighting]) -> dict[str, list[str]]:
     # A word that was seen once supports whatever it was seen with, so it proves nothing.
     unexplained = {t: len(_lacking(unsaid[t], supporters(t, _MOSTLY, 2))) for t in unsaid}
     total = sum(unexplained.values())
-    defaults = {
-        t for t, n in unexplained.items() if len(sizes) == 1 or n >= max(2, _MOSTLY * total)
-    }
+    least = 0 if len(sizes) == 1 else max(2, _MOSTLY * total)
+    defaults = {token for token in unsaid if unexplained[token] >= least}
     is_arbitrary = (
         len(sightings) >= _ENOUGH_TO_DOUBT
         and not any(sighting.is_said for sighting in sightings)
@@ -126,9 +125,8 @@ def _members(sightings: Sequence[_Sighting]) -> dict[str, list[str]]:
     )
     members = {}
     for token in sorted(unsaid):
-        if _DATE.search(token) or 2 * sum(s.is_computed for s in unsaid[token]) > len(
-            unsaid[token]
-        ):
+        computed = sum(sighting.is_computed for sighting in unsaid[token])
+        if _DATE.search(token) or 2 * computed > len(unsaid[token]):
             continue
         if is_arbitrary or _IDENTIFIER.search(token):
             members[token] = firm_supporters(token)

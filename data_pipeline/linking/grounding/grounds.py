@@ -39,18 +39,15 @@ class Grounds:
         failures = _pairs_by_argument(ungrounded)
         totals = _pairs_by_argument(account.places for account in accounts)
         if failures:
+            counts = (f"{name} ({n} of {totals[name]} pairs)" for name, n in failures.most_common())
             logger.warning(
                 "These arguments have values that the question does not say, and that are of no "
                 "closed set: %s. Such a value is not learned, and a question that needs one is "
                 "declined. Reword those pairs, or take the argument out and fill it in yourself.",
-                ", ".join(
-                    f"{name} ({n} of {totals[name]} pairs)" for name, n in failures.most_common()
-                ),
+                ", ".join(counts),
             )
         # "Tomorrow" must not seem accounted for by the pairs whose dates cannot be learned.
-        sound = [
-            account for account, leaves in zip(accounts, ungrounded, strict=True) if not leaves
-        ]
+        sound = [account for account, gaps in zip(accounts, ungrounded, strict=True) if not gaps]
         unlearnable = sorted(name for name in failures if failures[name] == totals[name])
         return cls(closed_sets, Signs.learn(sound), unlearnable)
 

@@ -84,7 +84,7 @@ class Signs:
         ]
 
     def marks(self, account: Account) -> list[Mark]:
-        """Returns the words that need a sign, since no value holds them and no symbol spells them."""
+        """Returns the words that need a sign: no value holds them, and no symbol spells them."""
         keys = [cues.key(word) for word in account.words]
         capitalised = [(at, at + 1) for at in positions(account.like_names())]
         names = [
@@ -110,13 +110,9 @@ def _repeats_a_word(leaf: Leaf) -> bool:
 
 def _tokens(account: Account) -> set[str]:
     """Returns the meaning's symbols, keywords and operators, and the constants that it chose."""
-    tokens = {
-        leaf.token
-        for leaf in account.leaves
-        if not (account.places.get(leaf) or _repeats_a_word(leaf))
-        and _MEANINGFUL.search(leaf.token)
-    }
-    return tokens or {_EMPTY_MEANING}
+    chosen = (leaf for leaf in account.leaves if not account.places.get(leaf))
+    tokens = {leaf.token for leaf in chosen if not _repeats_a_word(leaf)}
+    return set(filter(_MEANINGFUL.search, tokens)) or {_EMPTY_MEANING}
 
 
 def _signs(pairs: Sequence[tuple[Sequence[Mark], set[str]]]) -> dict[str, list[str]]:

@@ -2,6 +2,7 @@
 
 import enum
 import functools
+import re
 from collections.abc import Sequence
 
 from data_pipeline import text
@@ -44,51 +45,12 @@ _LISTS = {
     """,
     Cue.VALUE: "morning, afternoon, night, noon, midnight",
 }
-_NOT_SUPERLATIVES = frozenset(
-    [
-        "arrest",
-        "chest",
-        "contest",
-        "digest",
-        "forest",
-        "guest",
-        "harvest",
-        "honest",
-        "interest",
-        "invest",
-        "manifest",
-        "modest",
-        "nest",
-        "northwest",
-        "protest",
-        "request",
-        "rest",
-        "southwest",
-        "suggest",
-        "test",
-        "vest",
-        "west",
-        "midwest",
-    ]
+_SUPERLATIVE = re.compile(
+    r"(?!(?:arr|ch|cont|dig|for|gu|harv|hon|inter|inv|manif|mod|n|prot|requ|r|sugg|t|v)est$)"
+    r"(?!(?:north|south|mid)?west$)[a-z]+est"
 )
-_CONTRACTED = frozenset(
-    [
-        "cannot",
-        "dont",
-        "doesnt",
-        "didnt",
-        "isnt",
-        "arent",
-        "wasnt",
-        "werent",
-        "hasnt",
-        "havent",
-        "hadnt",
-        "cant",
-        "wont",
-        "shouldnt",
-    ]
-)
+# People often leave the apostrophe out.
+_CONTRACTED = re.compile(r"\w+n't|cannot|(?:do|does|did|is|are|was|were|has|have|had|ca|wo)nt")
 _stem = text.Normalizer()
 
 
@@ -100,7 +62,7 @@ def key(word: str) -> str:
     ('exclud', 'not')
     """
     word = text.folded(word)
-    if word.endswith("n't") or word in _CONTRACTED:
+    if _CONTRACTED.fullmatch(word):
         return "not"
     return _stem(_stem(word))
 
@@ -118,13 +80,9 @@ def find(words: Sequence[str]) -> dict[int, tuple[str, Cue]]:
             cues[position] = pair, _cues()[pair]
         elif word in _cues():
             cues[position] = word, _cues()[word]
-        elif _is_superlative(words[position].lower()):
+        elif _SUPERLATIVE.fullmatch(words[position].lower()):
             cues[position] = word, Cue.COMPARISON
     return cues
-
-
-def _is_superlative(word: str) -> bool:
-    return word.endswith("est") and len(word) > len("est") and word not in _NOT_SUPERLATIVES
 
 
 @functools.cache

@@ -45,7 +45,8 @@ def write(
     folder = RunFolder(workdir)
     synthetic = folder.settings().data.corpus == demo.DEMO.name
     if against is None:
-        name, content = run_folder.REPORT, _report(folder, parser or Parser.load(folder.path))
+        parser = parser or Parser.load(folder.path, scored=True)
+        name, content = run_folder.REPORT, _report(folder, parser)
     else:
         name, content = run_folder.COMPARISON, _comparison(folder, RunFolder(against))
     folder.write(name, _PAGES.get_template(name).render(content, synthetic=synthetic))
