@@ -7,3 +7,11 @@ class InputError(ValueError):
 
 class MeaningError(InputError):
     """A string that is not a meaning in the formalism at hand."""
+
+
+class DatabaseError(InputError):
+    """A database that cannot be read now, whatever the query. The message names its file."""
+
+
+class DatabaseLockedError(DatabaseError):
+    """A database that another program is writing to."""

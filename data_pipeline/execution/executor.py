@@ -37,7 +37,10 @@ class Executor(abc.ABC):
 
     @abc.abstractmethod
     def run(self, meaning: str, table: Table | None = None) -> Answer:
-        """Returns the answer to show, or raises `MeaningError`. `table` is the question's own."""
+        """Returns the answer to show. `table` is the question's own.
+
+        Raises `MeaningError` if the meaning is at fault, and `DatabaseError` if the database is.
+        """
 
     def schema(self) -> Mapping[str, Sequence[str]]:
         """Returns the columns of each SQL table, if queries can be checked against them."""

@@ -9,11 +9,12 @@ import math
 import pathlib
 import sqlite3
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from data_pipeline import InputError, MeaningError
+from data_pipeline import MeaningError
+from data_pipeline.errors import DatabaseError, DatabaseLockedError
 from data_pipeline.execution.executor import Answer, Executor
-from data_pipeline.files import Example, Table, paths
+from data_pipeline.files import Example, Table, sqlite_file
 from data_pipeline.files.table import Cell
 from data_pipeline.formalisms import Sql
 from data_pipeline.formalisms.literals import fill_markers, quote
@@ -34,6 +35,9 @@ _SQL = Sql()
 class SqliteExecutor(Executor):
     """A database that queries can only read. Each has its own connection, so threads may share it.
 
+    Every method raises `DatabaseError` if the file cannot be read. A lock is waited for once:
+    while it lasts, later queries fail at once.
+
     Attributes:
         path: The SQLite file.
         time_limit: The seconds after which a query fails.
@@ -41,13 +45,14 @@ class SqliteExecutor(Executor):
 
     path: str | pathlib.Path
     time_limit: float = 5.0
+    _was_locked: threading.Event = dataclasses.field(
+        default_factory=threading.Event, init=False, repr=False, compare=False
+    )
 
     def __post_init__(self) -> None:
-        try:
-            with contextlib.closing(self._connect()) as connection:
-                connection.execute("SELECT count(*) FROM sqlite_master")
-        except sqlite3.Error as error:
-            raise InputError(f"cannot read {self.path} as a SQLite database: {error}") from None
+        """Refuses a wrong path at once. A lock will pass, so that is no reason to refuse."""
+        with contextlib.suppress(DatabaseLockedError), self._reading():
+            pass
 
     def compare(self, prediction: str, example: Example) -> bool | None:
         """Returns whether the prediction gives the gold answer, or None if the gold query fails.
@@ -62,16 +67,13 @@ class SqliteExecutor(Executor):
 
     def schema(self) -> dict[str, list[str]]:
         """Returns the columns of each table and view."""
-        with contextlib.closing(self._connect()) as connection:
-            names = connection.execute(
-                "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"
-            )
-            tables = {}
-            for (name,) in names.fetchall():
+        tables = {}
+        with self._reading() as connection:
+            for name in sqlite_file.table_names(connection, views=True):
                 with contextlib.suppress(sqlite3.Error):  # A broken view fails in queries too.
                     columns = connection.execute("SELECT name FROM pragma_table_xinfo(?)", [name])
                     tables[name] = [column for (column,) in columns]
-        return {name: tables[name] for name in tables if not name.startswith("sqlite_")}
+        return tables
 
     def answer(
         self, query: str, entities: Sequence[tuple[str, str]] = (), *, max_rows: int = MAX_ROWS
@@ -93,19 +95,26 @@ class SqliteExecutor(Executor):
     ) -> tuple[tuple[str, ...], list[ResultRow]]:
         """Returns the names of the columns, and the first `count` rows."""
         try:
-            with contextlib.closing(self._connect()) as connection:
+            with self._reading() as connection:
                 return _fetch(connection, _statement(query, entities), count, self.time_limit)
+        except DatabaseError:
+            raise
         except TimeoutError:
             raise MeaningError(f"the query was stopped after {self.time_limit:g} seconds") from None
         except (sqlite3.Error, ValueError) as error:  # ValueError: no query, or bad text.
             raise MeaningError(f"the query failed: {error}") from error
 
-    def _connect(self) -> sqlite3.Connection:
-        address = paths.local(self.path).absolute().as_uri()
-        connection = sqlite3.connect(f"{address}?mode=ro", uri=True, check_same_thread=False)
-        connection.text_factory = lambda text: text.decode(errors="surrogateescape")
-        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
-        return connection
+    @contextlib.contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with sqlite_file.reading(self.path, wait=not self._was_locked.is_set()) as connection:
+                self._was_locked.clear()
+                connection.text_factory = lambda text: text.decode(errors="surrogateescape")
+                connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
+                yield connection
+        except DatabaseLockedError:
+            self._was_locked.set()
+            raise
 
 
 @dataclasses.dataclass(frozen=True)

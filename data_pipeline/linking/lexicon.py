@@ -1,21 +1,23 @@
 """Reads the names that a user lists in a lexicon file or keeps in a database."""
 
-import contextlib
 import dataclasses
+import logging
 import os
-import pathlib
 import re
 import sqlite3
 
 from data_pipeline import InputError
-from data_pipeline.files import cells, columns
+from data_pipeline.files import cells, columns, sqlite_file
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.rows import Row, values
+from data_pipeline.formalisms.literals import quote
 
 _COMMENT = re.compile(r'^[ \t]*"?//.*', re.MULTILINE)
 _NOUN_PHRASE = re.compile(r":-\s*NP\s*:")
 _TYPED = re.compile(r"\S+:[^\W\d]\w*|\w+\(.+\)|constant", re.IGNORECASE)
 _LONGEST_VALUE = 100  # Longer texts are prose, which no question quotes whole.
+
+logger = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -69,29 +71,34 @@ def _named(row: Row) -> list[int]:
 
 def read_database(path: str | os.PathLike[str]) -> list[Entry]:
     """Returns the short text values of a SQLite database, each with its column's name as kind."""
-    address = f"{pathlib.Path(path).absolute().as_uri()}?mode=ro"
-    try:
-        with contextlib.closing(sqlite3.connect(address, uri=True)) as database:
-            database.text_factory = lambda data: data.decode(errors="replace")
-            columns = database.execute(
-                "SELECT t.name, c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c "
-                "WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite_*'"
-            ).fetchall()
-            entries = [
-                Entry(value, value, column)
-                for table, column in columns
-                for value in _texts(database, table, column)
-            ]
-    except sqlite3.Error as error:
-        raise InputError(f"{path}: {error}. Give the path of a SQLite database.") from None
+    entries = []
+    with sqlite_file.reading(path) as database:
+        database.text_factory = lambda data: data.decode(errors="replace")
+        for table in sqlite_file.table_names(database):
+            try:
+                names = database.execute("SELECT name FROM pragma_table_info(?)", [table])
+                for (column,) in names.fetchall():
+                    entries += [Entry(t, t, column) for t in _texts(database, table, column)]
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorname.startswith("SQLITE_IOERR"):
+                    raise
+                # It may need an extension that only the database's own application loads.
+                logger.warning("%s: no names are read from the table %s: %s", path, table, error)
     return list(dict.fromkeys(entries))
 
 
 def _texts(database: sqlite3.Connection, table: str, column: str) -> list[str]:
-    table, column = ('"' + name.replace('"', '""') + '"' for name in (table, column))
-    rows = database.execute(
-        f"SELECT DISTINCT {column} FROM {table} "
-        f"WHERE typeof({column}) = 'text' AND length(trim({column})) BETWEEN 1 AND ?",
-        (_LONGEST_VALUE,),
+    name, source = quote(column, '"'), quote(table, '"')
+    short_texts = (
+        f"FROM {source} WHERE typeof({name}) = 'text' "
+        f"AND length(trim({name})) BETWEEN 1 AND {_LONGEST_VALUE}"
     )
+    try:
+        rows = database.execute(f"SELECT DISTINCT {name} {short_texts}")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_ERROR_MISSING_COLLSEQ:
+            raise
+        rows = database.execute(f"SELECT DISTINCT {name} COLLATE BINARY {short_texts}")
+        message = "A query that compares or sorts %s.%s will fail unless it names a collation: %s"
+        logger.warning(message, table, column, error)
     return [value for (value,) in rows]

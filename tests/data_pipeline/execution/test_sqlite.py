@@ -5,8 +5,9 @@ import threading
 
 import pytest
 
-from data_pipeline.errors import InputError, MeaningError
+from data_pipeline.errors import DatabaseError, InputError, MeaningError
 from data_pipeline.execution.sqlite import Schema, SqliteExecutor
+from data_pipeline.files import sqlite_file
 from data_pipeline.files.example import Example
 
 MOONS = [("io", "jupiter", 0.1), ("O'Neill", "jupiter", 0.2), ("host", "mars", 3.0)]
@@ -111,6 +112,25 @@ def test_a_missing_or_foreign_file_is_the_users_error(tmp_path):
     path.write_text("name,host\n" * 20)
     with pytest.raises(InputError, match="not a database"):
         SqliteExecutor(path)
+
+
+def test_a_lock_is_waited_for_once_and_blames_no_query(executor, monkeypatch):
+    waits, reading = [], sqlite_file.reading
+
+    def watched(path, *, wait):
+        waits.append(wait)
+        return reading(path, wait=False)
+
+    monkeypatch.setattr(sqlite_file, "reading", watched)
+    with contextlib.closing(sqlite3.connect(executor.path)) as writer:
+        writer.execute("BEGIN EXCLUSIVE")
+        opened_meanwhile = SqliteExecutor(executor.path)
+        with pytest.raises(DatabaseError, match=r"moons.* is locked"):
+            opened_meanwhile.run("SELECT 1")
+        with pytest.raises(DatabaseError, match=r"moons.* is locked"):
+            opened_meanwhile.compare("SELECT 1", Example("", "SELECT 1"))
+    assert [opened_meanwhile.run("SELECT 1").rows for _ in range(2)] == [((1,),)] * 2
+    assert waits == [True, False, False, False, True]
 
 
 @pytest.mark.parametrize(

@@ -77,6 +77,28 @@ def test_a_database_gives_each_short_text_once_with_its_column(tmp_path):
     assert read_database(path) == [Entry("O'Neil", "O'Neil", "last name")]
 
 
+def test_a_column_with_an_unknown_collation_gives_its_names(tmp_path, caplog):
+    with contextlib.closing(sqlite3.connect(tmp_path / "crew.db")) as database:
+        database.create_collation("LOCALIZED", lambda a, b: (a > b) - (a < b))
+        database.executescript(
+            """CREATE TABLE crew (name TEXT COLLATE LOCALIZED); CREATE INDEX i ON crew (name);
+            INSERT INTO crew VALUES ('Ada'), ('Ada'), ('Bo');"""
+        )
+    assert [entry.phrase for entry in read_database(tmp_path / "crew.db")] == ["Ada", "Bo"]
+    assert "crew.name" in caplog.text and "LOCALIZED" in caplog.text
+
+
+def test_a_search_index_and_a_table_that_needs_an_extension_give_no_names(tmp_path, caplog):
+    with contextlib.closing(sqlite3.connect(tmp_path / "crew.db")) as database:
+        database.executescript(
+            """PRAGMA writable_schema = ON; INSERT INTO sqlite_master
+            VALUES ('table', 'near', 'near', 0, 'CREATE VIRTUAL TABLE near USING vectors(a)');
+            CREATE VIRTUAL TABLE log USING fts5(body); INSERT INTO log VALUES ('dust');"""
+        )
+    assert read_database(tmp_path / "crew.db") == [Entry("dust", "dust", "body")]
+    assert "near: no such module" in caplog.text
+
+
 def test_a_missing_database_is_refused_and_not_created(tmp_path):
     with pytest.raises(InputError, match=r"crew\.db.*SQLite"):
         read_database(tmp_path / "crew.db")
