@@ -74,7 +74,9 @@ class AttachFamily(Family):
 
     name: ClassVar[str] = "attach"
     substitutes = True
-    lengths = (15, 31, 79, MAX_WORDS)
+    # A question is padded to the next of these. They lie close, since a step of the search costs
+    # the square of the padded length, but each is one more program to compile.
+    lengths = (15, 31, 63, 127, 255, 383, MAX_WORDS)
     unused_keys = (
         *("data.word_vectors", "parser.pretrained", "parser.encoder", "parser.decoder"),
         *("parser.copying", "parser.attention_supervision", "parser.label_smoothing"),

@@ -52,6 +52,17 @@ def test_a_search_that_reaches_its_limit_closes_the_graph_and_says_so(folder, mo
     assert "limit of 4 arcs" in parse.warnings[0]
 
 
+@pytest.mark.parametrize("count", [16, 32, 50, 80, 130, 260, 500])
+def test_padding_at_most_doubles_a_question(folder, monkeypatch, count):
+    def search(models, beam_size, params, batch):
+        raise InterruptedError(batch["words"].shape[1])
+
+    monkeypatch.setattr(attaching, "search", search)
+    with pytest.raises(InterruptedError) as stopped:
+        Parser.load(folder.path).parse(["heir " * count])
+    assert count < stopped.value.args[0] <= 2 * count
+
+
 def test_sql_is_refused_in_one_message(tmp_path):
     rows = (f"list the {name}\tSELECT {name} FROM town\n" for name in KIN + PEOPLE)
     (tmp_path / "sql.tsv").write_text("".join(rows))
