@@ -51,23 +51,39 @@ def pin(settings: Settings) -> dict[str, str]:
 def locate(name: str) -> epath.Path:
     """Returns the folder that `name` is, or else downloads the hub's `model` or `model@commit`."""
     _check_installed()
-    import huggingface_hub
-
     folder = paths.parse(name)
     if not folder.is_dir():
         model, _, commit = name.partition("@")
-        try:
-            for file in MODEL_FILES:  # One by one, since not every mirror lists a model's files.
-                path = huggingface_hub.hf_hub_download(model, file, revision=commit or None)
-                commit = (folder := paths.parse(path).parent).name
-        except Exception as error:  # The hub's errors have no common class.
-            raise InputError(
-                f"{name} is not a file or folder, and the Hugging Face Hub did not give "
-                f"a model of that name: {str(error).strip().splitlines()[0]}"
-            ) from error
+        for file in MODEL_FILES:  # One by one, since not every mirror lists a model's files.
+            folder = _download(model, file, commit).parent
+            commit = folder.name
     if missing := [file for file in MODEL_FILES if not (folder / file).exists()]:
-        raise InputError(f"the pretrained model {name} has no {missing[0]}")
+        raise _lacking(name, missing[0])
     return folder
+
+
+def _download(model: str, file: str, commit: str) -> epath.Path:
+    import huggingface_hub
+    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
+
+    try:
+        return paths.parse(huggingface_hub.hf_hub_download(model, file, revision=commit or None))
+    except Exception as error:  # The hub's errors have no common class.
+        # The local error means that the hub was not reached, and so may well have the file.
+        if isinstance(error, EntryNotFoundError) and not isinstance(error, LocalEntryNotFoundError):
+            raise _lacking(model, file) from error
+        reason = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f"{model} is not a file or folder, and the Hugging Face Hub did not give "
+            f"the {file} of a model of that name: {reason}"
+        ) from error
+
+
+def _lacking(name: str, file: str) -> InputError:
+    return InputError(
+        f"the pretrained model {name} has no {file}. Use one that has {', '.join(MODEL_FILES)}, "
+        "or save it and its tokenizer to a folder with Transformers' `save_pretrained`."
+    )
 
 
 def _check_installed() -> None:
