@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from data_pipeline import MeaningError
 from data_pipeline.batches import Tags
+from data_pipeline.errors import DatabaseError
 from data_pipeline.execution import Executor, Rows
 from data_pipeline.files import Table
 from data_pipeline.formalisms import Tree
@@ -37,6 +38,7 @@ class Parse:
         warnings: What is doubtful about a parse that may still be valid.
         columns: The names of the columns of `rows`.
         rows: What the meaning returns, if that was asked for and it could be run.
+        database_failed: Whether `error` is the database's, so that the meaning is still valid.
     """
 
     meaning: str = ""
@@ -54,11 +56,12 @@ class Parse:
     warnings: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     rows: Rows | None = None
+    database_failed: bool = False
 
     @property
     def valid(self) -> bool:
         """Whether the meaning is whole, well formed, and names only entities of the question."""
-        return self.error is None
+        return self.error is None or self.database_failed
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {
@@ -81,13 +84,19 @@ class Parse:
         return type(self)(error=self.error or reason, **{name: vars(self)[name] for name in kept})
 
     def answered(self, executor: Executor, table: Table | None = None) -> Self:
-        """Returns the parse and its alternatives with their rows. One that fails gets an error."""
+        """Returns the parse and its alternatives with their rows. One that fails gets an error.
+
+        If it is the database that fails, the meaning stays valid and keeps its confidence.
+        """
         alternatives = tuple(other.answered(executor, table) for other in self.alternatives)
         parse = dataclasses.replace(self, alternatives=alternatives)
         if not self.valid:
             return parse
+        parse = dataclasses.replace(parse, error=None, database_failed=False)
         try:
             meaning, columns, rows, whole, notes = executor.run(self.meaning, table)
+        except DatabaseError as error:
+            return dataclasses.replace(parse, error=str(error), database_failed=True)
         except MeaningError as error:
             return dataclasses.replace(parse, error=str(error), confidence=0.0)
         notes += () if whole else (f"there are more rows than these {len(rows):,}",)
