@@ -81,6 +81,14 @@ def version_1_run(tmp_path_factory):
 
 
 @pytest.fixture
+def sql_run(tmp_path):
+    """A small trained run that writes SQL. Its database is ships.sqlite, beside it."""
+    with tarfile.open(pathlib.Path(__file__).parent / "fixtures/format-2/sql.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    return tmp_path / "run"
+
+
+@pytest.fixture
 def semtag(capsys, monkeypatch, tmp_path):
     """Runs the command line in a scratch folder, and returns (status, stdout, stderr)."""
     if "SEMTAG_DATA" in os.environ:

@@ -24,7 +24,11 @@ def serve(parser: Parser, host: str, port: int, table: Table | None = None) -> N
         logger.info("Warming up")
         parser.warmup(n_best=limits.N_BEST)
         config = uvicorn.Config(
-            app, log_level="warning", ws="none", timeout_graceful_shutdown=limits.SHUTDOWN_SECONDS
+            app,
+            log_level="warning",
+            ws="none",
+            lifespan="off",
+            timeout_graceful_shutdown=limits.SHUTDOWN_SECONDS,
         )
         listener.listen(config.backlog)
         logger.info("Serving on http://%s:%d", f"[{address}]" if ":" in address else address, port)

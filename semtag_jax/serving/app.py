@@ -17,7 +17,8 @@ from data_pipeline.files import Table
 from data_pipeline.files.table import Cell
 from semtag_jax.parsing import Parse, Parser
 from semtag_jax.parsing.parse import reply
-from semtag_jax.serving import limits, page
+from semtag_jax.serving import cancelling, limits, page
+from semtag_jax.serving.answering import Answerer
 from semtag_jax.serving.batching import Batcher
 
 logger = logging.getLogger(__name__)
@@ -69,12 +70,12 @@ def make_app(parser: Parser, table: Table | None = None, *, local: bool = False)
     needs_table = parser.preprocessor.reads_tables and not table
     parser.parse([], [] if needs_table else table)  # Refuses a table or a key that does not apply.
     try:
-        executor = parser.executor
+        answerer = Answerer(parser.executor)
     except InputError as error:
         logger.info("Requests for rows will be refused: %s", error)
-        executor = None
+        answerer = None
     html, policy = page.render(
-        parser.settings.name, answers=bool(executor), needs_table=needs_table
+        parser.settings.name, answers=bool(answerer), needs_table=needs_table
     )
     batcher, queued = Batcher(parser), 0
 
@@ -83,32 +84,32 @@ def make_app(parser: Parser, table: Table | None = None, *, local: bool = False)
         title="semtag", version=semtag_jax.__version__, docs_url=None, redoc_url=None
     )
     app.add_middleware(limits.guarded, local=local)
+    app.add_middleware(cancelling.refusing_when_stopped)
     app.exception_handler(RequestValidationError)(_invalid)
 
+    async def replies(request: ParseRequest) -> list[dict[str, Any]]:
+        own = await asyncio.to_thread(_table, request.table) if request.table else table
+        if bool(own) != parser.preprocessor.reads_tables:
+            problem = "takes none" if own else "needs one, with a header and rows"
+            raise fastapi.HTTPException(422, f"table: this parser {problem}")
+        parses = await batcher.parse(request.questions, own, request.n_best)
+        if answerer and (request.answer or own):
+            parses = [await answerer.answered(parse, own) for parse in parses]
+        return [reply(*pair, own) for pair in zip(request.questions, parses, strict=True)]
+
     @app.post("/parse", response_model=ParseResponse)
-    async def parse(request: ParseRequest) -> Response:
+    async def parse(request: ParseRequest, connection: fastapi.Request) -> Response:
         nonlocal queued
-        questions = request.questions
-        if queued + len(questions) > limits.QUEUE:
+        count = len(request.questions)
+        if queued + count > limits.QUEUE:
             raise fastapi.HTTPException(503, "the queue is full", {"Retry-After": "1"})
-        if request.answer and not executor:
+        if request.answer and not answerer:
             raise fastapi.HTTPException(422, "answer: this server has no database")
-        queued += len(questions)
+        queued += count
         try:
-            own = await asyncio.to_thread(_table, request.table) if request.table else table
-            if bool(own) != parser.preprocessor.reads_tables:
-                problem = "takes none" if own else "needs one, with a header and rows"
-                raise fastapi.HTTPException(422, f"table: this parser {problem}")
-            parses = await batcher.parse(questions, own, request.n_best)
-            if executor and (request.answer or own):
-                parses = await asyncio.to_thread(
-                    lambda: [p.answered(executor, own) for p in parses]
-                )
+            return _json({"parses": await cancelling.while_connected(connection, replies(request))})
         finally:
-            queued -= len(questions)
-        return _json(
-            {"parses": [reply(*pair, own) for pair in zip(questions, parses, strict=True)]}
-        )
+            queued -= count
 
     @app.get("/health")
     async def health() -> dict[str, str]:

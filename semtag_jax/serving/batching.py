@@ -1,28 +1,43 @@
-"""Parses concurrent requests together."""
+"""Parses concurrent requests together, in short turns, so that none holds up the others."""
 
 import asyncio
+import collections
 import concurrent.futures
-import itertools
+import dataclasses
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from data_pipeline.files import Table
 from semtag_jax.parsing import Parse, Parser
 
+# A question of more characters than this may take as long as a whole batch, so it goes alone.
+LONG_QUESTION = 200
 
-class _Waiting(NamedTuple):
-    questions: Sequence[str]
+
+@dataclasses.dataclass(eq=False)
+class _Request:
+    """`characters` counts those of the `waiting` questions, as a measure of the work left."""
+
+    waiting: collections.deque[str]
+    characters: int
     table: Table | None
     n_best: int
-    parses: asyncio.Future[list[Parse]]
+    result: asyncio.Future[list[Parse]]
+    parses: list[Parse] = dataclasses.field(default_factory=list)
+
+
+_Turn = list[tuple[_Request, str]]
 
 
 class Batcher:
-    """Whatever arrives during one search shares the next, so a lone request never waits."""
+    """Searches one turn at a time: a batch of short questions, or one long question.
+
+    The requests with the least work left go first. But the oldest request is never left out of
+    two turns in a row, so a stream of short ones cannot starve it either.
+    """
 
     def __init__(self, parser: Parser) -> None:
         self._parser = parser
-        self._waiting: list[_Waiting] = []
+        self._requests: list[_Request] = []  # The oldest is first.
         self._worker: asyncio.Task[None] | None = None
         # Its own, so that slow queries in the shared pool cannot hold up parsing.
         self._thread = concurrent.futures.ThreadPoolExecutor(1)
@@ -30,31 +45,68 @@ class Batcher:
     async def parse(
         self, questions: Sequence[str], table: Table | None, n_best: int
     ) -> list[Parse]:
-        parses = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Waiting(questions, table, n_best, parses))
+        """If this is cancelled, the questions that still wait for their turn are dropped."""
+        if not questions:
+            return []
+        result = asyncio.get_running_loop().create_future()
+        characters = sum(map(len, questions))
+        self._requests.append(
+            _Request(collections.deque(questions), characters, table, n_best, result)
+        )
         if not self._worker or self._worker.done():
             self._worker = asyncio.create_task(self._work())
-        return await parses
+        return await result
 
     async def _work(self) -> None:
-        while self._waiting:
-            n_best = self._waiting[0].n_best  # It can widen the beam, and so change a parse.
-            batch = [each for each in self._waiting if each.n_best == n_best]
-            self._waiting = [each for each in self._waiting if each.n_best != n_best]
-            try:
-                found = iter(await asyncio.wrap_future(self._thread.submit(self._search, batch)))
-            except Exception as error:
-                for each in batch:
-                    if not each.parses.done():
-                        each.parses.set_exception(error)
-                continue
-            for each in batch:
-                own = list(itertools.islice(found, len(each.questions)))
-                if not each.parses.done():  # Its request may have been cancelled.
-                    each.parses.set_result(own)
+        is_oldest_due = False
+        while requests := [request for request in self._requests if not request.result.done()]:
+            self._requests, oldest = requests, requests[0]
+            order = sorted(requests, key=lambda request: request.characters)
+            if is_oldest_due:
+                order.remove(oldest)
+                order.insert(0, oldest)
+            turn = _take_turn(order, self._parser.settings.decode.batch_size)
+            is_oldest_due = all(request is not oldest for request, _ in turn)
+            await self._answer(turn)
+        self._requests = []
 
-    def _search(self, batch: Sequence[_Waiting]) -> list[Parse]:
-        questions = [question for each in batch for question in each.questions]
-        tables = [each.table for each in batch if each.table for _ in each.questions]
-        n_best = batch[0].n_best
-        return self._parser.parse(questions, tables if batch[0].table else None, n_best=n_best)
+    async def _answer(self, turn: _Turn) -> None:
+        requests = dict.fromkeys(request for request, _ in turn)
+        try:
+            parses = await asyncio.wrap_future(self._thread.submit(self._search, turn))
+        except Exception as error:
+            for request in requests:
+                if not request.result.done():
+                    request.result.set_exception(error)
+            return
+        for (request, _), parse in zip(turn, parses, strict=True):
+            request.parses.append(parse)
+        for request in requests:
+            if not request.waiting and not request.result.done():  # It may have been cancelled.
+                request.result.set_result(request.parses)
+
+    def _search(self, turn: _Turn) -> list[Parse]:
+        questions = [question for _, question in turn]
+        tables = [request.table for request, _ in turn if request.table]
+        return self._parser.parse(questions, tables or None, n_best=turn[0][0].n_best)
+
+
+def _take_turn(requests: Sequence[_Request], batch_size: int) -> _Turn:
+    """Takes the first request's next question, and as many more as may share its search."""
+    first = requests[0]
+    if len(first.waiting[0]) > LONG_QUESTION:
+        return [(first, _take_question(first))]
+    turn: _Turn = []
+    for request in requests:
+        if request.n_best != first.n_best:  # It can widen the beam, and so change a parse.
+            continue
+        waiting = request.waiting
+        while waiting and len(waiting[0]) <= LONG_QUESTION and len(turn) < batch_size:
+            turn.append((request, _take_question(request)))
+    return turn
+
+
+def _take_question(request: _Request) -> str:
+    question = request.waiting.popleft()
+    request.characters -= len(question)
+    return question

@@ -13,7 +13,9 @@ QUESTIONS = 256
 QUESTION_CHARACTERS = 10_000
 N_BEST = 5
 QUEUE = 1024  # Questions that have been accepted and not yet answered.
-SHUTDOWN_SECONDS = 30
+# For the requests in flight at SIGTERM. A supervisor usually allows 30, and the search or query
+# that is under way when these have passed needs the rest.
+SHUTDOWN_SECONDS = 20
 
 
 def guarded(app: ASGIApp, *, local: bool) -> ASGIApp:

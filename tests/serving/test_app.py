@@ -1,9 +1,11 @@
 import asyncio
+import contextlib
 import http.client
 import json
 import re
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -12,7 +14,9 @@ import time
 import httpx
 import pytest
 
-from semtag_jax import Parser
+from data_pipeline.execution import SqliteExecutor
+from data_pipeline.files import sqlite_file
+from semtag_jax import Parse, Parser
 from semtag_jax.serving import limits
 from semtag_jax.serving.app import make_app
 
@@ -147,6 +151,75 @@ def test_a_search_that_fails_does_not_stop_the_next(parser, monkeypatch):
     assert [response.status_code for response in asyncio.run(twice())] == [500, 200]
 
 
+@pytest.fixture
+def sql_parser(sql_run):
+    return Parser.load(sql_run, database=sql_run.parent / "ships.sqlite")
+
+
+@contextlib.contextmanager
+def locked(path):
+    with contextlib.closing(sqlite3.connect(path)) as writer:
+        writer.execute("BEGIN EXCLUSIVE")
+        yield
+
+
+@contextlib.contextmanager
+def missing(path):
+    moved = path.rename(path.with_suffix(".moved"))
+    yield
+    moved.rename(path)
+
+
+@pytest.mark.parametrize(("outage", "cause"), [(locked, "is locked"), (missing, "No such file")])
+def test_a_meaning_stands_while_its_database_fails(sql_parser, monkeypatch, caplog, outage, cause):
+    monkeypatch.setattr(sqlite_file, "LOCK_WAIT_SECONDS", 0)
+    web, body = client(sql_parser), {"questions": ["ships from Lide"] * 3, "answer": True}
+
+    def ask():
+        return asyncio.run(web.post("/parse", json=body)).json()["parses"]
+
+    before = ask()
+    with outage(sql_parser.executor.path):
+        during = ask() + ask()
+    for parse in during:
+        assert "ships.sqlite" in parse["error"] and cause in parse["error"]
+        assert (parse["valid"], parse["database_failed"], parse["rows"]) == (True, True, None)
+        assert all(parse[key] == before[0][key] for key in ("meaning", "confidence"))
+    assert caplog.text.count(cause) == 1
+    assert before[0]["rows"] and ask() == before
+
+
+@pytest.mark.parametrize("step", [(Parser, "parse"), (SqliteExecutor, "run")])
+def test_the_work_of_a_client_that_left_is_dropped(sql_parser, served, monkeypatch, step):
+    app, calls = make_app(sql_parser), []
+    started, ended = threading.Event(), threading.Event()
+    monkeypatch.setattr(Parser, "parse", lambda *_, **__: [Parse("SELECT 1")])
+    whole = getattr(*step)
+
+    def held(*arguments, **options):
+        calls.append(arguments)
+        started.set()
+        ended.wait(60)
+        return whole(*arguments, **options)
+
+    async def watched(scope, receive, send):
+        await app(scope, receive, send)
+        if scope["type"] == "http":
+            ended.set()
+
+    monkeypatch.setattr(*step, held)
+    address = served(watched)
+    connection = http.client.HTTPConnection(address.removeprefix("http://"))
+    body = json.dumps({"questions": ["ships " * 500] * 24, "answer": True})
+    connection.request("POST", "/parse", body, {"Content-Type": "application/json"})
+    assert started.wait(60)
+    connection.close()
+    assert ended.wait(60)
+    body = {"questions": ["ships " * 500], "answer": True}
+    assert httpx.post(f"{address}/parse", json=body, trust_env=False).status_code == 200
+    assert len(calls) == 2
+
+
 def test_a_port_in_use_gets_one_message(semtag, version_1_run):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -171,24 +244,41 @@ sys.exit(cli.main(sys.argv[1:]))
 """
 
 
-def test_sigterm_closes_the_port_and_finishes_the_request_in_flight(version_1_run):
-    command = [sys.executable, "-c", PROGRAM, "serve", f"--workdir={version_1_run}", "--port=0"]
+@contextlib.contextmanager
+def searching(workdir, questions, program=PROGRAM):
+    """Yields a server's process, and a connection whose first search is under way."""
+    command = [sys.executable, "-c", program, "serve", f"--workdir={workdir}", "--port=0"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, text=True, **pipes) as server:
         try:
             line = next(line for line in server.stderr if line.startswith("Serving"))
             address = "127.0.0.1", int(re.fullmatch(r".*//127\.0\.0\.1:(\d+)\n", line)[1])
             connection = http.client.HTTPConnection(*address)
-            body = json.dumps({"questions": QUESTIONS[:1]})
+            body = json.dumps({"questions": questions})
             connection.request("POST", "/parse", body, {"Content-Type": "application/json"})
             server.stdout.readline()
-            server.send_signal(signal.SIGTERM)
-            with pytest.raises(ConnectionError):
-                while True:
-                    socket.create_connection(address).close()
-                    time.sleep(0.02)
-            print(file=server.stdin, flush=True)
-            assert "oslo:ci" in json.load(connection.getresponse())["parses"][0]["meaning"]
-            assert server.wait() == 0
+            yield server, connection
         finally:
             server.kill()
+
+
+def test_sigterm_closes_the_port_and_finishes_the_request_in_flight(version_1_run):
+    with searching(version_1_run, QUESTIONS[:1]) as (server, connection):
+        server.send_signal(signal.SIGTERM)
+        with pytest.raises(ConnectionError):
+            while True:
+                socket.create_connection((connection.host, connection.port)).close()
+                time.sleep(0.02)
+        print(file=server.stdin, flush=True)
+        assert "oslo:ci" in json.load(connection.getresponse())["parses"][0]["meaning"]
+        assert server.wait() == 0
+
+
+def test_a_request_that_outlasts_sigterm_gets_503_and_no_more_searches(version_1_run):
+    program = f"from semtag_jax.serving import limits; limits.SHUTDOWN_SECONDS = 0{PROGRAM}"
+    with searching(version_1_run, QUESTIONS[:1] * limits.QUESTIONS, program) as (server, client):
+        server.send_signal(signal.SIGTERM)
+        assert client.getresponse().status == 503
+        later_searches, log = server.communicate("\n")
+        assert (server.returncode, later_searches) == (0, "")
+        assert "Traceback" not in log
