@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Self
 
 from data_pipeline import MeaningError
+from data_pipeline.escaping import for_terminal
 from data_pipeline.files import Example, Splits
 from data_pipeline.formalisms import Formalism, Leaf, Role, tree
 from data_pipeline.text import question_key
@@ -75,7 +76,7 @@ def audit(splits: Splits, formalism: Formalism) -> str:
             lines.append(f"{line} ({shown})" if symbols else line)
             count = sum(map(seen.lacks_a_value, splits[name]))
             lines.append(f"  with a value that training lacks: {_count(count, 'question')}")
-    return "\n".join(lines)
+    return "\n".join(map(for_terminal, lines))
 
 
 def _pair(example: Example) -> tuple[object, ...]:

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import NoReturn
 
-from data_pipeline import InputError
+from data_pipeline import InputError, escaping
 from semtag_jax.cli import arguments
 
 
@@ -39,7 +39,7 @@ def _run(options: argparse.Namespace) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the exit flush fails.
         return 141
     except (InputError, OSError) as error:
-        print(f"semtag: error: {error}", file=sys.stderr)
+        print(escaping.lines_for_terminal(f"semtag: error: {error}"), file=sys.stderr)
         return 1 if isinstance(error, ConnectionError) else 2
     except KeyboardInterrupt as interrupt:
         number = signal.SIGTERM if signal.SIGTERM in interrupt.args else signal.SIGINT
@@ -65,10 +65,17 @@ def _import_commands() -> ModuleType:
         gc.enable()
 
 
+class _EscapingFormatter(logging.Formatter):
+    """Messages quote users' files and questions, which must not steer the terminal."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return escaping.lines_for_terminal(super().format(record))
+
+
 def _log_to_stderr(*, timestamps: bool) -> None:
     handler = logging.StreamHandler()
-    if timestamps:
-        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    layout = "%(asctime)s %(message)s" if timestamps else "%(message)s"
+    handler.setFormatter(_EscapingFormatter(layout, "%Y-%m-%d %H:%M:%S"))
     for package in ("data_pipeline", "semtag_jax"):
         logger = logging.getLogger(package)
         logger.handlers = [handler]

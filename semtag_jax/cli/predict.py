@@ -3,14 +3,13 @@
 import argparse
 import contextlib
 import functools
-import json
 import logging
 import sys
 import unicodedata
 from collections.abc import Iterator
-from typing import Any
 
 from data_pipeline import InputError
+from data_pipeline.escaping import for_terminal, json_for_terminal
 from data_pipeline.files import read_lines
 from data_pipeline.files.table import Cell, read_table
 from semtag_jax.evaluation import printing
@@ -30,24 +29,36 @@ def predict(parser: Parser, options: argparse.Namespace) -> None:
         parser.parse, table=table, n_best=options.n_best, answer=shows_rows or bool(table)
     )
     parse_all([])  # Refuses a table or a database, or the lack of one, before awaiting any input.
-    number = 0
+    number, last_failure = 0, None
     for questions in _batches(options):
         for question, parse in zip(questions, parse_all(questions), strict=True):
             number += 1
             line = _line(parse, scores=options.n_best > 1, tags=options.tags)
             if options.json:
-                print(_json(reply(question, parse, table)))
+                print(json_for_terminal(reply(question, parse, table)))
             elif shows_rows:
                 print(line, *_grid(parse), "", sep="\n")
+            elif table:
+                print(line, json_for_terminal(reply(question, parse, table)["answer"]), sep="\t")
             else:
-                print(
-                    line + (f"\t{_json(reply(question, parse, table)['answer'])}" if table else "")
-                )
-            if parse.unknown_words:
-                logger.info("line %d: unknown words: %s", number, " ".join(parse.unknown_words))
-            for problem in filter(None, (*parse.warnings, question.strip() and parse.error)):
-                logger.warning("line %d: %s", number, problem)
+                print(line)
+            _log_doubts(number, question, parse)
+            if parse.rows is not None:
+                last_failure = None
+            elif parse.database_failed and parse.error != last_failure:
+                last_failure = parse.error
+                logger.warning("no rows from line %d on: %s", number, parse.error)
         sys.stdout.flush()
+
+
+def _log_doubts(number: int, question: str, parse: Parse) -> None:
+    if parse.unknown_words:
+        words = for_terminal(" ".join(parse.unknown_words))
+        logger.info("line %d: unknown words: %s", number, words)
+    for warning in parse.warnings:
+        logger.warning("line %d: %s", number, for_terminal(warning))
+    if parse.error and question.strip() and not parse.database_failed:
+        logger.warning("line %d: %s", number, for_terminal(parse.error))
 
 
 def _batches(options: argparse.Namespace) -> Iterator[list[str]]:
@@ -78,17 +89,13 @@ def _decode(line: bytes) -> str:
     return line.decode("utf-8-sig", errors="replace").rstrip("\r")
 
 
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
-
-
 def _line(parse: Parse, *, scores: bool, tags: bool) -> str:
     cells = [parse.meaning]
     if scores and parse.score is not None:
         cells = [c for p in (parse, *parse.alternatives) for c in (p.meaning, f"{p.score:.3f}")]
     if tags and parse.words:
         cells.append(printing.tagged(parse.words, parse.tags))
-    return "\t".join(" ".join(cell.splitlines()) for cell in cells)
+    return "\t".join(map(for_terminal, cells))
 
 
 def _grid(parse: Parse) -> list[str]:
@@ -107,9 +114,7 @@ def _grid(parse: Parse) -> list[str]:
 
 
 def _text(cell: Cell) -> str:
-    """Escapes line breaks, and all else that would steer a terminal."""
-    text = "NULL" if cell is None else str(cell)
-    return "".join(repr(c)[1:-1] if unicodedata.category(c) == "Cc" else c for c in text)
+    return "NULL" if cell is None else for_terminal(str(cell))
 
 
 def _width(text: str) -> int:

@@ -1,8 +1,9 @@
-"""Scores and parses as plain text."""
+"""Scores and parses as plain text. `scores` and `samples` are safe to print."""
 
 from collections.abc import Mapping, Sequence
 
 from data_pipeline.batches import Tags
+from data_pipeline.escaping import for_terminal
 from semtag_jax.evaluation.measures import MEASURES, Prediction
 from semtag_jax.evaluation.scoring import Metrics
 
@@ -40,6 +41,7 @@ def scores(metrics: Mapping[str, Metrics]) -> str:
     for name in sorted(set().union(*categories)):
         cells = (_percent(side.get(name, {}), "exact_match") for side in categories)
         rows.append([f"exact match: {name or 'no category'}", *cells])
+    rows = [list(map(for_terminal, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
         "  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
@@ -60,7 +62,7 @@ def samples(judged: Sequence[Prediction], count: int = 3) -> str:
         verdict = "right up to names and order" if case["normalized_match"] else "wrong"
         lines.append(f"  {'right' if case['exact_match'] else verdict}: {case['prediction']}")
         lines += [] if case["exact_match"] else [f"  gold:  {case['gold']}"]
-    return "\n".join(lines)
+    return "\n".join(map(for_terminal, lines))
 
 
 def _percent(metrics: Metrics, key: str) -> str:

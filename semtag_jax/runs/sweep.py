@@ -13,6 +13,7 @@ from etils import epath
 
 from data_pipeline import InputError
 from data_pipeline.corpora.dataset import Dataset, Loader
+from data_pipeline.escaping import for_markdown, for_tex
 from data_pipeline.files import paths
 from semtag_jax import config, run_folder
 from semtag_jax.evaluation.measures import MEASURES
@@ -133,7 +134,7 @@ def _tables(results: Mapping[str, Sequence[Record]]) -> dict[str, str]:
     for row, records in results.items():
         cells = (mean_and_deviation(column.get(row, [])) for column in scores.values())
         shown.append([row or "default", str(len(records)), *cells])
-    lines = [" & ".join(row).replace("±", r"$\pm$").replace("–", "--") + r" \\" for row in shown]
+    lines = [" & ".join(map(for_tex, row)) + r" \\" for row in shown]
     begin = rf"\begin{{tabular}}{{l{'r' * (len(scores) + 1)}}}"
 
     text = io.StringIO()
@@ -144,7 +145,7 @@ def _tables(results: Mapping[str, Sequence[Record]]) -> dict[str, str]:
             deviation = statistics.stdev(values) if values[1:] else ""
             writer.writerow([row, *column, statistics.mean(values), deviation, len(values)])
     return {
-        "md": markdown(shown),
+        "md": markdown([list(map(for_markdown, row)) for row in shown]),
         "csv": text.getvalue(),
         "tex": "\n".join([begin, lines[0], r"\hline", *lines[1:], r"\end{tabular}", ""]),
     }

@@ -2,6 +2,9 @@ import json
 import subprocess
 import sys
 
+from data_pipeline.execution import SqliteExecutor
+from semtag_jax import Parse, Parser
+
 PROGRAM = """
 import sys
 from semtag_jax import cli
@@ -30,6 +33,31 @@ def test_n_best_and_tags_stay_on_one_line(semtag, version_1_run):
     first, _, second, _, tags = text.rstrip("\n").split("\t")
     assert [first, second] == [fields["meaning"], fields["alternatives"][0]["meaning"]]
     assert tags.endswith("Oslo/to")
+
+
+def test_control_characters_reach_neither_the_terminal_nor_a_cell(
+    semtag, version_1_run, monkeypatch
+):
+    name = "a\tb\n\x1b[2J\x9b\u2028"
+    parse = Parse(name, (name,), ("to",), unknown_words=(name,), warnings=(name,))
+    monkeypatch.setattr(Parser, "parse", lambda _, questions, **__: [parse] * len(questions))
+    command, shown = ("predict", f"--workdir={version_1_run}", "x"), r"a\tb\n\x1b[2J\x9b\u2028"
+    _, out, err = semtag(*command, "--tags")
+    assert out == f"{shown}\t{shown}/to\n"
+    assert err == f"line 1: unknown words: {shown}\nline 1: {shown}\n"
+    _, out, _ = semtag(*command, "--json")
+    assert out.removesuffix("\n").isprintable() and json.loads(out)["meaning"] == name
+
+
+def test_a_database_that_has_gone_is_said_once(semtag, sql_run, monkeypatch):
+    def run(self, *arguments, whole=SqliteExecutor.run):
+        self.path.unlink(missing_ok=True)
+        return whole(self, *arguments)
+
+    monkeypatch.setattr(SqliteExecutor, "run", run)
+    options = f"--workdir={sql_run}", f"--database={sql_run.parent / 'ships.sqlite'}"
+    _, out, err = semtag("predict", *options, *["ships from Lide"] * 3)
+    assert (out.count("SELECT"), err.count("ships.sqlite")) == (3, 1)
 
 
 def test_standard_input_is_answered_as_it_arrives_without_tensorflow_or_writes(version_1_run):

@@ -54,3 +54,13 @@ def test_seeds_go_side_by_side_and_alone_if_that_fails(semtag, monkeypatch):
 def test_a_cell_shows_the_mean_and_the_sample_deviation():
     cells = map(sweep.mean_and_deviation, ([0.5, 0.6, 0.7], [0.25], []))
     assert list(cells) == ["60.0 ± 10.0", "25.0", "–"]
+
+
+def test_the_name_of_a_side_cannot_break_a_table(semtag, monkeypatch, tmp_path):
+    record = {"metrics": {"test_R&D 5% a|b\x1b": {"exact_match": 0.5}}}
+    monkeypatch.setattr(jobs, "run", lambda cells, load: [record])
+    _, out, _ = semtag(*COMMAND, "--seeds=2")
+    tex = (tmp_path / "out/table.tex").read_text().splitlines()
+    assert tex[1] == r"presets & n & test R\&D 5\% a\textbar{}b\textbackslash{}x1b exact match \\"
+    assert tex[3] == r"default & 2 & 50.0 $\pm$ 0.0 \\"
+    assert out.splitlines()[0] == r"| presets | n | test R\&D 5% a\|b\\x1b exact match |"
