@@ -43,7 +43,7 @@ def decoding_ablations(workdir: pathlib.Path) -> dict[str, scoring.Metrics]:
     metrics = {}
     for part, values in DECODING.items():
         lesser, _ = guidance.guided(
-            parser.with_settings(values), data.splits, train, parser.guide.schema
+            parser.with_settings(values), data.splits["dev"], train, parser.guide.schema
         )
         _, metrics[part] = scoring.evaluate(lesser, data.splits[SIDE])
     return metrics

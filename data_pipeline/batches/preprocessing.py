@@ -14,6 +14,7 @@ from data_pipeline.formalisms import Codec, Formalism, Leaf, Tree, codecs, detec
 from data_pipeline.linking import Linker, Preprocessed, Raw, Reading, markers
 from data_pipeline.linking.grounding import UNKNOWN_VALUE, Account, Grounds, Support
 from data_pipeline.linking.grounding.account import argument
+from data_pipeline.linking.lexicon import Columns
 from data_pipeline.linking.values import Reader
 from data_pipeline.sampling import evenly_spaced
 
@@ -42,6 +43,7 @@ class Preprocessor:
         variable_names: What the corpus calls the variables that training renames: see `naming`.
         support: What the doubts of `faults` rest on.
         grounds: What its objections rest on.
+        name_columns: The columns of the database whose cells are names, or None for all.
     """
 
     # Whether each question comes with a table.
@@ -59,6 +61,7 @@ class Preprocessor:
     variable_names: Mapping[str, str] = dataclasses.field(default_factory=dict)
     support: Support | None = None
     grounds: Grounds | None = None
+    name_columns: Columns | None = None
 
     @classmethod
     def learn(
@@ -84,7 +87,12 @@ class Preprocessor:
         if isinstance(self.utterances, Preprocessed):  # Its pairs do not show how values are said.
             return dataclasses.replace(self, grounds=grounds)
         support = Support.learn(accounts, reader, grounds.closed_sets.values())
-        return dataclasses.replace(self, support=support, grounds=grounds)
+        checked = dataclasses.replace(self, support=support, grounds=grounds)
+        if not linker:
+            return checked
+        withheld = {leaf.token for pair in pairs for leaf in checked._withheld(*pair)}
+        said = {leaf.token for a in accounts for leaf, spans in a.places.items() if spans}
+        return checked.with_linker(linker.without_constants(withheld - said))
 
     @property
     def description(self) -> str:
@@ -94,6 +102,10 @@ class Preprocessor:
     def parse(self, meaning: str) -> Tree:
         parsed = self.formalism.parse(meaning)
         return tree.with_symbols(parsed, self.symbol_pattern) if self.symbol_pattern else parsed
+
+    def with_linker(self, linker: Linker) -> Self:
+        utterances = dataclasses.replace(self.utterances, linker=linker)
+        return dataclasses.replace(self, utterances=utterances)
 
     def for_raw_questions(self) -> Self:
         raw = Raw(self.utterances.normalizer, self.utterances.linker)

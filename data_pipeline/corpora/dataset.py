@@ -34,7 +34,7 @@ class Dataset:
         splits: "train", and the sides that are held out.
         formalism: The language of the meanings.
         skipped: How many bad rows each side had. They count as wrong answers.
-        entries: The names that linking knows in training, besides those of the pairs.
+        entries: The names in the lexicons and the database.
         set_aside: The sides that were cut from the user's training pairs, only to score the run.
     """
 
@@ -102,12 +102,15 @@ class Dataset:
     def preprocessor(self, kind: type[Preprocessor] = Preprocessor) -> Preprocessor:
         """Learns a preprocessor from "train", with only the links that pass the checks."""
         settings, train = self.settings, self.splits["train"]
-        utterances = Raw(text.Normalizer(settings.lowercase, settings.stem))
+        utterances, columns = Raw(text.Normalizer(settings.lowercase, settings.stem)), None
         if settings.preprocessed:
             utterances = Preprocessed(utterances.normalizer)
         elif settings.link_entities and kind.links:
-            utterances = self._checked(Raw(utterances.normalizer, self._linker(self.entries)))
+            columns = databases.filtered_columns(train, self.formalism)
+            entries = self.entries if columns is None else databases.entries(settings, columns)
+            utterances = self._checked(Raw(utterances.normalizer, self._linker(entries)), entries)
         preprocessor = kind.learn(train, self.formalism, utterances, settings)
+        preprocessor = dataclasses.replace(preprocessor, name_columns=columns)
         checks.warn(train, preprocessor)
         return preprocessor
 
@@ -124,10 +127,9 @@ class Dataset:
         except InputError as error:
             logger.warning("This run will not recognise names in raw questions: %s", error)
             return preprocessor
-        utterances = dataclasses.replace(preprocessor.utterances, linker=linker)
-        return dataclasses.replace(preprocessor, utterances=utterances)
+        return preprocessor.with_linker(linker)
 
-    def _checked(self, utterances: Raw) -> Raw:
+    def _checked(self, utterances: Raw, entries: Sequence[linking.Entry]) -> Raw:
         """Unlinks one harmful kind at a time."""
         train = self.splits["train"]
         if not utterances.prefixes or any(example.entities for example in train):
@@ -137,8 +139,8 @@ class Dataset:
         if not harmful:
             return utterances
         kinds = utterances.prefixes.keys() - {harmful}
-        linker = self._linker(self.entries, kinds) if kinds else None
-        return self._checked(Raw(utterances.normalizer, linker))
+        linker = self._linker(entries, kinds) if kinds else None
+        return self._checked(Raw(utterances.normalizer, linker), entries)
 
     def _linker(
         self, entries: Sequence[linking.Entry], kinds: Collection[str] | None = None

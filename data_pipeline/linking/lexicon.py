@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import sqlite3
+from collections.abc import Mapping, Sequence
 
 from data_pipeline import InputError
 from data_pipeline.files import cells, columns, sqlite_file
@@ -16,6 +17,9 @@ _COMMENT = re.compile(r'^[ \t]*"?//.*', re.MULTILINE)
 _NOUN_PHRASE = re.compile(r":-\s*NP\s*:")
 _TYPED = re.compile(r"\S+:[^\W\d]\w*|\w+\(.+\)|constant", re.IGNORECASE)
 _LONGEST_VALUE = 100  # Longer texts are prose, which no question quotes whole.
+
+# The names of some columns, by that of their table. All are case-folded.
+Columns = Mapping[str, Sequence[str]]
 
 logger = logging.getLogger(__name__)
 
@@ -69,8 +73,11 @@ def _named(row: Row) -> list[int]:
     return columns.find(row.value, ("phrase", "constant"), row.origin)[:2]
 
 
-def read_database(path: str | os.PathLike[str]) -> list[Entry]:
-    """Returns the short text values of a SQLite database, each with its column's name as kind."""
+def read_database(path: str | os.PathLike[str], wanted: Columns | None = None) -> list[Entry]:
+    """Returns the short text values of a SQLite database, each with its column's name as kind.
+
+    They come from every column, or only from those that are `wanted`.
+    """
     entries = []
     with sqlite_file.reading(path) as database:
         database.text_factory = lambda data: data.decode(errors="replace")
@@ -78,7 +85,8 @@ def read_database(path: str | os.PathLike[str]) -> list[Entry]:
             try:
                 names = database.execute("SELECT name FROM pragma_table_info(?)", [table])
                 for (column,) in names.fetchall():
-                    entries += [Entry(t, t, column) for t in _texts(database, table, column)]
+                    if wanted is None or column.casefold() in wanted.get(table.casefold(), ()):
+                        entries += [Entry(t, t, column) for t in _texts(database, table, column)]
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorname.startswith("SQLITE_IOERR"):
                     raise

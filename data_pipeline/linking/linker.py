@@ -10,10 +10,11 @@ from data_pipeline import InputError
 from data_pipeline.files import Table
 from data_pipeline.formalisms import Leaf, Role, Tree, detection
 from data_pipeline.formalisms.tree import entities, map_leaves, tokens
-from data_pipeline.linking import lattice, rules, scoring
+from data_pipeline.linking import lattice, revision, rules, scoring
 from data_pipeline.linking.cells import Cells
 from data_pipeline.linking.finder import Finder, Sense
 from data_pipeline.linking.lattice import Constant, Mention
+from data_pipeline.linking.lexicon import Entry
 from data_pipeline.linking.markers import Marker
 from data_pipeline.linking.pointing import SpanFinder
 from data_pipeline.linking.values import Reader
@@ -74,6 +75,20 @@ class Linker:
     def names(self, words: Words) -> Iterator[tuple[tuple[int, int], str]]:
         """Yields each run of words that the lexicon has, with its token."""
         return ((span, constant.token) for span, constant, _ in self._finder.look_up(words))
+
+    def with_entries(self, entries: Sequence[Entry]) -> Self:
+        """Returns the linker with more names."""
+        return dataclasses.replace(self, _finder=revision.with_entries(self._finder, entries))
+
+    def without_constants(self, tokens: Collection[str]) -> Self:
+        """Returns the linker as if no training pair had some constants."""
+        return dataclasses.replace(self, _finder=revision.without_constants(self._finder, tokens))
+
+    def exported(self, *, has_database: bool) -> Self:
+        """Returns the linker without the free text of its pairs, or the cells of a database."""
+        finder = revision.without_prose(self._finder)
+        finder = revision.without_cells(finder) if has_database else finder
+        return dataclasses.replace(self, _finder=finder)
 
     def readings(self, words: Sequence[str], limit: int = 4) -> list[Reading]:
         """Returns from one to `limit` readings with different constants, best first."""

@@ -55,6 +55,10 @@ def _log_doubts(number: int, question: str, parse: Parse) -> None:
     if parse.unknown_words:
         words = for_terminal(" ".join(parse.unknown_words))
         logger.info("line %d: unknown words: %s", number, words)
+    if parse.guess and not parse.meaning:
+        logger.warning("line %d: declined: %s", number, for_terminal(parse.error or ""))
+        logger.warning("line %d: the guess was: %s", number, for_terminal(parse.guess))
+        return
     for warning in parse.warnings:
         logger.warning("line %d: %s", number, for_terminal(warning))
     if parse.error and question.strip() and not parse.database_failed:

@@ -182,6 +182,12 @@ def usual(presets: Collection[str]) -> Values:
     return {key: values[key] for key in OF_THE_FAMILY if values[key] is not None}
 
 
+def of_the_schedule(presets: Collection[str]) -> Values:
+    """Returns the values of a schedule such as `smoke`, which serves every family alike."""
+    schedules = [name for name in presets if name in KINDS["schedule"]]
+    return {key: value for name in schedules for key, value in _PRESETS.get(name, {}).items()}
+
+
 def _defaults() -> ConfigDict:
     """Each key keeps its type, even while its value is None."""
     config = ConfigDict()

@@ -23,7 +23,15 @@ from semtag_jax.config import DecodeSettings, Settings
 from semtag_jax.decoding import attaching, inference
 from semtag_jax.decoding.constraints import Automaton
 from semtag_jax.families import word_dropout
-from semtag_jax.families.family import Attachment, Family, Guess, Lessons, Searcher
+from semtag_jax.families.family import (
+    SEQ2SEQ_KEYS,
+    TABLE_KEYS,
+    Attachment,
+    Family,
+    Guess,
+    Lessons,
+    Searcher,
+)
 from semtag_jax.models.attach import Attacher
 from semtag_jax.run_folder import VOCABULARIES, RunFolder
 from semtag_jax.training import Task
@@ -78,10 +86,10 @@ class AttachFamily(Family):
     # the square of the padded length, but each is one more program to compile.
     lengths = (15, 31, 63, 127, 255, 383, MAX_WORDS)
     unused_keys = (
-        *("data.word_vectors", "parser.pretrained", "parser.encoder", "parser.decoder"),
-        *("parser.copying", "parser.attention_supervision", "parser.label_smoothing"),
-        *("augment.geca_pairs", "augment.substitution_pairs", "augment.recombination"),
-        *("augment.value_pairs", "decode.constrained"),
+        *SEQ2SEQ_KEYS,
+        *TABLE_KEYS,
+        *("data.final_marks", "parser.pretrained", "parser.attention_supervision"),
+        *("parser.encoder_layers", "parser.embedding_dropout", "augment.value_pairs"),
     )
 
     structure: Structure = AUTO

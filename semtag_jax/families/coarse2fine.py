@@ -13,6 +13,7 @@ from data_pipeline.batches import Arrays, Instance
 from data_pipeline.batches.tables.preprocessing import TablePreprocessor
 from data_pipeline.batches.tables.vocabularies import TableVocabularies, repeated_words
 from semtag_jax.config import Settings
+from semtag_jax.families.family import SEQ2SEQ_KEYS
 from semtag_jax.families.pretrained.vectors import word_vectors
 from semtag_jax.families.sequential import Sequential
 from semtag_jax.models import Coarse2Fine, TableTagger
@@ -27,13 +28,13 @@ class Coarse2FineFamily(Sequential):
     name: ClassVar[str] = "coarse2fine"
     preprocessor = TablePreprocessor
     unused_keys = (
-        *("data.join_aliases", "data.de_bruijn", "data.spell_names"),
+        *SEQ2SEQ_KEYS,
+        *("data.join_aliases", "data.de_bruijn", "data.spell_names", "data.final_marks"),
         *("data.lexicon", "data.database", "data.facts"),
         *("data.symbol_pattern", "data.symbol_groups", "data.joint_symbols"),
-        *("tagger.layers", "parser.encoder", "parser.decoder", "parser.encoder_layers"),
-        *("parser.pretrained", "parser.copying", "parser.label_smoothing", "decode.constrained"),
-        *("parser.embedding_dropout", "parser.input_feeding", "decode.count_model"),
-        *("augment.geca_pairs", "augment.substitution_pairs", "augment.recombination"),
+        *("tagger.layers", "parser.encoder_layers", "parser.pretrained"),
+        *("parser.embedding_dropout", "decode.count_model"),
+        *("augment.value_pairs", "augment.grafted_pairs"),
     )
 
     vocabularies: TableVocabularies

@@ -23,13 +23,25 @@ from data_pipeline.batches import (
 )
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.text import Span
-from semtag_jax.config import DecodeSettings, Settings
+from semtag_jax.config import DecodeSettings, Settings, presets
 from semtag_jax.decoding.constraints import Automaton
 from semtag_jax.decoding.grammar import Grammar
 from semtag_jax.decoding.inference import WIDTHS
 from semtag_jax.models import Tagger
 from semtag_jax.run_folder import VOCABULARIES, RunFolder
 from semtag_jax.training import Task, update
+
+# The keys that only a Transformer reads, and those that only the seq2seq family does.
+TRANSFORMER_KEYS = ("parser.heads", "parser.feedforward_size")
+SEQ2SEQ_KEYS = (
+    *TRANSFORMER_KEYS,
+    *("parser.encoder", "parser.decoder", "parser.decoder_layers", "parser.input_feeding"),
+    *("parser.dropout_masks", "parser.copying", "parser.label_smoothing", "decode.constrained"),
+    *("augment.geca_pairs", "augment.geca_spans", "augment.geca_share"),
+    *("augment.substitution_pairs", "augment.recombination", "augment.concat_size"),
+)
+# The keys that only a family for tables reads.
+TABLE_KEYS = ("data.word_vectors", "data.word_vector_size")
 
 
 class Lessons(NamedTuple):
@@ -93,7 +105,10 @@ class Family(abc.ABC):
 
     name: ClassVar[str]  # The value of `parser.family`.
     preprocessor: ClassVar[type[Preprocessor]] = Preprocessor
-    unused_keys: ClassVar[Sequence[str]] = ("data.word_vectors",)
+    unused_keys: ClassVar[Sequence[str]] = (
+        *TABLE_KEYS,
+        *("data.final_marks", "augment.value_pairs", "augment.grafted_pairs"),
+    )
     # Whether `parsing` makes the pairs of `augment.substitution_pairs` in its own way.
     substitutes: ClassVar[bool] = False
     # The most words that each compiled shape of `search` holds.
@@ -113,15 +128,22 @@ class Family(abc.ABC):
         return {}
 
     @classmethod
+    def unread(cls, settings: Settings) -> Sequence[str]:
+        """Returns `unused_keys`, and any that only these settings leave unused."""
+        return cls.unused_keys
+
+    @classmethod
     def check(cls, settings: Settings) -> None:
         """Refuses a key that is set and would have no effect."""
         values, defaults = settings.flat(), Settings().flat()
-        for key in cls.unused_keys:
-            if values[key] not in (None, defaults[key]):
+        scheduled = presets.of_the_schedule(settings.presets)
+        for key in cls.unread(settings):
+            if values[key] not in (None, defaults[key], scheduled.get(key)):
                 raise InputError(
-                    f"{key} does not apply to the {cls.name} family. Leave out the flag or the "
-                    f"preset that sets it. These are in use: {','.join(settings.presets)}. "
-                    "To replace `best`, put :st after the config's name."
+                    f"{key} does not apply to the {cls.name} family as it is set up. Leave out the "
+                    "flag or the preset that sets it. These are in use: "
+                    f"{','.join(settings.presets)}. To replace `best`, put :st after the config's "
+                    "name."
                 )
 
     @classmethod
@@ -138,6 +160,10 @@ class Family(abc.ABC):
     def to_json(self) -> dict[str, Any]:
         """Returns what `load` finds in vocabularies.json."""
         return self.vocabularies.to_json()
+
+    def exported(self, saved: dict[str, Any]) -> dict[str, Any]:
+        """Returns the content of vocabularies.json, less any text that search never needs."""
+        return saved
 
     def save(self, folder: RunFolder) -> None:
         folder.write(VOCABULARIES, self.to_json())

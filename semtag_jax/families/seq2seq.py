@@ -11,8 +11,9 @@ from jaxtyping import PyTree
 
 from data_pipeline.batches import Arrays, Instance, Preprocessor
 from data_pipeline.formalisms import tree
+from semtag_jax.config import Settings
 from semtag_jax.decoding.grammar import Grammar
-from semtag_jax.families.family import Lessons
+from semtag_jax.families.family import TRANSFORMER_KEYS, Lessons
 from semtag_jax.families.pretrained.family import OverPretrained
 from semtag_jax.families.sequential import Sequential
 from semtag_jax.models import (
@@ -29,6 +30,16 @@ from semtag_jax.training import Task
 @dataclasses.dataclass(frozen=True, eq=False)
 class Seq2SeqFamily(OverPretrained, Sequential):
     name: ClassVar[str] = "seq2seq"
+
+    @classmethod
+    def unread(cls, settings: Settings) -> Sequence[str]:
+        parser = settings.parser
+        has_transformer = "transformer" in (parser.encoder, parser.decoder)
+        return [
+            *cls.unused_keys,
+            *(() if has_transformer else TRANSFORMER_KEYS),
+            *(() if parser.decoder == "lstm" else ("parser.input_feeding",)),
+        ]
 
     @functools.cached_property
     def model(self) -> nn.Module:

@@ -29,7 +29,7 @@ from semtag_jax.decoding import inference
 from semtag_jax.decoding.constraints import Automaton
 from semtag_jax.decoding.spans import Found, Search
 from semtag_jax.families import word_dropout
-from semtag_jax.families.family import Guess, Lessons, Searcher
+from semtag_jax.families.family import SEQ2SEQ_KEYS, TABLE_KEYS, Guess, Lessons, Searcher
 from semtag_jax.families.pretrained.family import OverPretrained
 from semtag_jax.models import spans
 from semtag_jax.run_folder import VOCABULARIES, RunFolder
@@ -49,10 +49,10 @@ class SpanFamily(OverPretrained):
     preprocessor = SpanPreprocessor
     substitutes = True
     unused_keys = (
-        *("data.word_vectors", "data.join_aliases", "data.de_bruijn", "data.spell_names"),
-        *("data.lexicon", "parser.encoder", "parser.decoder", "parser.copying"),
-        *("parser.attention_supervision", "parser.label_smoothing", "decode.constrained"),
-        *("augment.geca_pairs", "augment.substitution_pairs", "augment.recombination"),
+        *SEQ2SEQ_KEYS,
+        *TABLE_KEYS,
+        *("data.join_aliases", "data.de_bruijn", "data.spell_names", "data.lexicon"),
+        *("parser.attention_supervision", "augment.grafted_pairs"),
     )
 
     formalism: Framed = AUTO
@@ -127,6 +127,10 @@ class SpanFamily(OverPretrained):
             "features": self.rows.features.entries,
             "catalogue": self.rows.catalogue.to_json(),
         }
+
+    def exported(self, saved: dict[str, Any]) -> dict[str, Any]:
+        """The tokens include every value of the training pairs, and the model writes none."""
+        return saved | {"tokens": saved["symbols"]}
 
     @classmethod
     def load(cls, settings: Settings, folder: RunFolder) -> Self:

@@ -51,7 +51,8 @@ class Parser:
         Args:
             workdir: The run folder.
             ensemble: More runs on the same data, such as other seeds, to search with together.
-            database: The SQLite file or the Prolog facts to answer from, in place of the run's.
+            database: The SQLite file or the Prolog facts to answer from and to read names from,
+                in place of the run's.
             scored: Whether to open the parser that the run's scores are of, where it has gone on to
                 train another on every pair.
         """
@@ -73,6 +74,7 @@ class Parser:
         if database := database or folder.database():
             key = databases.key(preprocessor.formalism)
             settings = settings.with_values({key: os.fspath(database)})
+        preprocessor = databases.with_current_names(preprocessor, settings.data)
         parser = cls(settings, preprocessor, backend, guide)
         for path, other in zip(ensemble, others, strict=True):
             if other._language() != parser._language():

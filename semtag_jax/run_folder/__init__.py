@@ -106,7 +106,7 @@ class RunFolder:
         """Writes a .json, .jsonl or .msgpack file, or any other as the text that `content` is."""
         path = self.path / name
         if path.suffix == ".json":
-            content = json.dumps(content, ensure_ascii=False, indent=1) + "\n"
+            content = json_text(content)
         elif path.suffix == ".jsonl":
             content = json_lines(content)
         elif path.suffix == ".msgpack":
@@ -178,6 +178,10 @@ def _absolute(name: str) -> str:
 
 def _shapes(params: PyTree) -> str:
     return " ".join(str(np.shape(leaf)) for leaf in jax.tree.leaves(params))
+
+
+def json_text(content: Any) -> str:
+    return json.dumps(content, ensure_ascii=False, indent=1) + "\n"
 
 
 def json_lines(records: Iterable[Any]) -> str:

@@ -1,18 +1,24 @@
 """Writes a run's tagged pairs, so that its tagger can feed any parser, or its parser alone."""
 
-import json
+import dataclasses
+import pathlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from etils import epath
 
 from data_pipeline import InputError
 from data_pipeline.files import paths
 from semtag_jax import run_folder
-from semtag_jax.parsing import Parser
-from semtag_jax.run_folder import CONFIG, RunFolder
+from semtag_jax.config import Settings
+from semtag_jax.families.backend import Backend
+from semtag_jax.run_folder import CONFIG, PREPROCESSOR, VOCABULARIES, RunFolder
 
 _FIELDS = {"word": "words", "tag": "tags", "predicate": "tokens", "column": "columns"}
+_PATH_KEYS = (
+    *("data.path", "data.train", "data.dev", "data.lexicon", "data.database", "data.facts"),
+    *("data.word_vectors", "parser.pretrained"),
+)
 
 
 def export(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
@@ -33,14 +39,48 @@ def export(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
 
 
 def export_parser(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
-    """Writes a folder with only what `Parser.load` reads, and returns the paths of its files."""
-    folder, settings = RunFolder(workdir), Parser.load(workdir).settings
+    """Writes a folder with only what `Parser.load` reads, and returns the paths of its files.
+
+    It has no path of this machine, and no cell of the database unless a pair has that too.
+    """
+    folder = RunFolder(workdir).final()
+    settings = folder.settings()
+    family = Backend.load(settings, folder).family
+    with folder.reading(PREPROCESSOR):
+        preprocessor = family.preprocessor.from_json(folder.preprocessor())
+    if linker := preprocessor.utterances.linker:
+        has_database = bool(settings.data.database or settings.data.facts)
+        preprocessor = preprocessor.with_linker(linker.exported(has_database=has_database))
+    header = folder.header()
+    config = dataclasses.asdict(_without_paths(settings, header.get("hub_models", {})))
+    rewritten = {
+        PREPROCESSOR: preprocessor.to_json(),
+        VOCABULARIES: family.exported(folder.read(VOCABULARIES)),
+        CONFIG: header
+        | {
+            "format_version": run_folder.FORMAT_VERSION,
+            "config": config,
+            "database": None,
+            run_folder.EXPORTED: True,
+        },
+    }
     models = ["tagger"] * settings.has_tagger + settings.stages[-1:]
-    names = [run_folder.PREPROCESSOR, run_folder.VOCABULARIES, run_folder.GUIDE]
-    names += [*run_folder.MODEL_COPY, *(f"weights/{model}.msgpack" for model in models)]
-    files = {output / name: (folder.path / name).read_bytes() for name in filter(folder.has, names)}
-    header = json.dumps(folder.header() | {run_folder.EXPORTED: True}, indent=1) + "\n"
-    return _write(files | {output / CONFIG: header.encode()})
+    names = [run_folder.GUIDE, *run_folder.MODEL_COPY, *(f"weights/{m}.msgpack" for m in models)]
+    files = {name: (folder.path / name).read_bytes() for name in filter(folder.has, names)}
+    files |= {name: run_folder.json_text(content).encode() for name, content in rewritten.items()}
+    return _write({output / name: content for name, content in files.items()})
+
+
+def _without_paths(settings: Settings, hub_models: Collection[str]) -> Settings:
+    """Leaves only the name of each file. `hub_models` has the keys that name no file."""
+    values = settings.flat()
+    names = {key: _name(values[key]) for key in _PATH_KEYS if key not in hub_models}
+    return settings.with_values(names | {"data.test": [_name(path) for path in settings.data.test]})
+
+
+def _name(path: str) -> str:
+    """A key that was set stays set, even to the folder "."."""
+    return (pathlib.PurePath(path).name or ".") if path else ""
 
 
 def _write(files: Mapping[epath.Path, bytes]) -> list[epath.Path]:
