@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from data_pipeline.files import Table
 from semtag_jax.parsing import Parse, Parser
 
-# A question of more characters than this may take as long as a whole batch, so it goes alone.
+# A question of more characters than this may take far longer than a batch of short ones.
 LONG_QUESTION = 200
 
 
@@ -29,33 +29,59 @@ _Turn = list[tuple[_Request, str]]
 
 
 class Batcher:
-    """Searches one turn at a time: a batch of short questions, or one long question.
-
-    The requests with the least work left go first. But the oldest request is never left out of
-    two turns in a row, so a stream of short ones cannot starve it either.
-    """
+    """Searches short questions in batches, and beside them long questions, one by one."""
 
     def __init__(self, parser: Parser) -> None:
-        self._parser = parser
-        self._requests: list[_Request] = []  # The oldest is first.
-        self._worker: asyncio.Task[None] | None = None
-        # Its own, so that slow queries in the shared pool cannot hold up parsing.
-        self._thread = concurrent.futures.ThreadPoolExecutor(1)
+        self._short = _Lane(parser, parser.settings.decode.batch_size)
+        self._long = _Lane(parser, batch_size=1)
 
     async def parse(
         self, questions: Sequence[str], table: Table | None, n_best: int
     ) -> list[Parse]:
         """If this is cancelled, the questions that still wait for their turn are dropped."""
-        if not questions:
-            return []
+        short = self._short.submit([q for q in questions if not _is_long(q)], table, n_best)
+        long = self._long.submit([q for q in questions if _is_long(q)], table, n_best)
+        try:
+            short_parses, long_parses = map(iter, await asyncio.gather(short, long))
+        finally:  # If one lane fails, the other's work is of no use.
+            short.cancel()
+            long.cancel()
+        return [next(long_parses if _is_long(q) else short_parses) for q in questions]
+
+
+def _is_long(question: str) -> bool:
+    return len(question) > LONG_QUESTION
+
+
+class _Lane:
+    """A thread that searches one batch, or turn, at a time.
+
+    The requests with the least work left go first. But the oldest request is never left out of
+    two turns in a row, so a stream of small ones cannot starve it either.
+    """
+
+    def __init__(self, parser: Parser, batch_size: int) -> None:
+        self._parser = parser
+        self._batch_size = batch_size
+        self._requests: list[_Request] = []  # The oldest is first.
+        self._worker: asyncio.Task[None] | None = None
+        # Its own, so that slow queries in the shared pool cannot hold up parsing.
+        self._thread = concurrent.futures.ThreadPoolExecutor(1)
+
+    def submit(
+        self, questions: Sequence[str], table: Table | None, n_best: int
+    ) -> asyncio.Future[list[Parse]]:
         result = asyncio.get_running_loop().create_future()
+        if not questions:
+            result.set_result([])
+            return result
         characters = sum(map(len, questions))
         self._requests.append(
             _Request(collections.deque(questions), characters, table, n_best, result)
         )
         if not self._worker or self._worker.done():
             self._worker = asyncio.create_task(self._work())
-        return await result
+        return result
 
     async def _work(self) -> None:
         is_oldest_due = False
@@ -65,7 +91,7 @@ class Batcher:
             if is_oldest_due:
                 order.remove(oldest)
                 order.insert(0, oldest)
-            turn = _take_turn(order, self._parser.settings.decode.batch_size)
+            turn = _take_turn(order, self._batch_size)
             is_oldest_due = all(request is not oldest for request, _ in turn)
             await self._answer(turn)
         self._requests = []
@@ -92,21 +118,13 @@ class Batcher:
 
 
 def _take_turn(requests: Sequence[_Request], batch_size: int) -> _Turn:
-    """Takes the first request's next question, and as many more as may share its search."""
-    first = requests[0]
-    if len(first.waiting[0]) > LONG_QUESTION:
-        return [(first, _take_question(first))]
+    """Takes questions from the first request, and then from those that may share its search."""
     turn: _Turn = []
     for request in requests:
-        if request.n_best != first.n_best:  # It can widen the beam, and so change a parse.
+        if request.n_best != requests[0].n_best:  # It can widen the beam, and so change a parse.
             continue
-        waiting = request.waiting
-        while waiting and len(waiting[0]) <= LONG_QUESTION and len(turn) < batch_size:
-            turn.append((request, _take_question(request)))
+        while request.waiting and len(turn) < batch_size:
+            question = request.waiting.popleft()
+            request.characters -= len(question)
+            turn.append((request, question))
     return turn
-
-
-def _take_question(request: _Request) -> str:
-    question = request.waiting.popleft()
-    request.characters -= len(question)
-    return question

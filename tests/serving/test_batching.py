@@ -11,7 +11,7 @@ LONG = "x" * (LONG_QUESTION + 1)
 
 @pytest.fixture
 def turns(parser, monkeypatch):
-    """Returns the questions of each search, when requests arrive during the first one's first."""
+    """Returns the questions of each search, when the other requests arrive during the first."""
     searches, started, release = [], threading.Event(), threading.Event()
 
     def echo(_, questions, tables, n_best):
@@ -35,20 +35,37 @@ def turns(parser, monkeypatch):
     return lambda *requests: asyncio.run(crowd(*requests))
 
 
-def test_a_short_question_passes_long_requests_after_one_of_their_questions(turns):
-    searches = turns([LONG] * 24, [LONG] * 24, [LONG], ["short"])
-    assert searches[:2] == [[LONG], ["short"]]
-    assert set(map(len, searches)) == {1}
+def test_a_short_question_is_answered_while_a_long_one_is_searched(parser, monkeypatch):
+    started, release = threading.Event(), threading.Event()
+
+    def echo(_, questions, tables, n_best):
+        if LONG in questions:
+            started.set()
+            assert release.wait(60)
+        return list(map(Parse, questions))
+
+    async def both():
+        batcher = Batcher(parser)
+        slow = asyncio.create_task(batcher.parse(mixed, None, 1))
+        await asyncio.to_thread(started.wait)
+        assert await batcher.parse(["short"], None, 1) == [Parse("short")]
+        release.set()
+        return await slow
+
+    mixed = ["a", LONG, "b", LONG + "y", "c"]
+    monkeypatch.setattr(Parser, "parse", echo)
+    assert [parse.meaning for parse in asyncio.run(both())] == mixed
+
+
+def test_one_long_question_passes_a_request_of_many(turns):
+    other = LONG + "y"
+    assert turns([LONG] * 3, [other], []) == [[LONG], [other], [LONG], [LONG]]
 
 
 def test_a_request_of_many_questions_lets_another_into_its_next_batch(turns):
     assert turns(list("abcdef"), ["z"]) == [["a", "b"], ["z", "c"], ["d", "e"], ["f"]]
 
 
-def test_short_requests_do_not_starve_a_long_one(turns):
-    searches = turns([LONG] * 3, *[["short"]] * 8)
-    assert [LONG in questions for questions in searches[:5]] == [True, False, True, False, True]
-
-
-def test_a_request_keeps_its_order_whatever_the_lengths(turns):
-    assert turns(["a", LONG, "b", "c"], []) == [["a"], [LONG], ["b", "c"]]
+def test_small_requests_do_not_starve_a_large_one(turns):
+    searches = turns(["large"] * 6, *[["s"]] * 8)
+    assert ["large" in questions for questions in searches[:5]] == [True, False, True, False, True]
