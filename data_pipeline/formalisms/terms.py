@@ -13,11 +13,11 @@ from collections.abc import Sequence
 from typing import ClassVar, Self
 
 from data_pipeline import MeaningError
-from data_pipeline.formalisms import graphs, spacing
+from data_pipeline.formalisms import constructors, graphs, spacing
 from data_pipeline.formalisms.brackets import nest, sequence, split, token_of
 from data_pipeline.formalisms.formalism import NUMBER, check_length
 from data_pipeline.formalisms.literals import escape, quote, unescape, unquote
-from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree, rename_variables
+from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree, fold, rename_variables
 
 _QUOTED = re.compile(r"""'(?:[^'\\]|''|\\.)*'|"(?:[^"\\]|""|\\.)*\"""", re.DOTALL)
 _WORD = r"""[^\s()\[\],;=<>\\'"][^\s()\[\],;=<>\\]*"""
@@ -50,6 +50,7 @@ class Terms(graphs.Graphed):
         quoting: Which atoms get quotes: "always", "never" or "needed".
         padded: Whether a space stands inside each quote, as in `' new york '`.
         named_variables: Whether `Lake` is a variable, like `A`, or an atom.
+        plain_functors: The functors that end in `id` and are no constructors, such as `paid`.
     """
 
     name: ClassVar[str] = "terms"
@@ -57,6 +58,7 @@ class Terms(graphs.Graphed):
     quoting: str = "needed"
     padded: bool = False
     named_variables: bool = False
+    plain_functors: tuple[str, ...] = ()
 
     @classmethod
     def resembles(cls, meaning: str) -> bool:
@@ -70,7 +72,8 @@ class Terms(graphs.Graphed):
         check_length(tokens)
         stop = [Leaf(tokens.pop())] if tokens[-2:] == [")", "."] else []
         leaves = [self._leaf(*pair) for pair in itertools.pairwise([*tokens, ""])]
-        return sequence([_goals(nest(leaves, _CLOSERS, _inside)), *stop])
+        unlinked = sequence([_goals(nest(leaves, _CLOSERS, _inside)), *stop])
+        return fold(unlinked, lambda leaf: leaf, self._linked)
 
     def write(self, tokens: Sequence[str]) -> str:
         def join(style: str) -> str:
@@ -86,8 +89,10 @@ class Terms(graphs.Graphed):
 
     def fit(self, meanings: Sequence[str]) -> Self:
         counts: list[tuple[str, int]] = []
+        functors: set[str] = set()
         for meaning in set(meanings):
-            pairs = itertools.pairwise([*self.tokenize(meaning), ""])
+            pairs = list(itertools.pairwise([*self.tokenize(meaning), ""]))
+            functors.update(token for token, after in pairs if after == "(")
             counts += collections.Counter(token for token, after in pairs if after != "(").items()
         # A name is said once in a meaning, but a variable that occurs once is of no use.
         repeated = [
@@ -103,6 +108,7 @@ class Terms(graphs.Graphed):
             style=spacing.learn(meanings, _TOKEN),
             quoting=_quoting(names),
             padded=_mostly([name[1] == " " for name in names if _QUOTED.fullmatch(name)]),
+            plain_functors=tuple(sorted(filter(constructors.ends_in_ordinary_word, functors))),
         )
 
     def canonical(self, tree: Tree) -> Tree:
@@ -145,6 +151,16 @@ class Terms(graphs.Graphed):
         phrase = unescape(unquote(token)) if is_quoted else token.replace("_", " ")
         is_marker = bool(self.marker(phrase.strip()))
         return Leaf(token, Role.ENTITY, kind, phrase.strip(), is_marker=is_marker)
+
+    def _linked(self, node: Node, children: list[Tree]) -> Tree:
+        """Rebuilds a node. A functor types the entities among its arguments, and links them."""
+        match children:
+            case [Leaf() as functor, Leaf("(") as opener, Node() as inside, closer]:
+                is_plain = functor.token in self.plain_functors
+                constructed = "" if is_plain else constructors.constructed_type(functor.token)
+                arguments = _link(functor, inside.children, constructed)
+                children = [functor, opener, Node(arguments, ",", inside.commutative), closer]
+        return Node(tuple(children), node.separator, node.commutative)
 
 
 def _expand(tree: Tree) -> tuple[str, list[tuple[str, Tree]]]:
@@ -229,7 +245,7 @@ def _operand(items: list[Tree]) -> Tree:
         case [Node((opener, Node(goals), closer))] if goals:
             return Node((opener, Node(goals, ",", commutative=True), closer))
         case [Leaf() as head, Node((Leaf("("), Node(arguments), closer))] if _is_atom(head):
-            inside = Node(_link(head, arguments), ",", _name(head.token) in _COMMUTATIVE)
+            inside = Node(arguments, ",", _name(head.token) in _COMMUTATIVE)
             return Node((head, Leaf("("), inside, closer))
     found = " ".join(token_of(item) or "(…)" for item in items[:4]) or "nothing"
     raise MeaningError(f"expected one term, found {found}")
@@ -239,9 +255,7 @@ def _is_atom(leaf: Leaf) -> bool:
     return bool(_QUOTED.fullmatch(leaf.token) or _BARE.fullmatch(leaf.token))
 
 
-def _link(functor: Leaf, arguments: tuple[Tree, ...]) -> tuple[Tree, ...]:
-    name = _name(functor.token)
-    constructed = name[:-2].rstrip("_") if name.endswith("id") else ""
+def _link(functor: Leaf, arguments: tuple[Tree, ...], constructed: str) -> tuple[Tree, ...]:
     variables = sum(isinstance(a, Leaf) and a.role is Role.VARIABLE for a in arguments)
     is_predicate = functor.role is Role.SYMBOL and 0 < variables == len(arguments) - 1
 

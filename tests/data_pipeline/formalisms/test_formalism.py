@@ -1,13 +1,12 @@
 """Properties that every formalism has."""
 
-import dataclasses
 import json
 import random
 
 import pytest
 
 from data_pipeline.errors import MeaningError
-from data_pipeline.formalisms import FORMALISMS, LambdaCalculus, Sql, Terms, Tokens, tree
+from data_pipeline.formalisms import LambdaCalculus, Sql, Terms, Tokens, detection, tree
 from data_pipeline.formalisms.formalism import MAX_DEPTH, MAX_TOKENS
 
 # Each grammar maps a nonterminal to its expansions, of which the first ends the recursion.
@@ -109,8 +108,8 @@ def test_any_value_becomes_one_entity_token(formalism, grammar, value):
 @each_formalism
 def test_fields_survive_json(formalism, grammar):
     fitted = formalism.fit(meanings(grammar))
-    fields = json.loads(json.dumps(dataclasses.asdict(fitted)))
-    assert FORMALISMS[fitted.name](**fields) == fitted
+    fields = json.loads(json.dumps(fitted.to_json()))
+    assert detection.from_json(fields) == fitted
 
 
 @pytest.mark.parametrize(

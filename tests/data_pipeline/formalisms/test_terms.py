@@ -1,7 +1,7 @@
 import pytest
 
 from data_pipeline.errors import MeaningError
-from data_pipeline.formalisms import Terms, tree
+from data_pipeline.formalisms import Terms, detection, tree
 
 TERMS = Terms()
 PROLOG = "answer(A,(moon(A),\\+orbits(A,B),const(B,planetid('planet nine')),rings(B,0)))"
@@ -24,6 +24,28 @@ def test_an_entity_implies_its_constructor_or_its_predicate():
     assert entities(PROLOG) == [("planet", "planet nine", "planetid"), ("number", "0", "rings")]
     assert entities(FUNQL) == [("crater", "tycho", "craterid"), ("crater_qualifier", "luna", "")]
     assert entities("mass(io)") == [("entity", "io", "")]
+
+
+@pytest.mark.parametrize("functor", ["paid", "valid", "unpaid", "is_valid", "onGrid", "_liquid"])
+def test_a_word_that_ends_in_id_is_a_plain_functor(functor):
+    meaning = f"count({functor}(bills))"
+    assert entities(meaning, TERMS.fit([meaning])) == [("entity", "bills", "")]
+
+
+@pytest.mark.parametrize(
+    ("functor", "kind"),
+    [("stateid", "state"), ("areaid", "area"), ("carid", "car"), ("pa_id", "pa"), ("valId", "val")],
+)
+def test_a_type_before_id_makes_a_constructor(functor, kind):
+    meaning = f"paid({functor}(x))"
+    assert entities(meaning, TERMS.fit([meaning])) == [(kind, "x", functor)]
+
+
+def test_saved_terms_keep_the_types_that_they_were_trained_with():
+    fitted = TERMS.fit(["paid(bills)"])
+    assert detection.from_json(fitted.to_json()) == fitted
+    released = detection.from_json({"name": "terms"})
+    assert entities("paid(bills)", released) == [("pa", "bills", "paid")]
 
 
 @pytest.mark.parametrize("name", ["red spot", "Red Spot", "Io", "st. john's", "s/2004 n-1", "火星"])
