@@ -8,12 +8,12 @@ from typing import NamedTuple
 from data_pipeline.formalisms import Formalism, Leaf, Role
 from data_pipeline.linking import phrases
 from data_pipeline.linking.lattice import Constant
-from data_pipeline.linking.numerals import CARDINALS, ORDINALS, numerals
 from data_pipeline.linking.values import FORMS, Reader, clock
+from data_pipeline.linking.values.neighbours import Setting, is_time, may_be_count
+from data_pipeline.linking.values.numerals import ORDINALS, numerals
 from data_pipeline.linking.words import Words
 
 _DIGITS = re.compile(r"(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(st|nd|rd|th)?")
-_NUMBER_WORDS = {*CARDINALS, *ORDINALS, *clock.NAMED_HOURS}
 _CURRENCY_SIGNS = {"$", "€", "£", "¥"}
 _CURRENCY_WORDS = {"dollar", "dollars", "euro", "euros"}
 _QUOTES = dict(zip("\"'“‘„«「", "\"'”’“»」", strict=True))
@@ -54,7 +54,7 @@ class Match(NamedTuple):
         """The names by which it is weighed."""
         if self.rule == SPAN:
             return [SPAN, self.form]
-        is_converted = self.is_whole and self.rule != "number"
+        is_converted = self.is_whole and self.rule != "number" and self.rule not in clock.FORMS
         return [f"{self.form}{CONVERTED}{self.rule}" if is_converted else self.form]
 
 
@@ -111,16 +111,23 @@ def _read(words: Words, reader: Reader, plain: Sequence[Match]) -> Iterator[Matc
                 yield Match(span, value, rule, same.form, is_whole=True)
 
 
-def plain_values(words: Sequence[str]) -> Iterator[Match]:
+def plain_values(words: Words) -> Iterator[Match]:
     """Yields the numbers that need no `Reader`, and the times of day."""
     lowered = [word.lower().replace("’", "'") for word in words]
     for start, word in enumerate(lowered):
-        if word.isalpha() and word not in _NUMBER_WORDS:
-            continue
         yield from _numbers(lowered, start)
-        for end, hour, minute, form in clock.times(lowered, start):
-            for rule, write in clock.FORMS.items():
-                yield Match((start, end), write(hour, minute), rule, form)
+        if clock.may_start(word):
+            yield from _times(words, lowered, start)
+
+
+def _times(words: Words, lowered: Sequence[str], start: int) -> Iterator[Match]:
+    settings = {time: Setting.of(words, start, time.end) for time in clock.times(lowered, start)}
+    times = [time for time in settings if is_time(settings[time])]
+    # A longer match would outweigh the count in "for 7 tonight", so both get the number alone.
+    counts = [time._replace(end=start + 1) for time in times if may_be_count(settings[time])]
+    for time in counts or times:
+        for rule, value in time.written().items():
+            yield Match((start, time.end), value, rule, time.form, is_whole=True)
 
 
 def _numbers(words: Sequence[str], start: int) -> Iterator[Match]:

@@ -9,7 +9,8 @@ from typing import Self
 
 from data_pipeline import text
 from data_pipeline.linking.phrases import Extent
-from data_pipeline.linking.values import amounts, clock, dates
+from data_pipeline.linking.values import amounts, centuries, clock, dates, idioms, neighbours
+from data_pipeline.linking.values.neighbours import Setting
 from data_pipeline.linking.words import Words
 
 # Where two forms explain the training pairs equally well, the earlier one is the better guess.
@@ -18,8 +19,11 @@ FORMS = (amounts.FORMS[0], *clock.FORMS, *dates.FORMS, *amounts.FORMS[1:])
 _MOST_WORDS = 12
 _MOST_CHARACTERS = 100
 _SAMPLE_SIZE = 500
-# What joins two things is no sign or decimal point: "9 minus 4", "up.5 more", "$5-$9".
-_JOINS = re.compile(r"(?<=\d )minus|(?<=\w)[-−–.]")
+_PUNCTUATION = frozenset(",./-")
+# What joins two things is no sign or decimal point: "up.5 more", "$5-$9", "5%-9%".
+_JOINS = re.compile(r"(?<=[\w%])[-−–.]")
+_GROUPED = re.compile(r"\d+ \d{3}")
+_INSIDE_A_WORD = re.compile(r"(?<=\w)|(?<=\d[-:.,/])")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,11 +34,15 @@ class Reader:
         language: That of number words and months, besides English.
         date_order: "DMY" or "MDY" for 03/04/2031, or nothing if no training pair tells.
         decimal_comma: Whether 1,200 is a little more than one.
+        spaced_thousands: Whether 5 100 is one number, even with nothing around it to say so.
+        first_year: The first of the hundred years that a year of two digits can mean.
     """
 
     language: str = "en"
     date_order: str = ""
     decimal_comma: bool = False
+    spaced_thousands: bool = False
+    first_year: int = centuries.FIRST_YEAR
 
     @classmethod
     def learn(cls, pairs: Sequence[tuple[str, str]]) -> Self:
@@ -51,13 +59,16 @@ class Reader:
                 if _holds(meaning, forms) and words.said((start, end)) not in meaning
             )
 
-        reader = max(map(cls, amounts.LANGUAGES), key=explained)
+        first_year = centuries.learn_first_year(pairs)
+        readers = (cls(language, first_year=first_year) for language in amounts.LANGUAGES)
+        reader = max(readers, key=explained)
         reader = max(reader, dataclasses.replace(reader, decimal_comma=True), key=explained)
+        reader = max(reader, dataclasses.replace(reader, spaced_thousands=True), key=explained)
         votes: collections.Counter[str] = collections.Counter()
         for utterance, meaning in pairs:
             for date in re.findall(r"\b\d\d?[-/.]\d\d?[-/.]\d+", utterance):
-                read = {order: dates.forms(date, "en", order) for order in dates.orders(date)}
-                votes.update(order for order in read if _holds(meaning, read[order]))
+                for order in dates.orders(date):
+                    votes[order] += _holds(meaning, dates.forms(date, "en", order, first_year))
         lead = votes["DMY"] - votes["MDY"]
         return dataclasses.replace(reader, date_order=("DMY" if lead > 0 else "MDY") * bool(lead))
 
@@ -79,12 +90,36 @@ class Reader:
 
     def find(self, words: Words) -> Iterator[tuple[Extent, Mapping[str, str]]]:
         """Yields each run of words that is a number or a date, with its forms."""
+        values = {
+            span: forms
+            for span, forms in self._candidates(words)
+            if self._stands_alone(words, span, forms)
+        }
+        months = self._months_of_dates(words, values)
+        for span, forms in values.items():
+            if "number" not in forms or months.isdisjoint(range(*span)):
+                yield span, forms
+
+    def find_in_pieces(self, pieces: Sequence[str]) -> Iterator[tuple[Extent, Mapping[str, str]]]:
+        """Yields each run of `text.pieces` that is a number, a date or a time, with its forms."""
+        words = Words([piece.strip() for piece in pieces], "".join(pieces))
+        for (start, end), forms in self.find(words):
+            if words[end - 1] not in _PUNCTUATION:  # The same date is also found without it.
+                yield (start, end), forms
+        for start, word in enumerate(words):
+            if not clock.may_start(word.lower()):
+                continue
+            for end in range(start + 1, min(start + _MOST_WORDS, len(words)) + 1):
+                forms = clock.forms(words.said((start, end)))
+                if forms and neighbours.is_time(Setting.of(words, start, end)):
+                    yield (start, end), forms
+
+    def _candidates(self, words: Words) -> Iterator[tuple[Extent, Mapping[str, str]]]:
+        """Yields the runs of words that would be values if nothing stood around them."""
         sorts = [_sort(word.lower(), self.language) for word in words]
         if "value" not in sorts:
             return
-        for start, (first, _) in enumerate(words.offsets):
-            if _JOINS.match(words.text, first):
-                continue
+        for start in range(len(words)):
             for end in range(start + 1, min(start + _MOST_WORDS, len(words)) + 1):
                 if not sorts[end - 1]:
                     break
@@ -93,15 +128,31 @@ class Reader:
                 ):
                     yield (start, end), forms
 
-    def find_in_pieces(self, pieces: Sequence[str]) -> Iterator[tuple[Extent, Mapping[str, str]]]:
-        """Yields each run of `text.pieces` that is a number, a date or a time, with its forms."""
-        yield from self.find(Words([piece.strip() for piece in pieces], "".join(pieces)))
-        for start, piece in enumerate(pieces):
-            if not clock.forms(piece):
-                continue
-            for end in range(start + 1, min(start + _MOST_WORDS, len(pieces)) + 1):
-                if forms := clock.forms("".join(pieces[start:end]).strip()):
-                    yield (start, end), forms
+    def _stands_alone(self, words: Words, span: Extent, forms: Mapping[str, str]) -> bool:
+        """Returns whether neither end of a value belongs to what stands beside it."""
+        setting, (first, _) = Setting.of(words, *span), words.characters(span)
+        if _JOINS.match(words.text, first):
+            return False
+        if "number" not in forms:
+            return setting.ends_a_phrase or not dates.has_loose_year(setting.said, self.language)
+        if setting.said.startswith("minus"):  # "nine minus four"
+            return "number" not in _forms(self, setting.before)
+        if _GROUPED.match(setting.said):  # "May 3 500 dollars", "7:30 500 dollars"
+            follows_month = setting.before in dates.month_names(self.language)
+            return not follows_month and not _INSIDE_A_WORD.match(words.text, first)
+        return True
+
+    def _months_of_dates(
+        self, words: Words, values: Mapping[Extent, Mapping[str, str]]
+    ) -> set[int]:
+        """Returns where the dates name their months. The "sept" of "7 sept. 2024" is no seven."""
+        positions: set[int] = set()
+        for span in (span for span, forms in values.items() if "number" not in forms):
+            names = dates.month_names(self.language)
+            months = [i for i in range(*span) if words[i].lower() in names]
+            if len(months) == 1:
+                positions.update(months)
+        return positions
 
 
 conversions = Reader().conversions
@@ -112,15 +163,17 @@ def _sort(word: str, language: str) -> str:
     """Says whether a word is a "value", may be a "part" of one, or neither."""
     if re.search(r"\d", amounts.in_digits(word, language)) or word in dates.month_names(language):
         return "value"
+    if idioms.WORDS.fullmatch(word):
+        return "value"
     return "part" if len(word) <= 4 or amounts.PARTS.fullmatch(word) else ""
 
 
 @functools.lru_cache(maxsize=1 << 16)
 def _forms(reader: Reader, said: str) -> Mapping[str, str]:
-    said, language = " ".join(said.lower().split()), reader.language
-    return amounts.forms(said, language, decimal_comma=reader.decimal_comma) or dates.forms(
-        amounts.in_digits(said, language), language, reader.date_order
-    )
+    said = amounts.without_group_spaces(said.lower(), always=reader.spaced_thousands)
+    said = " ".join(said.split())
+    amount = amounts.forms(said, reader.language, decimal_comma=reader.decimal_comma)
+    return amount or dates.forms(said, reader.language, reader.date_order, reader.first_year)
 
 
 def _holds(meaning: str, forms: Mapping[str, str]) -> bool:

@@ -3,6 +3,8 @@
 import decimal
 import re
 
+from data_pipeline.linking.values import idioms
+
 LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
 FORMS = ("number", *(f"number:{form}" for form in ("short", ".0", ".00", "cents", "fraction")))
 
@@ -21,15 +23,18 @@ _AMOUNT = re.compile(
 )
 _DIGITS = re.compile(r"(?:[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+|\d*)(?:\.\d+)?")
 _SWAPPED = str.maketrans(",.", ".,")
-# What text2num leaves of English idioms: "half a million", "two and a half", "nineteen ninety".
-_IDIOMS = {
-    r"\bhalf a (?=100)": "0.5 ",
-    r"\ba (?=1\d\d)": "",
-    r"(?<=\d) and a half\b": ".5",
-    r"^(19|20) (\d\d)$": r"\1\2",
-}
+# What text2num leaves of "a hundred" and "nineteen ninety".
+_LEFTOVERS = {r"\ba (?=1\d\d)": "", r"^(19|20) (\d\d)$": r"\1\2"}
+_AROUND_AN_IDIOM = re.compile(
+    rf"((?:-|{_SIGN} )?(?:{_CURRENCY} ?)?)(.+?)( ?(?:{_PERCENT}|{_CURRENCY})|)"
+)
+_GROUPS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:\s\d{3})+(?!\d)")
+# Spaces that do not break are made for grouping, and no number of its own starts with a zero.
+_SURELY_GROUPED = re.compile(r"[\u00a0\u2009\u202f]|\s0")
+# The singular starts another noun: "5 100 dollar bills".
+_PRICE = re.compile(rf".*{_CURRENCY}(?<!dollar)(?<!euro)(?:$| ?-?\d.*)")
 # The words that may stand in an amount without being numbers.
-PARTS = re.compile(rf"{_CURRENCY}|{_SIGN}|percent|cent|half|point|komma|virgule|coma")
+PARTS = re.compile(rf"{_CURRENCY}|{_SIGN}|percent|cent|point|komma|virgule|coma")
 
 
 def in_digits(text: str, language: str) -> str:
@@ -44,12 +49,36 @@ def in_digits(text: str, language: str) -> str:
     return text if is_vague else alpha2digit(text, "en", 0)
 
 
+def without_group_spaces(text: str, *, always: bool) -> str:
+    """Closes up "1 000". Unless `always`, it leaves what may be two numbers, such as "5 100"."""
+    groups = _GROUPS.search(text)
+    if groups and (always or _SURELY_GROUPED.search(groups[0]) or _PRICE.fullmatch(text)):
+        return text.replace(groups[0], "".join(groups[0].split()), 1)
+    return text
+
+
 def forms(text: str, language: str, *, decimal_comma: bool) -> dict[str, str]:
     """Returns the number that a lower-case text says, in each form that can hold it."""
-    written = in_digits(text := re.sub("[−–]", "-", text), language)
+
+    def plain(said: str) -> decimal.Decimal | None:
+        number = _plain_forms(said, language, decimal_comma).get("number")
+        is_bare = not re.search(rf"{_CURRENCY}|{_PERCENT}|\d(?:st|nd|rd|th)", in_digits(said, "en"))
+        return decimal.Decimal(number) if number and is_bare else None
+
+    text = re.sub("[−–]", "-", text)
+    if idioms.WORDS.search(text) and (parts := _AROUND_AN_IDIOM.fullmatch(text)):
+        before, idiom, after = parts.groups()
+        if (value := idioms.value(idiom, plain)) is None:
+            return {}
+        return _plain_forms(f"{before}{_scaled(f'{value:f}', 0)}{after}", language, False)
+    return _plain_forms(text, language, decimal_comma)
+
+
+def _plain_forms(text: str, language: str, decimal_comma: bool) -> dict[str, str]:
+    written = in_digits(text, language)
     if written != text:
-        for idiom, digits in _IDIOMS.items():
-            written = re.sub(idiom, digits, written)
+        for leftover, digits in _LEFTOVERS.items():
+            written = re.sub(leftover, digits, written)
     if not (amount := _AMOUNT.fullmatch(written)):
         return {}
     letters, zeros = (amount["letters"] or "").strip(), amount["zeros"] or ""

@@ -7,6 +7,8 @@ import re
 import threading
 from typing import Any
 
+from data_pipeline.linking.values import amounts, centuries
+
 _MOMENTS = ("%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M")
 _DAYS = ("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y")
 # The formats for what a text says, of year, month, day and time. None drops a part.
@@ -30,6 +32,22 @@ _YEAR_FIRST = re.compile(r"\d{4}([-/.])(?:0?\d|1[0-2])\1\d\d?")
 _NUMERIC_MONTH = re.compile(r"[12]\d{3}[-/]\d\d|\d\d?/[12]\d{3}")
 # With the month's name as M, a day as D and a year as Y.
 _NAMED = re.compile(r"DMY?|MDY?|YMD|MY?")
+_MONTH_NAME = r"[^\W\d]+\.?"
+# A year of two digits is joined on as the other parts are, or has an apostrophe.
+_SHORT_YEAR = re.compile(
+    rf"""(?: \d\d?(?P<a>[-/.])\d\d?(?P=a)                       # 8/14/62
+           | \d\d?(?P<b>[-/.]?){_MONTH_NAME}(?P=b)              # 15-jan-84, 15jan84
+           | {_MONTH_NAME}(?P<c>[-/.])\d\d?(?P=c)               # jan-15-84
+           | .*[^\W\d].*\ (?=['’])                              # 15 jan '84
+         ) (?P<year>['’]?\d\d)""",
+    re.VERBOSE,
+)
+# After a space, it must be a number that no day is written as: "15 jan 84", "jan 15, 05".
+_LOOSE_YEAR = re.compile(
+    rf"(?:(?:the )?\d\d?(?: of| de)? {_MONTH_NAME}|{_MONTH_NAME} \d\d?),? "
+    r"(?P<year>0\d|3[2-9]|[4-9]\d)"
+)
+_SHORT_YEAR_FIRST = re.compile(r"(?P<year>3[2-9]|[4-9]\d)([-/.])\d\d?\2\d\d?")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|[ºª])\b")
 _LINKING_WORDS = {"of", "the", "de", "del"}
 _LOCK = threading.Lock()  # dateparser changes its settings while it works.
@@ -52,12 +70,39 @@ def orders(text: str) -> tuple[str, ...]:
     return tuple(found[::-1] if date[2] == "." else found)
 
 
-def forms(text: str, language: str, order: str) -> dict[str, str]:
+def forms(text: str, language: str, order: str, first_year: int) -> dict[str, str]:
     """Returns the date that a lower-case text says, in each form that holds all its parts."""
+    # A month may be spelled as a number is: "sept" in French, "dez" in Portuguese.
+    stretches = re.split(r"([^\W\d]+)", text)
+    months = [i for i, word in enumerate(stretches) if word in month_names(language)]
+    for month in reversed(months):
+        before, after = "".join(stretches[:month]), "".join(stretches[month + 1 :])
+        before, after = (amounts.in_digits(side, language) for side in (before, after))
+        if date := _forms(before + stretches[month] + after, language, order, first_year):
+            return date
+    return {} if months else _forms(amounts.in_digits(text, language), language, order, first_year)
+
+
+def has_loose_year(text: str, language: str) -> bool:
+    """Returns whether a date ends in two digits that may be another number: "15 jan 84"."""
+    spellings = text, amounts.in_digits(text, language)
+    return any(_LOOSE_YEAR.fullmatch(_ORDINAL.sub("", spelling)) for spelling in spellings)
+
+
+def _with_full_year(day: str, first_year: int) -> str:
+    for pattern in (_SHORT_YEAR_FIRST, _SHORT_YEAR, _LOOSE_YEAR):
+        if date := pattern.fullmatch(day):
+            year = centuries.full_year(int(date["year"][-2:]), first_year)
+            return f"{day[: date.start('year')]}{year}{day[date.end('year') :]}"
+    return day
+
+
+def _forms(text: str, language: str, order: str, first_year: int) -> dict[str, str]:
     text = _ORDINAL.sub("", text)
     timed = _TIMED.fullmatch(text)
-    has_time = bool(timed and timed["clock"])
-    parts = _parts(timed[1] if timed else text, language) + "t" * has_time
+    day, clock = (timed[1], timed["clock"] or "") if timed else (text, "")
+    day = _with_full_year(day, first_year)
+    text, parts = day + clock, _parts(day, language) + ("t" if clock else "")
     if parts not in _FORMATS:
         return {}
     possible = orders(text) or ("YMD" if text[:4].isdigit() else "MDY",)

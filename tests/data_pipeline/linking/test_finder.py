@@ -84,3 +84,68 @@ def test_each_role_has_its_own_form(prepare):
 def test_an_ambiguous_date_follows_the_pairs(prepare, shown, value):
     row = f"orders after {shown}", "SELECT id FROM sale WHERE day > '2030-12-25'"
     assert constants(prepare([*SALES, row]), "orders after 03/04/2031") == [value]
+
+
+ALARMS = [
+    (f"wake me at {said}", f"alarm('{time}')")
+    for said, time in {
+        "7 am": "07:00",
+        "6": "06:00",
+        "8 pm": "20:00",
+        "9:15": "09:15",
+        "five thirty": "05:30",
+        "noon": "12:00",
+    }.items()
+]
+
+
+def all_constants(preprocessor, question):
+    readings = preprocessor.readings(question)
+    return {value for reading in readings for value in reading.constants.values()}
+
+
+@pytest.mark.parametrize(
+    ("said", "value"),
+    [
+        ("two dozen", "24"),
+        ("12 dozen", "144"),
+        ("half a dozen", "6"),
+        ("a million and a half", "1500000"),
+        ("12 000 dollars", "12000"),
+        ("5k", "5000"),
+        ("21.5", "21.5"),
+    ],
+)
+def test_no_reading_links_a_part_of_an_amount(prepare, said, value):
+    assert all_constants(prepare(ACCOUNTS), f"accounts with a balance under {said}") == {value}
+
+
+@pytest.mark.parametrize(
+    ("said", "times"),
+    [
+        ("half past six", {"06:30", "18:30"}),
+        ("quarter to 8 pm", {"19:45"}),
+        ("7 30 pm", {"19:30"}),
+        ("12 midnight", {"00:00"}),
+        ("7 tonight", {"19:00"}),
+        ("19:30:00", {"19:30"}),
+    ],
+)
+def test_no_reading_links_a_part_of_a_time(prepare, said, times):
+    linked = all_constants(prepare(ALARMS), f"wake me at {said}")
+    assert linked
+    assert linked <= {f"'{time}'" for time in times}
+
+
+def test_the_context_tells_a_count_from_an_hour_before_tonight(prepare):
+    tables = [(f"a table for {n}", f"table({n})") for n in (2, 3, 4, 5, 8, 10)]
+    alarms = [(said.replace("wake me at", "an alarm for"), meaning) for said, meaning in ALARMS]
+    preprocessor = prepare(tables + alarms)
+    assert constants(preprocessor, "a table for 7 tonight") == ["7"]
+    assert constants(preprocessor, "an alarm for 7 tonight") == ["'19:00'"]
+
+
+def test_a_short_year_is_linked_in_the_century_of_training(prepare):
+    births = [(f"born on 3 May {y}", f"born('{y}-05-03')") for y in (1950, 1971, 1988, 2005)]
+    assert constants(prepare(births), "born on 8/14/62") == ["'1962-08-14'"]
+    assert constants(prepare(births), "born on 15-Jan-84") == ["'1984-01-15'"]

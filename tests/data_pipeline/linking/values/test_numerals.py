@@ -1,6 +1,6 @@
 import pytest
 
-from data_pipeline.linking.numerals import numerals
+from data_pipeline.linking.values.numerals import numerals
 
 
 @pytest.mark.parametrize(

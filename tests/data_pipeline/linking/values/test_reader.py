@@ -71,7 +71,7 @@ def test_an_ambiguous_date_follows_the_pairs(said, written, day):
 def test_the_pairs_show_the_language_and_the_decimal_mark():
     rows = [("seit 3. März 2031", "f('2031-03-03')"), ("über 1.200", "f(1200)")]
     reader = Reader.learn(rows)
-    assert reader == Reader("de", decimal_comma=True)
+    assert (reader.language, reader.decimal_comma) == ("de", True)
     assert reader.conversions("9. Oktober 2030")[DAY] == "2030-10-09"
     assert [reader.conversions(t)["number"] for t in ("zwei Millionen", "2,125")] == [
         "2000000",
