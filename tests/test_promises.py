@@ -93,6 +93,14 @@ def as_released(new, old):
     return pytest.approx(new, abs=1e-4)
 
 
+def without_later_fields(saved):
+    """Leaves out what a formalism and a reader have saved since format 2."""
+    if not isinstance(saved, dict):
+        return saved
+    later = {"plain_functors", "spaced_thousands", "first_year"}
+    return {key: without_later_fields(saved[key]) for key in saved.keys() - later}
+
+
 def test_a_released_run_folder_predicts_what_it_did(frozen):
     parses = Parser.load("run").parse(frozen["questions"], frozen["table"], n_best=2)
     for pair in zip(parses, frozen["parses"], strict=True):
@@ -131,6 +139,6 @@ def test_a_released_run_folder_is_scored_and_resumed_to_the_same_results(frozen,
         jax.tree.map(np.testing.assert_array_equal, new.read(name), old.read(name))
     for name in [f"tagged/{path.name}" for path in old.files("tagged")]:
         assert new.read(name) == old.read(name)
-    assert new.read("vocabularies.json") == old.read("vocabularies.json")
+    assert without_later_fields(new.read("vocabularies.json")) == old.read("vocabularies.json")
     old, new = (folder.read("predictions/test.jsonl") for folder in (old, new))
     assert [line["prediction"] for line in new] == [line["prediction"] for line in old]

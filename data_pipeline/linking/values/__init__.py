@@ -57,6 +57,7 @@ class Reader:
                 for words, meaning in said
                 for (start, end), forms in reader.find(words)
                 if _holds(meaning, forms) and words.said((start, end)) not in meaning
+                if not _is_short_month(words.said((start, end)), forms)
             )
 
         first_year = centuries.learn_first_year(pairs)
@@ -174,6 +175,11 @@ def _forms(reader: Reader, said: str) -> Mapping[str, str]:
     said = " ".join(said.split())
     amount = amounts.forms(said, reader.language, decimal_comma=reader.decimal_comma)
     return amount or dates.forms(said, reader.language, reader.date_order, reader.first_year)
+
+
+def _is_short_month(said: str, forms: Mapping[str, str]) -> bool:
+    """Alone, such a word shows no language: the English "set" and "ago" are Spanish months."""
+    return "date:%B" in forms and len(said.rstrip(" .,")) <= 3
 
 
 def _holds(meaning: str, forms: Mapping[str, str]) -> bool:

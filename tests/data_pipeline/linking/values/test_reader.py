@@ -79,6 +79,10 @@ def test_the_pairs_show_the_language_and_the_decimal_mark():
     ]
 
 
+def test_an_english_word_that_is_a_foreign_month_does_not_change_the_language():
+    assert Reader.learn([("set an alarm for 9:05 am", "alarm('09:05')")]).language == "en"
+
+
 def test_a_dash_between_two_numbers_is_no_sign():
     text = "from $5-$9 or 9 minus 4"
     found = Reader().find(Words(tokenize(text), text))
