@@ -71,12 +71,16 @@ def test_an_ambiguous_date_follows_the_pairs(said, written, day):
 def test_the_pairs_show_the_language_and_the_decimal_mark():
     rows = [("seit 3. März 2031", "f('2031-03-03')"), ("über 1.200", "f(1200)")]
     reader = Reader.learn(rows)
-    assert reader == Reader("de", decimal_comma=True)
+    assert (reader.language, reader.decimal_comma) == ("de", True)
     assert reader.conversions("9. Oktober 2030")[DAY] == "2030-10-09"
     assert [reader.conversions(t)["number"] for t in ("zwei Millionen", "2,125")] == [
         "2000000",
         "2.125",
     ]
+
+
+def test_an_english_word_that_is_a_foreign_month_does_not_change_the_language():
+    assert Reader.learn([("set an alarm for 9:05 am", "alarm('09:05')")]).language == "en"
 
 
 def test_a_dash_between_two_numbers_is_no_sign():
