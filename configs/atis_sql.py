@@ -30,6 +30,7 @@ def get_config(presets: str = "") -> ConfigDict:
             "decode.max_length": 500,  # The longest training query has 456 joined tokens.
         },
         per_preset={
+            "attach": {"parser.dropout_masks": "sequence"},
             "transformer": {
                 "parser.size": 120,
                 "parser.feedforward_size": 120,

@@ -22,5 +22,6 @@ def get_config(presets: str = "") -> ConfigDict:
         },
         per_preset={
             "best": {"parser.size": 128, "parser.dropout": 0.4, "parser.dropout_masks": "position"},
+            "attach,best": {"parser.dropout_masks": "sequence"},
         },
     )

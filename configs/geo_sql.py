@@ -33,6 +33,7 @@ def get_config(presets: str = "") -> ConfigDict:
                 "parser.feedforward_size": 120,
                 "parser.learning_rate": 3e-3,
             },
+            "attach": {"parser.dropout_masks": "sequence"},
             "geca": geca,
             "best": {**geca, "parser.label_smoothing": 0.1},
         },

@@ -12,5 +12,11 @@ from semtag_jax import config
 
 def get_config(presets: str = "") -> ConfigDict:
     # With this many pairs, a final "?" is evidence of the intent and no distraction.
-    values = {"data.corpus": "top", "data.final_marks": True}
-    return config.build(presets, values, defaults=("best",), choose_family=True)
+    spans = {"data.final_marks": True}
+    return config.build(
+        presets,
+        {"data.corpus": "top"},
+        per_preset={"lstm,best": spans, "minilm,best": spans},
+        defaults=("best",),
+        choose_family=True,
+    )

@@ -3,7 +3,7 @@
 import abc
 import dataclasses
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 import flax.linen as nn
@@ -133,12 +133,12 @@ class Family(abc.ABC):
         return cls.unused_keys
 
     @classmethod
-    def check(cls, settings: Settings) -> None:
-        """Refuses a key that is set and would have no effect."""
+    def check(cls, settings: Settings, earlier: Mapping[str, Any] = {}) -> None:
+        """Refuses a key that is set and would have no effect, unless a resumed run has it so."""
         values, defaults = settings.flat(), Settings().flat()
         scheduled = presets.of_the_schedule(settings.presets)
         for key in cls.unread(settings):
-            if values[key] not in (None, defaults[key], scheduled.get(key)):
+            if values[key] not in (None, defaults[key], scheduled.get(key), earlier.get(key)):
                 raise InputError(
                     f"{key} does not apply to the {cls.name} family as it is set up. Leave out the "
                     "flag or the preset that sets it. These are in use: "

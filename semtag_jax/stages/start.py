@@ -111,7 +111,7 @@ def _completed(settings: Settings, data: Dataset, earlier: Settings | None) -> S
             f"parser.family={kind.name} does not read questions "
             f"{'about' if has_tables else 'without'} a table. Leave that key unset."
         )
-    kind.check(settings)
+    kind.check(settings, saved)
     return settings
 
 

@@ -6,6 +6,7 @@ has ignored the word, unless the word is inside one of its values.
 
 import collections
 import dataclasses
+import itertools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
@@ -18,8 +19,9 @@ from data_pipeline.linking.values.cues import Cue
 
 _MEANINGFUL = re.compile(r"[\w<>=!≤≥≠¬~+*/-]")
 _EMPTY_MEANING = ""
-# A word gives a value if so large a share of its uses in training are inside values.
-_NEARLY_ALWAYS = 0.9
+# A word gives a value if so large a share of its uses in training are inside short values.
+# The words of longer ones, such as messages, are ordinary words.
+_NEARLY_ALWAYS, _LONGEST_NAME = 0.9, 3
 # A token goes with a word if the word raises its probability by this much.
 _LEAST_RISE = 0.1
 # A word may mean nothing if it has many uses, and in this share of them no token goes with it.
@@ -67,7 +69,9 @@ class Signs:
         for account in accounts:
             keys = [cues.key(word) for word in account.words]
             uses.update(keys)
-            in_values.update(keys[position] for position in account.in_values)
+            spans = longest(itertools.chain(*account.places.values()))
+            short = (span for span in spans if span[1] - span[0] <= _LONGEST_NAME)
+            in_values.update(keys[position] for position in positions(short))
             names.update(keys[start] for start, end in account.names if end == start + 1)
         value_words = frozenset(k for k, n in in_values.items() if n >= _NEARLY_ALWAYS * uses[k])
         blank = cls({}, value_words, frozenset(uses) - value_words - names)
