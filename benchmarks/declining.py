@@ -1,4 +1,4 @@
-"""Measures how well a run's confidence tells its test questions from those of other corpora.
+"""Measures what a run declines, of its test questions and of those of other corpora.
 
 python benchmarks/declining.py --workdir=DIR --topic=top [--record=FILE]
 """
@@ -53,7 +53,7 @@ def main() -> None:
     options = arguments.parse_args()
     runtime.keep_freed_memory()
     runtime.cache_compiled_programs()
-    folder, calibrated = RunFolder(options.workdir), Parser.load(options.workdir)
+    folder, calibrated = RunFolder(options.workdir), Parser.load(options.workdir, scored=True)
     test = folder.read("predictions/test.jsonl")
     others = {topic: questions(topic) for topic in TOPICS if topic != options.topic}
     asked = {**others, "own": [line["utterance"] for line in test]}
@@ -62,13 +62,22 @@ def main() -> None:
     found = {topic: calibrated.candidates(each) for topic, each in asked.items()}
     figures = {}
     for name, parser in {"calibrated": calibrated, "plain": plain}.items():
-        scores = {topic: [parser.chosen(c).confidence for c in found[topic]] for topic in found}
+        scores = {topic: [parser.chosen(c).parse.confidence for c in found[topic]] for topic in found}
         own = scores.pop("own")
         figures[name] = {
             "auroc": auroc(own, [score for each in scores.values() for score in each]),
             "by_topic": {topic: auroc(own, each) for topic, each in scores.items()},
             "calibration_error": calibration_error(own, [x["normalized_match"] for x in test]),
         }
+    right = [line for line in test if line["normalized_match"]]
+    foreign = [calibrated.chosen(c).parse for topic in others for c in found[topic]]
+    figures["declining"] = {
+        "guesses_right": len(right) / len(test),
+        "answered": np.mean([line["answered"] for line in test]),
+        "precision": np.mean([line["normalized_match"] for line in test if line["answered"]]),
+        "right_guesses_answered": np.mean([line["answered"] for line in right]),
+        "other_topics_answered": np.mean([parse.valid for parse in foreign]),
+    }
     details = {"trained_by": folder.read(RECORD)["command"], "answerable": len(test)}
     recording.finish(options, figures, details)
 

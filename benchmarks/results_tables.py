@@ -96,7 +96,8 @@ BEYOND = {
     "TOP, intents and slots": ("top", "lstm,best", "test"),
     "COGS, generalisation set": ("cogs", "attach,best", "test_gen"),
     "GeoQuery FunQL, longer meanings": ("geo_length", "attach,best", "test"),
-    "SCAN, jump": ("scan_jump", "lstm,best", "test"),
+    "SCAN, jump, by a rule made for this one split": ("scan_jump", "lstm,best", "test"),
+    "SCAN, length, where that rule does not help": ("scan_length", "lstm,best", "test"),
 }
 FOLD = "test_fold"
 ABLATIONS = {
@@ -237,6 +238,23 @@ def beyond(cells: Cells) -> str:
     return markdown(rows)
 
 
+def declining() -> str:
+    columns = {
+        "guesses_right": "Guess is right",
+        "answered": "Answered",
+        "precision": "Precision",
+        "right_guesses_answered": "Right guesses answered",
+        "other_topics_answered": "Other topics answered",
+    }
+    rows = [["", *columns.values(), "AUROC", "Calibration error"]]
+    for title, name in {"TOP, `custom`": "top", "Raw ATIS, `custom:st`": "atis"}.items():
+        record = read(f"declining-{name}.json")
+        shares = (f"{100 * record['declining'][key]:.1f}" for key in columns)
+        auroc, error = (record["calibrated"][key] for key in ("auroc", "calibration_error"))
+        rows.append([title, *shares, f"{auroc:.2f}", f"{error:.3f}"])
+    return markdown(rows)
+
+
 def headline(cells: Cells) -> str:
     columns = "The paper's LSTM with tags", "The paper's highest", "Our reproduction", "Our `best`"
     published = [*zip(PAPER["lstm,st"], PAPER_HIGHEST, strict=True), ("–", "–")]
@@ -372,6 +390,7 @@ def page(path: pathlib.Path) -> str:
         "cost": lambda _: cost(),
         "ablation": lambda _: ablation(),
         "runs": runs,
+        "declining": lambda _: declining(),
     }
     return re.sub(
         r"(<!-- (.+) -->\n)(?:.+\n)*",

@@ -81,7 +81,7 @@ class DecodeSettings:
     count_model: bool = False
     read_cells: bool = False
     calibrate: bool = AUTO
-    min_confidence: float = 0.5
+    min_confidence: float = AUTO
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
