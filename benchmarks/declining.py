@@ -62,7 +62,9 @@ def main() -> None:
     found = {topic: calibrated.candidates(each) for topic, each in asked.items()}
     figures = {}
     for name, parser in {"calibrated": calibrated, "plain": plain}.items():
-        scores = {topic: [parser.chosen(c).parse.confidence for c in found[topic]] for topic in found}
+        scores = {
+            topic: [parser.chosen(c).parse.confidence for c in found[topic]] for topic in found
+        }
         own = scores.pop("own")
         figures[name] = {
             "auroc": auroc(own, [score for each in scores.values() for score in each]),

@@ -20,7 +20,7 @@ sys.path.insert(0, str(ROOT))
 from semtag_jax.evaluation.scoring import ERROR_TYPES
 from semtag_jax.runs.sweep import markdown, mean_and_deviation
 
-PAGES = ROOT / "README.md", ROOT / "docs/results.md"
+PAGES = ROOT / "README.md", ROOT / "docs/results.md", ROOT / "docs/confidence.md"
 CORPORA = {
     "geo_lambda": "GeoQuery λ",
     "atis_lambda": "ATIS λ",

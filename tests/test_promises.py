@@ -94,10 +94,10 @@ def as_released(new, old):
 
 
 def without_later_fields(saved):
-    """Leaves out what a formalism and a reader have saved since format 2."""
+    """Leaves out what formalisms, readers and catalogues have saved since format 2."""
     if not isinstance(saved, dict):
         return saved
-    later = {"plain_functors", "spaced_thousands", "first_year"}
+    later = {"plain_functors", "spaced_thousands", "first_year", "endings", "may_be_bare"}
     return {key: without_later_fields(saved[key]) for key in saved.keys() - later}
 
 

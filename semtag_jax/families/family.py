@@ -88,6 +88,7 @@ class Guess(NamedTuple):
         spans: The values that it points at.
         arcs: How it attaches the words.
         warnings: What the user should know of how it was found.
+        objections: Why it cannot be right, if the family knows.
     """
 
     tokens: Sequence[str]
@@ -97,6 +98,7 @@ class Guess(NamedTuple):
     spans: tuple[Span, ...] = ()
     arcs: tuple[Attachment, ...] = ()
     warnings: tuple[str, ...] = ()
+    objections: tuple[str, ...] = ()
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

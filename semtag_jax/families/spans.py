@@ -218,7 +218,10 @@ class SpanFamily(OverPretrained):
         frame = self.rows.catalogue.frame(aligned, keep_words=self.formalism.keeps_words)
         tokens = tuple(self.formalism.unframe(frame))
         tags, gaps = aligned.tags()[: found.part.end], tuple(self.rows.catalogue.gaps(frame))
-        return Guess(tokens, found.log_prob, tags=tags, spans=aligned.spans(), warnings=gaps)
+        values = aligned.spans()
+        return Guess(
+            tokens, found.log_prob, tags=tags, spans=values, warnings=gaps, objections=gaps
+        )
 
     def _model(self, stage: str) -> spans.SpanParser:
         settings, catalogue = self.settings.parser, self.rows.catalogue

@@ -88,7 +88,7 @@ class Judge:
                 arcs=guess.arcs,
                 warnings=guess.warnings,
             )
-            yield Candidate(parse, features, reading, tokens, parsed)
+            yield Candidate(parse, features, reading, tokens, parsed, guess.objections)
 
     def _checked(self, meaning: str, tokens: Sequence[str], reading: Reading, ended: bool) -> Tree:
         if not ended:
@@ -127,7 +127,7 @@ class Judge:
             return candidate
         doubts, objections = self.preprocessor.faults(candidate.reading, candidate.tree)
         candidate = candidate.amended(warnings=(*candidate.parse.warnings, *doubts))
-        return candidate._replace(objections=objections)
+        return candidate._replace(objections=(*objections, *candidate.objections))
 
     def best(self, candidates: Iterable[Candidate], count: int) -> Verdict:
         """Judges the first parse, which has the next `count` − 1 as its alternatives."""

@@ -26,6 +26,7 @@ class Signature:
         roles: The usual order of the roles.
         is_root: Whether it can be a whole meaning.
         required: The roles that its many training frames all fill.
+        may_be_bare: Whether it may have no argument at all.
     """
 
     slots: Sequence[Slot]
@@ -33,6 +34,7 @@ class Signature:
     roles: Sequence[str]
     is_root: bool
     required: Sequence[str] = ()
+    may_be_bare: bool = True
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,6 +73,7 @@ class Catalogue:
                 _order(frames[label]),
                 label in roots,
                 _required(frames[label]),
+                _may_be_bare(frames[label]),
             )
             for label in sorted(parts)
         }
@@ -128,11 +131,14 @@ class Catalogue:
         return frame(aligned.root)
 
     def gaps(self, root: Frame) -> Iterator[str]:
-        """Yields a warning for each required role that is not filled."""
+        """Yields a sentence for each argument that a frame needs and lacks."""
         for label, arguments in root.walk():
-            for role in self.signatures[label].required:
+            signature, name = self.signatures[label], label or "the meaning"
+            for role in signature.required:
                 if role not in dict(arguments):
-                    yield f"{label or 'the meaning'} has no {role}, which training always gives it"
+                    yield f"{name} has no {role}, which training always gives it"
+            if not (arguments or signature.required or signature.may_be_bare):
+                yield f"{name} has no arguments, and training always gives it some"
 
 
 def _with_words(whole: Part) -> Iterator[Part]:
@@ -147,6 +153,10 @@ def _with_words(whole: Part) -> Iterator[Part]:
 def _required(frames: Sequence[Frame]) -> list[str]:
     always = set.intersection(*({role for role, _ in frame.arguments} for frame in frames))
     return sorted(always - {WORDS}) if len(frames) >= _MANY_FRAMES else []
+
+
+def _may_be_bare(frames: Sequence[Frame]) -> bool:
+    return len(frames) < _MANY_FRAMES or not all(frame.arguments for frame in frames)
 
 
 def _order(frames: Sequence[Frame]) -> list[str]:

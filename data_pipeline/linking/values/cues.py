@@ -24,7 +24,7 @@ _LISTS = {
         not, no, never, none, nobody, nothing, nowhere, neither, nor, non, without, except,
         exclude, besides, unless, lack, omit, avoid, skip, ignore, outside, instead, apart from,
         aside from, other than, rather than, leave out, all but, anything but, everything but,
-        everyone but, everybody but
+        everyone but, everybody but, cancel, undo, delete, remove, stop, disable
     """,
     Cue.COMPARISON: """
         than, more, less, fewer, over, under, above, below, beneath, beyond, exceed, between,

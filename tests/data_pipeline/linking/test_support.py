@@ -17,8 +17,10 @@ ROWS = [
 def doubts(prepare):
     saved = json.loads(json.dumps(prepare(ROWS).to_json()))
     preprocessor = Preprocessor.from_json(saved)
-    return lambda question, condition: preprocessor.doubts(
-        preprocessor.readings(question)[0], preprocessor.parse(SALES(condition))
+    return lambda question, condition: (
+        preprocessor.faults(
+            preprocessor.readings(question)[0], preprocessor.parse(SALES(condition))
+        ).doubts
     )
 
 
