@@ -13,11 +13,19 @@ from data_pipeline.linking import Entry, Linker
 
 
 class Contents(NamedTuple):
-    """The examples of each side, their language, and how many bad rows each side had."""
+    """What a corpus holds.
+
+    Attributes:
+        splits: The examples of each side.
+        formalism: The language of their meanings.
+        skipped: How many bad rows each side had.
+        synonyms: The value that each lower-cased phrase stands for.
+    """
 
     splits: Splits
     formalism: Formalism
     skipped: Mapping[str, int] = {}
+    synonyms: Mapping[str, str] = {}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

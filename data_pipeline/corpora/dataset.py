@@ -52,7 +52,7 @@ class Dataset:
         )
         loader = settings.loader or _default_loader()
         settings = dataclasses.replace(settings, preprocessed=preprocessed, loader=loader)
-        splits, formalism, skipped = _read(corpus, settings)
+        splits, formalism, skipped, _ = _read(corpus, settings)
         formalism = markers.declared(formalism, splits["train"])
         splits = {side: own_data.with_templates(pairs, formalism) for side, pairs in splits.items()}
         if settings.folds and settings.split == "length":

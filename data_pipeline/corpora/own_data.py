@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import logging
 import pathlib
+from collections.abc import Mapping
 
 from data_pipeline import DataSettings, formalisms
 from data_pipeline.corpora import splits
@@ -18,7 +19,9 @@ logger = logging.getLogger(__name__)
 class _OwnData(Corpus):
     def read(self, settings: DataSettings) -> Contents:
         paths = folders.locate(settings.path, settings.train, settings.dev, settings.test)
-        files = {side: read(path, settings) for side, path in paths.items()}
+        files = {"train": read(paths.pop("train"), settings)}
+        synonyms = files["train"].synonyms
+        files |= {side: read(path, settings, synonyms) for side, path in paths.items()}
         formalism = choose_formalism(files["train"], settings)
         files = {side: checked(file, formalism, settings) for side, file in files.items()}
         skipped = {side: len(file.skipped) for side, file in files.items()}
@@ -34,18 +37,21 @@ class _OwnData(Corpus):
         if "dev" not in sides:
             sides |= splits.split_off_dev(sides["train"], settings.split_seed, formalism.needs)
         order = sorted(sides, key=lambda side: (side != "train", side != "dev"))
-        return Contents({side: sides[side] for side in order}, formalism, skipped)
+        return Contents({side: sides[side] for side in order}, formalism, skipped, synonyms)
 
 
 OWN_DATA = _OwnData(name="", description="Your own pairs")
 
 
-def read(path: str | pathlib.Path, settings: DataSettings) -> pairs_file.PairsFile:
+def read(
+    path: str | pathlib.Path, settings: DataSettings, synonyms: Mapping[str, str] | None = None
+) -> pairs_file.PairsFile:
     return pairs_file.read_file(
         path,
         columns=settings.columns,
         split="query" if settings.split == "query" else "question",
         skip_bad_rows=settings.skip_bad_rows,
+        synonyms=synonyms,
     )
 
 
@@ -73,10 +79,16 @@ def checked(
         lambda example: (Raw().split(example.utterance), formalism.parse(example.meaning)),
         settings.skip_bad_rows,
     )
+    rows, turns, calls = (pairs_file.counted(n, unit) for unit, n in file.left_out.items())
+    pairs = pairs_file.counted(len(file.examples), "pair")
+    logger.info(
+        "Read %s from %s (%s). Left out %s, %s and %s",
+        *(pairs, file.path, file.format, rows, turns, calls),
+    )
     if skipped := file.skipped:
         logger.warning("Skipped %d bad rows. The first is %s", len(skipped), skipped[0])
-    if file.excluded:
-        logger.info("Left out %d sentences that %s marks `exclude`", file.excluded, file.path)
+    for reason in file.reasons:
+        logger.warning("%s", reason)
     return file
 
 

@@ -1,4 +1,4 @@
-"""Which of a file's named columns hold the utterance, the meaning and the category."""
+"""The names that columns and JSON fields go by, and which of them hold the pair."""
 
 import functools
 import re
@@ -20,6 +20,22 @@ _MEANING = (
 )
 _CATEGORY = ({"category"},)
 
+# The fields of the other shapes that a row can have, each in order of preference.
+UTTERANCE = (
+    "utterance", "question", "text", "sentence", "utt", "nl", "query", "prompt", "input", "src",
+    "source",
+)  # fmt: skip
+MEANING = tuple(name for names in _MEANING for name in sorted(names))
+HEAD = ("intent", "name", "tool", "function")
+ARGUMENTS = ("slots", "arguments", "parameters", "args", "params")
+CHAT = ("messages", "conversations", "conversation", "contents")
+WORDS = ("tokens", "words", "seqin")
+TAGS = ("tags", "slots", "labels", "slotlabels", "nertags", "bio", "seqout")
+ANNOTATED = ("annotutt", "sentenceannotation", "annotated", "annotation")
+_KNOWN = {
+    *UTTERANCE, *MEANING, *HEAD, *ARGUMENTS, *CHAT, *WORDS, *TAGS, *ANNOTATED, "instruction"
+}  # fmt: skip
+
 REMEDY = "Give the names or numbers of the utterance and meaning columns in data.columns."
 
 
@@ -32,6 +48,17 @@ def normalize(name: str) -> str:
 def is_usual(name: str) -> bool:
     """Returns whether this is a usual name for the utterance or the meaning column."""
     return any(normalize(name) in names for names in (*_UTTERANCE, *_MEANING))
+
+
+def is_known(name: str) -> bool:
+    """Returns whether some shape of row has a field of this name."""
+    return normalize(name) in _KNOWN
+
+
+def are_explicit(header: Sequence[str]) -> bool:
+    """Returns whether two names can only be a pair's, unlike "source" and "target"."""
+    names = set(map(normalize, header))
+    return bool(names & _UTTERANCE[0] and names & _MEANING[0])
 
 
 def numbered(columns: Sequence[str]) -> list[int]:

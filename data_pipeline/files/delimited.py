@@ -9,41 +9,53 @@ from collections.abc import Sequence
 from data_pipeline import InputError
 from data_pipeline.files import cells
 from data_pipeline.files import columns as column_names
-from data_pipeline.files.example import Example, pair
-from data_pipeline.files.rows import Render, Row, render_lines
+from data_pipeline.files.records import UNNAMED, Fields, Records, fields
+from data_pipeline.files.rows import Row, render_lines
+from data_pipeline.files.user_file import UserFile
 
 _NAME = re.compile(r"([^\W\d][\w-]*( [\w-]+){0,2})?")
 _MEANING = re.compile(r"[({]|^\[|^select\b.*\bfrom\b", re.IGNORECASE | re.DOTALL)
 
 
-def read(path: pathlib.Path, text: str, columns: Sequence[str]) -> tuple[list[Row], Render]:
-    """Returns the rows of a table, and their writer."""
-    named = functools.partial(_named_positions, columns)
-    delimiter, rows = cells.read(path, text, is_header=named)
-    rows = cells.from_header(rows, named)
-    header = rows.pop(0) if rows and named(rows[0]) else None
+def read(file: UserFile) -> Records:
+    """Returns the rows of a table, with their cells named by the header or by their places."""
+    path, columns = file.path, file.columns
+    is_header = functools.partial(_is_header, columns)
+    delimiter, rows = cells.read(path, file.text, is_header)
+    rows = cells.from_header(rows, is_header)
+    header = rows.pop(0) if rows and is_header(rows[0]) else None
     if header:
-        width, positions = len(header.value), named(header)
+        width, positions = len(header.value), _named_positions(columns, header)
     else:
         width, positions = _without_header(path, rows, delimiter, columns)
+    if header and not column_names.numbered(columns):
+        names = dict(enumerate(header.value))
+    else:
+        names = dict(zip(positions, columns or UNNAMED, strict=False))
+    needed = max(positions[:2], default=1) + 1
 
-    def example(row: Row) -> Example:
+    def named(row: Row) -> Fields:
         if header and row.value == header.value:
             raise InputError("the header appears again. Remove this row.")
-        if len(cells.within(width, row)) < (needed := max(positions[:2]) + 1):
+        if len(cells.within(width, row)) < needed:
             remedy = f"Put {cells.DELIMITERS[delimiter]} between the cells."
             raise InputError(f"the row ends before column {needed}. {remedy}")
-        return pair(row.origin, *(row.value[n] for n in positions if n < len(row.value)))
+        return fields((name, row.value[n]) for n, name in names.items() if n < len(row.value))
 
     suffix = path.suffix if path.suffix.lower() in (".tsv", ".csv") else ".txt"
     render = render_lines(suffix, [header.original] if header else [])
-    return [row.then(example) for row in rows], render
+    return Records(list(names.values()), [row.then(named) for row in rows], render, columns)
+
+
+def _is_header(columns: Sequence[str], row: Row) -> bool:
+    known = {column_names.normalize(cell) for cell in row.value if column_names.is_known(cell)}
+    return bool(_named_positions(columns, row)) or (not columns and len(known) > 1)
 
 
 def _named_positions(columns: Sequence[str], row: Row) -> list[int]:
-    """Returns where the wanted columns are, if this row is a header."""
+    """Returns where the utterance, the meaning and any category are, if this row names them."""
     if numbers := column_names.numbered(columns):
-        return numbers if sum(map(column_names.is_usual, row.value)) > 1 else []
+        return numbers if sum(map(column_names.is_known, row.value)) > 1 else []
     return column_names.find(row.value, columns, row.origin)
 
 

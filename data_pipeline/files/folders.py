@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from data_pipeline import InputError
 from data_pipeline.files import lines, paths, rasa, wikisql
-from data_pipeline.files.plain_text import read_text
 
 _logger = logging.getLogger(__name__)
 
@@ -16,6 +15,7 @@ _SIDES = {
     "dev": ("dev", "development", "val", "valid", "validation"),
     "test": ("test", "testing"),
 }
+_WORDS = "seq.in"  # Tagged corpora have a folder for each side, with this file in it.
 
 
 def locate(
@@ -26,14 +26,15 @@ def locate(
 ) -> dict[str, pathlib.Path]:
     """Returns the file of each side that has one, for `read_file`.
 
-    `path` is one file, which is returned as "train", or a folder of files named after sides. The
-    other arguments replace what the folder holds. Of several test files the first is the side
-    "test", and the others are "test_<stem>".
+    `path` is one file, which is returned as "train", or a folder of files named after sides. A
+    folder that is one set of pairs, as Rasa's is, counts as a file. The other arguments replace
+    what the folder holds. Of several test files the first is the side "test", and the others are
+    "test_<stem>".
     """
     named = {"train": [train], "dev": [dev], "test": test}
     files = {side: [_existing(name) for name in names if name] for side, names in named.items()}
     if path and (root := _existing(path)).is_dir():
-        found = _search(root)
+        found = _sides(root)
         files = {side: files[side] or found[side] for side in files}
     elif path and train:
         raise InputError("data.path and data.train both name a file. Set only one of them.")
@@ -47,6 +48,12 @@ def locate(
         if len(files[side]) > 1:
             names = ", ".join(file.name for file in files[side])
             raise InputError(f"{path} has several {side} files: {names}. Name one in data.{side}.")
+
+    if (folder := files["train"][0]).is_dir():
+        merged = {file.resolve() for file in rasa.nlu_files(folder)}
+        for file in (*files["dev"], *files["test"]):
+            if file.resolve() in merged:
+                raise InputError(f"{file} would be trained on with {folder}. Move it out of there.")
 
     sides = {side: found[0] for side, found in files.items() if found}
     for file in files["test"][1:]:
@@ -64,22 +71,41 @@ def _existing(name: paths.Name) -> pathlib.Path:
     return path
 
 
-def _search(folder: pathlib.Path) -> dict[str, list[pathlib.Path]]:
+def _sides(folder: pathlib.Path) -> dict[str, list[pathlib.Path]]:
+    found, warnings = _search(folder)
+    # Among Rasa's files, a lone book_train.yml is an intent and not a side.
+    has_sides = found["train"] and (found["dev"] or found["test"])
+    if not has_sides and all(map(rasa.is_nlu, found["train"])) and rasa.nlu_files(folder):
+        return {"train": [folder], "dev": [], "test": []}
+    if not found["train"] and (folder / _WORDS).is_file():
+        return found | {"train": [folder / _WORDS]}
+    for warning in warnings:
+        _logger.warning("%s", warning)
+    return found
+
+
+def _search(folder: pathlib.Path) -> tuple[dict[str, list[pathlib.Path]], list[str]]:
+    """Returns the files that are named after each side, and a warning for each that is not read."""
     found: dict[str, list[pathlib.Path]] = {side: [] for side in _SIDES}
+    warnings = []
     # Shorter names first, so that test.tsv comes before test-hard.tsv and hard_test.tsv.
-    for file in sorted(folder.glob("*"), key=lambda file: (len(file.stem), file.name)):
+    entries = sorted(folder.glob("*"), key=lambda file: (len(file.stem), file.name))
+    intents = {lines.intents_file(file) for file in entries if lines.parallel_files(file)}
+    for entry in entries:
+        file = entry / _WORDS if entry.is_dir() else entry
         parallel = lines.parallel_files(file)
         is_partner = file != parallel[0] if parallel else file.name.endswith(wikisql.TABLES_SUFFIX)
-        if is_partner or not file.is_file() or file.name.startswith((".", "~$")):
+        is_hidden = entry.name.startswith((".", "~$"))
+        if is_partner or is_hidden or file in intents or not file.is_file():
             continue
-        words = re.findall(r"[a-z]+", file.name.lower())
+        words = re.findall(r"[a-z]+", entry.name.lower())
         side = next((side for word in words for side in _SIDES if word in _SIDES[side]), None)
         suffix = file.suffix.lower()
-        is_nlu = side and suffix in rasa.SUFFIXES and rasa.is_nlu(read_text(file))
-        if side and (parallel or is_nlu or suffix in (*lines.PAIR_SUFFIXES, ".txt", "")):
+        has_pairs = parallel or suffix in lines.PAIR_SUFFIXES or rasa.is_nlu(file)
+        if side and (has_pairs or suffix in (".txt", "")):
             found[side].append(file)
         elif side:
-            _logger.warning("%s is not read: it is not a text file of pairs.", file)
-        elif parallel or suffix in lines.PAIR_SUFFIXES:
-            _logger.warning("%s is read only if data.dev or data.test names it.", file)
-    return found
+            warnings.append(f"{file} is not read: it is not a text file of pairs.")
+        elif has_pairs:
+            warnings.append(f"{file} is read only if data.dev or data.test names it.")
+    return found, warnings

@@ -1,22 +1,18 @@
 """JSON Lines and JSON arrays."""
 
-import functools
 import json
 import pathlib
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from data_pipeline import InputError
-from data_pipeline.files import chats
 from data_pipeline.files import columns as column_names
-from data_pipeline.files.example import Example, pair
+from data_pipeline.files.records import UNNAMED, Fields, Records, fields
 from data_pipeline.files.rows import Render, Row, line_rows, render_lines, values
 
 _START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
-# Fields that are a meaning together, in a row that has no other.
-_HEADS, _ARGUMENTS = ("intent", "name", "tool", "function"), ("slots", "arguments", "parameters")
 
 
 def is_json(path: pathlib.Path, text: str) -> bool:
@@ -36,8 +32,9 @@ def decode(path: pathlib.Path, text: str) -> tuple[list[Row], Render]:
     (whole,) = values([_decoded(str(path), text, whole_file=True)])
     if isinstance(whole, list):
         return list(_items(path, text)), _render_array
-    arrays = [field for field in _fields(whole).values() if isinstance(field, list)]
-    if len(arrays) != 1 or _is_row(whole):
+    if isinstance(whole, dict) and _is_row(whole):
+        return [Row(str(path), text.strip(), whole)], _render_array
+    if len(arrays := _arrays(whole)) != 1:
         raise InputError(
             f"{path} is not a JSON array, nor an object around a single one. "
             "Save the pairs as an array, or as one object per line."
@@ -51,34 +48,25 @@ def decode_lines(path: pathlib.Path, text: str) -> Iterator[Row]:
     return (_decoded(row.origin, row.original) for row in line_rows(path, text))
 
 
-def read(rows: Sequence[Row], columns: Sequence[str]) -> list[Row]:
-    """Finds the pair in each decoded row."""
-    fields = [field for row in rows for field in _fields(row.value).items()]
-    header = _header(key for key, _ in fields)
-    if not fields or (header == ["1", "2"] and not columns):
-        return [row.then(lambda row: _example(row, header)) for row in rows]
-    # Plain fields come first, since Spider has a nested "sql" beside its "query".
-    plain = _header(key for key, value in fields if not isinstance(value, dict | list))
-    for names in (plain, header):
-        if wanted := [names[n] for n in column_names.find(names, columns, rows[0].origin)]:
-            return [row.then(functools.partial(_example, keys=wanted)) for row in rows]
-    if not columns and any(chats.is_chat(row.value) for row in rows):
-        return [row.then(_chat) for row in rows]
-    head, arguments = ([key for key in usual if key in header] for usual in (_HEADS, _ARGUMENTS))
-    if not columns and head and arguments and "meaning" not in header:
-        return read([_gathered(row, head[0], arguments[0]) for row in rows], columns)
-    raise column_names.not_found(header, columns, rows[0].origin)
+def whole_object(text: str) -> dict[str, Any]:
+    """Returns the object that a whole text is, or else an empty one."""
+    return (_decoded("", text).value or {}) if text.lstrip().startswith("{") else {}
 
 
-def _header(keys: Iterable[str]) -> list[str]:
-    return list({column_names.normalize(key): key for key in keys}.values())
+def records(rows: Sequence[Row], render: Render, columns: Sequence[str]) -> Records:
+    """Names the fields of decoded rows. Those of an array are named by number, from 1."""
+    keys = (key for row in rows for key in _members(row.value))
+    header = list({column_names.normalize(key): key for key in keys}.values())
+    names = dict(zip(header, UNNAMED, strict=False)) if header == ["1", "2"] and not columns else {}
 
+    def named(row: Row) -> Fields:
+        if not (members := _members(row.value)):
+            raise InputError("this is not an object with fields. Complete or remove it.")
+        return fields((names.get(key, key), value) for key, value in members.items())
 
-def _gathered(row: Row, head: str, arguments: str) -> Row:
-    """Gives a row such as {"text": …, "intent": …, "slots": {…}} those two as its meaning."""
-    fields = _fields(row.value)
-    meaning = {key: fields[key] for key in (head, arguments) if key in fields}
-    return row._replace(value=fields | {"meaning": meaning}) if head in meaning else row
+    return Records(
+        list(names.values()) or header, [row.then(named) for row in rows], render, columns
+    )
 
 
 def _decoded(origin: str, text: str, *, whole_file: bool = False) -> Row:
@@ -94,10 +82,25 @@ def _decoded(origin: str, text: str, *, whole_file: bool = False) -> Row:
 
 def _is_row(value: Any) -> bool:
     """Returns whether a lone object is a row itself, and not a wrapper such as {"data": […]}."""
-    fields = _fields(value)
-    is_flat = not any(isinstance(field, list) for field in fields.values())
-    is_known = "sentences" in fields or chats.is_chat(value)
-    return is_flat or is_known or sum(map(column_names.is_usual, fields)) > 1
+    members = _members(value)
+    is_chat = any(column_names.normalize(key) in column_names.CHAT for key in members)
+    is_known = "sentences" in members or sum(map(column_names.is_known, members)) > 1
+    holds_rows = any(_is_record(array[0]) for array in _arrays(value) if array)
+    return not _arrays(value) or ((is_chat or is_known) and not holds_rows)
+
+
+def _is_record(value: Any) -> bool:
+    """Returns whether an item of an array has a chat or a pair of its own."""
+    names = set(map(column_names.normalize, _members(value)))
+    has_meaning = not names.isdisjoint((*column_names.MEANING, "intent"))
+    has_pair = has_meaning and not names.isdisjoint(("utterance", "question", "text"))
+    return has_pair or not names.isdisjoint(column_names.CHAT)
+
+
+def _arrays(value: Any) -> list[list[Any]]:
+    """Returns the fields that may hold rows. A list of tools does not."""
+    members = _members(value).items()
+    return [field for key, field in members if isinstance(field, list) and key != "tools"]
 
 
 def _items(path: pathlib.Path, text: str) -> Iterator[Row]:
@@ -114,29 +117,7 @@ def _render_array(side: str, items: Sequence[str]) -> dict[str, str]:
     return {f"{side}.json": "[\n  " + ",\n  ".join(items) + "\n]\n"}
 
 
-def _fields(value: Any) -> dict[str, Any]:
-    """Returns an object's fields. Those of an array are named by number, from 1."""
+def _members(value: Any) -> dict[str, Any]:
     if isinstance(value, list):
         return {str(number): item for number, item in enumerate(value, start=1)}
     return value if isinstance(value, dict) else {}
-
-
-def _example(row: Row, keys: Sequence[str]) -> Example:
-    fields = {column_names.normalize(key): field for key, field in _fields(row.value).items()}
-    if not fields:
-        raise InputError("this is not an object with fields. Complete or remove it.")
-    utterance, meaning, *category = (fields.get(column_names.normalize(key)) for key in keys)
-    if not isinstance(utterance, str):
-        raise InputError(f"{keys[0]!r} is missing or not a string. Give it as a string.")
-    if not isinstance(meaning, str | dict | list):
-        raise InputError(f"{keys[1]!r} is missing. Give it as a string, an object or a list.")
-    return _pair(row, utterance, chats.calls_in(meaning), *category)
-
-
-def _chat(row: Row) -> Example:
-    return _pair(row, *chats.exchange(row.value), row.value.get("category"))
-
-
-def _pair(row: Row, utterance: str, meaning: Any, category: Any = None) -> Example:
-    text = meaning if isinstance(meaning, str) else json.dumps(meaning, ensure_ascii=False)
-    return pair(row.origin, utterance, text, "" if category is None else str(category))

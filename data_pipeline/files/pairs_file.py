@@ -1,18 +1,21 @@
 """A file of pairs in any format: reading it, checking its rows and writing its splits."""
 
+import collections
 import dataclasses
 import pathlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
 from data_pipeline import InputError
-from data_pipeline.files import delimited, json_records, lines, paths, rasa, text2sql, wikisql
+from data_pipeline.files import formats, paths, text2sql
 from data_pipeline.files.example import Example, Splits
-from data_pipeline.files.plain_text import read_text
-from data_pipeline.files.rows import Render, Row, by_side, values
+from data_pipeline.files.rows import Omission, Render, Row, by_side, values
+from data_pipeline.files.user_file import UserFile
 
 MAX_WORDS = 256
+_NO_CALL = re.compile(r"\[\s*\]")
+_EXCLUDED = Omission("row", "the file marks it `exclude`")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -21,14 +24,17 @@ class PairsFile:
     """What `read_file` found.
 
     Attributes:
-        path: The file.
-        excluded: How many sentences a text2sql-data file marks `exclude`.
+        path: The file, or the Rasa folder.
+        format: What it was read as, in words.
+        synonyms: The value that each lower-cased phrase stands for, in Rasa's data.
     """
 
     path: pathlib.Path
+    format: str
+    synonyms: Mapping[str, str]
     _rows: Sequence[Row] = dataclasses.field(repr=False)
     _render: Render = dataclasses.field(repr=False)
-    excluded: int = 0
+    _omissions: Sequence[Row] = dataclasses.field(repr=False)
 
     @property
     def examples(self) -> list[Example]:
@@ -39,6 +45,24 @@ class PairsFile:
     def skipped(self) -> list[str]:
         """One message for each bad row that was skipped."""
         return [f"{row.origin}: {row.problem}" for row in self._rows if row.problem]
+
+    @property
+    def left_out(self) -> dict[str, int]:
+        """How many of each "row", "turn" and "call" gave no pair. Skipped rows are among them."""
+        counts = collections.Counter(row.value.unit for row in self._omissions)
+        counts["row"] += len(self.skipped)
+        return {unit: counts[unit] for unit in ("row", "turn", "call")}
+
+    @property
+    def reasons(self) -> list[str]:
+        """One message for each reason why sound rows, turns or calls were left out."""
+        origins = collections.defaultdict(list)
+        for row in self._omissions:
+            origins[row.value].append(row.origin)
+        return [
+            f"{counted(len(places), unit)} left out where {reason}, first at {places[0]}."
+            for (unit, reason), places in origins.items()
+        ]
 
     @property
     def splits(self) -> Splits:
@@ -65,9 +89,19 @@ class PairsFile:
             values(rows, advice="To go on without it, set data.skip_bad_rows.")
         file = dataclasses.replace(self, _rows=rows)
         if not file.examples:
-            cause = f"Every row is bad, as in {file.skipped[0]}" if rows else "Add some."
+            bad = [f"Every row is bad, as in {file.skipped[0]}"] if rows else []
+            cause = " ".join(bad or file.reasons) or "Add some."
             raise InputError(f"{self.path} has no pairs. {cause}")
+        if all(_NO_CALL.fullmatch(example.meaning) for example in file.examples):
+            raise InputError(
+                f"{self.path}: every meaning is [], which stands for no call or an answer in plain "
+                "prose. Add rows with calls, or give each answer in a field named 'meaning'."
+            )
         return file
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def read_file(
@@ -76,25 +110,31 @@ def read_file(
     columns: Sequence[str] = (),
     split: str = "question",
     skip_bad_rows: bool = False,
+    synonyms: Mapping[str, str] | None = None,
 ) -> PairsFile:
     """Reads a file of pairs, in whichever format it is.
 
     Args:
-        path: The file, or either of two line-parallel files.
+        path: The file, either of two line-parallel files, or a Rasa folder.
         columns: The utterance, meaning and optionally category columns, by name or by number
             from 1. By default they are recognised.
         split: "query" or "question": which of a text2sql-data file's own splits to use.
         skip_bad_rows: Whether to list bad rows in `skipped` instead of raising `InputError`.
+        synonyms: Those of the training data, to apply to Rasa's examples besides the file's own.
     """
     if isinstance(columns, str) or len(columns) not in (0, 2, 3) or len({*columns}) < len(columns):
         raise InputError(
             f"data.columns is {columns!r}. Name the utterance column, the meaning column and, "
             "if there is one, the category column, each once."
         )
-    path = paths.local(path)
-    rows, render = _read(path, [str(column).strip() for column in columns], split)
-    kept = [row for row in rows if row.side != text2sql.EXCLUDED]
-    return PairsFile(path, kept, render, len(rows) - len(kept)).checked(_check_pair, skip_bad_rows)
+    names = [str(column).strip() for column in columns]
+    file = UserFile(paths.local(path), names, split, synonyms or {})
+    name, reading = formats.read(file)
+    rows = [r._replace(value=_EXCLUDED) if r.side == text2sql.EXCLUDED else r for r in reading.rows]
+    kept = [row for row in rows if not isinstance(row.value, Omission)]
+    omissions = [row for row in rows if isinstance(row.value, Omission)]
+    pairs = PairsFile(file.path, name, reading.synonyms, kept, reading.render, omissions)
+    return pairs.checked(_check_pair, skip_bad_rows)
 
 
 def write_splits(file: PairsFile, splits: Splits, folder: paths.Name) -> list[pathlib.Path]:
@@ -116,29 +156,6 @@ def write_splits(file: PairsFile, splits: Splits, folder: paths.Name) -> list[pa
             raise InputError(f"{', '.join(existing)} would be overwritten. Choose another folder.")
     paths.write_together(texts)
     return list(texts)
-
-
-def _read(path: pathlib.Path, columns: Sequence[str], split: str) -> tuple[list[Row], Render]:
-    if parallel := lines.parallel_files(path):
-        return lines.read_parallel(*parallel)
-    if path.name.endswith(wikisql.TABLES_SUFFIX):
-        raise InputError(f"{path} holds tables. Name the file of questions beside it.")
-    if not (text := read_text(path)).strip():
-        raise InputError(f"{path} is empty. Give a file of utterances and meanings.")
-    if json_records.is_json(path, text):
-        rows, render = json_records.decode(path, text)
-        if rows and text2sql.is_entry(rows[0].value):
-            return text2sql.read(values(rows), split, str(path)), text2sql.render
-        tables = path.with_suffix(wikisql.TABLES_SUFFIX)
-        if not columns and any(wikisql.is_question(row.value, tables) for row in rows):
-            example = wikisql.reader(tables)
-            return [row.then(example) for row in rows], wikisql.with_tables(render, tables)
-        return json_records.read(rows, columns), render
-    if rasa.is_nlu(text):
-        return rasa.read(path, text)
-    if lines.is_in_out(text):
-        return lines.read_in_out(path, text)
-    return delimited.read(path, text, columns)
 
 
 def _check_pair(example: Example) -> None:

@@ -1,7 +1,7 @@
 """The unit that every reader cuts a file into, on its way from text to a pair."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, Self
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, Self
 
 from data_pipeline import InputError
 from data_pipeline.files import paths
@@ -15,7 +15,8 @@ class Row(NamedTuple):
     Attributes:
         origin: Where it is, such as "pairs.tsv, line 7".
         original: Its text, or whatever else its format needs to write it again.
-        value: What has been read from it so far: cells or JSON, and in the end an `Example`.
+        value: What has been read from it so far: cells or JSON, and in the end an `Example` or
+            an `Omission`.
         problem: Why it could be read no further, with the remedy.
         side: Its side, if the file has a split of its own.
     """
@@ -36,6 +37,21 @@ class Row(NamedTuple):
 
 # From a side's name and the originals of its rows to the text of each file, by file name.
 Render = Callable[[str, Sequence[Any]], dict[str, str]]
+
+
+class Reading(NamedTuple):
+    """The rows of a file once they are pairs, their writer, and the file's synonyms."""
+
+    rows: list[Row]
+    render: Render
+    synonyms: Mapping[str, str] = {}
+
+
+class Omission(NamedTuple):
+    """A sound part of a file that gives no pair. The reason follows the words "left out where"."""
+
+    unit: Literal["row", "turn", "call"]
+    reason: str
 
 
 def line_rows(path: paths.Name, text: str) -> Iterator[Row]:

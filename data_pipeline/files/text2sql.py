@@ -10,7 +10,8 @@ from typing import Any
 
 from data_pipeline import InputError
 from data_pipeline.files.example import Example
-from data_pipeline.files.rows import SIDES, Row
+from data_pipeline.files.rows import SIDES, Reading, Row, values
+from data_pipeline.files.user_file import UserFile
 from data_pipeline.formalisms.literals import fill_markers
 
 EXCLUDED = "exclude"
@@ -18,9 +19,17 @@ EXCLUDED = "exclude"
 _JSON_NAMES: dict[type, str] = {str: "a string", list: "a list", dict: "an object"}
 
 
-def is_entry(value: Any) -> bool:
-    """Returns whether a decoded JSON value is one query with the sentences that ask it."""
-    return isinstance(value, dict) and "sentences" in value and "sql" in value
+def fits(file: UserFile) -> bool:
+    """Returns whether the file starts with a query and the sentences that ask it."""
+    match file.is_json and file.json_rows[0]:
+        case [Row(value={"sentences": _, "sql": _}), *_]:
+            return True
+    return False
+
+
+def read_user_file(file: UserFile) -> Reading:
+    entries, _ = file.json_rows
+    return Reading(read(values(entries), file.split, str(file.path)), _render)
 
 
 def read(entries: list[dict], split: str, origin: str) -> list[Row]:
@@ -43,7 +52,7 @@ def read(entries: list[dict], split: str, origin: str) -> list[Row]:
     return [row._replace(side=sides.get(row.side, row.side)) for row in rows]
 
 
-def render(side: str, originals: Sequence[tuple[dict, dict]]) -> dict[str, str]:
+def _render(side: str, originals: Sequence[tuple[dict, dict]]) -> dict[str, str]:
     """Gathers sentences under their entries, with both split labels set to the new side."""
     entries: dict[int, dict[str, Any]] = {}
     for entry, sentence in originals:
@@ -73,14 +82,14 @@ def _read_entry(entry: dict, split: str, origin: str) -> Iterator[Row]:
 def _example(sentence: dict, query: str, defaults: dict[str, str], origin: str) -> Example:
     utterance = _field(sentence, "text", str, origin).strip()
     given = _field(sentence, "variables", dict, origin, optional=True)
-    values = defaults | {name: text for name, value in given.items() if (text := _text(value))}
+    variables = defaults | {name: text for name, value in given.items() if (text := _text(value))}
     words = set(re.findall(r"\w+", utterance))
-    unspoken = {name: value for name, value in values.items() if name not in words}
+    unspoken = {name: value for name, value in variables.items() if name not in words}
     return Example(
         utterance,
         fill_markers(query, unspoken),
         template=query,
-        entities=tuple(sorted(item for item in values.items() if item[0] in words)),
+        entities=tuple(sorted(item for item in variables.items() if item[0] in words)),
         origin=origin,
     )
 

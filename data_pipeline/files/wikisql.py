@@ -9,14 +9,38 @@ from data_pipeline import InputError
 from data_pipeline.files import columns, json_records
 from data_pipeline.files.example import Example
 from data_pipeline.files.plain_text import read_text
-from data_pipeline.files.rows import Render, Row, values
+from data_pipeline.files.rows import Reading, Row, values
 from data_pipeline.files.table import Table
+from data_pipeline.files.user_file import UserFile
 from data_pipeline.formalisms.table_sql import Query
 
 TABLES_SUFFIX = ".tables.jsonl"
 
 
-def is_question(value: Any, tables: pathlib.Path) -> bool:
+def is_tables(file: UserFile) -> bool:
+    return file.path.name.endswith(TABLES_SUFFIX)
+
+
+def fits(file: UserFile) -> bool:
+    if file.columns or not file.is_json:
+        return False
+    rows, _ = file.json_rows
+    tables = file.path.with_suffix(TABLES_SUFFIX)
+    return any(_is_question(row.value, tables) for row in rows)
+
+
+def read(file: UserFile) -> Reading:
+    """Returns the questions, and a writer that also puts the tables beside every side."""
+    rows, render = file.json_rows
+    tables = file.path.with_suffix(TABLES_SUFFIX)
+    example = reader(tables)
+    return Reading(
+        [row.then(example) for row in rows],
+        lambda side, lines: render(side, lines) | {side + TABLES_SUFFIX: read_text(tables)},
+    )
+
+
+def _is_question(value: Any, tables: pathlib.Path) -> bool:
     """Returns whether decoded JSON is a question about a table, and not just an ordinary pair."""
     if not (isinstance(value, dict) and "table_id" in value and isinstance(value.get("sql"), dict)):
         return False
@@ -30,11 +54,6 @@ def reader(tables: pathlib.Path) -> Callable[[Row], Example]:
     rows = json_records.decode_lines(tables, read_text(tables))
     found = values([row.then(_table) for row in rows])
     return functools.partial(_example, {table.id: table for table in found})
-
-
-def with_tables(render: Render, tables: pathlib.Path) -> Render:
-    """Returns a writer that also puts the tables beside every side."""
-    return lambda side, lines: render(side, lines) | {side + TABLES_SUFFIX: read_text(tables)}
 
 
 def _table(row: Row) -> Table:

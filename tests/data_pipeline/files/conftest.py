@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from data_pipeline.files.pairs_file import read_file
@@ -21,3 +23,19 @@ def pairs(write):
         return [(example.utterance, example.meaning) for example in examples]
 
     return pairs
+
+
+@pytest.fixture
+def read_rows(write):
+    """Reads rows as a file of JSON Lines."""
+
+    def read_rows(*rows, **options):
+        return read_file(write("\n".join(map(json.dumps, rows)), "pairs.jsonl"), **options)
+
+    return read_rows
+
+
+@pytest.fixture
+def as_data():
+    """Returns the (utterance, decoded meaning) pairs of a file whose meanings are JSON."""
+    return lambda file: [(pair.utterance, json.loads(pair.meaning)) for pair in file.examples]

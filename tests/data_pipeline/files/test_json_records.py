@@ -60,51 +60,32 @@ def test_malformed_json_is_explained(pairs, text, message):
         pairs(text, "pairs.json")
 
 
-BREW = {"name": "brew", "arguments": {"tea": "thé", "cups": [2, None]}}
-LOGGED = {
-    "id": "c7",
-    "type": "function",
-    "function": {"name": "brew", "arguments": json.dumps(BREW["arguments"])},
-}
-USED = {"type": "tool_use", "id": "c7", "name": "brew", "input": BREW["arguments"]}
-
-
-def chat(said="tea", **answer):
-    roles = {"system": {"content": "Help."}, "user": {"content": said}, "assistant": answer}
-    return {"messages": [{"role": role, **fields} for role, fields in roles.items()]}
-
-
 @pytest.mark.parametrize(
-    ("row", "meaning"),
+    "dump", [json.dumps, lambda row: json.dumps(row, indent=2), lambda row: json.dumps([row])]
+)
+@pytest.mark.parametrize(
+    "row",
     [
-        ({"text": "tea", "meaning": BREW}, BREW),
-        ({"query": "tea", "answers": [BREW, BREW], "tools": []}, [BREW, BREW]),
-        ({"prompt": "tea", "tool_calls": [LOGGED]}, [BREW]),
-        ({"id": 1, "text": "tea", **BREW}, BREW),
-        (["tea", BREW], BREW),
-        (chat(content=None, tool_calls=[LOGGED]), BREW),
-        (chat(tool_calls=[LOGGED, {"function": BREW}]), [BREW, BREW]),
-        (chat(function_call=LOGGED["function"]), BREW),
-        (chat([{"type": "text", "text": "tea"}], content=[USED]), BREW),
-        (chat(content="Sorry."), []),
-        ({"messages": chat("hi")["messages"] + chat(tool_calls=[BREW])["messages"]}, BREW),
+        {"text": "tea", "meaning": {"name": "brew", "arguments": {}}},
+        {"text": "tea", "name": "brew", "arguments": {}},
+        {
+            "messages": [
+                {"role": "user", "content": "tea"},
+                {"role": "assistant", "tool_calls": [{"name": "brew"}]},
+            ]
+        },
     ],
 )
-def test_a_meaning_may_be_data_or_a_logged_call(pairs, row, meaning):
-    expected = ("tea", json.dumps(meaning, ensure_ascii=False))
-    assert pairs(f"{json.dumps(row)}\n" * 2, "pairs.jsonl") == [expected] * 2
+def test_the_fields_now_and_tools_change_nothing(pairs, row, dump):
+    extras = {"now": "2031-04-09T08:00:00", "tools": [{"name": "brew", "parameters": {}}]}
+    expected = [("tea", '{"name": "brew", "arguments": {}}')]
+    assert pairs(dump(row | extras), "pairs.json") == expected
 
 
-@pytest.mark.parametrize(
-    ("row", "message"),
-    [
-        (chat(tool_calls=[{"name": "f", "arguments": '{"a": '}]), "of f are not valid JSON"),
-        (chat(tool_calls=[{"name": "f", "arguments": [1]}]), "of f are not an object"),
-        (chat(tool_calls=[7]), "has no name"),
-        ({"messages": chat()["messages"][:2]}, "no assistant answers"),
-        ({"messages": "hi"}, "not a list of objects"),
-    ],
-)
-def test_a_malformed_chat_is_named_by_its_line(pairs, row, message):
-    with pytest.raises(InputError, match=f"line 2: .*{message}"):
-        pairs(f"{json.dumps(chat(tool_calls=[BREW]))}\n{json.dumps(row)}", "pairs.jsonl")
+def test_a_wrapper_may_list_tools_beside_its_rows(pairs):
+    assert pairs(json.dumps({"tools": [{"name": "f"}], "data": OBJECTS}), "pairs.json") == PAIRS
+
+
+def test_a_wrapper_with_a_name_and_a_source_is_not_a_row(pairs):
+    wrapper = {"name": "boats", "source": "web", "data": [{"text": "a", "sql": "f"}]}
+    assert pairs(json.dumps(wrapper), "pairs.json") == [("a", "f")]

@@ -16,6 +16,8 @@ TEXTS = {
     "pairs.json": '[{"text": "a", "sql": "f", "note": "KEPT"}, {"text": "b", "sql": "g"}]',
     "pairs.jsonl": '{"text": "a", "sql": "f", "note": "KEPT"}\n{"text": "b", "sql": "g"}',
     "pairs.txt": "IN: red boats OUT: f\nIN: old mills OUT: g",
+    "pairs.conll": "# KEPT\nred\tB-hue\nboats\tO\n\nold\tO\nmills\tB-kind\n",
+    "pairs.yml": "nlu:\n- intent: f\n  examples: |\n    - [red](hue) boats\n    - old mills\n",
     "pairs.src": "red boats\nold mills",
 }
 

@@ -27,7 +27,7 @@ def sizes(splits):
 
 def test_the_files_own_splits_are_kept_and_exclusions_counted(path):
     file = read_file(path)
-    assert (sizes(file.splits), file.excluded) == ({"train": 2, "test": 1}, 1)
+    assert (sizes(file.splits), file.left_out["row"]) == ({"train": 2, "test": 1}, 1)
     assert len(read_file(path, split="query").splits["train"]) == 2
 
 
