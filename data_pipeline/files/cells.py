@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from data_pipeline import InputError
 from data_pipeline.files import paths
+from data_pipeline.files.plain_text import without_fence
 from data_pipeline.files.rows import Row
 
 _logger = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ def read(
     The best delimiter reveals a header, cuts all rows alike or, failing that, cuts the most rows.
     If it leaves over half of them whole, the file has one column.
     """
-    lines = re.sub(r"\Asep=.(?=\n)", "", text).split("\n")  # Excel's hint.
+    lines = re.sub(r"\Asep=.(?=\n)", "", without_fence(text)).split("\n")  # Excel's hint.
 
     def merit(delimiter: str) -> tuple[bool, bool, int]:
         sample = list(itertools.islice(_rows(path, lines, delimiter), _SAMPLE_ROWS))

@@ -69,9 +69,11 @@ def _is_utterance(line: str) -> bool:
 
 
 def _cells(line: str, separator: str | None) -> list[str]:
-    """Returns the filled cells. The tag is put last, since some corpora put it first."""
+    """Returns the filled cells. The tag is put last, though it may be first or before remarks."""
     cells = [cell.strip() for cell in line.split(separator) if cell.strip()]
     cells = [re.sub(r'^"(.+)"$', r"\1", cell) for cell in cells]
+    if separator and (places := [n for n, cell in enumerate(cells) if n and tags.is_tag(cell)]):
+        return cells[: places[-1] + 1]
     is_reversed = len(cells) == 2 and tags.is_tag(cells[0]) and not tags.is_tag(cells[1])
     return cells[::-1] if is_reversed else cells
 

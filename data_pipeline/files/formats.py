@@ -77,7 +77,7 @@ _TO_INTENTS = 'Write each utterance as a line {"text": …, "intent": …, "slot
 FORMATS = (
     Format("a Rasa folder", rasa.is_folder, rasa.read_folder),
     Format("line-parallel files", lines.is_parallel, lines.read_parallel),
-    Refused("a file that holds tables", wikisql.is_tables, "Name the file of questions beside it."),
+    Refused("a file of tables", wikisql.is_tables, "Name the file of questions beside it."),
     Refused("Rasa's JSON", _is_rasa_json, _TO_YAML),
     Refused("Snips's JSON", _is_snips, _TO_INTENTS),
     Format("text2sql-data", text2sql.fits, text2sql.read_user_file),

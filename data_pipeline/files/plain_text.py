@@ -1,6 +1,7 @@
 """The one place where a user's bytes become text."""
 
 import logging
+import re
 
 from charset_normalizer import from_bytes
 
@@ -29,6 +30,12 @@ def read_text(path: paths.Name) -> str:
     if match.encoding == "cp1252":
         _logger.warning("%s is not UTF-8, so it is read as Windows-1252.", path)
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def without_fence(text: str) -> str:
+    """Removes the ``` around a text that was pasted from Markdown. Lines keep their numbers."""
+    match = re.fullmatch(r"```\w*(\n.*\n)```\s*", text, re.DOTALL)
+    return match[1] if match else text
 
 
 def read_lines(path: paths.Name) -> list[str]:

@@ -29,6 +29,8 @@ def read(path: paths.Name) -> tuple[list[str], list[list[str | None]]]:
         raise InputError(f"{path} is empty. Give a CSV file with a header.")
     width = statistics.mode(map(cells.extent, reversed(found)))
     found = cells.from_header(found, lambda row: not _is_title(row, width))
+    if _names_groups(found):
+        _logger.warning("%s names groups of columns, and is not read.", found.pop(0).origin)
     fitted = functools.partial(cells.within, len(found[0].value))
     header, *body = values([row.then(fitted) for row in found])
     rows = [header, *(row for row in body if row != header)]
@@ -38,12 +40,24 @@ def read(path: paths.Name) -> tuple[list[str], list[list[str | None]]]:
     respelled = _with_points(path, names, [column[1:] for column in named], delimiter)
     columns = [_numbers_only(column) or column for column in respelled]
     _warn(path, names, columns)
-    return names, [[cell or None for cell in row] for row in zip(*columns, strict=True)]
+    filled = filter(any, zip(*columns, strict=True))
+    return names, [[cell or None for cell in row] for row in filled]
 
 
 def _is_title(row: Row, width: int) -> bool:
     is_short = cells.extent(row) == 1 or 2 * len(row.value) <= width
     return is_short and cells.extent(row) < width and not row.problem
+
+
+def _names_groups(rows: Sequence[Row]) -> bool:
+    """Returns whether the first row has gaps, and the second names a column of numbers."""
+    if len(rows) < 3 or any(row.problem for row in rows):
+        return False
+    groups, names, *body = (row.value for row in rows)
+    has_gaps = not all(map(str.strip, groups[1:]))
+    if not has_gaps or any(numbers.is_missing(name) or numbers.is_number(name) for name in names):
+        return False
+    return any(map(_numbers_only, itertools.zip_longest(*body, fillvalue="")))
 
 
 def _warn(path: paths.Name, names: Sequence[str], columns: Sequence[_Column]) -> None:

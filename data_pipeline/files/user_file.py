@@ -8,7 +8,7 @@ from typing import Any
 
 from data_pipeline import InputError
 from data_pipeline.files import json_records
-from data_pipeline.files.plain_text import read_text
+from data_pipeline.files.plain_text import read_text, without_fence
 from data_pipeline.files.rows import Render, Row
 
 
@@ -23,7 +23,7 @@ class UserFile:
 
     @functools.cached_property
     def text(self) -> str:
-        if not (text := read_text(self.path)).strip():
+        if not (text := without_fence(read_text(self.path))).strip():
             raise InputError(f"{self.path} is empty. Give a file of utterances and meanings.")
         return text
 

@@ -10,7 +10,7 @@ from data_pipeline.files.records import Records, example, text
 from data_pipeline.files.rows import Row
 from data_pipeline.files.shapes import intents, slots
 
-_SLOT = re.compile(r"\[ *([^\W\d][\w.-]*+) *:([^\[\]]+)\]")
+_SLOT = re.compile(r"\[\s*([^\W\d][\w.-]*+)\s*:([^\[\]]+)\]")
 _NAME = re.compile(r"\s*[\w./-]+\s*")
 
 

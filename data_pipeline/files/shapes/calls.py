@@ -60,7 +60,8 @@ def is_call(data: Any) -> bool:
     has_arguments = any(key in call for key in _ARGUMENTS)
     has_others = _unknown_keys(call) or (call is not outer and outer.keys() - {*KINDS, *_ENVELOPE})
     is_marked = call is not outer or "type" in outer
-    return bool(_name(call)) and kind in KINDS and (has_arguments or is_marked) and not has_others
+    is_logged = kind in KINDS or (call is not outer and "id" in outer)
+    return bool(_name(call)) and is_logged and (has_arguments or is_marked) and not has_others
 
 
 def without_envelopes(meaning: Any) -> Any:

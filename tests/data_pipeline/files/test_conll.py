@@ -18,6 +18,7 @@ PAIRS = [
         TEXT.replace("\t", " "),
         TEXT.replace("\t", ";").replace("\n\n", "\n;\n"),
         TEXT.replace("\t", " NN B-NP "),
+        TEXT.replace("B-tea", "B-tea\tchecked"),
         "-DOCSTART-\tO\n\n" + TEXT,
         "My corpus\n\nWord\tTag\n" + TEXT,
         "\n".join("\t".join(line.split("\t")[::-1]) for line in TEXT.split("\n")),

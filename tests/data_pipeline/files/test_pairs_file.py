@@ -68,6 +68,11 @@ def test_splits_are_written_in_the_inputs_format(write, tmp_path, name):
     assert ("KEPT" in train.read_text()) == ("KEPT" in TEXTS[name])
 
 
+@pytest.mark.parametrize("name", [name for name in TEXTS if name != "pairs.src"])
+def test_a_markdown_fence_around_a_file_changes_nothing(pairs, name):
+    assert pairs(f"```text\n{TEXTS[name]}\n```\n", name) == pairs(TEXTS[name], name)
+
+
 def test_nothing_is_written_if_a_file_would_be_overwritten(write, tmp_path):
     file = read_file(write(TEXTS["pairs.tsv"], "test.tsv"))
     with pytest.raises(InputError, match=r"test\.tsv would be overwritten"):

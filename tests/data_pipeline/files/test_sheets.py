@@ -74,3 +74,9 @@ def test_a_fault_is_named_with_its_place(read, text, cause):
 def test_a_tsv_from_r_loses_its_quotes_in_every_row(read, bare):
     _, rows = read(f'"Player"\t"School"\t"No"\n"Ada"\t"Duke"\t{bare}\n"Cy"\t"Duke"\t3\n')
     assert rows == [["Ada", "Duke", None if bare == "NA" else bare], ["Cy", "Duke", "3"]]
+
+
+@pytest.mark.parametrize("start", ["Boats,,Size\nName,Port,Tons\n", "Name,Port,Tons\n,,-\n"])
+def test_names_of_groups_and_rows_without_values_are_not_read(write, start):
+    table = sheets.read(write(start + "Gull,Oban,80\nAuk,Kesh,9\n"))
+    assert table == (["Name", "Port", "Tons"], [["Gull", "Oban", "80"], ["Auk", "Kesh", "9"]])

@@ -30,7 +30,7 @@ def test_a_question_gets_its_table_and_template(path):
 def test_the_tables_are_no_side(path, caplog):
     assert locate(path.parent) == {"train": path}
     assert not caplog.text
-    with pytest.raises(InputError, match="holds tables"):
+    with pytest.raises(InputError, match="is a file of tables"):
         read_file(path.with_name("train.tables.jsonl"))
 
 
