@@ -97,7 +97,14 @@ def without_later_fields(saved):
     """Leaves out what formalisms, readers and catalogues have saved since format 2."""
     if not isinstance(saved, dict):
         return saved
-    later = {"plain_functors", "spaced_thousands", "first_year", "endings", "may_be_bare"}
+    later = {
+        "plain_functors",
+        "spaced_thousands",
+        "first_year",
+        "endings",
+        "may_be_bare",
+        "synonyms",
+    }
     return {key: without_later_fields(saved[key]) for key in saved.keys() - later}
 
 

@@ -4,13 +4,19 @@ import collections
 import random
 from collections.abc import Iterator, Sequence
 
+from data_pipeline import text
 from data_pipeline.batches.frames.parts import Aligned
+from data_pipeline.linking.values import sayings
 
 _SHARE_SWAPPED = 0.7
+_SHARE_RESAID = 0.3
 
 
 def swapped(pairs: Sequence[Aligned], count: int, seed: int) -> Iterator[Aligned]:
-    """Yields `count` pairs, in which most spans hold what another pair has in the same slot."""
+    """Yields `count` pairs, in which most spans hold what another pair has in the same slot.
+
+    Some numbers, dates and times are said in ways that no pair may show, such as "half past two".
+    """
     values = collections.defaultdict(list)
     for pieces, root in pairs:
         for part in root.walk():
@@ -22,6 +28,8 @@ def swapped(pairs: Sequence[Aligned], count: int, seed: int) -> Iterator[Aligned
         for slot, start, end, *_ in reversed([*root.walk()]):
             if slot.source == "span" and chooser.random() < _SHARE_SWAPPED:
                 first, *rest = chooser.choice(values[slot])
+                if (others := sayings.of_form(slot.name)) and chooser.random() < _SHARE_RESAID:
+                    first, *rest = text.pieces(chooser.choice(others))
                 first = " " * pieces[start][0].isspace() + first.strip()
                 pieces = [*pieces[:start], first, *rest, *pieces[end:]]
                 root = root.shifted(end, 1 + len(rest) - (end - start))

@@ -82,7 +82,7 @@ class Preprocessor:
         linker = self.utterances.linker
         texts = [(utterance, " ".join(tree.tokens(meaning))) for utterance, meaning in pairs]
         reader = (linker and linker.reader) or Reader.learn(texts)
-        accounts = [Account.of(*pair, reader, linker) for pair in pairs]
+        accounts = [Account.of(*pair, reader, self.utterances) for pair in pairs]
         grounds = Grounds.learn(accounts)
         if isinstance(self.utterances, Preprocessed):  # Its pairs do not show how values are said.
             return dataclasses.replace(self, grounds=grounds)
@@ -108,7 +108,7 @@ class Preprocessor:
         return dataclasses.replace(self, utterances=utterances)
 
     def for_raw_questions(self) -> Self:
-        raw = Raw(self.utterances.normalizer, self.utterances.linker)
+        raw = Raw(self.utterances.normalizer, self.utterances.linker, self.utterances.synonyms)
         return dataclasses.replace(self, utterances=raw)
 
     def check_table(self, table: object) -> None:
@@ -218,7 +218,7 @@ class Preprocessor:
     def _account(self, utterance: str, meaning: Tree) -> Account:
         linker = self.utterances.linker
         reader = self.support.reader if self.support else linker and linker.reader
-        return Account.of(utterance, meaning, reader or Reader(), linker)
+        return Account.of(utterance, meaning, reader or Reader(), self.utterances)
 
     def named(self, meaning: str) -> str:
         """Returns what `write` gave, with its variables and aliases as the corpus writes them."""
@@ -235,6 +235,7 @@ class Preprocessor:
             "grounds": self.grounds and self.grounds.to_json(),
             "normalizer": dataclasses.asdict(utterances.normalizer),
             "linker": utterances.linker and json.loads(utterances.linker.to_json()),
+            "synonyms": utterances.synonyms,
             "preprocessed": isinstance(utterances, Preprocessed),
         }
 
@@ -245,6 +246,7 @@ class Preprocessor:
         fields["utterances"] = (Preprocessed if fields.pop("preprocessed") else Raw)(
             text.Normalizer(**fields.pop("normalizer")),
             linker and Linker.from_json(json.dumps(linker)),
+            fields.pop("synonyms", {}),
         )
         fields["formalism"] = detection.from_json(saved["formalism"])
         fields["codec"] = codecs.from_json(saved["codec"])

@@ -20,12 +20,14 @@ class Contents(NamedTuple):
         formalism: The language of their meanings.
         skipped: How many bad rows each side had.
         set_aside: The sides that were cut from pairs which the user gave for training.
+        synonyms: The value that each lower-cased phrase stands for.
     """
 
     splits: Splits
     formalism: Formalism
     skipped: Mapping[str, int] = {}
     set_aside: Sequence[str] = ()
+    synonyms: Mapping[str, str] = {}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

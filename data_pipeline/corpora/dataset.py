@@ -4,6 +4,7 @@ import collections
 import dataclasses
 import hashlib
 import importlib.util
+import itertools
 import json
 import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -36,6 +37,7 @@ class Dataset:
         skipped: How many bad rows each side had. They count as wrong answers.
         entries: The names in the lexicons and the database.
         set_aside: The sides that were cut from the user's training pairs, only to score the run.
+        synonyms: The value that each lower-cased phrase stands for.
     """
 
     settings: DataSettings
@@ -44,6 +46,7 @@ class Dataset:
     skipped: Mapping[str, int]
     entries: Sequence[linking.Entry]
     set_aside: Sequence[str] = ()
+    synonyms: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
     @classmethod
     def load(cls, settings: DataSettings) -> Self:
@@ -54,7 +57,7 @@ class Dataset:
         )
         loader = settings.loader or _default_loader()
         settings = dataclasses.replace(settings, preprocessed=preprocessed, loader=loader)
-        splits, formalism, skipped, set_aside = _read(corpus, settings)
+        splits, formalism, skipped, set_aside, synonyms = _read(corpus, settings)
         formalism = markers.declared(formalism, splits["train"])
         splits = {side: own_data.with_templates(pairs, formalism) for side, pairs in splits.items()}
         if settings.folds and settings.split == "length":
@@ -73,7 +76,7 @@ class Dataset:
                 "data.refit trains again on the pairs that a run sets aside from your training "
                 "file, and this run sets none aside. Use data.train_on."
             )
-        return cls(settings, splits, formalism, skipped, entries, set_aside)
+        return cls(settings, splits, formalism, skipped, entries, set_aside, synonyms)
 
     def rejoined(self) -> Self:
         """Returns only "train", with the pairs that were set aside back in it."""
@@ -108,7 +111,9 @@ class Dataset:
         elif settings.link_entities and kind.links:
             columns = databases.filtered_columns(train, self.formalism)
             entries = self.entries if columns is None else databases.entries(settings, columns)
+            entries = [*entries, *itertools.starmap(linking.Entry, self.synonyms.items())]
             utterances = self._checked(Raw(utterances.normalizer, self._linker(entries)), entries)
+        utterances = dataclasses.replace(utterances, synonyms=self.synonyms)
         preprocessor = kind.learn(train, self.formalism, utterances, settings)
         preprocessor = dataclasses.replace(preprocessor, name_columns=columns)
         checks.warn(train, preprocessor)

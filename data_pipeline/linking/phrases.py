@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from data_pipeline.text import UNSPACED, tokenize
 
@@ -36,6 +36,20 @@ def spans(words: Sequence[str], longest: int) -> Iterator[tuple[Extent, str]]:
         for last, key in keys[first : first + longest]:
             phrase = f"{phrase} {key}" if phrase else key
             yield (start, last + 1), phrase
+
+
+def synonyms_in(words: Sequence[str], synonyms: Mapping[str, str]) -> Iterator[tuple[Extent, str]]:
+    """Yields each run of words or pieces that is a lower-cased phrase of `synonyms`, and its value."""
+    if not synonyms:
+        return
+    values = {"".join(phrase.split()): value for phrase, value in synonyms.items()}
+    longest = max(map(len, values))
+    for start in range(len(words)):
+        phrase = ""
+        for end in range(start + 1, min(start + longest, len(words)) + 1):
+            phrase += words[end - 1].strip().lower()
+            if phrase in values:
+                yield (start, end), values[phrase]
 
 
 def cuts(span: Extent, whole: Extent) -> bool:

@@ -19,6 +19,8 @@ class Raw:
 
     normalizer: text.Normalizer = dataclasses.field(default_factory=text.Normalizer)
     linker: Linker | None = None
+    # The value that each lower-cased phrase stands for.
+    synonyms: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
     @property
     def prefixes(self) -> Mapping[str, str]:

@@ -91,7 +91,8 @@ def _evaluate(options: argparse.Namespace) -> None:
     folder, settings = folder.final() if options.input else folder, parser.settings.data
     formalism = parser.preprocessor.formalism
     if options.input:
-        file = own_data.checked(own_data.read(options.input, settings), formalism, settings)
+        file = own_data.read(options.input, settings, parser.preprocessor.utterances.synonyms)
+        file = own_data.checked(file, formalism, settings)
         examples = own_data.with_templates(file.examples, formalism)
         if not examples[0].context:  # Each table has its own columns.
             _warn_of_unknown_tokens(parser, examples)

@@ -107,7 +107,9 @@ class SpanFamily(OverPretrained):
             )
         frames = (formalism.frame(formalism.parse(formalism.write(i.tokens))) for i in train)
         pairs = list(zip((instance.copies for instance in train), frames, strict=True))
-        aligned, catalogue = alignment.align(pairs, keep_words=formalism.keeps_words)
+        aligned, catalogue = alignment.align(
+            pairs, keep_words=formalism.keeps_words, synonyms=preprocessor.utterances.synonyms
+        )
         cause = "training pairs are left out: their arguments' words interleave, or are too few"
         if not aligned:
             raise InputError(f"all {cause}. Set parser.family=seq2seq.")

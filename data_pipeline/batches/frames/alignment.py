@@ -23,15 +23,17 @@ _BEAM = 16
 _COST_OF_A_PIECE, _COST_OF_DISORDER = 0.01, 0.1
 
 
-def align(pairs: Sequence[Pair], *, keep_words: bool) -> tuple[list[Aligned], Catalogue]:
+def align(
+    pairs: Sequence[Pair], *, keep_words: bool, synonyms: Mapping[str, str] = {}
+) -> tuple[list[Aligned], Catalogue]:
     """Returns the pairs that can be aligned, and what they show of each label."""
     frames = [frame for _, root in pairs for frame in root.walk()]
     roles = (collections.Counter(role for role, _ in frame.arguments) for frame in frames)
     repeated = {role for counts in roles for role in counts if counts[role] > 1} - {WORDS}
-    aligner = None if keep_words else _Aligner.learn(pairs, repeated)
+    aligner = None if keep_words else _Aligner.learn(pairs, repeated, synonyms)
     found = ((aligner.align(p, root) if aligner else _as_written(root), root) for p, root in pairs)
     kept = [(aligned, root) for aligned, root in found if aligned and aligned.pieces]
-    catalogue = Catalogue.learn(kept, repeated, aligner.reader if aligner else Reader())
+    catalogue = Catalogue.learn(kept, repeated, aligner.reader if aligner else Reader(), synonyms)
     return [aligned for aligned, _ in kept], catalogue
 
 
@@ -44,18 +46,22 @@ class _Aligner:
 
     Attributes:
         reader: How the utterances say numbers and dates.
+        synonyms: The value that each lower-cased phrase stands for.
         forms: What `forms.learn` returned.
         repeated: The roles that a frame may fill several times.
         dice: The Dice coefficient of each word with each label and each value.
     """
 
     reader: Reader
+    synonyms: Mapping[str, str]
     forms: Mapping[tuple[str, str], str]
     repeated: Collection[str]
     dice: Mapping[tuple[str, str], float]
 
     @classmethod
-    def learn(cls, pairs: Sequence[Pair], repeated: Collection[str]) -> Self:
+    def learn(
+        cls, pairs: Sequence[Pair], repeated: Collection[str], synonyms: Mapping[str, str]
+    ) -> Self:
         sets = [(set(map(text.folded, pieces)), _names(root, repeated)) for pieces, root in pairs]
         words, names = (collections.Counter(x for s in sets for x in s[side]) for side in (0, 1))
         both = collections.Counter(pair for s in sets for pair in itertools.product(*s))
@@ -64,7 +70,7 @@ class _Aligner:
         }
         texts = [("".join(p), " ".join(v.text for _, v in root.values())) for p, root in pairs]
         reader = Reader.learn(texts)
-        return cls(reader, forms.learn(pairs, reader), repeated, dice)
+        return cls(reader, synonyms, forms.learn(pairs, reader, synonyms), repeated, dice)
 
     def align(self, pieces: Sequence[str], frame: Frame) -> Aligned | None:
         """Returns None if the arguments' words interleave, or if there are too few words."""
@@ -88,7 +94,7 @@ class _Aligner:
                 found += [hull] if part.parts else self._anchored(*hull, pieces)
             return found
         form = self.forms.get((role, filler.kind), "")
-        spans = forms.places(filler, form, pieces, self.reader) if form else []
+        spans = forms.places(filler, form, pieces, self.reader, self.synonyms) if form else []
         slot = Slot(role, "span", form, filler.kind)
         fixed = 0.0, Part(Slot(role, "constant", *filler), 0, 0)
         if spans:

@@ -45,6 +45,7 @@ class Catalogue:
         signatures: By label.
         repeated: The roles that a frame may fill several times.
         reader: How the utterances say numbers and dates.
+        synonyms: The value that each lower-cased phrase stands for.
         as_spoken: Whether arguments are written in the utterance's order, not in a fixed one.
         endings: The roles whose values take in an utterance's final marks, each with those marks.
     """
@@ -52,12 +53,17 @@ class Catalogue:
     signatures: Mapping[str, Signature]
     repeated: Collection[str]
     reader: Reader
+    synonyms: Mapping[str, str] = dataclasses.field(default_factory=dict)
     as_spoken: bool = False
     endings: Collection[tuple[str, str]] = ()
 
     @classmethod
     def learn(
-        cls, pairs: Sequence[tuple[Aligned, Frame]], repeated: Collection[str], reader: Reader
+        cls,
+        pairs: Sequence[tuple[Aligned, Frame]],
+        repeated: Collection[str],
+        reader: Reader,
+        synonyms: Mapping[str, str],
     ) -> Self:
         parts, frames = collections.defaultdict(list), collections.defaultdict(list)
         for aligned, root in pairs:
@@ -77,7 +83,8 @@ class Catalogue:
             )
             for label in sorted(parts)
         }
-        both = (cls(signatures, sorted(repeated), reader, as_spoken) for as_spoken in (False, True))
+        fixed = cls(signatures, sorted(repeated), reader, synonyms)
+        both = fixed, dataclasses.replace(fixed, as_spoken=True)
         return max(both, key=lambda c: sum(c.frame(aligned) == root for aligned, root in pairs))
 
     def to_json(self) -> dict[str, Any]:
@@ -89,9 +96,9 @@ class Catalogue:
             return Signature([Slot(*s) for s in slots], [Slot(*s) for s in constants], **rest)
 
         signatures = {label: signature(**own) for label, own in fields["signatures"].items()}
-        reader = Reader(**fields["reader"])
+        reader, synonyms = Reader(**fields["reader"]), fields.get("synonyms", {})
         endings = [(role, marks) for role, marks in fields.get("endings", ())]
-        return cls(signatures, fields["repeated"], reader, fields["as_spoken"], endings)
+        return cls(signatures, fields["repeated"], reader, synonyms, fields["as_spoken"], endings)
 
     @functools.cached_property
     def labels(self) -> list[str]:
@@ -106,8 +113,10 @@ class Catalogue:
     def value(self, part: Part, pieces: Sequence[str]) -> Value | None:
         """Returns that of a span or a constant, or None if the words cannot be read as one."""
         _, source, name, kind = part.slot
-        words = said(pieces, part.start, part.end)
-        text = forms.written(words, name, kind, self.reader) if source == "span" else name
+        text: str | None = name
+        if source == "span":
+            words = said(pieces, part.start, part.end)
+            text = forms.written(words, name, kind, self.reader, self.synonyms)
         return None if text is None else Value(text, kind)  # type: ignore[arg-type]
 
     def frame(self, aligned: Aligned, *, keep_words: bool = False) -> Frame:

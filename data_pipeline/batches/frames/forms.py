@@ -2,12 +2,14 @@
 
 import collections
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from data_pipeline import text
 from data_pipeline.batches.frames.parts import Slot, said
 from data_pipeline.formalisms.formalism import NUMBER
 from data_pipeline.formalisms.frames import Frame, Value
+from data_pipeline.linking import phrases
+from data_pipeline.linking.grounding import UNKNOWN_VALUE
 from data_pipeline.linking.values import FORMS, Reader
 
 _CASES: dict[str, Callable[[str], str]] = {
@@ -27,14 +29,32 @@ def converts(slot: Slot) -> bool:
     return slot.source == "span" and slot.name not in _CASES
 
 
-def written(words: str, form: str, kind: str, reader: Reader) -> str | None:
+def written(
+    words: str, form: str, kind: str, reader: Reader, synonyms: Mapping[str, str]
+) -> str | None:
     """Returns the text of the value that some words give, or None if they can give none."""
     words = _composed(words)
     value = _CASES[form](words) if form in _CASES else reader.conversions(words).get(form)
+    value = synonyms.get(" ".join(words.lower().split()), value)
     return value if kind != "number" or NUMBER.fullmatch(value or "") else None
 
 
-def places(value: Value, form: str, pieces: Sequence[str], reader: Reader) -> list[tuple[int, int]]:
+def places(
+    value: Value, form: str, pieces: Sequence[str], reader: Reader, synonyms: Mapping[str, str]
+) -> list[tuple[int, int]]:
+    """Returns each span that says a value, or a synonym of it."""
+    return _spelled(value, form, pieces, reader) or _synonymous(value, pieces, synonyms)
+
+
+def _synonymous(
+    value: Value, pieces: Sequence[str], synonyms: Mapping[str, str]
+) -> list[tuple[int, int]]:
+    return [span for span, meant in phrases.synonyms_in(pieces, synonyms) if meant == value.text]
+
+
+def _spelled(
+    value: Value, form: str, pieces: Sequence[str], reader: Reader
+) -> list[tuple[int, int]]:
     """Returns each span that says a value. Its case and spacing may differ."""
     if form not in _CASES:
         converted = reader.find_in_pieces(pieces)
@@ -45,14 +65,19 @@ def places(value: Value, form: str, pieces: Sequence[str], reader: Reader) -> li
 
 
 def learn(
-    pairs: Iterable[tuple[Sequence[str], Frame]], reader: Reader
+    pairs: Iterable[tuple[Sequence[str], Frame]], reader: Reader, synonyms: Mapping[str, str]
 ) -> dict[tuple[str, str], str]:
     """Returns the form of each (role, kind) whose values are taken from the utterance."""
     values = collections.defaultdict(list)
     for pieces, root in pairs:
         for role, value in root.values():
-            if value.kind != "literal":
-                values[role, value.kind].append((value, pieces))
+            if value.kind == "literal" or value.text == UNKNOWN_VALUE:
+                continue
+            # A synonym counts as if the value itself had been said.
+            is_synonym = _synonymous(value, pieces, synonyms)
+            values[role, value.kind].append(
+                (value, text.pieces(value.text) if is_synonym else pieces)
+            )
     return {key: form for key, found in values.items() if (form := _form(found, reader))}
 
 
@@ -69,7 +94,7 @@ def _form(values: Sequence[tuple[Value, Sequence[str]]], reader: Reader) -> str 
 
 
 def _fitting(value: Value, pieces: Sequence[str], reader: Reader) -> Iterator[str]:
-    for span in places(value, "typed", pieces, reader):
+    for span in _spelled(value, "typed", pieces, reader):
         words = _composed(said(pieces, *span)).split()
         wanted = "".join(_composed(value.text).split())
         yield from (form for form, case in _CASES.items() if "".join(map(case, words)) == wanted)

@@ -12,8 +12,8 @@ from typing import Self
 from data_pipeline import text
 from data_pipeline.formalisms import Leaf, Role, Tree, tree
 from data_pipeline.linking import phrases, rules
-from data_pipeline.linking.linker import Linker
 from data_pipeline.linking.phrases import Extent
+from data_pipeline.linking.utterances import Raw
 from data_pipeline.linking.values import Reader, clock
 from data_pipeline.linking.words import Words
 
@@ -40,11 +40,12 @@ class Account:
     places: dict[Leaf, list[Extent]]
 
     @classmethod
-    def of(cls, utterance: str, meaning: Tree, reader: Reader, linker: Linker | None) -> Self:
+    def of(cls, utterance: str, meaning: Tree, reader: Reader, utterances: Raw) -> Self:
         """The meaning has its constants, and no markers unless the utterance has them too."""
         words = Words(text.tokenize(utterance), utterance)
         quantities = list(_quantities(words, reader))
-        names = list(linker.names(words)) if linker else []
+        names = list(utterances.linker.names(words)) if utterances.linker else []
+        names += phrases.synonyms_in(words, utterances.synonyms)
         read = collections.defaultdict(list)
         for span, value in [*quantities, *names]:
             read[value].append(span)

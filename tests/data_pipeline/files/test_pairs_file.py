@@ -16,6 +16,8 @@ TEXTS = {
     "pairs.json": '[{"text": "a", "sql": "f", "note": "KEPT"}, {"text": "b", "sql": "g"}]',
     "pairs.jsonl": '{"text": "a", "sql": "f", "note": "KEPT"}\n{"text": "b", "sql": "g"}',
     "pairs.txt": "IN: red boats OUT: f\nIN: old mills OUT: g",
+    "pairs.conll": "# KEPT\nred\tB-hue\nboats\tO\n\nold\tO\nmills\tB-kind\n",
+    "pairs.yml": "nlu:\n- intent: f\n  examples: |\n    - [red](hue) boats\n    - old mills\n",
     "pairs.src": "red boats\nold mills",
 }
 
@@ -64,6 +66,11 @@ def test_splits_are_written_in_the_inputs_format(write, tmp_path, name):
     train, test = (tmp_path / "out" / name.replace("pairs", side) for side in splits)
     assert (read_file(train).examples, read_file(test).examples) == ([first], [second])
     assert ("KEPT" in train.read_text()) == ("KEPT" in TEXTS[name])
+
+
+@pytest.mark.parametrize("name", [name for name in TEXTS if name != "pairs.src"])
+def test_a_markdown_fence_around_a_file_changes_nothing(pairs, name):
+    assert pairs(f"```text\n{TEXTS[name]}\n```\n", name) == pairs(TEXTS[name], name)
 
 
 def test_nothing_is_written_if_a_file_would_be_overwritten(write, tmp_path):
