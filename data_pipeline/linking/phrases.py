@@ -39,7 +39,7 @@ def spans(words: Sequence[str], longest: int) -> Iterator[tuple[Extent, str]]:
 
 
 def synonyms_in(words: Sequence[str], synonyms: Mapping[str, str]) -> Iterator[tuple[Extent, str]]:
-    """Yields each run of words or pieces that is a lower-cased phrase of `synonyms`, and its value."""
+    """Yields each run of words or pieces that is one of the lower-cased phrases, and its value."""
     if not synonyms:
         return
     values = {"".join(phrase.split()): value for phrase, value in synonyms.items()}

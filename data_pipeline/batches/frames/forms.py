@@ -2,7 +2,7 @@
 
 import collections
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 
 from data_pipeline import text
 from data_pipeline.batches.frames.parts import Slot, said
@@ -78,10 +78,14 @@ def learn(
             values[role, value.kind].append(
                 (value, text.pieces(value.text) if is_synonym else pieces)
             )
-    return {key: form for key, found in values.items() if (form := _form(found, reader))}
+    meant = set(synonyms.values())
+    return {key: form for key, found in values.items() if (form := _form(found, reader, meant))}
 
 
-def _form(values: Sequence[tuple[Value, Sequence[str]]], reader: Reader) -> str | None:
+def _form(
+    values: Sequence[tuple[Value, Sequence[str]]], reader: Reader, meant: Container[str]
+) -> str | None:
+    """A role with any of the values that synonyms have `meant` must be read from the words."""
     sample, is_string = values[:: len(values) // 300 + 1], values[0][0].kind == "string"
     votes = collections.Counter(f for pair in sample for f in set(_fitting(*pair, reader)))
     # Of two forms that fit equally well, the earlier is learned.
@@ -89,7 +93,8 @@ def _form(values: Sequence[tuple[Value, Sequence[str]]], reader: Reader) -> str 
     seen_once = [*collections.Counter(value for value, _ in values).values()].count(1)
     # Where synonyms or capitals lead to a few values, the user's words are not the value.
     is_coded = form == "upper" or (form in _CASES and votes[form] < 0.9 * len(sample))
-    is_closed = is_coded and seen_once <= _MOST_NOVEL * len(values)
+    has_synonyms = any(value.text in meant for value, _ in values)
+    is_closed = is_coded and not has_synonyms and seen_once <= _MOST_NOVEL * len(values)
     return None if is_closed or votes[form] < _LEAST_SPOKEN * len(sample) else form
 
 
