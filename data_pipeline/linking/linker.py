@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import json
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Self
 
@@ -73,8 +74,14 @@ class Linker:
         return self._finder.reader
 
     def names(self, words: Words) -> Iterator[tuple[tuple[int, int], str]]:
-        """Yields each run of words that the lexicon has, with its token."""
-        return ((span, constant.token) for span, constant, _ in self._finder.look_up(words))
+        """Yields each run of words that the lexicon has, with its token.
+
+        It leaves out an alias of a date, an amount or an identifier. "Tomorrow" named one day in
+        training, and names another now.
+        """
+        for span, constant, source in self._finder.look_up(words):
+            if source != "alias" or not re.search(r"[\d@]", constant.token):
+                yield span, constant.token
 
     def with_entries(self, entries: Sequence[Entry]) -> Self:
         """Returns the linker with more names."""
@@ -82,13 +89,26 @@ class Linker:
 
     def without_constants(self, tokens: Collection[str]) -> Self:
         """Returns the linker as if no training pair had some constants."""
-        return dataclasses.replace(self, _finder=revision.without_constants(self._finder, tokens))
+        return self._forgetting(revision.without_constants(self._finder, tokens))
 
     def exported(self, *, has_database: bool) -> Self:
         """Returns the linker without the free text of its pairs, or the cells of a database."""
-        finder = revision.without_prose(self._finder)
-        finder = revision.without_cells(finder) if has_database else finder
-        return dataclasses.replace(self, _finder=finder)
+        linker = self._forgetting(revision.without_prose(self._finder))
+        if not has_database:
+            return linker
+        # The weights quote only cells that a pair has, and serve again once those are read.
+        return dataclasses.replace(linker, _finder=revision.without_cells(linker._finder))
+
+    def _forgetting(self, finder: Finder) -> Self:
+        """Takes a finder with fewer names, and drops the weights that quote the others."""
+        lost = [
+            (key, sense.token)
+            for key, senses in self._finder.lexicon.items()
+            for sense in senses
+            if sense not in finder.lexicon.get(key, ())
+        ]
+        weights = scoring.forgetting(self._weights, lost)
+        return dataclasses.replace(self, _finder=finder, _weights=weights)
 
     def readings(self, words: Sequence[str], limit: int = 4) -> list[Reading]:
         """Returns from one to `limit` readings with different constants, best first."""

@@ -1,4 +1,4 @@
-"""Changes which names a trained linker knows. Its weights do not depend on any one name."""
+"""Changes which names a trained linker knows, without training it again."""
 
 import dataclasses
 import re

@@ -6,7 +6,7 @@ import itertools
 import math
 import random
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from data_pipeline.linking import lattice, phrases, rules
 from data_pipeline.linking.lattice import Constant, Mention, Scores
@@ -86,6 +86,14 @@ def features(words: Sequence[str], mentions: Sequence[Mention], pointer: SpanFin
             has_capitals = mention.constant.kind in pointer.capitalised_kinds
             described[mention] += _of_its_ends(mention.span, words, places, has_capitals)
     return described
+
+
+def forgetting(weights: Mapping[str, float], senses: Iterable[tuple[str, str]]) -> dict[str, float]:
+    """Returns the weights without the features that quote some (phrase key, token) pairs."""
+    quoted = set()
+    for key, token in senses:
+        quoted |= {f"={key}", f"#{_DIGIT.sub('0', key)}", token}
+    return {name: w for name, w in weights.items() if quoted.isdisjoint(name.split("|", 2))}
 
 
 def _of_its_ends(

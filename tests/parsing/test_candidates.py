@@ -51,7 +51,7 @@ def best(*meanings, rerank=True, count_model=False):
         Guess(Sql().tokenize(meaning), -1.0 - place) for place, meaning in enumerate(meanings)
     ]
     candidates = judge.candidates(Reading(WORDS, WORDS, {}, 0.0), Findings(tag_probs, guesses))
-    return judge.best(candidates, count=2)
+    return judge.best(candidates, count=2).parse
 
 
 @pytest.mark.parametrize("wrong", [IGNORES_THE_NAME, IGNORES_THE_TAG, NO_SUCH_COLUMN, MALFORMED])

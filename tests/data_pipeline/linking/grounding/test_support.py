@@ -9,7 +9,8 @@ ROWS = [
     *((f"sales in {port}", SALES(f"port = '{port}'")) for port in ("Oban", "Kesh", "Brin")),
     *((f"sales after {n} May 2030", SALES(f"day > '2030-05-{n}'")) for n in (13, 14, 15)),
     *((f"sales over {n}", SALES(f"total > {n}")) for n in (40, 300)),
-    ("which one is a big sale in EUR", SALES("total > 9000")),
+    *((f"{verb} a big sale in EUR", SALES("total > 9000")) for verb in ("find", "name", "show")),
+    ("which one is a sale in Oban", SALES("port = 'Oban'")),
 ]
 
 
