@@ -30,7 +30,7 @@ class DataSettings:
     preprocessed: bool = AUTO
     lowercase: bool = True
     stem: bool = True
-    final_marks: bool = False
+    final_marks: bool = AUTO
     link_entities: bool = True
     compact: bool = False
     join_aliases: bool = False

@@ -28,7 +28,7 @@ def workdir(demo_run, tmp_path):
 
 def test_a_run_writes_a_prediction_for_every_example(demo_run):
     folder = RunFolder(demo_run)
-    assert folder.read("config.json")["format_version"] == 2
+    assert folder.read("config.json")["format_version"] == 3
     assert folder.has("report.html")
     assert {"database_digest", "hub_models"} <= folder.header().keys()
     for side, metrics in folder.read("metrics.json").items():

@@ -162,7 +162,7 @@ class Preprocessor:
 
     def _withheld(self, utterance: str, meaning: Tree) -> Collection[Leaf]:
         """Returns the values of the arguments that no pair says, such as a user's account."""
-        if not (self.grounds and self.grounds.unlearnable):
+        if not self.grounds or isinstance(self.utterances, Preprocessed):  # It is left as it is.
             return ()
         unlearnable = self.grounds.unlearnable
         return [leaf for leaf in tree.entities(meaning) if argument(leaf) in unlearnable]

@@ -19,7 +19,7 @@ from data_pipeline.files import (
     wikisql,
 )
 from data_pipeline.files.records import Records
-from data_pipeline.files.rows import Reading, Row
+from data_pipeline.files.rows import FileContents, Row
 from data_pipeline.files.shapes import alpaca, brackets, chats, intents, plain, tags
 from data_pipeline.files.user_file import UserFile
 
@@ -29,7 +29,7 @@ class Format(NamedTuple):
 
     name: str
     fits: Callable[[UserFile], bool]
-    read: Callable[[UserFile], Reading | Records]
+    read: Callable[[UserFile], FileContents | Records]
 
 
 class Refused(NamedTuple):
@@ -40,7 +40,7 @@ class Refused(NamedTuple):
     remedy: str
 
 
-class Shape(NamedTuple):
+class RowShape(NamedTuple):
     """A way in which the fields of a row give pairs."""
 
     name: str
@@ -91,29 +91,29 @@ FORMATS = (
 )
 
 SHAPES = (
-    Shape("the columns in data.columns", plain.is_chosen, plain.read),
-    Shape("a chat", chats.fits, chats.read),
-    Shape("Alpaca's instruction and output", alpaca.fits, alpaca.read),
-    Shape("words with BIO tags", tags.fits, tags.read),
-    Shape("an intent with [slot : words]", brackets.fits, brackets.read),
-    Shape("an utterance and a meaning", plain.fits, plain.read),
-    Shape("an intent with slots", intents.fits, intents.read),
+    RowShape("the columns in data.columns", plain.is_chosen, plain.read),
+    RowShape("a chat", chats.fits, chats.read),
+    RowShape("Alpaca's instruction and output", alpaca.fits, alpaca.read),
+    RowShape("words with BIO tags", tags.fits, tags.read),
+    RowShape("an intent with [slot : words]", brackets.fits, brackets.read),
+    RowShape("an utterance and a meaning", plain.fits, plain.read),
+    RowShape("an intent with slots", intents.fits, intents.read),
 )
 
 
-def read(file: UserFile) -> tuple[str, Reading]:
+def read(file: UserFile) -> tuple[str, FileContents]:
     """Returns what the file was taken for, in words, and its rows."""
     kind = next(kind for kind in FORMATS if kind.fits(file))
     if isinstance(kind, Refused):
         raise InputError(f"{file.path} is {kind.name}, which is not read. {kind.remedy}")
     content = kind.read(file)
-    if isinstance(content, Reading):
+    if isinstance(content, FileContents):
         return kind.name, content
     if all(row.problem for row in content.rows):
-        return kind.name, Reading(list(content.rows), content.render)
+        return kind.name, FileContents(list(content.rows), content.render)
     for shape in SHAPES:
         if shape.fits(content):
-            return f"{kind.name}: {shape.name}", Reading(shape.read(content), content.render)
+            return f"{kind.name}: {shape.name}", FileContents(shape.read(content), content.render)
     error = columns.not_found(content.header, (), content.rows[0].origin)
     names = "; ".join(shape.name for shape in SHAPES)
     raise InputError(f"{error} A row can be read as: {names}.")

@@ -8,7 +8,7 @@ from data_pipeline import InputError
 from data_pipeline.files.example import Example, pair
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.records import Records
-from data_pipeline.files.rows import Reading, Row, line_rows, render_lines
+from data_pipeline.files.rows import FileContents, Row, line_rows, render_lines
 from data_pipeline.files.shapes import tags
 from data_pipeline.files.user_file import UserFile
 
@@ -31,7 +31,7 @@ def is_in_out(file: UserFile) -> bool:
     return any(map(_IN_OUT.match, file.text.lstrip().split("\n", 10)[:10]))
 
 
-def read_in_out(file: UserFile) -> Reading:
+def read_in_out(file: UserFile) -> FileContents:
     """Returns the rows of `IN: … OUT: …` lines, and their writer."""
 
     def example(row: Row) -> Example:
@@ -40,7 +40,7 @@ def read_in_out(file: UserFile) -> Reading:
         raise InputError("the line is not one pair. Write it as 'IN: utterance OUT: meaning'.")
 
     rows = [row.then(example) for row in line_rows(file.path, file.text)]
-    return Reading(rows, render_lines(".txt"))
+    return FileContents(rows, render_lines(".txt"))
 
 
 def parallel_files(path: pathlib.Path) -> tuple[pathlib.Path, pathlib.Path] | None:

@@ -39,7 +39,7 @@ class Row(NamedTuple):
 Render = Callable[[str, Sequence[Any]], dict[str, str]]
 
 
-class Reading(NamedTuple):
+class FileContents(NamedTuple):
     """The rows of a file once they are pairs, their writer, and the file's synonyms."""
 
     rows: list[Row]

@@ -10,7 +10,7 @@ from typing import Any
 
 from data_pipeline import InputError
 from data_pipeline.files.example import Example
-from data_pipeline.files.rows import SIDES, Reading, Row, values
+from data_pipeline.files.rows import SIDES, FileContents, Row, values
 from data_pipeline.files.user_file import UserFile
 from data_pipeline.formalisms.literals import fill_markers
 
@@ -27,9 +27,9 @@ def fits(file: UserFile) -> bool:
     return False
 
 
-def read_user_file(file: UserFile) -> Reading:
+def read_user_file(file: UserFile) -> FileContents:
     entries, _ = file.json_rows
-    return Reading(read(values(entries), file.split, str(file.path)), _render)
+    return FileContents(read(values(entries), file.split, str(file.path)), _render)
 
 
 def read(entries: list[dict], split: str, origin: str) -> list[Row]:

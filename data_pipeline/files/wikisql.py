@@ -9,7 +9,7 @@ from data_pipeline import InputError
 from data_pipeline.files import columns, json_records
 from data_pipeline.files.example import Example
 from data_pipeline.files.plain_text import read_text
-from data_pipeline.files.rows import Reading, Row, values
+from data_pipeline.files.rows import FileContents, Row, values
 from data_pipeline.files.table import Table
 from data_pipeline.files.user_file import UserFile
 from data_pipeline.formalisms.table_sql import Query
@@ -29,12 +29,12 @@ def fits(file: UserFile) -> bool:
     return any(_is_question(row.value, tables) for row in rows)
 
 
-def read(file: UserFile) -> Reading:
+def read(file: UserFile) -> FileContents:
     """Returns the questions, and a writer that also puts the tables beside every side."""
     rows, render = file.json_rows
     tables = file.path.with_suffix(TABLES_SUFFIX)
     example = reader(tables)
-    return Reading(
+    return FileContents(
         [row.then(example) for row in rows],
         lambda side, lines: render(side, lines) | {side + TABLES_SUFFIX: read_text(tables)},
     )

@@ -140,7 +140,8 @@ class Family(abc.ABC):
         values, defaults = settings.flat(), Settings().flat()
         scheduled = presets.of_the_schedule(settings.presets)
         for key in cls.unread(settings):
-            if values[key] not in (None, defaults[key], scheduled.get(key), earlier.get(key)):
+            usual = False if defaults[key] is None else defaults[key]
+            if values[key] not in (None, usual, scheduled.get(key), earlier.get(key)):
                 raise InputError(
                     f"{key} does not apply to the {cls.name} family as it is set up. Leave out the "
                     "flag or the preset that sets it. These are in use: "

@@ -79,6 +79,7 @@ class SpanFamily(OverPretrained):
         return {
             **dict.fromkeys(("parser.use_tags", "parser.copying", "decode.rerank"), False),
             **dict.fromkeys(("decode.constrained", "decode.count_model"), False),
+            "data.final_marks": False,
             "augment.substitution_pairs": 0,
             "augment.value_pairs": min(2 * pairs, 20_000),
             "parser.steps": max(steps // 5, 300) if is_tuned else steps,

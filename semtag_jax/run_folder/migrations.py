@@ -25,7 +25,7 @@ def _keep_the_confidences(values: _Json) -> _Json:
 
 
 def _keep_reading_final_marks(values: _Json) -> _Json:
-    return {"data.final_marks": values["parser.family"] == "spans"} | values
+    return {"data.final_marks": True} | values if values["parser.family"] == "spans" else values
 
 
 def _keep_the_one_parser(values: _Json) -> _Json:

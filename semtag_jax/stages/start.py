@@ -48,6 +48,7 @@ def begin(request: Request) -> Iterator[Run]:
             resuming.check(folder, request.settings)
         data = data_of(request.settings.data, folder, resume=bool(earlier), load=request.load)
         settings, digests = _completed(request.settings, data, earlier), data.digests()
+        data = dataclasses.replace(data, settings=settings.data)
         hosts.check_same(resuming.consequential(settings) | {"the data": digests})
         if earlier:
             resuming.check(folder, settings, digests)

@@ -10,6 +10,7 @@ from data_pipeline.formalisms import Calls, LambdaCalculus
 from semtag_jax import Parse
 from semtag_jax.config.settings import Settings
 from semtag_jax.evaluation import printing, scoring
+from semtag_jax.parsing.parse import Verdict
 
 GOLD = "( count $0 ( and ( ferry $0 ) ( slow $0 ) ) )"
 
@@ -21,7 +22,7 @@ def evaluate(parses, categories="", golds=None, formalism=None, **options):
         settings=Settings(),
         preprocessor=preprocessor,
         vocabularies=Vocabularies.of([preprocessor.instance(Example("a barge", known))]),
-        parse=lambda *_: parses,
+        verdicts=lambda *_: [p if isinstance(p, Verdict) else Verdict(p) for p in parses],
     )
     names = categories or [""] * len(parses)
     pairs = zip(golds or [GOLD] * len(parses), names, strict=True)
@@ -110,3 +111,13 @@ def test_scores_are_broken_down_by_length_and_by_new_values():
 def test_calibration_error_is_the_mean_gap_within_bins():
     parses = [Parse(meaning, confidence=c) for meaning in (GOLD, "") for c in (0.5, 1.0)]
     assert evaluate(parses)[1]["calibration_error"] == pytest.approx(0.5 * 0 + 0.5 * 0.5)
+
+
+def test_a_declined_guess_is_scored_and_is_no_answer():
+    right, wrong = Parse(GOLD), Parse("( barge $0 )")
+    verdicts = [Verdict(right), Verdict(right, "unsure"), Verdict(wrong), Verdict(wrong, "unsure")]
+    lines, metrics = evaluate([*verdicts, Verdict(right)])
+    assert (lines[1]["prediction"], lines[1]["objection"]) == (GOLD, "unsure")
+    keys = "exact_match", "valid", "answered", "precision"
+    assert [metrics[key] for key in keys] == pytest.approx([3 / 5, 1, 3 / 5, 2 / 3])
+    assert "precision" not in evaluate([Verdict(right, "unsure")])[1]

@@ -48,7 +48,7 @@ def test_a_search_that_reaches_its_limit_closes_the_graph_and_says_so(folder, mo
     monkeypatch.setattr(attaching, "MAX_ARCS", 4)
     parser = Parser.load(folder.path).with_settings({"decode.beam_size": 1})
     (parse,) = parser.parse([pair(*KIN, "poet")[0]])
-    assert parse.meaning.count("(") == parse.meaning.count(")") == 3
+    assert parse.guess.count("(") == parse.guess.count(")") == 3
     assert "limit of 4 arcs" in parse.warnings[0]
 
 

@@ -96,7 +96,8 @@ def test_a_users_own_files_need_no_other_setting(tmp_path):
 
 def test_every_parse_is_valid_whatever_the_header(run):
     table = Table(["", "a", "A", 'say "hi"', "select", *map(str, range(15))])
-    parse, empty = Parser.load(run.path).parse(["it's a; drop table", " "], table, n_best=2)
+    parser = Parser.load(run.path).with_settings({"decode.min_confidence": 0})
+    parse, empty = parser.parse(["it's a; drop table", " "], table, n_best=2)
     assert parse.valid and [other.valid for other in parse.alternatives] == [True]
     assert empty.error == "the utterance has no words"
 

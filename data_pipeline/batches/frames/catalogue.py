@@ -97,7 +97,7 @@ class Catalogue:
 
         signatures = {label: signature(**own) for label, own in fields["signatures"].items()}
         reader, synonyms = Reader(**fields["reader"]), fields.get("synonyms", {})
-        endings = [(role, marks) for role, marks in fields.get("endings", ())]
+        endings = tuple((role, marks) for role, marks in fields.get("endings", ()))
         return cls(signatures, fields["repeated"], reader, synonyms, fields["as_spoken"], endings)
 
     @functools.cached_property

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 from data_pipeline.batches.frames.parts import Aligned, Part, said
 
 
-def learn(pairs: Iterable[tuple[Aligned, int]]) -> list[tuple[str, str]]:
+def learn(pairs: Iterable[tuple[Aligned, int]]) -> tuple[tuple[str, str], ...]:
     """Returns each (role, marks) where a value that ends an utterance mostly takes in those marks.
 
     Each pair comes with the number of its pieces that the model reads.
@@ -20,7 +20,7 @@ def learn(pairs: Iterable[tuple[Aligned, int]]) -> list[tuple[str, str]]:
         for slot, start, end, *_ in root.walk():
             if slot.source == "span" and start < length <= end and length < len(pieces):
                 votes[slot.role, said(pieces, length, len(pieces))] += 1 if end > length else -1
-    return sorted(ending for ending, lead in votes.items() if lead > 0)
+    return tuple(sorted(ending for ending, lead in votes.items() if lead > 0))
 
 
 def removed(aligned: Aligned, length: int) -> Aligned:

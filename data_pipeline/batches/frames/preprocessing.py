@@ -30,7 +30,7 @@ class SpanPreprocessor(Preprocessor):
         cls, train: Sequence[Example], formalism: Formalism, utterances: Raw, settings: DataSettings
     ) -> Self:
         learned = super().learn(train, formalism, utterances, settings)
-        return dataclasses.replace(learned, reads_final_marks=settings.final_marks)
+        return dataclasses.replace(learned, reads_final_marks=bool(settings.final_marks))
 
     @property
     def description(self) -> str:

@@ -14,7 +14,7 @@ from data_pipeline.files.example import Example, pair
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.rasa import annotations, blocks
 from data_pipeline.files.rasa.blocks import Line
-from data_pipeline.files.rows import Reading, Row
+from data_pipeline.files.rows import FileContents, Row
 from data_pipeline.files.shapes import slots
 from data_pipeline.files.user_file import UserFile
 
@@ -47,11 +47,11 @@ def nlu_files(folder: pathlib.Path) -> list[pathlib.Path]:
     return list(filter(is_nlu, _files(folder)))
 
 
-def read_one(file: UserFile) -> Reading:
+def read_one(file: UserFile) -> FileContents:
     return _reading(blocks.read(file.path, file.text), file.synonyms)
 
 
-def read_folder(file: UserFile) -> Reading:
+def read_folder(file: UserFile) -> FileContents:
     """Merges the folder's files, so that the synonyms of each apply to all."""
     if not (paths := nlu_files(file.path)):
         raise InputError(f"{file.path} is a folder with no Rasa data. Name a file of pairs.")
@@ -73,7 +73,7 @@ def _files(folder: pathlib.Path) -> list[pathlib.Path]:
     ]
 
 
-def _reading(rows: Sequence[Row], inherited: Mapping[str, str]) -> Reading:
+def _reading(rows: Sequence[Row], inherited: Mapping[str, str]) -> FileContents:
     listed = [row.original for row in rows if not row.problem and row.original.kind == "synonym"]
     examples = [
         row.then(lambda row: annotations.read(row.original.text))
@@ -87,7 +87,7 @@ def _reading(rows: Sequence[Row], inherited: Mapping[str, str]) -> Reading:
     synonyms = _synonyms(inline) | _synonyms((line.text, line.name) for line in listed)
     synonyms = {**synonyms, **inherited}
     pairs = [row.then(functools.partial(_example, synonyms)) for row in examples]
-    return Reading(pairs, functools.partial(_render, synonyms), synonyms)
+    return FileContents(pairs, functools.partial(_render, synonyms), synonyms)
 
 
 def _synonyms(phrases: Iterable[tuple[str, str]]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from data_pipeline import InputError
 from data_pipeline.files import columns
 from data_pipeline.files.records import Fields, fields
 
-Call = dict[str, Any]
+ToolCall = dict[str, Any]
 
 # These name the key that wraps a call, the type of a content part, or the role of a message.
 KINDS = ("function", "functioncall", "toolcall", "tooluse")
@@ -32,17 +32,17 @@ def decoded(value: Any, what: str) -> Any:
     return value
 
 
-def listed(logged: Any) -> list[Call]:
+def listed(logged: Any) -> list[ToolCall]:
     """Returns the bare calls in one logged call, a list of them, or the JSON of either."""
     data = decoded(logged, "a tool call")
     return [_bare(item) for item in (data if isinstance(data, list) else [data])]
 
 
-def as_meaning(calls: list[Call]) -> Call | list[Call]:
+def as_meaning(calls: list[ToolCall]) -> ToolCall | list[ToolCall]:
     return calls[0] if len(calls) == 1 else calls
 
 
-def in_tags(text: str) -> list[Call] | None:
+def in_tags(text: str) -> list[ToolCall] | None:
     """Returns the calls that a model wrote after marks such as <tool_call>, if it wrote any."""
     _, *marked = _OPENING.split(text)
     if not marked:
@@ -82,7 +82,7 @@ def without_envelopes(meaning: Any) -> Any:
     return listed(data) if isinstance(data, list) else _bare(data)
 
 
-def _is_wrapped(call: Call) -> bool:
+def _is_wrapped(call: ToolCall) -> bool:
     """Returns whether a call has an envelope, or its arguments as a string of JSON."""
     named = fields(call.items())
     texts = [named[key] for key in _ARGUMENTS if isinstance(named.get(key), str)]
@@ -90,7 +90,7 @@ def _is_wrapped(call: Call) -> bool:
     return is_encoded or any(key in named for key in (*KINDS, *_ENVELOPE))
 
 
-def _bare(logged: Any) -> Call:
+def _bare(logged: Any) -> ToolCall:
     call = _inner(fields(logged.items())) if isinstance(logged, dict) else {}
     if not (name := _name(call)):
         raise InputError("a tool call has no name. Give it one.")

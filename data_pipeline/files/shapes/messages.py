@@ -7,7 +7,7 @@ from data_pipeline import InputError
 from data_pipeline.files import columns
 from data_pipeline.files.records import Fields, fields
 from data_pipeline.files.shapes import calls
-from data_pipeline.files.shapes.calls import Call
+from data_pipeline.files.shapes.calls import ToolCall
 
 _RESULTS = (
     "toolresult", "toolresponse", "functionresponse", "functionresult", "functioncalloutput",
@@ -38,7 +38,7 @@ class Message:
 
     role: str
     text: str = ""
-    calls: list[Call] | None = None
+    calls: list[ToolCall] | None = None
     is_learned: bool = True
 
 
@@ -108,7 +108,7 @@ def _text(part: Fields) -> str:
     return text
 
 
-def _calls(message: Fields, parts: list[Fields]) -> list[Call] | None:
+def _calls(message: Fields, parts: list[Fields]) -> list[ToolCall] | None:
     """Some logs have a call both in a field and in the content, so only one place is read."""
     lists = [calls.decoded(message.get(key), "a tool call") for key in _CALLS]
     if filled := [logged for logged in lists if logged]:

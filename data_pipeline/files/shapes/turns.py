@@ -13,8 +13,8 @@ from typing import Any
 from data_pipeline import InputError
 from data_pipeline.files.rows import Omission
 from data_pipeline.files.shapes import answers, calls
-from data_pipeline.files.shapes.answers import Answer
-from data_pipeline.files.shapes.calls import Call
+from data_pipeline.files.shapes.answers import Reply
+from data_pipeline.files.shapes.calls import ToolCall
 from data_pipeline.files.shapes.messages import Message
 
 _UNWEIGHTED = Omission("turn", "the answer has `weight: 0`")
@@ -93,10 +93,10 @@ def _turn(chat: Sequence[Message], span: range, *, is_first: bool) -> Turn:
     return Turn(span, utterance, calls.as_meaning(made), omissions)
 
 
-def _actions(messages: Sequence[Message]) -> tuple[Answer, list[Call], int]:
+def _actions(messages: Sequence[Message]) -> tuple[Reply, list[ToolCall], int]:
     """Returns what was done before any result, the calls after one, and how many have no weight."""
-    first: list[Call] = []
-    later: list[Call] = []
+    first: list[ToolCall] = []
+    later: list[ToolCall] = []
     written, unweighted, has_result = "", 0, False
     for message in messages:
         has_result = has_result or message.role == "tool"
@@ -115,21 +115,21 @@ def _actions(messages: Sequence[Message]) -> tuple[Answer, list[Call], int]:
     return (written if written and not first else first), later, unweighted
 
 
-def _calls(message: Message) -> list[Call]:
+def _calls(message: Message) -> list[ToolCall]:
     return message.calls or calls.in_tags(message.text) or []
 
 
-def _answer(message: Message) -> Answer:
+def _answer(message: Message) -> Reply:
     return message.calls or answers.read(message.text)
 
 
-def _stands_alone(utterance: str, answer: Answer) -> bool:
+def _stands_alone(utterance: str, answer: Reply) -> bool:
     """Returns whether an answer is calls with values, and the utterance spells out each."""
     values = list(_values(answer))
     return bool(values) and all(_says(utterance, value) for value in values)
 
 
-def _takes_values_from(opening: Sequence[Message], utterance: str, answer: Answer) -> bool:
+def _takes_values_from(opening: Sequence[Message], utterance: str, answer: Reply) -> bool:
     """Returns whether the assistant spoke first, and said a value that the user then does not."""
     offer = " ".join(message.text for message in opening)
     return bool(offer.strip()) and any(
@@ -145,7 +145,7 @@ def _words(text: str) -> str:
     return " ".join(re.findall(r"\w+", text.casefold()))
 
 
-def _values(answer: Answer) -> Iterator[str]:
+def _values(answer: Reply) -> Iterator[str]:
     """Yields the texts and numbers in the arguments of calls."""
     pending = [] if isinstance(answer, str) else [call["arguments"] for call in answer]
     for item in pending:

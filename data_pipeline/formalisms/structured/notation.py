@@ -109,10 +109,9 @@ class Structured(Framed):
         return self._plain(self._reader(trees.tokens(tree)).meaning())
 
     def constant(self, value: str, like: Leaf) -> str:
-        is_number = bool(NUMBER.fullmatch(like.token))
-        if self.unquote(like.token) is not None or (is_number and not NUMBER.fullmatch(value)):
+        if self.unquote(like.token) is not None:
             return self.quote(value)
-        return self._encode(Value(value, "number" if is_number else "literal"))
+        return self._encode(Value(value, "number" if NUMBER.fullmatch(like.token) else "literal"))
 
     def frame(self, tree: Tree) -> Frame:
         return self._frame(self._reader(trees.tokens(tree)).meaning())

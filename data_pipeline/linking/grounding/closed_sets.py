@@ -10,7 +10,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
-from data_pipeline.formalisms import Leaf
+from data_pipeline.formalisms import Leaf, Role
 from data_pipeline.linking.grounding.account import Account, argument, positions
 from data_pipeline.linking.values import cues
 
@@ -32,12 +32,14 @@ class _Sighting(NamedTuple):
         token: The value, as the meaning writes it.
         is_said: Whether the question gives it.
         words: The keys of the question's words that are in no value.
+        symbols: The meaning's symbols, but for the value's own argument.
         is_computed: Whether it seems worked out from a quantity that the question gives.
     """
 
     token: str
     is_said: bool
     words: frozenset[str]
+    symbols: frozenset[str]
     is_computed: bool
 
 
@@ -50,14 +52,18 @@ class ClosedSets:
     @classmethod
     def learn(cls, accounts: Iterable[Account]) -> Self:
         sightings = collections.defaultdict(list)
+        frequency = collections.Counter[str]()
         for account in accounts:
             words = _other_words(account)
+            symbols = frozenset(leaf.token for leaf in account.leaves if leaf.role is Role.SYMBOL)
+            frequency.update(symbols)
             has_spare_quantity = bool(account.unsaid) and _has_spare_quantity(account)
             for leaf, spans in account.places.items():
                 is_computed = has_spare_quantity and any(map(str.isdigit, leaf.phrase))
-                sighting = _Sighting(leaf.token, bool(spans), words, is_computed)
+                others = symbols - {argument(leaf)}
+                sighting = _Sighting(leaf.token, bool(spans), words, others, is_computed)
                 sightings[argument(leaf)].append(sighting)
-        members = {name: _members(sightings[name]) for name in sorted(sightings)}
+        members = {name: _members(sightings[name], frequency) for name in sorted(sightings)}
         return cls({name: values for name, values in members.items() if values})
 
     def ungrounded(self, account: Account) -> list[Leaf]:
@@ -85,8 +91,11 @@ def _has_spare_quantity(account: Account) -> bool:
     return bool((positions(account.quantities) | measures) - account.in_values)
 
 
-def _members(sightings: Sequence[_Sighting]) -> dict[str, list[str]]:
-    """Returns the closed set of one argument, with the words that support each member."""
+def _members(sightings: Sequence[_Sighting], frequency: Mapping[str, int]) -> dict[str, list[str]]:
+    """Returns the closed set of one argument, with the words that support each member.
+
+    `frequency` counts the meanings that have each symbol.
+    """
     unsaid = collections.defaultdict(list)
     for sighting in sightings:
         if not sighting.is_said:
@@ -102,13 +111,13 @@ def _members(sightings: Sequence[_Sighting]) -> dict[str, list[str]]:
         return {w for w, n in counts[token].items() if n >= max(least, share * totals[w])}
 
     def firm_supporters(token: str) -> set[str]:
-        """Returns the words that go with this value and with no other, if they explain it."""
-        others = len(sightings) - sizes[token]
-        words = {
-            word
-            for word in supporters(token, _NEARLY_ALWAYS, _FIRM_COUNT)
-            if totals[word] - counts[token][word] < (1 - _MOSTLY) * others
-        }
+        """Returns the words that ask for a value, unless it just comes with some call."""
+        beside = collections.Counter(s for sighting in unsaid[token] for s in sighting.symbols)
+        is_implied = any(
+            count >= _MOSTLY * max(frequency[symbol], len(unsaid[token]))
+            for symbol, count in beside.items()
+        )
+        words = set() if is_implied else supporters(token, _NEARLY_ALWAYS, _FIRM_COUNT)
         is_explained = len(_lacking(unsaid[token], words)) <= (1 - _MOSTLY) * len(unsaid[token])
         return words if is_explained else set()
 

@@ -42,8 +42,8 @@ class Grounds:
             counts = (f"{name} ({n} of {totals[name]} pairs)" for name, n in failures.most_common())
             logger.warning(
                 "These arguments have values that the question does not say, and that are of no "
-                "closed set: %s. Such a value is not learned, and a question that needs one is "
-                "declined. Reword those pairs, or take the argument out and fill it in yourself.",
+                "closed set: %s. A question that needs such a value will be declined. Reword "
+                "those pairs, or take the argument out of them and fill it in yourself.",
                 ", ".join(counts),
             )
         # "Tomorrow" must not seem accounted for by the pairs whose dates cannot be learned.

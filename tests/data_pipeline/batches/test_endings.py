@@ -18,7 +18,7 @@ def test_a_value_takes_in_only_the_marks_that_its_role_did_in_training():
         ending_in_a_value("ring Bo?", "who", 2),
     ]
     learned = endings.learn(pairs)
-    assert learned == [("text", "?")]
+    assert learned == (("text", "?"),)
     for aligned, length in pairs:
         cut = endings.removed(aligned, length)
         assert "".join(cut.pieces)[-1].isalpha()

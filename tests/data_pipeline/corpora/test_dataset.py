@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from data_pipeline.corpora import demo
+from data_pipeline.corpora import checks, demo
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.errors import InputError
 from tests.settings import frozen
@@ -98,7 +98,8 @@ def test_each_step_has_an_off_switch(tmp_path):
 
 
 def test_symbol_sets_that_barely_vary_are_warned_of(tmp_path, caplog):
-    load(path=write(tmp_path / "pairs.tsv", PAIRS), symbol_pattern="flight").preprocessor()
+    data = load(path=write(tmp_path / "pairs.tsv", PAIRS), symbol_pattern="flight")
+    checks.warn_of_symbols(data.splits["train"], data.preprocessor())
     assert "barely vary" in caplog.text
 
 

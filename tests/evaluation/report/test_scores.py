@@ -13,11 +13,13 @@ def shares(rows):
 
 
 def test_scores_are_those_of_metrics_json(demo_run):
-    keys = "exact_match", "normalized_match", "valid", "symbol_accuracy", *scoring.ERROR_TYPES
+    keys = "exact_match", "normalized_match", "answered", "precision", "valid", "symbol_accuracy"
     for side in held_out(RunFolder(demo_run)):
         tables = scores.breakdown(side, str.split)
         means = [row.estimate.mean for row in tables["measures"] + tables["error_types"]]
-        assert means == [side.metrics[key] for key in keys]
+        assert means == [
+            side.metrics[key] for key in (*keys, *scoring.ERROR_TYPES) if key in side.metrics
+        ]
 
 
 def test_each_threshold_has_its_precision(record):

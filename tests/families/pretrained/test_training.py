@@ -23,5 +23,6 @@ def test_a_run_tunes_the_top_layer_slowly_and_needs_its_source_no_more(tiny_bert
     assert 0 < 3 * moved < np.abs(after["tokens"] - before["tokens"]).max() < 0.01
 
     records = folder.read("predictions/test.jsonl")
-    parses = Parser.load(folder.path).parse([record["utterance"] for record in records])
+    parser = Parser.load(folder.path).with_settings({"decode.min_confidence": 0})
+    parses = parser.parse([record["utterance"] for record in records])
     assert [parse.score for parse in parses] == [record["score"] for record in records]
