@@ -12,8 +12,8 @@ from data_pipeline.batches.encoding import Instance
 from data_pipeline.files import Example, Table
 from data_pipeline.formalisms import Codec, Formalism, Leaf, Tree, codecs, detection, naming, tree
 from data_pipeline.linking import Linker, Preprocessed, Raw, Reading, markers
-from data_pipeline.linking.grounding import UNKNOWN_VALUE, Account, Grounds, Support
-from data_pipeline.linking.grounding.account import argument
+from data_pipeline.linking.grounding import UNKNOWN_VALUE, Grounds, Matching, Support
+from data_pipeline.linking.grounding.matching import argument
 from data_pipeline.linking.lexicon import Columns
 from data_pipeline.linking.values import Reader
 from data_pipeline.sampling import evenly_spaced
@@ -82,16 +82,16 @@ class Preprocessor:
         linker = self.utterances.linker
         texts = [(utterance, " ".join(tree.tokens(meaning))) for utterance, meaning in pairs]
         reader = (linker and linker.reader) or Reader.learn(texts)
-        accounts = [Account.of(*pair, reader, self.utterances) for pair in pairs]
-        grounds = Grounds.learn(accounts)
+        matchings = [Matching.of(*pair, reader, self.utterances) for pair in pairs]
+        grounds = Grounds.learn(matchings)
         if isinstance(self.utterances, Preprocessed):  # Its pairs do not show how values are said.
             return dataclasses.replace(self, grounds=grounds)
-        support = Support.learn(accounts, reader, grounds.closed_sets.values())
+        support = Support.learn(matchings, reader, grounds.closed_sets.values())
         checked = dataclasses.replace(self, support=support, grounds=grounds)
         if not linker:
             return checked
         withheld = {leaf.token for pair in pairs for leaf in checked._withheld(*pair)}
-        said = {leaf.token for a in accounts for leaf, spans in a.places.items() if spans}
+        said = {leaf.token for m in matchings for leaf, spans in m.places.items() if spans}
         return checked.with_linker(linker.without_constants(withheld - said))
 
     @property
@@ -209,16 +209,16 @@ class Preprocessor:
 
     def faults(self, reading: Reading, meaning: Tree) -> Faults:
         """Checks a meaning, which has its constants and no markers, against its question."""
-        account = self._account(reading.text, meaning)
+        matching = self._matching(reading.text, meaning)
         return Faults(
-            self.support.doubts(account) if self.support else [],
-            self.grounds.objections(account) if self.grounds else [],
+            self.support.doubts(matching) if self.support else [],
+            self.grounds.objections(matching) if self.grounds else [],
         )
 
-    def _account(self, utterance: str, meaning: Tree) -> Account:
+    def _matching(self, utterance: str, meaning: Tree) -> Matching:
         linker = self.utterances.linker
         reader = self.support.reader if self.support else linker and linker.reader
-        return Account.of(utterance, meaning, reader or Reader(), self.utterances)
+        return Matching.of(utterance, meaning, reader or Reader(), self.utterances)
 
     def named(self, meaning: str) -> str:
         """Returns what `write` gave, with its variables and aliases as the corpus writes them."""

@@ -36,7 +36,10 @@ def without_cells(finder: Finder) -> Finder:
     """Drops the entries that only spell their constant, as a database's do. Synonyms stay."""
 
     def is_cell(key: str, sense: Sense) -> bool:
-        return sense.source == "entry" and _letters(key) in _letters(sense.token)
+        if sense.source != "entry":
+            return False
+        spelled = finder.formalism.constant(key, Leaf(sense.token, Role.ENTITY, sense.kind))
+        return _letters(spelled) == _letters(sense.token)
 
     return _without(finder, is_cell)
 

@@ -18,6 +18,7 @@ from semtag_jax.config import DecodeSettings
 from semtag_jax.decoding import counts, reranking
 from semtag_jax.families import Guess
 from semtag_jax.families.backend import Findings
+from semtag_jax.parsing.confidence import unexplained_words
 from semtag_jax.parsing.guide import Guide
 from semtag_jax.parsing.parse import Candidate, Parse, Verdict
 
@@ -153,8 +154,8 @@ class Judge:
         reason = (
             f"the confidence, {parse.confidence:.3g}, is below decode.min_confidence ({threshold})"
         )
-        if parse.unknown_words:
-            reason += f", and training never saw: {' '.join(parse.unknown_words)}"
+        if unknown := unexplained_words(candidate):
+            reason += f", and training never saw: {' '.join(unknown)}"
         return reason
 
 

@@ -52,23 +52,33 @@ _LEAST_BELIEF, _LEAST_DOUBT = 1e-30, 0.02
 
 @dataclasses.dataclass(frozen=True)
 class Calibration:
-    """The wording of the training pairs, and weights from dev."""
+    """The wording of the training pairs, and weights from dev.
+
+    Attributes:
+        skips_values: Whether the words of a copied value, which may be any, say nothing of the
+            topic and count once for each value. Weights are fitted for one way or the other.
+    """
 
     wording: Wording
     weights: Evidence = PRIOR
+    skips_values: bool = True
 
     def confidence(self, candidate: Candidate) -> float:
         return math.exp(-np.logaddexp(0, -np.dot(self.weights, self.evidence(candidate))))
 
     def evidence(self, candidate: Candidate) -> Evidence:
         parse, words, tokens = candidate.parse, candidate.reading.words, candidate.tokens
-        odds, taken = self.wording.log_odds(words, tokens), _new_values(candidate)
+        unknown = len(unexplained_words(candidate))
+        telling, new_values = words, len(parse.unknown_words) - unknown
+        if self.skips_values and (outside := _outside_values(candidate)):
+            telling, new_values = outside, min(new_values, len(parse.spans) or new_values)
+        odds = self.wording.log_odds(telling, tokens)
         return Evidence(
             always=1,
             belief=math.log(max(parse.confidence, _LEAST_BELIEF)),
             doubt=math.log(max(1 - parse.confidence, _LEAST_DOUBT)),
-            unknown=len(parse.unknown_words) - taken,
-            new_values=taken,
+            unknown=unknown,
+            new_values=new_values,
             fit=sum(odds) / len(odds),
             support=self.wording.support(words, tokens),
             on_topic=-np.logaddexp(0, -sum(odds)),
@@ -86,19 +96,37 @@ class Calibration:
         return dataclasses.replace(self, weights=Evidence(*weights))
 
     def to_json(self) -> dict[str, Any]:
-        return {"weights": self.weights._asdict(), "wording": self.wording.counts}
+        return {
+            "weights": self.weights._asdict(),
+            "wording": self.wording.counts,
+            "skips_values": self.skips_values,
+        }
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Self:
-        return cls(Wording(fields["wording"]), Evidence(**fields["weights"]))
+        weights = Evidence(**fields["weights"])
+        return cls(Wording(fields["wording"]), weights, fields.get("skips_values", False))
 
 
-def _new_values(candidate: Candidate) -> int:
-    """Counts the unknown words that are in a value, or that were copied as a symbol."""
+def _outside_values(candidate: Candidate) -> list[str]:
+    """Returns the words that no span takes. A marker stays, since it tells the value's kind."""
+    reading, spans = candidate.reading, candidate.parse.spans
+    taken = {text.folded(piece) for span in spans for piece in text.pieces(span.text)}
+    return [
+        word
+        for word, typed in zip(reading.words, reading.surface, strict=True)
+        if word in reading.constants or text.folded(typed) not in taken
+    ]
+
+
+def unexplained_words(candidate: Candidate) -> list[str]:
+    """Returns the unknown words, but for those in a value and those copied as a symbol."""
     if not (parse := candidate.parse).unknown_words:
-        return 0
+        return []
     leaves = tree.leaves(candidate.tree) if candidate.tree else ()
     texts = [leaf.token for leaf in leaves if leaf.role in (Role.ENTITY, Role.SYMBOL)]
     texts += [span.text for span in parse.spans]
     values = set(map(text.folded, text.pieces(" ".join(texts))))
-    return sum(values.issuperset(map(text.folded, text.pieces(w))) for w in parse.unknown_words)
+    return [
+        w for w in parse.unknown_words if not values.issuperset(map(text.folded, text.pieces(w)))
+    ]

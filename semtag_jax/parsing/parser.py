@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
@@ -22,10 +23,12 @@ from semtag_jax.parsing import pruning
 from semtag_jax.parsing.candidates import Judge, distinct
 from semtag_jax.parsing.guide import Guide
 from semtag_jax.parsing.parse import Candidate, Parse, Verdict
-from semtag_jax.run_folder import GUIDE, PREPROCESSOR, RunFolder
+from semtag_jax.run_folder import GUIDE, NEEDS_DATABASE, PREPROCESSOR, RunFolder
 
 # One table for all questions, the name of its file, or one table for each question.
 _Tables = Table | paths.Name | Sequence[Table] | None
+
+logger = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -74,6 +77,8 @@ class Parser:
         if database := database or folder.database():
             key = databases.key(preprocessor.formalism)
             settings = settings.with_values({key: os.fspath(database)})
+        elif folder.header().get(NEEDS_DATABASE):
+            logger.warning("Without --database, this export knows only the names of its pairs")
         preprocessor = databases.with_current_names(preprocessor, settings.data)
         parser = cls(settings, preprocessor, backend, guide)
         for path, other in zip(ensemble, others, strict=True):

@@ -38,6 +38,7 @@ COMPARISON = "comparison.html"
 FINAL = "final"  # The folder of the parser that `data.refit` trains on every pair.
 
 EXPORTED = "exported"  # In the config.json of a folder that holds only what prediction needs.
+NEEDS_DATABASE = "needs_database"  # There too, if the export left a database's names out.
 
 _HEADER_START = b'{\n "format_version": '
 _PACKAGES = ("jax", "flax", "optax", "orbax-checkpoint", "numpy", "nltk")

@@ -16,7 +16,7 @@ from semtag_jax.run_folder import CONFIG, PREPROCESSOR, VOCABULARIES, RunFolder
 
 _FIELDS = {"word": "words", "tag": "tags", "predicate": "tokens", "column": "columns"}
 _PATH_KEYS = (
-    *("data.path", "data.train", "data.dev", "data.lexicon", "data.database", "data.facts"),
+    *("data.path", "data.train", "data.dev", "data.lexicon"),
     *("data.word_vectors", "parser.pretrained"),
 )
 
@@ -48,8 +48,8 @@ def export_parser(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
     family = Backend.load(settings, folder).family
     with folder.reading(PREPROCESSOR):
         preprocessor = family.preprocessor.from_json(folder.preprocessor())
+    has_database = bool(settings.data.database or settings.data.facts)
     if linker := preprocessor.utterances.linker:
-        has_database = bool(settings.data.database or settings.data.facts)
         preprocessor = preprocessor.with_linker(linker.exported(has_database=has_database))
     header = folder.header()
     config = dataclasses.asdict(_without_paths(settings, header.get("hub_models", {})))
@@ -61,6 +61,7 @@ def export_parser(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
             "format_version": run_folder.FORMAT_VERSION,
             "config": config,
             "database": None,
+            run_folder.NEEDS_DATABASE: has_database or header.get(run_folder.NEEDS_DATABASE, False),
             run_folder.EXPORTED: True,
         },
     }
@@ -72,9 +73,13 @@ def export_parser(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
 
 
 def _without_paths(settings: Settings, hub_models: Collection[str]) -> Settings:
-    """Leaves only the name of each file. `hub_models` has the keys that name no file."""
+    """Leaves only the name of each file. `hub_models` has the keys that name no file.
+
+    The database's name goes too, or any file so named in the working folder would be opened.
+    """
     values = settings.flat()
     names = {key: _name(values[key]) for key in _PATH_KEYS if key not in hub_models}
+    names |= {"data.database": "", "data.facts": ""}
     return settings.with_values(names | {"data.test": [_name(path) for path in settings.data.test]})
 
 

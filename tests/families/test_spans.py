@@ -118,6 +118,12 @@ def test_a_final_mark_changes_nothing(parser, mark):
     assert parser.parse([question + mark for question in questions]) == parser.parse(questions)
 
 
+def test_a_value_may_be_a_long_run_of_new_words(parser):
+    task = "file quarterly figures without delay"
+    (parse,) = parser.parse([f"remind me to {task} at 3 pm"])
+    assert parse.data == call("remind", task=task, time="15:00")
+
+
 def test_a_combining_accent_is_read_as_the_composed_letter(parser):
     apart, composed = parser.parse(["ring Rene\u0301e", "ring Ren\xe9e"])
     assert (apart.data, apart.warnings) == (call("ring", who="Ren\xe9e"), ())

@@ -61,4 +61,4 @@ class SpanPreprocessor(Preprocessor):
         """Any value that lies on no words would become a constant of the model."""
         if not self.grounds:
             return ()
-        return self.grounds.closed_sets.ungrounded(self._account(utterance, meaning))
+        return self.grounds.closed_sets.ungrounded(self._matching(utterance, meaning))

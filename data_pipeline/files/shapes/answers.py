@@ -7,7 +7,7 @@ from data_pipeline import InputError
 from data_pipeline.files.shapes import calls
 
 # Calls, of which plain prose makes none, or a meaning in some other notation.
-Reply = list[calls.ToolCall] | str
+AssistantTurn = list[calls.ToolCall] | str
 
 _FENCED = re.compile(r"```(?:[\w-]*+[ \t]*\n)?(.*?)```", re.DOTALL)
 _JSON = re.compile(r"\{|\[\s*[{\]]")
@@ -30,7 +30,7 @@ _CODE = re.compile(
 )
 
 
-def read(text: str) -> Reply:
+def read(text: str) -> AssistantTurn:
     """Returns what the text does. Text that only resembles a call is an error, and never prose."""
     answer = text.rpartition("</think>")[2].strip()
     if (tagged := calls.in_tags(answer)) is not None:

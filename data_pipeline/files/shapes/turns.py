@@ -13,7 +13,7 @@ from typing import Any
 from data_pipeline import InputError
 from data_pipeline.files.rows import Omission
 from data_pipeline.files.shapes import answers, calls
-from data_pipeline.files.shapes.answers import Reply
+from data_pipeline.files.shapes.answers import AssistantTurn
 from data_pipeline.files.shapes.calls import ToolCall
 from data_pipeline.files.shapes.messages import Message
 
@@ -93,7 +93,7 @@ def _turn(chat: Sequence[Message], span: range, *, is_first: bool) -> Turn:
     return Turn(span, utterance, calls.as_meaning(made), omissions)
 
 
-def _actions(messages: Sequence[Message]) -> tuple[Reply, list[ToolCall], int]:
+def _actions(messages: Sequence[Message]) -> tuple[AssistantTurn, list[ToolCall], int]:
     """Returns what was done before any result, the calls after one, and how many have no weight."""
     first: list[ToolCall] = []
     later: list[ToolCall] = []
@@ -119,17 +119,17 @@ def _calls(message: Message) -> list[ToolCall]:
     return message.calls or calls.in_tags(message.text) or []
 
 
-def _answer(message: Message) -> Reply:
+def _answer(message: Message) -> AssistantTurn:
     return message.calls or answers.read(message.text)
 
 
-def _stands_alone(utterance: str, answer: Reply) -> bool:
+def _stands_alone(utterance: str, answer: AssistantTurn) -> bool:
     """Returns whether an answer is calls with values, and the utterance spells out each."""
     values = list(_values(answer))
     return bool(values) and all(_says(utterance, value) for value in values)
 
 
-def _takes_values_from(opening: Sequence[Message], utterance: str, answer: Reply) -> bool:
+def _takes_values_from(opening: Sequence[Message], utterance: str, answer: AssistantTurn) -> bool:
     """Returns whether the assistant spoke first, and said a value that the user then does not."""
     offer = " ".join(message.text for message in opening)
     return bool(offer.strip()) and any(
@@ -145,7 +145,7 @@ def _words(text: str) -> str:
     return " ".join(re.findall(r"\w+", text.casefold()))
 
 
-def _values(answer: Reply) -> Iterator[str]:
+def _values(answer: AssistantTurn) -> Iterator[str]:
     """Yields the texts and numbers in the arguments of calls."""
     pending = [] if isinstance(answer, str) else [call["arguments"] for call in answer]
     for item in pending:

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from data_pipeline.formalisms import Leaf
-from data_pipeline.linking.grounding.account import Account, argument
 from data_pipeline.linking.grounding.closed_sets import ClosedSets
+from data_pipeline.linking.grounding.matching import Matching, argument
 from data_pipeline.linking.grounding.signs import Signs
 
 # What a parser learns to write in place of a value that it must not remember.
@@ -32,12 +32,12 @@ class Grounds:
     unlearnable: Sequence[str]
 
     @classmethod
-    def learn(cls, accounts: Sequence[Account]) -> Self:
+    def learn(cls, matchings: Sequence[Matching]) -> Self:
         """Also names the arguments whose values some pairs give in no way that can be learned."""
-        closed_sets = ClosedSets.learn(accounts)
-        ungrounded = [closed_sets.ungrounded(account) for account in accounts]
+        closed_sets = ClosedSets.learn(matchings)
+        ungrounded = [closed_sets.ungrounded(matching) for matching in matchings]
         failures = _pairs_by_argument(ungrounded)
-        totals = _pairs_by_argument(account.places for account in accounts)
+        totals = _pairs_by_argument(matching.values for matching in matchings)
         if failures:
             counts = (f"{name} ({n} of {totals[name]} pairs)" for name, n in failures.most_common())
             logger.warning(
@@ -47,25 +47,25 @@ class Grounds:
                 ", ".join(counts),
             )
         # "Tomorrow" must not seem accounted for by the pairs whose dates cannot be learned.
-        sound = [account for account, gaps in zip(accounts, ungrounded, strict=True) if not gaps]
+        sound = [matching for matching, gaps in zip(matchings, ungrounded, strict=True) if not gaps]
         unlearnable = sorted(name for name in failures if failures[name] == totals[name])
-        return cls(closed_sets, Signs.learn(sound), unlearnable)
+        return cls(closed_sets, Signs.learn(sound, closed_sets), unlearnable)
 
-    def objections(self, account: Account) -> list[str]:
+    def objections(self, matching: Matching) -> list[str]:
         """Returns a sentence for each word that the meaning ignores, and each value it makes up."""
         ignored = [
-            f'the meaning does not account for "{account.words.said(mark.span)}", '
-            f"which {mark.cue.value}"
-            for mark in self.signs.ignored(account)
+            f'the meaning does not account for "{matching.words.said(trigger.span)}", '
+            f"which {trigger.cue.value}"
+            for trigger in self.signs.ignored(matching)
         ]
         unknown = [
             f"no value for {argument(leaf) or 'an argument'} can be read from the question"
-            for leaf in account.leaves
+            for leaf in matching.leaves
             if UNKNOWN_VALUE in leaf.token
         ]
         made_up = [
             f"the question does not say the value {leaf.token} of {argument(leaf)}"
-            for leaf in self.closed_sets.ungrounded(account)
+            for leaf in self.closed_sets.ungrounded(matching)
             if UNKNOWN_VALUE not in leaf.token
         ]
         return list(dict.fromkeys([*ignored, *unknown, *made_up]))

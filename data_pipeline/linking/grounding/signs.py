@@ -12,7 +12,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
 from data_pipeline.formalisms import Leaf, Role
-from data_pipeline.linking.grounding.account import Account, longest, positions
+from data_pipeline.linking.grounding.closed_sets import ClosedSets, other_words
+from data_pipeline.linking.grounding.matching import Matching, argument, longest, positions
 from data_pipeline.linking.phrases import Extent
 from data_pipeline.linking.values import cues
 from data_pipeline.linking.values.cues import Cue
@@ -28,7 +29,7 @@ _LEAST_RISE = 0.1
 _MANY_USES, _HABIT = 20, 0.25
 
 
-class Mark(NamedTuple):
+class Trigger(NamedTuple):
     """A word that a meaning must account for.
 
     Attributes:
@@ -54,7 +55,7 @@ class Signs:
 
     Attributes:
         tokens: The signs of each word, by its key.
-        value_words: The keys of the words that training has in values, such as "red".
+        value_words: The keys of the words that give values in training, such as "red".
         plain_words: The keys of the words that training shows to be no names, however typed.
     """
 
@@ -63,48 +64,51 @@ class Signs:
     plain_words: frozenset[str]
 
     @classmethod
-    def learn(cls, accounts: Sequence[Account]) -> Self:
-        uses, in_values = collections.Counter[str](), collections.Counter[str]()
-        names: set[str] = set()
-        for account in accounts:
-            keys = [cues.key(word) for word in account.words]
-            uses.update(keys)
-            spans = longest(itertools.chain(*account.places.values()))
-            short = (span for span in spans if span[1] - span[0] <= _LONGEST_NAME)
-            in_values.update(keys[position] for position in positions(short))
-            names.update(keys[start] for start, end in account.names if end == start + 1)
-        value_words = frozenset(k for k, n in in_values.items() if n >= _NEARLY_ALWAYS * uses[k])
-        blank = cls({}, value_words, frozenset(uses) - value_words - names)
-        pairs = [(blank.marks(account), _tokens(account)) for account in accounts]
+    def learn(cls, matchings: Sequence[Matching], closed_sets: ClosedSets) -> Self:
+        uses = collections.Counter(cues.key(word) for m in matchings for word in m.words)
+        names = {
+            cues.key(matching.words[start])
+            for matching in matchings
+            for start, end in matching.names
+            if end == start + 1
+        }
+        value_words = _words_of_values(matchings, uses)
+        plain_words = frozenset(uses) - value_words - names
+        blank = cls(
+            {}, value_words | _words_for_constants(matchings, uses, closed_sets), plain_words
+        )
+        pairs = [(blank.triggers(matching), _tokens(matching)) for matching in matchings]
         return dataclasses.replace(blank, tokens=_signs(pairs))
 
-    def ignored(self, account: Account) -> list[Mark]:
+    def ignored(self, matching: Matching) -> list[Trigger]:
         """Returns the words of which the meaning has no sign."""
-        tokens = _tokens(account)
+        tokens = _tokens(matching)
         return [
-            mark
-            for mark in self.marks(account)
-            if tokens.isdisjoint([*self.tokens.get(mark.key, ()), *self.tokens.get(mark.idiom, ())])
+            trigger
+            for trigger in self.triggers(matching)
+            if tokens.isdisjoint(
+                [*self.tokens.get(trigger.key, ()), *self.tokens.get(trigger.idiom, ())]
+            )
         ]
 
-    def marks(self, account: Account) -> list[Mark]:
+    def triggers(self, matching: Matching) -> list[Trigger]:
         """Returns the words that need a sign: no value holds them, and no symbol spells them."""
-        keys = [cues.key(word) for word in account.words]
-        capitalised = [(at, at + 1) for at in positions(account.like_names())]
+        keys = [cues.key(word) for word in matching.words]
+        capitalised = [(at, at + 1) for at in positions(matching.like_names())]
         names = [
             (start, end)
-            for start, end in [*account.names, *capitalised]
+            for start, end in [*matching.names, *capitalised]
             if not self.plain_words.issuperset(keys[start:end])
         ]
         known_values = [(at, at + 1) for at, key in enumerate(keys) if key in self.value_words]
-        values = longest([*account.quantities, *names, *known_values])
+        values = longest([*matching.quantities, *names, *known_values])
         found = {at: (span, Cue.VALUE, keys[at]) for span in values for at in range(*span)}
-        for at, (key, cue) in cues.find(account.words).items():
+        for at, (key, cue) in cues.find(matching.words).items():
             if at not in found or cue not in (Cue.MEASURE, Cue.VALUE):
                 found[at] = (at - key.count(" "), at + 1), cue, key
-        unused = account.unused(leaf for leaf in account.leaves if not _repeats_a_word(leaf))
+        unused = matching.unused(leaf for leaf in matching.leaves if not _repeats_a_word(leaf))
         next_keys = [*keys[1:], ""]
-        return [Mark(*found[at], next_keys[at]) for at in sorted(unused & found.keys())]
+        return [Trigger(*found[at], next_keys[at]) for at in sorted(unused & found.keys())]
 
 
 def _repeats_a_word(leaf: Leaf) -> bool:
@@ -112,14 +116,42 @@ def _repeats_a_word(leaf: Leaf) -> bool:
     return leaf.role is Role.SYNTAX and bool(leaf.phrase)
 
 
-def _tokens(account: Account) -> set[str]:
-    """Returns the meaning's symbols, keywords and operators, and the constants that it chose."""
-    chosen = (leaf for leaf in account.leaves if not account.places.get(leaf))
-    tokens = {leaf.token for leaf in chosen if not _repeats_a_word(leaf)}
+def _words_of_values(matchings: Sequence[Matching], uses: Mapping[str, int]) -> frozenset[str]:
+    """Returns the keys of the words that are nearly always in short values, as "red" is."""
+    counts = collections.Counter[str]()
+    for matching in matchings:
+        spans = longest(itertools.chain(*matching.places.values()))
+        short = (span for span in spans if span[1] - span[0] <= _LONGEST_NAME)
+        counts.update(cues.key(matching.words[position]) for position in positions(short))
+    return frozenset(key for key, count in counts.items() if count >= _NEARLY_ALWAYS * uses[key])
+
+
+def _words_for_constants(
+    matchings: Sequence[Matching], uses: Mapping[str, int], closed_sets: ClosedSets
+) -> frozenset[str]:
+    """Returns the keys of the words that nearly always ask for one argument, as "unpaid" may."""
+    counts = collections.Counter[tuple[str, str]]()
+    for matching in matchings:
+        for name, leaf in {argument(leaf): leaf for leaf in matching.constants}.items():
+            words = other_words(matching).intersection(closed_sets.supporters(leaf))
+            counts.update((key, name) for key in words)
+    return frozenset(
+        key for (key, _), n in counts.items() if n > 1 and n >= _NEARLY_ALWAYS * uses[key]
+    )
+
+
+def _tokens(matching: Matching) -> set[str]:
+    """Returns the meaning's symbols, keywords and operators, and its constants, as `paid=0`."""
+    tokens = {
+        leaf.token
+        for leaf in matching.leaves
+        if leaf not in matching.places and not _repeats_a_word(leaf)
+    }
+    tokens |= {f"{argument(leaf)}={leaf.token}" for leaf in matching.constants}
     return set(filter(_MEANINGFUL.search, tokens)) or {_EMPTY_MEANING}
 
 
-def _signs(pairs: Sequence[tuple[Sequence[Mark], set[str]]]) -> dict[str, list[str]]:
+def _signs(pairs: Sequence[tuple[Sequence[Trigger], set[str]]]) -> dict[str, list[str]]:
     """Gives each use of a word the tokens of its meaning that go with that word the most.
 
     So every training pair accounts for its own words.
@@ -127,23 +159,27 @@ def _signs(pairs: Sequence[tuple[Sequence[Mark], set[str]]]) -> dict[str, list[s
     frequency = collections.Counter(token for _, tokens in pairs for token in tokens)
     negated = collections.Counter[str]()
     uses = collections.defaultdict(list)
-    for marks, tokens in pairs:
-        if any(mark.cue is Cue.NEGATION for mark in marks):
+    for triggers, tokens in pairs:
+        if any(trigger.cue is Cue.NEGATION for trigger in triggers):
             negated.update(tokens)
-        for mark in marks:
-            uses[mark.key].append((mark, tokens))
+        for trigger in triggers:
+            # One pair with "number of" would not show that its sign is that of "how many".
+            group = Cue.COUNT.name if trigger.cue is Cue.COUNT else trigger.key
+            uses[group].append((trigger, tokens))
 
     signs = collections.defaultdict(set)
-    for key, meanings in uses.items():
+    for meanings in uses.values():
         together = collections.Counter(token for _, tokens in meanings for token in tokens)
         rise = {t: n / len(meanings) - frequency[t] / len(pairs) for t, n in together.items()}
         idle = sum(max(rise[token] for token in tokens) < _LEAST_RISE for _, tokens in meanings)
         may_be_idle = len(meanings) >= _MANY_USES and idle >= _HABIT * len(meanings)
-        for mark, tokens in meanings:
+        for trigger, tokens in meanings:
             best = tokens if may_be_idle else _highest(tokens, rise)
             # "Don't let me forget" goes with a call that is rarely negated, so it is an idiom.
             negates = any(negated[token] >= _HABIT * frequency[token] for token in best)
-            signs[mark.idiom if mark.cue is Cue.NEGATION and not negates else key].update(best)
+            signs[
+                trigger.idiom if trigger.cue is Cue.NEGATION and not negates else trigger.key
+            ].update(best)
     return {key: sorted(signs[key]) for key in sorted(signs)}
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Self
 
 from data_pipeline.linking import phrases
-from data_pipeline.linking.grounding.account import Account, longest
+from data_pipeline.linking.grounding.matching import Matching, longest
 from data_pipeline.linking.values import Reader
 
 # What training does this often is a habit, and no slip.
@@ -29,31 +29,33 @@ class Support:
     unspoken: frozenset[str] = frozenset()
 
     @classmethod
-    def learn(cls, accounts: Sequence[Account], reader: Reader, constants: Collection[str]) -> Self:
+    def learn(
+        cls, matchings: Sequence[Matching], reader: Reader, constants: Collection[str]
+    ) -> Self:
         """Only the `constants`, which are of closed sets, may be habitually unspoken."""
         words_seen, values_seen = [], []
-        for account in accounts:
-            unused = account.unused(account.leaves)
-            words_seen += [(phrases.word_key(w), i in unused) for i, w in enumerate(account.words)]
-            values_seen += [(leaf.token, not spans) for leaf, spans in account.places.items()]
+        for matching in matchings:
+            unused = matching.unused(matching.leaves)
+            words_seen += [(phrases.word_key(w), i in unused) for i, w in enumerate(matching.words)]
+            values_seen += [(leaf.token, not spans) for leaf, spans in matching.places.items()]
         return cls(reader, _habits(words_seen), _habits(values_seen).intersection(constants))
 
-    def doubts(self, account: Account) -> list[str]:
+    def doubts(self, matching: Matching) -> list[str]:
         """Returns a sentence for each value that only one side has, or that may be misread."""
-        words = account.words
+        words = matching.words
         unused = {
             position
-            for position in account.unused(account.leaves)
+            for position in matching.unused(matching.leaves)
             if phrases.word_key(words[position]) not in self.idle
         }
-        telling = [*account.quantities, *account.names, *account.like_names()]
+        telling = [*matching.quantities, *matching.names, *matching.like_names()]
         dropped = longest(span for span in telling if not unused.isdisjoint(range(*span)))
-        used = map(words.said, longest(itertools.chain(*account.places.values())))
+        used = map(words.said, longest(itertools.chain(*matching.places.values())))
         return [
             *(f'the meaning does not use "{words.said(span)}"' for span in dropped),
             *(
                 f"the question does not say the value {token}"
-                for token in dict.fromkeys(leaf.token for leaf in account.unsaid)
+                for token in dict.fromkeys(leaf.token for leaf in matching.unsaid)
                 if token not in self.unspoken
             ),
             *(

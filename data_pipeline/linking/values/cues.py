@@ -14,6 +14,7 @@ class Cue(enum.Enum):
     NEGATION = "negates"
     COMPARISON = "compares"
     COUNT = "counts"
+    AGGREGATE = "sums up"
     MEASURE = "gives an amount or a date"
     VALUE = "gives a value"
 
@@ -24,18 +25,20 @@ _LISTS = {
         not, no, never, none, nobody, nothing, nowhere, neither, nor, non, without, except,
         exclude, besides, unless, lack, omit, avoid, skip, ignore, outside, instead, apart from,
         aside from, other than, rather than, leave out, all but, anything but, everything but,
-        everyone but, everybody but, cancel, undo, delete, remove, stop, disable
+        everyone but, everybody but, cancel, undo, delete, remove, stop, disable, off
     """,
     Cue.COMPARISON: """
         than, more, less, fewer, over, under, above, below, beneath, beyond, exceed, between,
-        before, after, since, until, till, prior, within, at least, at most, up to, or more,
-        or less, or fewer, greater, larger, bigger, smaller, higher, lower, longer, shorter, older,
+        before, after, since, until, till, prior, within, at least, at most, up to, exceeds,
+        exceeding, greater, larger, bigger, smaller, higher, lower, longer, shorter, older,
         newer, younger, earlier, later, cheaper, faster, slower, better, worse, most, least, worst,
+        best,
         top, bottom, maximum, minimum, max, min, first, last, ascending, descending
     """,
-    Cue.COUNT: """
-        how many, how much, number of, count, tally, sum, total, average, avg, mean, median, per,
-        percentage, proportion, ratio, distinct, unique
+    Cue.COUNT: "how many, number of, count, tally",
+    Cue.AGGREGATE: """
+        how much, sum, total, average, avg, mean, median, per, percentage, proportion, ratio,
+        distinct, unique
     """,
     Cue.MEASURE: """
         half, quarter, dozen, couple, double, twice, minus, negative, ago, today, tonight,
@@ -43,11 +46,11 @@ _LISTS = {
         year, decade, monday, tuesday, wednesday, thursday, friday, saturday, sunday, january,
         february, march, april, june, july, august, september, october, november, december
     """,
-    Cue.VALUE: "morning, afternoon, night, noon, midnight",
+    Cue.VALUE: "morning, afternoon, evening, night, noon, midnight",
 }
 _SUPERLATIVE = re.compile(
-    r"(?!(?:arr|ch|cont|dig|for|gu|harv|hon|inter|inv|manif|mod|n|prot|requ|r|sugg|t|v)est$)"
-    r"(?!(?:north|south|mid)?west$)[a-z]+est"
+    r"(?!(?:arr|cont|dig|for|harv|hon|inter|inv|manif|mod|pri|prot|requ|sugg)est$)"
+    r"(?!(?:north|south|mid)west$)[a-z]{3,}est"
 )
 # People often leave the apostrophe out.
 _CONTRACTED = re.compile(r"\w+n't|cannot|(?:do|does|did|is|are|was|were|has|have|had|ca|wo)nt")
@@ -76,13 +79,25 @@ def find(words: Sequence[str]) -> dict[int, tuple[str, Cue]]:
     keys, cues = [key(word) for word in words], {}
     for position, word in enumerate(keys):
         pair = f"{keys[position - 1]} {word}" if position else word
-        if pair in _cues():
+        cue = _cue(words[position], is_first=not position)
+        if pair in _cues() and position:
             cues[position] = pair, _cues()[pair]
-        elif word in _cues():
-            cues[position] = word, _cues()[word]
-        elif _SUPERLATIVE.fullmatch(words[position].lower()):
-            cues[position] = word, Cue.COMPARISON
+        elif cue:  # "5 or older" is not "older than 5".
+            cues[position] = pair if cue is Cue.COMPARISON and pair.startswith("or ") else word, cue
     return cues
+
+
+def _cue(word: str, *, is_first: bool) -> Cue | None:
+    """A word that compares is no name, as "Budapest" is, and has no plural, as "mins" has."""
+    cue, lowered = _cues().get(key(word)), word.lower()
+    if cue is Cue.COMPARISON and lowered != key(word) and lowered not in _comparisons():
+        return None
+    return Cue.COMPARISON if _SUPERLATIVE.fullmatch(lowered if is_first else word) else cue
+
+
+@functools.cache
+def _comparisons() -> set[str]:
+    return {phrase.strip() for phrase in _LISTS[Cue.COMPARISON].split(",")}
 
 
 @functools.cache

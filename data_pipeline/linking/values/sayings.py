@@ -7,7 +7,17 @@ from data_pipeline.linking.values import conversions
 _SAYINGS = (
     *("7", "240", "18.5", "0.75", "-4", "minus 12", "3k", "2,400", "nine", "forty two"),
     *("three hundred and six", "four dozen", "half a million", "two and a half"),
-    *("4 pm", "11:20", "8:15 am", "21:45:00", "6 40 pm", "noon", "five thirty", "9 o'clock"),
+    *(
+        "4 pm",
+        "6 a.m.",
+        "11:20",
+        "8:15 am",
+        "21:45:00",
+        "6 40 pm",
+        "noon",
+        "five thirty",
+        "9 o'clock",
+    ),
     *("half past two", "quarter past 4", "quarter to nine", "quarter to 5 am", "10 in the evening"),
     *("2033-04-19", "19 April 2033", "April 19, 2033", "19th of April 2033", "19-Apr-33"),
 )

@@ -25,8 +25,10 @@ def test_an_exported_linker_has_no_free_text_and_still_finds_it(prepare):
 
 def test_an_exported_linker_loses_cells_and_keeps_synonyms(prepare):
     cells = [Entry(name, name, "name") for name in ("Inês O'Dowd", "St. Agnes", "R2-D2", "Mills")]
-    linker = prepare(CREWS).utterances.linker.with_entries([*cells, Entry("skipper", "Bo", "name")])
+    synonyms = [Entry("skipper", "Bo", "name"), Entry("Hush", "Zed Hush", "name")]
+    linker = prepare(CREWS).utterances.linker.with_entries([*cells, *synonyms])
     assert "'Inês O''Dowd'" in constants(linker, "where is inês o'dowd")
     exported = linker.exported(has_database=True)
     assert [n for n in ("Dowd", "Agnes", "R2", "Mill") if n in exported.to_json()] == []
     assert "'Bo'" in constants(exported, "where is skipper")
+    assert "'Zed Hush'" in constants(exported, "where is Hush")

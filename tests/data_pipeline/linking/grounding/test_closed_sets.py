@@ -53,6 +53,7 @@ def test_a_date_or_an_amount_is_never_a_constant_however_often_it_recurs(objecto
     [
         ["AC-1041", "AC-7720", "AC-3308"],
         ["AC-1041"],
+        ["AC-41", "AC-42"],
         ["AC-1041"] * 9 + ["AC-7720"],
         [4711, 5822],
         ["ann@example.org", "ben@example.org"],
@@ -82,3 +83,33 @@ def test_an_identifier_that_a_word_stands_for_is_a_member(objector, caplog):
     assert "closed set" not in caplog.text
     assert objections("pay Bo from savings", "pay(to='Bo', source='AC-1041')") == ""
     assert "of source" in objections("pay Bo", "pay(to='Bo', source='AC-1041')")
+
+
+def test_a_round_number_that_never_varies_is_a_default(objector):
+    rows = [(f"find {who}", f"find(who='{who}', limit=100)") for who in NAMES]
+    assert objector(rows)(*rows[0]) == ""
+
+
+def test_true_or_false_needs_a_word_too(objector):
+    verbs = {"lock": True, "bolt": True, "unlock": False, "open": False}
+    pairs = itertools.product(verbs.items(), ("gate", "shed"))
+    objections = objector([(f"{v} the {x}", f"door(name='{x}', shut={s})") for (v, s), x in pairs])
+    assert objections("open the barn", "door(name='barn', shut=False)") == ""
+    assert "False of shut" in objections("close the barn", "door(name='barn', shut=False)")
+    assert "True of shut" in objections("unlock the barn", "door(name='barn', shut=True)")
+
+
+def test_a_value_whose_only_word_is_shared_with_its_negation_is_learned(objector):
+    paid = "SELECT id FROM bill WHERE paid = {}".format
+    rows = [("paid bills", paid(1)), ("bills not paid", paid(0)), ("unpaid bills", paid(0))]
+    objections = objector([*rows, ("show unpaid bills", paid(0)), ("bills", "SELECT id FROM bill")])
+    assert [objections(*row) for row in rows] == ["", "", ""]
+    assert '"not"' in objections("bills not paid", paid(1))
+    assert '"unpaid"' in objections("unpaid bills", "SELECT id FROM bill")
+
+
+def test_a_number_is_not_said_by_its_negative(objector):
+    objections = objector([(f"heat to {n}", f"heat(degrees={n})") for n in (4, 12, -3)])
+    assert objections("heat to -5", "heat(degrees=-5)") == ""
+    assert objections("heat to -5", "heat(degrees=5)")
+    assert objections("heat to 5", "heat(degrees=-5)")

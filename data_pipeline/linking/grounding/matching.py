@@ -18,11 +18,12 @@ from data_pipeline.linking.values import Reader, clock
 from data_pipeline.linking.words import Words
 
 _ATOM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+_NEGATIVE = re.compile(r"-\d")
 _SCALED = re.compile(r".*\d(?:k|m|bn?)", re.IGNORECASE)
 
 
 @dataclasses.dataclass(frozen=True)
-class Account:
+class Matching:
     """How one meaning accounts for one question.
 
     Attributes:
@@ -57,7 +58,7 @@ class Account:
             leaf: [
                 *read.get(leaf.token, ()),
                 *read.get(leaf.phrase, ()),
-                *_spelled(leaf, said, scaled),
+                *(s for s in _spelled(leaf, said, scaled) if _has_its_sign(leaf, words[s[0]])),
             ]
             for leaf in leaves
             if leaf.role is Role.ENTITY and atoms(leaf.phrase)
@@ -70,6 +71,22 @@ class Account:
     def unsaid(self) -> list[Leaf]:
         """The values that no words of the question give."""
         return [leaf for leaf, spans in self.places.items() if not spans]
+
+    @functools.cached_property
+    def constants(self) -> list[Leaf]:
+        """The values that the parser chose: those that are `unsaid`, and each true or false."""
+        truths, key = [], ""
+        for leaf in self.leaves:
+            if leaf.role is not Role.ENTITY and leaf.token.lower() in ("true", "false"):
+                truths.append(Leaf(leaf.token, Role.ENTITY, implies=key))
+            elif leaf.role is Role.SYMBOL:
+                key = leaf.token
+        return [*self.unsaid, *truths]
+
+    @property
+    def values(self) -> list[Leaf]:
+        """Those that the question says, and the `constants`."""
+        return list(dict.fromkeys([*self.places, *self.constants]))
 
     @functools.cached_property
     def in_values(self) -> set[int]:
@@ -125,6 +142,11 @@ def _quantities(words: Words, reader: Reader) -> Iterator[tuple[Extent, str]]:
     for span, forms in reader.find(words):
         yield from ((span, value) for value in set(forms.values()))
     yield from ((m.span, m.value) for m in rules.plain_values(words) if m.rule in clock.FORMS)
+
+
+def _has_its_sign(leaf: Leaf, first_word: str) -> bool:
+    """Atoms have no signs, and "-5" does not say 5."""
+    return bool(_NEGATIVE.match(leaf.phrase)) == bool(_NEGATIVE.match(first_word))
 
 
 def _spelled(
