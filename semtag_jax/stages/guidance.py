@@ -37,7 +37,7 @@ def guided(
         grammar=parser.backend.family.grammar(train, parser.preprocessor),
         schema=schema,
         count_model=CountModel.learn(train) if settings.count_model else None,
-        calibration=Calibration(Wording.learn(train)) if settings.calibrate else None,
+        calibration=_calibration(parser, train) if settings.calibrate else None,
     )
     if not dev or not (settings.rerank or settings.calibrate):
         return parser, {}
@@ -56,6 +56,11 @@ def guided(
         ]
         parser = _with(parser, calibration=calibration.fitted(judged))
     return parser, dict(zip(dev, map(parser.chosen, found), strict=True))
+
+
+def _calibration(parser: Parser, train: Sequence[Instance]) -> Calibration:
+    """A resumed run that has no checks of values keeps the confidences that it had."""
+    return Calibration(Wording.learn(train), skips_values=bool(parser.preprocessor.grounds))
 
 
 def _with(parser: Parser, **parts: Any) -> Parser:

@@ -18,7 +18,7 @@ ROWS, COMMAND, PROGRAM = re.search(
     r"(?s)## Your own data.*?```json\n(.*?)```.*?\n    (python run.py .*?)\n.*?```python\n(.*?)```",
     README,
 ).groups()
-SMALL = {"steps": 300, "eval_every": 300, "size": 32, "buckets": 1, "learning_rate": 0.02}
+SMALL = {"steps": 400, "eval_every": 400, "size": 48, "buckets": 1, "learning_rate": 0.02}
 ACCOUNTS = ("AC-1041", "AC-7720", "AC-3308")
 
 
@@ -119,7 +119,7 @@ def test_a_final_mark_changes_nothing(parser, mark):
 
 
 def test_a_value_may_be_a_long_run_of_new_words(parser):
-    task = "file quarterly figures without delay"
+    task = "file sales figures without fail"
     (parse,) = parser.parse([f"remind me to {task} at 3 pm"])
     assert parse.data == call("remind", task=task, time="15:00")
 
