@@ -16,9 +16,9 @@ sys.path.insert(0, str(ROOT))
 from data_pipeline.corpora.dataset import Dataset
 from semtag_jax import Parser, runtime
 from semtag_jax.evaluation import scoring
-from semtag_jax.run_folder import RunFolder
 from semtag_jax.runs import jobs
-from semtag_jax.stages import guidance
+from semtag_jax.runs import ranker_fitting as guidance
+from semtag_jax.runs.folder import RunFolder
 
 SIDE = "test_fold"
 # What turns each part off. The first kind needs another run, and the second only another search.

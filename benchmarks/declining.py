@@ -18,7 +18,7 @@ from data_pipeline import DataSettings
 from data_pipeline.corpora import CORPORA
 from semtag_jax import Parser, runtime
 from semtag_jax.evaluation.statistics import calibration_error
-from semtag_jax.run_folder import RECORD, RunFolder
+from semtag_jax.runs.folder import RECORD, RunFolder
 
 TOPICS = {
     "atis": "atis_sql",

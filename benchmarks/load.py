@@ -22,7 +22,7 @@ sys.path.insert(0, str(ROOT))
 
 from benchmarks import recording
 from semtag_jax import Parse, Parser, runtime
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs.folder import RunFolder
 
 HOST = "127.0.0.1"
 MOST_QUESTIONS = 1000

@@ -15,7 +15,7 @@ import transformers
 
 from benchmarks import recording
 from data_pipeline.corpora import demo
-from semtag_jax.families.pretrained.encoder import Pretrained, locate
+from semtag_jax.encoders.encoder import Pretrained, locate
 
 MODELS = ("FacebookAI/roberta-base", "google-bert/bert-base-uncased")
 TOLERANCE = 1e-4

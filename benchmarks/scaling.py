@@ -23,7 +23,7 @@ import numpy as np
 from benchmarks import recording
 from semtag_jax import config, runtime
 from semtag_jax.runs import records
-from semtag_jax.stages.start import Request, begin
+from semtag_jax.runs.start import Request, begin
 from semtag_jax.training import devices, dispatch, loaders, update
 
 UPDATES, ROUNDS = 50, 21

@@ -14,7 +14,7 @@ ROOT = pathlib.Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
 from benchmarks import recording
-from semtag_jax.run_folder import RECORD, RunFolder
+from semtag_jax.runs.folder import RECORD, RunFolder
 
 
 def run(root: pathlib.Path, workdir: pathlib.Path) -> dict[str, Any]:

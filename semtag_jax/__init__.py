@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from data_pipeline import InputError
     from data_pipeline.files import Table
-    from semtag_jax.parsing import Parse, Parser
+    from semtag_jax.prediction import Parse, Parser
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "Parse", "Parser", "Table"]
 
 _MODULES = {
     "InputError": "data_pipeline.errors",
-    "Parse": "semtag_jax.parsing.parse",
-    "Parser": "semtag_jax.parsing.parser",
+    "Parse": "semtag_jax.prediction.parse",
+    "Parser": "semtag_jax.prediction.parser",
     "Table": "data_pipeline.files.table",
 }
 

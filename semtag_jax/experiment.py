@@ -9,8 +9,8 @@ from ml_collections import ConfigDict
 from data_pipeline.files import paths
 from semtag_jax.config import freeze
 from semtag_jax.evaluation.scoring import Metrics
-from semtag_jax.stages.run import Run
-from semtag_jax.stages.start import Request, begin, refit
+from semtag_jax.runs.stages import Run
+from semtag_jax.runs.start import Request, begin, refit
 from semtag_jax.training import Task, loop
 
 

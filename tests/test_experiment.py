@@ -8,7 +8,8 @@ import pytest
 
 from data_pipeline.errors import InputError
 from semtag_jax import Parser, config, experiment
-from semtag_jax.run_folder import RunFolder, resuming
+from semtag_jax.runs import resuming
+from semtag_jax.runs.folder import RunFolder
 
 
 def run(workdir, presets="", overwrite=False, **keys):

@@ -11,7 +11,7 @@ from data_pipeline.corpora import CORPORA
 from data_pipeline.errors import InputError
 from data_pipeline.formalisms import FORMALISMS, detect
 from semtag_jax.families import FAMILIES
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs.folder import RunFolder
 
 PAGE = (pathlib.Path(__file__).parents[1] / "docs/extending.md").read_text("utf-8")
 EXAMPLE = re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1]

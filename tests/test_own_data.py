@@ -9,7 +9,7 @@ import shlex
 from fastapi.testclient import TestClient
 
 from semtag_jax import serving
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs.folder import RunFolder
 from semtag_jax.serving.app import make_app
 
 ROOT = pathlib.Path(__file__).parents[1]

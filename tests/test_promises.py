@@ -16,9 +16,9 @@ import numpy as np
 import pytest
 
 from semtag_jax import InputError, Parser
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs import start
+from semtag_jax.runs.folder import RunFolder
 from semtag_jax.runs.jobs import Job
-from semtag_jax.stages import start
 
 ARCHIVES = {
     f"{path.parent.name}/{path.name.partition('.')[0]}": path

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from data_pipeline.augment.phrases import Phrase
 from data_pipeline.augment.subtrees import Surroundings
-from data_pipeline.linking import Marker
+from data_pipeline.entities import Marker
 
 
 class Roles:

@@ -9,7 +9,7 @@ import numpy as np
 
 from data_pipeline.batches.buckets import Arrays
 from data_pipeline.batches.vocabulary import END, Vocabulary
-from data_pipeline.linking.cells import Cells
+from data_pipeline.entities.cells import Cells
 
 # One symbol for each word, or None for null.
 Tags = tuple[str | None, ...]

@@ -9,14 +9,14 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from data_pipeline import DataSettings, InputError, text
 from data_pipeline.batches.encoding import Instance
+from data_pipeline.entities import Linker, Preprocessed, Raw, Reading, markers
+from data_pipeline.entities.lexicon import Columns
 from data_pipeline.files import Example, Table
 from data_pipeline.formalisms import Codec, Formalism, Leaf, Tree, codecs, detection, naming, tree
-from data_pipeline.linking import Linker, Preprocessed, Raw, Reading, markers
-from data_pipeline.linking.grounding import UNKNOWN_VALUE, Grounds, Matching, Support
-from data_pipeline.linking.grounding.matching import argument
-from data_pipeline.linking.lexicon import Columns
-from data_pipeline.linking.values import Reader
+from data_pipeline.grounding import UNKNOWN_VALUE, Grounds, Matching, Support
+from data_pipeline.grounding.matching import argument
 from data_pipeline.sampling import evenly_spaced
+from data_pipeline.values import Reader
 
 _MOST_PAIRS_FOR_GROUNDS = 20_000
 

@@ -6,12 +6,12 @@ from collections.abc import Collection, Mapping, Sequence, Sized
 
 from data_pipeline import MeaningError
 from data_pipeline.batches import Instance, Preprocessor
+from data_pipeline.entities import Preprocessed
+from data_pipeline.entities.markers import Marker
 from data_pipeline.execution import Executor, Schema
 from data_pipeline.files import Example, Splits
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.table_sql import Query
-from data_pipeline.linking import Preprocessed
-from data_pipeline.linking.markers import Marker
 
 # Real corpora have slips, so a guess may fail on this share of the pairs, and on any one pair.
 _TOLERATED = 0.05

@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from data_pipeline import DataSettings, InputError
+from data_pipeline.entities import Entry, Linker
 from data_pipeline.files import Source, Splits, fetch
 from data_pipeline.formalisms import Formalism
-from data_pipeline.linking import Entry, Linker
 
 
 class Contents(NamedTuple):

@@ -7,14 +7,14 @@ import pathlib
 import re
 from collections.abc import Iterable
 
-from data_pipeline import DataSettings, InputError, corpora, linking
+from data_pipeline import DataSettings, InputError, corpora, entities
 from data_pipeline.batches import Preprocessor
+from data_pipeline.entities.lexicon import Columns
+from data_pipeline.example import Example, Splits, tables_of
 from data_pipeline.execution import Executor, SqliteExecutor, TableExecutor, geoquery
 from data_pipeline.files import downloads, paths
-from data_pipeline.files.example import Example, Splits, tables_of
 from data_pipeline.formalisms import Formalism, Role, Sql, TableSql, tree
 from data_pipeline.formalisms.sql.keywords import KEYWORDS
-from data_pipeline.linking.lexicon import Columns
 
 _WORD = re.compile(r"\w")
 
@@ -56,14 +56,14 @@ def _name(identifier: str) -> str:
     return identifier.strip('"`[]').casefold()
 
 
-def entries(settings: DataSettings, columns: Columns | None = None) -> list[linking.Entry]:
+def entries(settings: DataSettings, columns: Columns | None = None) -> list[entities.Entry]:
     """Returns the names in the lexicons, the fact base, and the database or some of its columns."""
-    found = linking.read_lexicon(settings.lexicon) if settings.lexicon else []
+    found = entities.read_lexicon(settings.lexicon) if settings.lexicon else []
     corpus = corpora.find(settings.corpus)
     if settings.corpus_lexicon:
         found += corpus.lexicon()
     if path := _file(settings, "database"):
-        found += linking.read_database(path, columns)
+        found += entities.read_database(path, columns)
     # A corpus with a lexicon has its names there, for `data.corpus_lexicon` to give or withhold.
     if (settings.facts or corpus.lexicon is list) and (path := _file(settings, "facts")):
         found += geoquery.entries(path)
@@ -78,7 +78,7 @@ def with_current_names(preprocessor: Preprocessor, settings: DataSettings) -> Pr
     try:
         if settings.database:
             path = _existing(settings.database, "database")
-            names = linking.read_database(path, preprocessor.name_columns)
+            names = entities.read_database(path, preprocessor.name_columns)
         else:
             names = geoquery.entries(_existing(settings.facts, "facts"))
     except InputError as error:

@@ -10,15 +10,15 @@ import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Self
 
-from data_pipeline import DataSettings, InputError, corpora, linking, text
+from data_pipeline import DataSettings, InputError, corpora, entities, text
 from data_pipeline.batches import Preprocessor, tfdata
 from data_pipeline.corpora import checks, databases, own_data
 from data_pipeline.corpora.audit import audit
 from data_pipeline.corpora.corpus import Contents, Corpus, Pinned
 from data_pipeline.corpora.splits import hold_out_fold, hold_out_longest
+from data_pipeline.entities import Preprocessed, Raw, markers
 from data_pipeline.files import Example, Splits
 from data_pipeline.formalisms import Formalism
-from data_pipeline.linking import Preprocessed, Raw, markers
 
 _PAIRS_FOR_LINKING = 20_000
 _ENOUGH_SIGHTINGS = 10
@@ -44,7 +44,7 @@ class Dataset:
     splits: Splits
     formalism: Formalism
     skipped: Mapping[str, int]
-    entries: Sequence[linking.Entry]
+    entries: Sequence[entities.Entry]
     set_aside: Sequence[str] = ()
     synonyms: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
@@ -111,7 +111,7 @@ class Dataset:
         elif settings.link_entities and kind.links:
             columns = databases.filtered_columns(train, self.formalism)
             entries = self.entries if columns is None else databases.entries(settings, columns)
-            entries = [*entries, *itertools.starmap(linking.Entry, self.synonyms.items())]
+            entries = [*entries, *itertools.starmap(entities.Entry, self.synonyms.items())]
             utterances = self._checked(Raw(utterances.normalizer, self._linker(entries)), entries)
         utterances = dataclasses.replace(utterances, synonyms=self.synonyms)
         preprocessor = kind.learn(train, self.formalism, utterances, settings)
@@ -134,7 +134,7 @@ class Dataset:
             return preprocessor
         return preprocessor.with_linker(linker)
 
-    def _checked(self, utterances: Raw, entries: Sequence[linking.Entry]) -> Raw:
+    def _checked(self, utterances: Raw, entries: Sequence[entities.Entry]) -> Raw:
         """Unlinks one harmful kind at a time."""
         train = self.splits["train"]
         if not utterances.prefixes or any(example.entities for example in train):
@@ -148,17 +148,17 @@ class Dataset:
         return self._checked(Raw(utterances.normalizer, linker), entries)
 
     def _linker(
-        self, entries: Sequence[linking.Entry], kinds: Collection[str] | None = None
-    ) -> linking.Linker:
+        self, entries: Sequence[entities.Entry], kinds: Collection[str] | None = None
+    ) -> entities.Linker:
         train, formalism = _telling(self.splits["train"], self.formalism), self.formalism
         if any(example.entities for example in train):
-            return linking.learn_marker_linker(train, formalism, entries)
+            return entities.learn_marker_linker(train, formalism, entries)
         meanings = (formalism.canonical(formalism.parse(pair.meaning)) for pair in train)
-        words = (linking.Words(text.tokenize(pair.utterance), pair.utterance) for pair in train)
+        words = (entities.Words(text.tokenize(pair.utterance), pair.utterance) for pair in train)
         pairs = list(zip(words, meanings, strict=True))
         # A shipped corpus has closed sets of names, and its published scores are without spans.
         spans = not self.settings.corpus
-        return linking.learn_linker(pairs, formalism, entries, kinds=kinds, spans=spans)
+        return entities.learn_linker(pairs, formalism, entries, kinds=kinds, spans=spans)
 
 
 Loader = Callable[[DataSettings], Dataset]

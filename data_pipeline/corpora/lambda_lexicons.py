@@ -9,11 +9,11 @@ import re
 import time
 from collections.abc import Callable
 
+from data_pipeline.entities import Entry, Linker, learn_linker, read_lexicon
 from data_pipeline.files import Source, fetch, read_lines
 from data_pipeline.files.downloads import UNIMER
 from data_pipeline.formalisms import LambdaCalculus, Tree
 from data_pipeline.formalisms.tree import entities
-from data_pipeline.linking import Entry, Linker, learn_linker, read_lexicon
 from data_pipeline.text import tokenize
 
 _LAMBDA = LambdaCalculus()

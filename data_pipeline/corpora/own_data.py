@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from data_pipeline import DataSettings, formalisms
 from data_pipeline.corpora import splits
 from data_pipeline.corpora.corpus import Contents, Corpus
+from data_pipeline.entities import Raw, markers
 from data_pipeline.files import Example, Splits, folders, pairs_file
 from data_pipeline.formalisms import Formalism, tree
-from data_pipeline.linking import Raw, markers
 
 logger = logging.getLogger(__name__)
 

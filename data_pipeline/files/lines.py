@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from data_pipeline import InputError
-from data_pipeline.files.example import Example, pair
+from data_pipeline.example import Example, pair
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.records import Records
 from data_pipeline.files.rows import FileContents, Row, line_rows, render_lines

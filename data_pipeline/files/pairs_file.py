@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
 from data_pipeline import InputError
+from data_pipeline.example import Example, Splits
 from data_pipeline.files import formats, paths, text2sql
-from data_pipeline.files.example import Example, Splits
 from data_pipeline.files.rows import Omission, Render, Row, by_side, values
 from data_pipeline.files.user_file import UserFile
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from data_pipeline import InputError
+from data_pipeline.example import Example, pair
 from data_pipeline.files import columns as column_names
-from data_pipeline.files.example import Example, pair
 from data_pipeline.files.rows import Render, Row
 
 Fields = dict[str, Any]

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from data_pipeline import InputError
-from data_pipeline.files.example import Example
+from data_pipeline.example import Example
 from data_pipeline.files.rows import SIDES, FileContents, Row, values
 from data_pipeline.files.user_file import UserFile
 from data_pipeline.formalisms.literals import fill_markers

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from data_pipeline import InputError
+from data_pipeline.example import Example
 from data_pipeline.files import columns, json_records
-from data_pipeline.files.example import Example
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.rows import FileContents, Row, values
 from data_pipeline.files.table import Table

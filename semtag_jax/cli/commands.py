@@ -13,13 +13,14 @@ from data_pipeline.corpora import audit, databases, own_data
 from data_pipeline.files import Example, pairs_file, paths
 from data_pipeline.files.table import read_table
 from data_pipeline.formalisms import tree
-from semtag_jax import run_folder, runtime
+from semtag_jax import runtime
 from semtag_jax.cli import predict
 from semtag_jax.config import Settings, loading, validation
 from semtag_jax.evaluation import predictions, printing, scoring
-from semtag_jax.parsing import Parser
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.prediction import Parser
 from semtag_jax.runs import export, jobs, sweep
+from semtag_jax.runs import folder as run_folder
+from semtag_jax.runs.folder import RunFolder
 from semtag_jax.runs.jobs import Job
 from semtag_jax.training import hosts
 

@@ -13,8 +13,8 @@ from data_pipeline.escaping import for_terminal, json_for_terminal
 from data_pipeline.files import read_lines
 from data_pipeline.files.table import Cell, read_table
 from semtag_jax.evaluation import printing
-from semtag_jax.parsing import Parse, Parser
-from semtag_jax.parsing.parse import reply
+from semtag_jax.prediction import Parse, Parser
+from semtag_jax.prediction.parse import reply
 
 _CHUNK = 512
 

@@ -13,7 +13,7 @@ from data_pipeline.files import Example
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.de_bruijn import de_bruijn_tokens
 from data_pipeline.formalisms.frames import Frame, Framed
-from semtag_jax.parsing import Parse, Parser
+from semtag_jax.prediction import Parse, Parser
 
 # One line of predictions/*.jsonl.
 Prediction = dict[str, Any]

@@ -8,10 +8,10 @@ from typing import Any
 
 from data_pipeline.execution.tables import official
 from data_pipeline.files import Example, Table, tables_of
-from semtag_jax import run_folder
 from semtag_jax.evaluation.measures import MEASURES, Measure, Prediction
 from semtag_jax.evaluation.scoring import Metrics
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs import folder as run_folder
+from semtag_jax.runs.folder import RunFolder
 
 # Each raises `KeyError` unless a line, or a side's metrics, has what every release has written.
 _LINE = operator.itemgetter(

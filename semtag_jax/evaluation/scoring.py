@@ -12,8 +12,8 @@ from data_pipeline.files import Example, tables_of
 from data_pipeline.formalisms import tree
 from semtag_jax.evaluation import statistics
 from semtag_jax.evaluation.measures import MEASURES, Case, Prediction, tag_set
-from semtag_jax.parsing import Parser
-from semtag_jax.parsing.parse import Verdict
+from semtag_jax.prediction import Parser
+from semtag_jax.prediction.parse import Verdict
 
 Metrics = dict[str, Any]
 

@@ -6,11 +6,11 @@ from data_pipeline import InputError
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.registry import Registry
 from semtag_jax.config import Settings
-from semtag_jax.families.attach import AttachFamily
-from semtag_jax.families.coarse2fine import Coarse2FineFamily
+from semtag_jax.families.attach.family import AttachFamily
+from semtag_jax.families.coarse2fine.family import Coarse2FineFamily
 from semtag_jax.families.family import Attachment, Family, Guess, Lessons
-from semtag_jax.families.seq2seq import Seq2SeqFamily
-from semtag_jax.families.spans import SpanFamily
+from semtag_jax.families.seq2seq.family import Seq2SeqFamily
+from semtag_jax.families.spans.family import SpanFamily
 
 FAMILIES: Registry[type[Family]] = Registry(
     "family", [Seq2SeqFamily, Coarse2FineFamily, SpanFamily, AttachFamily]

@@ -13,10 +13,10 @@ from jaxtyping import PyTree
 
 from data_pipeline.batches import Instance
 from semtag_jax.config import DecodeSettings, Settings
-from semtag_jax.decoding import constraints
 from semtag_jax.families import FAMILIES, tagging
 from semtag_jax.families.family import Family, Guess, Searcher
-from semtag_jax.run_folder import VOCABULARIES, DamagedError, RunFolder
+from semtag_jax.families.seq2seq import constraints
+from semtag_jax.runs.folder import VOCABULARIES, DamagedError, RunFolder
 
 
 class Findings(NamedTuple):

@@ -24,11 +24,11 @@ from data_pipeline.batches import (
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.text import Span
 from semtag_jax.config import DecodeSettings, Settings, presets
-from semtag_jax.decoding.constraints import Automaton
-from semtag_jax.decoding.grammar import Grammar
-from semtag_jax.decoding.inference import WIDTHS
-from semtag_jax.models import Tagger
-from semtag_jax.run_folder import VOCABULARIES, RunFolder
+from semtag_jax.families.seq2seq.constraints import Automaton
+from semtag_jax.families.seq2seq.grammar import Grammar
+from semtag_jax.layers.inference import WIDTHS
+from semtag_jax.layers.tagger import Tagger
+from semtag_jax.runs.folder import VOCABULARIES, RunFolder
 from semtag_jax.training import Task, update
 
 # The keys that only a Transformer reads, and those that only the seq2seq family does.

@@ -15,10 +15,9 @@ from jaxtyping import Array, Float, PyTree
 from data_pipeline.augment.recombination import SEPARATOR
 from data_pipeline.batches import PAD, Arrays, Instance, stack
 from semtag_jax.config import DecodeSettings
-from semtag_jax.decoding import inference
-from semtag_jax.decoding.constraints import Automaton
-from semtag_jax.families import word_dropout
 from semtag_jax.families.family import Family, Guess, Lessons, Searcher
+from semtag_jax.families.seq2seq.constraints import Automaton
+from semtag_jax.layers import inference, word_dropout
 from semtag_jax.training import Task
 
 

@@ -10,9 +10,8 @@ from jaxtyping import Array, PyTree
 
 from data_pipeline.batches import PAD, Instance
 from semtag_jax import em
-from semtag_jax.decoding import inference
-from semtag_jax.families import word_dropout
 from semtag_jax.families.family import Family
+from semtag_jax.layers import inference, word_dropout
 from semtag_jax.training import Task
 
 

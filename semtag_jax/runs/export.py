@@ -9,10 +9,10 @@ from etils import epath
 
 from data_pipeline import InputError
 from data_pipeline.files import paths
-from semtag_jax import run_folder
 from semtag_jax.config import Settings
 from semtag_jax.families.backend import Backend
-from semtag_jax.run_folder import CONFIG, PREPROCESSOR, VOCABULARIES, RunFolder
+from semtag_jax.runs import folder as run_folder
+from semtag_jax.runs.folder import CONFIG, PREPROCESSOR, VOCABULARIES, RunFolder
 
 _FIELDS = {"word": "words", "tag": "tags", "predicate": "tokens", "column": "columns"}
 _PATH_KEYS = (

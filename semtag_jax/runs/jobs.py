@@ -9,10 +9,11 @@ from typing import Any
 
 from data_pipeline.corpora.dataset import Dataset, Loader
 from data_pipeline.files import paths
-from semtag_jax import config, run_folder
+from semtag_jax import config
 from semtag_jax.config import Settings, validate
-from semtag_jax.run_folder import RunFolder, resuming
-from semtag_jax.runs import records
+from semtag_jax.runs import folder as run_folder
+from semtag_jax.runs import records, resuming
+from semtag_jax.runs.folder import RunFolder
 from semtag_jax.training import hosts
 
 Record = dict[str, Any]

@@ -15,10 +15,11 @@ from data_pipeline import InputError
 from data_pipeline.corpora.dataset import Dataset, Loader
 from data_pipeline.escaping import for_markdown, for_tex
 from data_pipeline.files import paths
-from semtag_jax import config, run_folder
+from semtag_jax import config
 from semtag_jax.evaluation.measures import MEASURES
-from semtag_jax.run_folder import RunFolder, migrations, resuming
-from semtag_jax.runs import jobs
+from semtag_jax.runs import folder as run_folder
+from semtag_jax.runs import jobs, migrations, resuming
+from semtag_jax.runs.folder import RunFolder
 from semtag_jax.runs.jobs import Job, Record
 
 logger = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ import uvicorn
 
 from data_pipeline import InputError
 from data_pipeline.files import Table
-from semtag_jax.parsing import Parser
+from semtag_jax.prediction import Parser
 from semtag_jax.serving import limits
 from semtag_jax.serving.app import make_app
 

@@ -6,7 +6,7 @@ import logging
 
 from data_pipeline.execution import Executor
 from data_pipeline.files import Table
-from semtag_jax.parsing import Parse
+from semtag_jax.prediction import Parse
 
 logger = logging.getLogger(__name__)
 

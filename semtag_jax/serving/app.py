@@ -15,8 +15,8 @@ import semtag_jax
 from data_pipeline import InputError
 from data_pipeline.files import Table
 from data_pipeline.files.table import Cell
-from semtag_jax.parsing import Parse, Parser
-from semtag_jax.parsing.parse import reply
+from semtag_jax.prediction import Parse, Parser
+from semtag_jax.prediction.parse import reply
 from semtag_jax.serving import cancelling, limits, page
 from semtag_jax.serving.answering import Answerer
 from semtag_jax.serving.batching import Batcher

@@ -7,7 +7,7 @@ import dataclasses
 from collections.abc import Sequence
 
 from data_pipeline.files import Table
-from semtag_jax.parsing import Parse, Parser
+from semtag_jax.prediction import Parse, Parser
 
 # A question of more characters than this may take far longer than a batch of short ones.
 LONG_QUESTION = 200

@@ -16,7 +16,7 @@ from tensorboardX.proto.event_pb2 import Event
 
 from data_pipeline import InputError
 from semtag_jax.config import Settings
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs.folder import RunFolder
 from semtag_jax.training import hosts, update
 from semtag_jax.training.checkpoints import Checkpoints
 from semtag_jax.training.task import Task

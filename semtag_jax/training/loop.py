@@ -11,7 +11,7 @@ import numpy as np
 from jaxtyping import PyTree
 
 from semtag_jax.config import Settings
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs.folder import RunFolder
 from semtag_jax.training import devices, dispatch, hosts, preemption
 from semtag_jax.training.journal import Journal
 from semtag_jax.training.loaders import Feed

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from data_pipeline.corpora import demo
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs.folder import RunFolder
 
 
 def write_pairs(path, count=60, extra=""):

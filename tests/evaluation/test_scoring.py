@@ -5,12 +5,12 @@ import pytest
 from data_pipeline.batches.encoding import Vocabularies
 from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.corpora.audit import Seen
-from data_pipeline.files.example import Example
+from data_pipeline.example import Example
 from data_pipeline.formalisms import Calls, LambdaCalculus
 from semtag_jax import Parse
 from semtag_jax.config.settings import Settings
 from semtag_jax.evaluation import printing, scoring
-from semtag_jax.parsing.parse import Verdict
+from semtag_jax.prediction.parse import Verdict
 
 GOLD = "( count $0 ( and ( ferry $0 ) ( slow $0 ) ) )"
 

@@ -4,7 +4,7 @@ import pytest
 
 from data_pipeline.batches.encoding import Instance, Vocabularies
 from semtag_jax.families import Lessons, tagging
-from semtag_jax.families.seq2seq import Seq2SeqFamily
+from semtag_jax.families.seq2seq.family import Seq2SeqFamily
 from tests.settings import completed
 
 TRAIN = [

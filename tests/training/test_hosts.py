@@ -7,7 +7,7 @@ import jax
 import pytest
 
 from data_pipeline.errors import InputError
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs.folder import RunFolder
 from semtag_jax.training import hosts
 from tests.training import toy
 

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from tensorboardX import record_writer
 
 from data_pipeline.errors import InputError
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs.folder import RunFolder
 from semtag_jax.training import journal, loop
 from tests.training.toy import run, signalling, train
 

@@ -14,7 +14,8 @@ from tests.training import toy
 TWO_UPDATES = """
 import dataclasses, sys, jax, jax.flatten_util, numpy, optax
 from data_pipeline.batches.encoding import Instance, Vocabularies
-from semtag_jax.families import Lessons, seq2seq
+from semtag_jax.families import Lessons
+from semtag_jax.families.seq2seq import family as seq2seq
 from semtag_jax.training import devices, dispatch, loaders, update
 from tests.settings import frozen
 

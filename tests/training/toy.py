@@ -7,7 +7,7 @@ import sys
 import jax
 import numpy as np
 
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs.folder import RunFolder
 from semtag_jax.training import hosts, loop, update
 from semtag_jax.training.task import Task
 from tests.settings import frozen

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from data_pipeline import InputError, MeaningError
+from data_pipeline.entities import Entry
 from data_pipeline.execution.geoquery.terms import LIST, Term, read_term
 from data_pipeline.files import paths, read_lines
-from data_pipeline.linking import Entry
 
 Fact = tuple[Any, ...]
 # The facts of each (predicate, arity).

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from data_pipeline import InputError
-from data_pipeline.files.example import Example, pair
+from data_pipeline.example import Example, pair
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.rasa import annotations, blocks
 from data_pipeline.files.rasa.blocks import Line

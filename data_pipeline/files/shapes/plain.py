@@ -4,8 +4,8 @@ import logging
 from collections.abc import Sequence
 
 from data_pipeline import InputError
+from data_pipeline.example import Example
 from data_pipeline.files import columns
-from data_pipeline.files.example import Example
 from data_pipeline.files.records import Records, example, text
 from data_pipeline.files.rows import Row
 from data_pipeline.files.shapes import calls

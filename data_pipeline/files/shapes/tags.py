@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from data_pipeline import InputError
+from data_pipeline.example import Example
 from data_pipeline.files import columns
-from data_pipeline.files.example import Example
 from data_pipeline.files.records import Records, example
 from data_pipeline.files.rows import Row
 from data_pipeline.files.shapes import intents, slots

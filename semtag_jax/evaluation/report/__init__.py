@@ -9,7 +9,6 @@ from etils import epath
 from data_pipeline.batches import Instance
 from data_pipeline.corpora import demo
 from data_pipeline.files import paths
-from semtag_jax import run_folder
 from semtag_jax.evaluation.predictions import held_out
 from semtag_jax.evaluation.report import (
     comparison,
@@ -21,8 +20,9 @@ from semtag_jax.evaluation.report import (
     scores,
 )
 from semtag_jax.families.backend import fitting
-from semtag_jax.parsing import Parser
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.prediction import Parser
+from semtag_jax.runs import folder as run_folder
+from semtag_jax.runs.folder import RunFolder
 
 _PAGES = jinja2.Environment(
     loader=jinja2.PackageLoader(__name__),

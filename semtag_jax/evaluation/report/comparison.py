@@ -7,7 +7,7 @@ from data_pipeline import InputError
 from semtag_jax.evaluation import statistics
 from semtag_jax.evaluation.measures import Prediction
 from semtag_jax.evaluation.predictions import Side, held_out
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs.folder import RunFolder
 
 
 @dataclasses.dataclass(frozen=True)

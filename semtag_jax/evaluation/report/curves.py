@@ -8,7 +8,7 @@ import matplotlib
 from matplotlib import ticker
 from matplotlib.figure import Figure
 
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs.folder import RunFolder
 
 _DEV_SCORES = collections.defaultdict(lambda: "dev exact match, %", tagger="dev symbol F1, %")
 _MAX_POINTS = 500

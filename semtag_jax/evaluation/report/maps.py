@@ -9,7 +9,7 @@ from flax.traverse_util import flatten_dict
 
 from data_pipeline.batches import Instance, stack
 from semtag_jax.families import tagging
-from semtag_jax.parsing import Parser
+from semtag_jax.prediction import Parser
 
 _COUNT = 6
 _MAX_WORDS = 48

@@ -5,18 +5,18 @@ import sys
 
 import pytest
 
-from data_pipeline import linking, text
+from data_pipeline import entities, text
 from data_pipeline.augment.recombination import METHODS, SEPARATOR, recombine
 from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.corpora.geo_terms import GEO_PROLOG
+from data_pipeline.entities.utterances import Raw
+from data_pipeline.example import Example
 from data_pipeline.execution.geoquery import GeoQueryExecutor
 from data_pipeline.files.downloads import fetch
-from data_pipeline.files.example import Example
 from data_pipeline.formalisms import LambdaCalculus, Sql, Terms, Tokens
 from data_pipeline.formalisms.codec import chain
 from data_pipeline.formalisms.de_bruijn import learn_de_bruijn
 from data_pipeline.formalisms.spelled_names import SpelledNames
-from data_pipeline.linking.utterances import Raw
 
 PLAIN = Preprocessor(Terms(style="(_ _( _) _, ,_"), Raw(text.Normalizer(stem=False)))
 LAKES = ("lakes in peru", "answer(A,(lake(A),loc(A,B),const(B,countryid(peru))))")
@@ -143,7 +143,7 @@ def test_markers_are_numbered_from_left_to_right_across_parts():
     )
     pairs = [both, BORDER]
     parsed = [(question.split(), PLAIN.parse(meaning)) for question, meaning in pairs]
-    linker = linking.learn_linker(parsed, PLAIN.formalism, [])
+    linker = entities.learn_linker(parsed, PLAIN.formalism, [])
     linked = dataclasses.replace(PLAIN, utterances=Raw(PLAIN.utterances.normalizer, linker))
     assert not draw(pairs, ["entity"], linked)
     nested = sample(pairs, ["nesting"], linked)
@@ -173,7 +173,7 @@ def test_the_samples_are_the_same_in_another_process():
     script = f"""
 from data_pipeline.augment.recombination import *
 from data_pipeline.formalisms import Terms
-from data_pipeline.linking.utterances import Raw
+from data_pipeline.entities.utterances import Raw
 from data_pipeline.text import Normalizer
 examples = [Example(*pair) for pair in {pairs}]
 print(recombine(examples, Preprocessor(Terms(), Raw(Normalizer(stem=False))),

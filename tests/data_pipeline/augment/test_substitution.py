@@ -4,11 +4,11 @@ import pytest
 
 from data_pipeline.augment.substitution import substitute
 from data_pipeline.batches.preprocessing import Preprocessor
-from data_pipeline.files.example import Example
+from data_pipeline.entities.utterances import Preprocessed
+from data_pipeline.example import Example
 from data_pipeline.formalisms import Sql
 from data_pipeline.formalisms.lambda_calculus import LambdaCalculus
 from data_pipeline.formalisms.terms import Terms
-from data_pipeline.linking.utterances import Preprocessed
 
 
 def run(formalism, lines, count=200, seed=0):

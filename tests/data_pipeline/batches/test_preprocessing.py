@@ -2,15 +2,15 @@ import json
 
 import pytest
 
-from data_pipeline import linking, text
+from data_pipeline import entities, text
 from data_pipeline.batches.encoding import Vocabularies
 from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.batches.vocabulary import END, UNKNOWN
 from data_pipeline.corpora import demo
+from data_pipeline.entities.utterances import Preprocessed, Raw
 from data_pipeline.errors import InputError
-from data_pipeline.files.example import Example
+from data_pipeline.example import Example
 from data_pipeline.formalisms import LambdaCalculus
-from data_pipeline.linking.utterances import Preprocessed, Raw
 
 LAMBDA = LambdaCalculus(marker_pattern=r"(ci)\d")
 FERRY = Example(
@@ -22,7 +22,7 @@ FERRY = Example(
 @pytest.fixture(scope="module")
 def raw():
     pairs = [(text.tokenize(e.utterance), LAMBDA.parse(e.meaning)) for e in demo.generate(150)]
-    return Preprocessor(LAMBDA, Raw(linker=linking.learn_linker(pairs, LAMBDA)))
+    return Preprocessor(LAMBDA, Raw(linker=entities.learn_linker(pairs, LAMBDA)))
 
 
 def test_a_preprocessed_pair_is_left_alone_and_its_entities_are_linked():

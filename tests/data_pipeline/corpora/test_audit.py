@@ -1,7 +1,7 @@
 import dataclasses
 
 from data_pipeline.corpora.audit import Seen, audit
-from data_pipeline.files.example import Example
+from data_pipeline.example import Example
 from data_pipeline.formalisms.lambda_calculus import LambdaCalculus
 
 BOATS = Example("boats", "( lambda $0 e ( boat $0 ) )", template="boats")

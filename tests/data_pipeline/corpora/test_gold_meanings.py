@@ -6,10 +6,10 @@ import pytest
 
 from data_pipeline.corpora import CORPORA
 from data_pipeline.corpora.sql_corpora import GEO_DATABASE, GEO_SQL
+from data_pipeline.entities import markers
 from data_pipeline.execution.sqlite import SqliteExecutor
 from data_pipeline.files.downloads import fetch
 from data_pipeline.formalisms import detect, tree
-from data_pipeline.linking import markers
 
 QUERY_SPLITS = {
     "atis_lambda": [4114, 415, 843],

@@ -1,5 +1,5 @@
 from data_pipeline.corpora import lambda_lexicons
-from data_pipeline.linking import Entry
+from data_pipeline.entities import Entry
 from data_pipeline.text import tokenize
 
 

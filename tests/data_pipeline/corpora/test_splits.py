@@ -13,7 +13,7 @@ from data_pipeline.corpora.splits import (
     split_off_dev,
 )
 from data_pipeline.errors import InputError
-from data_pipeline.files.example import Example
+from data_pipeline.example import Example
 from data_pipeline.formalisms import Calls
 
 METHODS = ["question", "query", "length"]

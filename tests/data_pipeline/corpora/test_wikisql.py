@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from data_pipeline.batches.tables.preprocessing import TablePreprocessor
 from data_pipeline.corpora.wikisql import WIKISQL, WIKISQL_FULL
 from data_pipeline.errors import InputError
+from semtag_jax.families.coarse2fine.preprocessing import TablePreprocessor
 
 TABLES = [
     {

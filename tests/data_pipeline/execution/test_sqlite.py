@@ -6,9 +6,9 @@ import threading
 import pytest
 
 from data_pipeline.errors import DatabaseError, InputError, MeaningError
+from data_pipeline.example import Example
 from data_pipeline.execution.sqlite import Schema, SqliteExecutor
 from data_pipeline.files import sqlite_file
-from data_pipeline.files.example import Example
 
 MOONS = [("io", "jupiter", 0.1), ("O'Neill", "jupiter", 0.2), ("host", "mars", 3.0)]
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT {} FROM n"

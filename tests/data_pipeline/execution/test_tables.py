@@ -1,8 +1,8 @@
 import pytest
 
 from data_pipeline.errors import MeaningError
+from data_pipeline.example import Example
 from data_pipeline.execution.tables import TableExecutor, answer, finds_rows, official
-from data_pipeline.files.example import Example
 from data_pipeline.files.table import Table
 
 TABLE = Table(

@@ -7,10 +7,10 @@ import tempfile
 
 import pytest
 
+from data_pipeline.entities import Entry, read_database
 from data_pipeline.errors import DatabaseError, DatabaseLockedError
 from data_pipeline.execution import SqliteExecutor
 from data_pipeline.files import sqlite_file
-from data_pipeline.linking import Entry, read_database
 
 NOBODY = 65534
 

@@ -1,7 +1,7 @@
 import pytest
 
 from data_pipeline.errors import InputError
-from data_pipeline.files.example import Example
+from data_pipeline.example import Example
 from data_pipeline.files.rows import by_side
 from data_pipeline.files.text2sql import EXCLUDED, read
 

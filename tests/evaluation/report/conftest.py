@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from semtag_jax.evaluation import scoring
-from semtag_jax.parsing.parser import Parser
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.prediction.parser import Parser
+from semtag_jax.runs.folder import RunFolder
 
 
 @pytest.fixture(scope="session")

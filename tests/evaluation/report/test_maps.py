@@ -5,7 +5,7 @@ import pytest
 
 from data_pipeline.batches.encoding import Instance
 from semtag_jax.evaluation.report import maps
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs.folder import RunFolder
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 
 from data_pipeline.errors import InputError
 from semtag_jax.evaluation import report
-from semtag_jax.families.seq2seq import Seq2SeqFamily
+from semtag_jax.families.seq2seq.family import Seq2SeqFamily
 from tests.settings import completed
 
 

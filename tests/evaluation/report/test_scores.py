@@ -1,7 +1,7 @@
 from semtag_jax.evaluation import scoring
 from semtag_jax.evaluation.predictions import Side, held_out
 from semtag_jax.evaluation.report import scores
-from semtag_jax.run_folder import RunFolder
+from semtag_jax.runs.folder import RunFolder
 
 
 def breakdown(records, skipped=0):

@@ -6,9 +6,9 @@ import random
 import pytest
 
 from data_pipeline.corpora.geo_terms import GEO_PROLOG
+from data_pipeline.example import Example
 from data_pipeline.execution.geoquery import GeoQueryExecutor, solver
 from data_pipeline.files.downloads import fetch
-from data_pipeline.files.example import Example
 
 ANSWERS = {
     "(next_to(A,B), const(B,stateid('new brent')))": {"avon", "cole"},

@@ -1,10 +1,10 @@
 import pytest
 
+from data_pipeline.entities import Entry
 from data_pipeline.errors import InputError
 from data_pipeline.execution.geoquery import entries
 from data_pipeline.execution.geoquery.facts import read_relations
 from data_pipeline.formalisms import Terms, tree
-from data_pipeline.linking import Entry
 
 
 @pytest.mark.parametrize(

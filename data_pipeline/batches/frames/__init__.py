@@ -1,1 +1,0 @@
-"""Calls and intents as spans of their utterances."""

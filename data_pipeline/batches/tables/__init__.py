@@ -1,1 +1,0 @@
-"""Questions over one table, as in WikiSQL."""

@@ -1,0 +1,161 @@
+"""Lays a meaning's values beside its question's words, to show what only one of them has."""
+
+import collections
+import dataclasses
+import functools
+import itertools
+import re
+import unicodedata
+from collections.abc import Container, Iterable, Iterator, Sequence
+from typing import Self
+
+from data_pipeline import phrases, text
+from data_pipeline.entities import rules
+from data_pipeline.entities.utterances import Raw
+from data_pipeline.formalisms import Leaf, Role, Tree, tree
+from data_pipeline.phrases import Extent
+from data_pipeline.values import Reader, clock
+from data_pipeline.words import Words
+
+_ATOM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+_NEGATIVE = re.compile(r"-\d")
+_SCALED = re.compile(r".*\d(?:k|m|bn?)", re.IGNORECASE)
+
+
+@dataclasses.dataclass(frozen=True)
+class Matching:
+    """How one meaning accounts for one question.
+
+    Attributes:
+        words: The question.
+        leaves: The meaning's tokens, without its variables.
+        quantities: The spans that are numbers, dates or times.
+        names: The spans that the lexicon has, and those in quotation marks.
+        places: The spans that say each of the meaning's values. There may be none.
+    """
+
+    words: Words
+    leaves: Sequence[Leaf]
+    quantities: Sequence[Extent]
+    names: Sequence[Extent]
+    places: dict[Leaf, list[Extent]]
+
+    @classmethod
+    def of(cls, utterance: str, meaning: Tree, reader: Reader, utterances: Raw) -> Self:
+        """The meaning has its constants, and no markers unless the utterance has them too."""
+        words = Words(text.tokenize(utterance), utterance)
+        quantities = list(_quantities(words, reader))
+        names = list(utterances.linker.names(words)) if utterances.linker else []
+        names += phrases.synonyms_in(words, utterances.synonyms)
+        read = collections.defaultdict(list)
+        for span, value in [*quantities, *names]:
+            read[value].append(span)
+        ends = {end for spans in read.values() for _, end in spans}
+        scaled = {end for end in ends if _SCALED.fullmatch(words[end - 1])}
+        said = [(atom, position) for position, word in enumerate(words) for atom in atoms(word)]
+        leaves = [leaf for leaf in tree.leaves(meaning) if leaf.role is not Role.VARIABLE]
+        places = {
+            leaf: [
+                *read.get(leaf.token, ()),
+                *read.get(leaf.phrase, ()),
+                *(s for s in _spelled(leaf, said, scaled) if _has_its_sign(leaf, words[s[0]])),
+            ]
+            for leaf in leaves
+            if leaf.role is Role.ENTITY and atoms(leaf.phrase)
+        }
+        quotes = [match.span for match in rules.quoted(words)]
+        spans = [span for span, _ in quantities], [span for span, _ in names] + quotes
+        return cls(words, leaves, *spans, places)
+
+    @property
+    def unsaid(self) -> list[Leaf]:
+        """The values that no words of the question give."""
+        return [leaf for leaf, spans in self.places.items() if not spans]
+
+    @functools.cached_property
+    def constants(self) -> list[Leaf]:
+        """The values that the parser chose: those that are `unsaid`, and each true or false."""
+        truths, key = [], ""
+        for leaf in self.leaves:
+            if leaf.role is not Role.ENTITY and leaf.token.lower() in ("true", "false"):
+                truths.append(Leaf(leaf.token, Role.ENTITY, implies=key))
+            elif leaf.role is Role.SYMBOL:
+                key = leaf.token
+        return [*self.unsaid, *truths]
+
+    @property
+    def values(self) -> list[Leaf]:
+        """Those that the question says, and the `constants`."""
+        return list(dict.fromkeys([*self.places, *self.constants]))
+
+    @functools.cached_property
+    def in_values(self) -> set[int]:
+        """The positions of the words that say one of the meaning's values."""
+        return positions(itertools.chain(*self.places.values()))
+
+    def unused(self, leaves: Iterable[Leaf]) -> set[int]:
+        """Returns the positions of the words that are in no value, and spell none of `leaves`."""
+        spelled = {atom for leaf in leaves if leaf not in self.places for atom in atoms(leaf.token)}
+        return {
+            position
+            for position, word in enumerate(self.words)
+            if position not in self.in_values and not spelled.issuperset(atoms(word))
+        }
+
+    def like_names(self) -> Iterator[Extent]:
+        """Yields the runs of words that have a digit, or a capital that starts no sentence."""
+
+        def letter(before: str, word: str) -> str:
+            is_name = word[0].isupper() and before not in ".?!" and word.partition("'")[0] != "I"
+            return "n" if is_name or re.search(r"\d", word) else " "
+
+        shape = "".join(map(letter, (".", *self.words), self.words))
+        return (run.span() for run in re.finditer("n+", shape))
+
+
+def argument(leaf: Leaf) -> str:
+    """Returns the name of what a value fills: a key, a column, or else its type."""
+    return leaf.implies or leaf.kind
+
+
+def positions(spans: Iterable[Extent]) -> set[int]:
+    return {position for span in spans for position in range(*span)}
+
+
+def longest(spans: Iterable[Extent]) -> list[Extent]:
+    """Returns, from left to right, the spans that lie in no other."""
+    kept: list[Extent] = []
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if not kept or end > kept[-1][1]:
+            kept.append((start, end))
+    return kept
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def atoms(phrase: str) -> tuple[str, ...]:
+    """Returns the runs of letters and the numbers, as the lexicon compares them."""
+    composed = unicodedata.normalize("NFC", phrase)
+    return tuple(map(phrases.word_key, _ATOM.findall(re.sub(r"['’]s\b", "", composed))))
+
+
+def _quantities(words: Words, reader: Reader) -> Iterator[tuple[Extent, str]]:
+    for span, forms in reader.find(words):
+        yield from ((span, value) for value in set(forms.values()))
+    yield from ((m.span, m.value) for m in rules.plain_values(words) if m.rule in clock.FORMS)
+
+
+def _has_its_sign(leaf: Leaf, first_word: str) -> bool:
+    """Atoms have no signs, and "-5" does not say 5."""
+    return bool(_NEGATIVE.match(leaf.phrase)) == bool(_NEGATIVE.match(first_word))
+
+
+def _spelled(
+    leaf: Leaf, said: Sequence[tuple[str, int]], scaled: Container[int]
+) -> Iterator[Extent]:
+    """The "5" of "5k" is not said. `scaled` has the positions just after such words."""
+    name, keys = atoms(leaf.phrase), tuple(atom for atom, _ in said)
+    for start in range(len(said)):
+        if keys[start : start + len(name)] == name:
+            end = said[start + len(name) - 1][1] + 1
+            if not (end in scaled and name[-1][0].isdigit()):
+                yield said[start][1], end

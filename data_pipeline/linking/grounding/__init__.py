@@ -1,5 +1,0 @@
-"""Checks that a meaning rests on its question's words, and leaves none out that matters."""
-
-from data_pipeline.linking.grounding.grounds import UNKNOWN_VALUE, Grounds
-from data_pipeline.linking.grounding.matching import Matching
-from data_pipeline.linking.grounding.support import Support

@@ -1,0 +1,209 @@
+"""Loads BERT or RoBERTa from Hugging Face's files, and runs its layers."""
+
+import dataclasses
+import functools
+import importlib.util
+import itertools
+import json
+import re
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, Self
+
+import jax
+import numpy as np
+from etils import epath
+from jaxtyping import Array, PyTree
+
+from data_pipeline import InputError
+from data_pipeline.batches import Arrays
+from data_pipeline.files import paths
+from semtag_jax.config import Settings
+from semtag_jax.encoders.layers import Layer
+from semtag_jax.layers import inference
+from semtag_jax.runs.folder import MODEL_FILES
+
+# Each part of a `Layer`, and Hugging Face's name for it.
+_PARTS = {
+    "query": "attention.self.query",
+    "key": "attention.self.key",
+    "value": "attention.self.value",
+    "output": "attention.output.dense",
+    "attention_norm": "attention.output.LayerNorm",
+    "expand": "intermediate.dense",
+    "contract": "output.dense",
+    "output_norm": "output.LayerNorm",
+}
+_MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
+# A layer costs far more than it takes to compile, so its batches are padded tightly.
+_WIDTHS = (12, 16, 24, 32, 48, 96, 192, 512)
+
+
+def pin(settings: Settings) -> dict[str, str]:
+    """Returns "name@commit" for each key that names a model on the hub."""
+    names = {key: settings.flat()[key] for key in ("parser.pretrained", "data.word_vectors")}
+    return {  # The hub's cache names each folder after its commit.
+        key: f"{name.partition('@')[0]}@{locate(name).name}"
+        for key, name in names.items()
+        if name and not paths.parse(name).exists()
+    }
+
+
+def locate(name: str) -> epath.Path:
+    """Returns the folder that `name` is, or else downloads the hub's `model` or `model@commit`."""
+    _check_installed()
+    folder = paths.parse(name)
+    if not folder.is_dir():
+        model, _, commit = name.partition("@")
+        for file in MODEL_FILES:  # One by one, since not every mirror lists a model's files.
+            folder = _download(model, file, commit).parent
+            commit = folder.name
+    if missing := [file for file in MODEL_FILES if not (folder / file).exists()]:
+        raise _lacking(name, missing[0])
+    return folder
+
+
+def _download(model: str, file: str, commit: str) -> epath.Path:
+    import huggingface_hub
+    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
+
+    try:
+        return paths.parse(huggingface_hub.hf_hub_download(model, file, revision=commit or None))
+    except Exception as error:  # The hub's errors have no common class.
+        # The local error means that the hub was not reached, and so may well have the file.
+        if isinstance(error, EntryNotFoundError) and not isinstance(error, LocalEntryNotFoundError):
+            raise _lacking(model, file) from error
+        reason = str(error).strip().partition("\n")[0]
+        raise InputError(
+            f"{model} is not a file or folder, and the Hugging Face Hub did not give "
+            f"the {file} of a model of that name: {reason}"
+        ) from error
+
+
+def _lacking(name: str, file: str) -> InputError:
+    return InputError(
+        f"the pretrained model {name} has no {file}. Use one that has {', '.join(MODEL_FILES)}, "
+        "or save it and its tokenizer to a folder with Transformers' `save_pretrained`."
+    )
+
+
+def _check_installed() -> None:
+    for package in ("huggingface_hub", "safetensors", "tokenizers"):
+        if not importlib.util.find_spec(package):
+            raise InputError(
+                f"a pretrained encoder needs {package}. Install the `pretrained` extra."
+            )
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Pretrained:
+    """A pretrained encoder.
+
+    Attributes:
+        tokenizer: Cuts off the subwords that the model has no position for.
+        layer: The module of every layer.
+        layers: Each layer's parameters, from the bottom up.
+        subwords: The embedding of each subword.
+        positions: The embedding of each position, plus that of the first token type.
+        norm: The scale and bias that normalise the embeddings.
+    """
+
+    tokenizer: Any
+    layer: Layer
+    layers: Sequence[PyTree]
+    subwords: np.ndarray
+    positions: np.ndarray
+    norm: Mapping[str, np.ndarray]
+
+    @classmethod
+    def load(cls, folder: epath.Path) -> Self:
+        """Reads the folder that `locate` returned."""
+        _check_installed()
+        try:
+            return cls._load(*(paths.local(folder / file) for file in MODEL_FILES))
+        except InputError:
+            raise
+        except Exception as error:  # The tokenizer raises plain Exception.
+            raise InputError(
+                f"cannot read the pretrained model in {folder} ({error!r}). Copy it again."
+            ) from error
+
+    @classmethod
+    def _load(cls, config_file: Any, tokenizer_file: Any, weights_file: Any) -> Self:
+        import safetensors.numpy
+        import tokenizers
+
+        config = json.loads(config_file.read_bytes())
+        kind, activation = config.get("model_type"), config.get("hidden_act")
+        positions_are = config.get("position_embedding_type", "absolute")
+        if kind not in _MODEL_TYPES or (activation, positions_are) != ("gelu", "absolute"):
+            raise InputError(
+                f"{config_file} describes a {kind} model with {activation} and {positions_are} "
+                "positions. Use BERT or RoBERTa, with gelu and absolute positions."
+            )
+        tensors = {
+            name.removeprefix("roberta.").removeprefix("bert."): tensor
+            for name, tensor in safetensors.numpy.load_file(weights_file).items()
+        }
+        subwords, positions, types = (
+            tensors[f"embeddings.{name}_embeddings.weight"].astype(np.float32, copy=False)
+            for name in ("word", "position", "token_type")
+        )
+        positions = positions[0 if kind == "bert" else config["pad_token_id"] + 1 :][: _WIDTHS[-1]]
+        tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer_file))
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(len(positions))
+        tokenizer.encode_special_tokens = True  # A question's own "[SEP]" is text.
+        layers = [
+            {part: _part(tensors, f"encoder.layer.{n}.{name}") for part, name in _PARTS.items()}
+            for n in range(config["num_hidden_layers"])
+        ]
+        layer = Layer(
+            config["num_attention_heads"], config["intermediate_size"], config["layer_norm_eps"]
+        )
+        norm = _part(tensors, "embeddings.LayerNorm")
+        return cls(tokenizer, layer, jax.device_put(layers), subwords, positions + types[0], norm)
+
+    def embed(self, words: Sequence[str], markers: Collection[str] = ()) -> Arrays:
+        """Returns the input "states" of the subwords, and their "owners" for `WordVectors`.
+
+        An entity marker is read as its first letters, `city` for `city_name0`. It is the parser's
+        own embedding that tells the markers of one kind apart.
+        """
+        words = [re.split(r"(?<=.)[\d_]", word)[0] if word in markers else word for word in words]
+        encoding = self.tokenizer.encode(" ".join(words))
+        starts = [0, *itertools.accumulate(len(word) + 1 for word in words)]
+        owners = np.searchsorted(starts, [end for _, end in encoding.offsets])
+        x = self.subwords[encoding.ids] + self.positions[: len(owners)]
+        x -= x.mean(axis=-1, keepdims=True)
+        x /= np.sqrt(x.var(axis=-1, keepdims=True) + self.layer.epsilon)
+        return {
+            "states": x * self.norm["scale"] + self.norm["bias"],
+            "owners": np.where(encoding.special_tokens_mask, -1, owners).astype(np.int32),
+        }
+
+    def through(self, layers: slice, rows: Sequence[Arrays]) -> list[Arrays]:
+        """Returns the rows with their "states" passed through some of the layers."""
+
+        def run(batch: Arrays) -> Array:
+            x: Any = batch["states"].astype(np.float32)
+            for params in self.layers[layers]:
+                x = _apply(self.layer, params, x, batch["owners"] != 0)
+            return x
+
+        outputs = inference.batched(run, rows, widths=_WIDTHS)
+        return [
+            {**row, "states": states[: len(row["owners"])]}
+            for row, states in zip(rows, outputs, strict=True)
+        ]
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def _apply(layer: Layer, params: PyTree, x: Array, mask: Array) -> Array:
+    return layer.apply({"params": params}, x, mask)  # type: ignore[return-value]
+
+
+def _part(tensors: Mapping[str, np.ndarray], name: str) -> dict[str, np.ndarray]:
+    """Returns a Dense's or a LayerNorm's parameters. Old files call the latter gamma and beta."""
+    suffixes = ("gamma", "beta") if f"{name}.gamma" in tensors else ("weight", "bias")
+    weight, bias = (tensors[f"{name}.{s}"].astype(np.float32, copy=False) for s in suffixes)
+    return {"kernel" if weight.ndim == 2 else "scale": weight.T, "bias": bias}

@@ -1,0 +1,1 @@
+"""Tag, then attach: builds a graph over the words, for long and deep meanings."""

@@ -1,0 +1,1 @@
+"""Coarse2Fine, for questions that each come with a table."""

@@ -1,1 +1,0 @@
-"""Pretrained encoders. They need the `pretrained` extra, which is imported only on use."""

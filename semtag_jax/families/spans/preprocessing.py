@@ -1,0 +1,64 @@
+"""Reads utterances for a parser that points at their characters."""
+
+import dataclasses
+from collections.abc import Collection, Container, Sequence
+from typing import ClassVar, Self
+
+from data_pipeline import DataSettings, text
+from data_pipeline.batches.encoding import Instance
+from data_pipeline.batches.preprocessing import Preprocessor
+from data_pipeline.entities import Raw, Reading
+from data_pipeline.entities.utterances import checked
+from data_pipeline.files import Example, Table
+from data_pipeline.formalisms import Formalism, Leaf, Tree, tree
+
+
+@dataclasses.dataclass(frozen=True)
+class SpanPreprocessor(Preprocessor):
+    """Nothing is linked or stemmed. `Instance.copies` join up to the utterance.
+
+    Attributes:
+        reads_final_marks: Whether `Instance.words` go on to the marks that end the utterance.
+    """
+
+    links: ClassVar[bool] = False
+
+    reads_final_marks: bool = True
+
+    @classmethod
+    def learn(
+        cls, train: Sequence[Example], formalism: Formalism, utterances: Raw, settings: DataSettings
+    ) -> Self:
+        learned = super().learn(train, formalism, utterances, settings)
+        return dataclasses.replace(learned, reads_final_marks=bool(settings.final_marks))
+
+    @property
+    def description(self) -> str:
+        return "cut into words, numbers and marks, and lower-cased"
+
+    def readings(
+        self, utterance: str, table: Table | None = None, known: Container[str] | None = None
+    ) -> list[Reading]:
+        pieces = text.pieces(utterance)
+        unread = 0 if self.reads_final_marks else len(text.final_marks(utterance))
+        typed = tuple(map(str.strip, checked(pieces[: len(pieces) - unread])))
+        return [Reading(tuple(map(text.folded, typed)), typed, {}, 0.0, text=utterance)]
+
+    def filler(self, word: str, length: int) -> Reading:
+        return self.readings("a " * length)[0]
+
+    def question(self, reading: Reading) -> Instance:
+        return Instance(reading.words, (), copies=tuple(text.pieces(reading.text)))
+
+    def instance(self, example: Example, *, held_out: bool = False) -> Instance:
+        meaning = self.canonical(example) if held_out else self.learnable(example)
+        question = self.readings(example.utterance)[0]
+        tokens = tuple(tree.tokens(meaning))
+        symbols = self.symbols(meaning, tokens)
+        return dataclasses.replace(self.question(question), tokens=tokens, symbols=symbols)
+
+    def _withheld(self, utterance: str, meaning: Tree) -> Collection[Leaf]:
+        """Any value that lies on no words would become a constant of the model."""
+        if not self.grounds:
+            return ()
+        return self.grounds.closed_sets.ungrounded(self._matching(utterance, meaning))

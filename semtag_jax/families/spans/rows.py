@@ -1,0 +1,100 @@
+"""One frame of an utterance as arrays."""
+
+import collections
+import dataclasses
+import functools
+import itertools
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from data_pipeline import text
+from data_pipeline.batches.buckets import Arrays
+from data_pipeline.batches.vocabulary import Vocabulary
+from semtag_jax.families.spans.catalogue import Catalogue
+from semtag_jax.families.spans.parts import Aligned, Part
+
+
+def features(piece: str) -> tuple[str, ...]:
+    """Returns what a piece shares with words that training never saw. Weights depend on these.
+
+    >>> features(" Oslo")
+    ('<o', '<os', '<osl', '<oslo', 'o>', 'lo>', 'slo>', 'oslo>', ' Aaaa', '= Aa')
+    """
+    word, composed = text.folded(piece), unicodedata.normalize("NFC", piece)
+    kinds = ("0" if c.isdigit() else "A" if c.isupper() else "a" * c.isalpha() for c in composed)
+    shape = " " * piece[0].isspace() + "".join(kinds)
+    return (
+        *(f"<{word[:size]}" for size in range(1, 5)),
+        *(f"{word[-size:]}>" for size in range(1, 5)),
+        shape[:5],
+        "=" + re.sub(r"(.)\1+", r"\1", shape),
+    )
+
+
+def common_features(utterances: Iterable[Sequence[str]]) -> Vocabulary:
+    """Returns the features of more than one word: the others say no more than the word does."""
+    pieces = set(itertools.chain.from_iterable(utterances))
+    words = collections.defaultdict(set)
+    for piece in pieces:
+        for feature in features(piece):
+            words[feature].add(text.folded(piece))
+    return Vocabulary.of([(feature for feature in words if len(words[feature]) > 1)])
+
+
+@dataclasses.dataclass(frozen=True)
+class FrameRows:
+    """Makes the arrays that `SpanParser` reads and is trained on."""
+
+    words: Vocabulary
+    features: Vocabulary
+    catalogue: Catalogue
+
+    def utterance(self, pieces: Sequence[str]) -> Arrays:
+        """Asks for the likeliest label of the whole utterance, and for its arguments."""
+        ids = np.array(list(map(self._ids, pieces)), np.int32)
+        return {
+            "words": ids[:, 0],
+            "features": ids[:, 1:],
+            "frame": np.full(len(ids), -1, np.int32),
+        }
+
+    def frame(self, utterance: Arrays, label: str, start: int, end: int) -> Arrays:
+        """Asks for the arguments of a label that lies on some pieces."""
+        frame = np.zeros_like(utterance["words"])
+        frame[start:end] = 1 + self.catalogue.labels.index(label)
+        return utterance | {"frame": frame}
+
+    def training(self, aligned: Aligned) -> list[Arrays]:
+        """Returns a row for each frame, with its arguments."""
+        utterance = self.utterance(aligned.pieces)
+        frames = (part for part in aligned.root.walk() if part.slot.source == "frame")
+        return [self._answered(utterance, part, part is aligned.root) for part in frames]
+
+    def _answered(self, utterance: Arrays, whole: Part, is_root: bool) -> Arrays:
+        signature, numbers = self.catalogue.signatures[whole.slot.name], self.catalogue.slots
+        gold = np.zeros((len(utterance["words"]), 3), np.int32)
+        for slot, start, end, *_ in whole.parts:
+            gold[start, 0] = gold[start:end, 1] = gold[end - 1, 2] = numbers[slot]
+        roles = [signature.roles.index(slot.role) for slot in signature.constants]
+        lists = {
+            "slots": map(numbers.get, signature.slots),
+            "constants": map(numbers.get, signature.constants),
+            "constant_roles": roles,
+            "gold_constants": (slot in whole.constants for slot in signature.constants),
+        }
+        return {
+            **self.frame(utterance, whole.slot.name, whole.start, whole.end),
+            **{name: np.array([*ids, 0], np.int32) for name, ids in lists.items()},
+            "gold": gold,
+            "is_root": np.array([is_root]),
+        }
+
+    @functools.cached_property
+    def _ids(self) -> Callable[[str], list[int]]:
+        word, feature = self.words.number, self.features.number
+        return functools.lru_cache(1 << 16)(
+            lambda piece: [word(text.folded(piece)), *map(feature, features(piece))]
+        )

@@ -1,0 +1,186 @@
+"""The likeliest frames of an utterance, from the top down: its label, its arguments, and theirs."""
+
+import functools
+import heapq
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from jaxtyping import Float
+
+from semtag_jax.families.spans import forms
+from semtag_jax.families.spans.catalogue import Catalogue
+from semtag_jax.families.spans.model import SpanScores
+from semtag_jax.families.spans.parts import Part, Slot
+
+# A label or a span that is less likely than this is not looked into.
+_LEAST = math.log(0.005)
+_MOST_SPANS = 200
+_MOST_FRAMES = 64
+
+
+class Site(NamedTuple):
+    """A label on some pieces."""
+
+    label: str
+    start: int
+    end: int
+
+
+class Found(NamedTuple):
+    log_prob: float
+    part: Part
+
+
+class Search:
+    """The search of one utterance. It asks for the scores of at most `_MOST_FRAMES` places."""
+
+    def __init__(
+        self, catalogue: Catalogue, pieces: Sequence[str], size: int, first: SpanScores
+    ) -> None:
+        """`first` is for the likeliest label, and `size` that of the beam."""
+        self._catalogue, self._pieces, self._size = catalogue, pieces, size
+        labels = np.argsort(-first.labels)[:size]
+        self._roots = {
+            Site(catalogue.labels[label], 0, len(pieces)): float(first.labels[label])
+            for label in labels
+            if first.labels[label] > first.labels[labels[0]] + _LEAST
+        }
+        self._frames: dict[Site, list[Found]] = {}
+        self.tell(next(iter(self._roots)), first)
+
+    def wanted(self) -> list[Site]:
+        """Returns the places whose scores are needed next."""
+        found = (each.part for own in self._frames.values() for each in own)
+        inner = (_place(p) for part in found for p in part.parts if p.slot.source == "frame")
+        new = [p for p in dict.fromkeys([*self._roots, *inner]) if p not in self._frames]
+        return new[: _MOST_FRAMES - len(self._frames)]
+
+    def tell(self, place: Site, scores: SpanScores) -> None:
+        """Finds the likeliest arguments of a frame, but not yet what is within them."""
+        signature, numbers = self._catalogue.signatures[place.label], self._catalogue.slots
+        spans = np.asarray(scores.spans)[place.start : place.end]
+        beam = self._spans(place, spans[..., [numbers[slot] for slot in signature.slots]])
+        for role, slots in itertools.groupby(signature.constants, lambda slot: slot.role):
+            logits = {(): 0.0} | {(s,): float(scores.constants[numbers[s]]) for s in slots}
+            total = np.logaddexp.reduce([*logits.values()])
+            beam = self._best(
+                Found(log_prob + logit - total, part._replace(constants=part.constants + chosen))
+                for log_prob, part in beam
+                for chosen, logit in logits.items()
+                if not (chosen and any(inner.slot.role == role for inner in part.parts))
+            )
+        self._frames[place] = beam
+
+    def results(self) -> list[Found]:
+        """Returns at least one whole meaning, the likeliest first."""
+        done: dict[Site, list[Found]] = {}
+
+        def whole(place: Site) -> list[Found]:
+            if place not in done:
+                done[place] = []  # So a frame cannot hold itself.
+                done[place] = self._best(
+                    f for own in self._frames.get(place, []) for f in fill(own)
+                )
+            return done[place]
+
+        def fill(found: Found) -> list[Found]:
+            beam = [Found(found.log_prob, found.part._replace(parts=()))]
+            for part in found.part.parts:
+                inner = whole(_place(part)) if part.slot.source == "frame" else [Found(0, part)]
+                beam = self._best(
+                    Found(a + b, frame._replace(parts=(*frame.parts, new._replace(slot=part.slot))))
+                    for (a, frame), (b, new) in itertools.product(beam, inner)
+                )
+            # A frame with no label is a mere list.
+            return [each for each in beam if each.part.slot.name or each.part.parts]
+
+        roots = self._roots.items()
+        found = self._best(Found(own + p, part) for at, own in roots for p, part in whole(at))
+        label = next(filter(None, [*(at.label for at in self._roots), *self._catalogue.labels]), "")
+        return found or [Found(-99.0, Part(Slot("", "frame", label), 0, len(self._pieces)))]
+
+    def _spans(self, place: Site, scores: Float[np.ndarray, "n 3 slots"]) -> list[Found]:
+        """Goes through the likely spans from left to right, keeping the best sets of them."""
+        slots, offset = self._catalogue.signatures[place.label].slots, place.start
+        spans, after = likely_spans(scores)
+        beam = [Found(-after[0], Part(Slot("", "frame", place.label), place.start, place.end))]
+        # To point at any of a value's words is to point at the value, so those chances add up.
+        merged: dict[Part, float] = {}
+        for start, end, number, score in spans:
+            new = self._whole(Part(slots[number], offset + start, offset + end), place)
+            merged[new] = float(np.logaddexp(merged.get(new, -np.inf), score))
+        for new, score in sorted(merged.items(), key=lambda item: item[0].start):
+            start = new.start - offset
+            beam += [
+                Found(log_prob + score, part._replace(parts=(*part.parts, new)))
+                for log_prob, part in beam
+                if self._fits(new, part.parts)
+            ]
+            if len(beam) > 4 * self._size:
+                reached = (f.part.parts[-1].end - offset if f.part.parts else 0 for f in beam)
+                hopes = [f[0] + after[max(at, start)] for f, at in zip(beam, reached, strict=True)]
+                beam = [beam[index] for index in np.argsort(hopes)[-4 * self._size :]]
+        return self._best(iter(beam))
+
+    def _whole(self, part: Part, place: Site) -> Part:
+        """Widens a span to the whole value that it is part of, as "5" is part of "minus 5"."""
+        if not forms.converts(part.slot):
+            return part
+        wholes = [
+            (start, end)
+            for (start, end), values in self._values
+            if part.slot.name in values
+            and place.start <= start <= part.start
+            and part.end <= end <= place.end
+        ]
+        start, end = max(wholes, key=lambda span: span[1] - span[0], default=(part.start, part.end))
+        return part._replace(start=start, end=end)
+
+    @functools.cached_property
+    def _values(self) -> list[tuple[tuple[int, int], Mapping[str, str]]]:
+        return list(self._catalogue.reader.find_in_pieces(self._pieces))
+
+    def _fits(self, new: Part, earlier: Sequence[Part]) -> bool:
+        role, source, *_ = new.slot
+        if earlier and new.start < earlier[-1].end:
+            return False
+        if role not in self._catalogue.repeated and any(p.slot.role == role for p in earlier):
+            return False
+        return source != "span" or self._catalogue.value(new, self._pieces) is not None
+
+    def _best(self, found: Iterator[Found]) -> list[Found]:
+        return heapq.nlargest(self._size, found, key=lambda each: each.log_prob)
+
+
+def likely_spans(
+    scores: Float[np.ndarray, "n 3 slots"],
+) -> tuple[list[tuple[Any, ...]], list[float]]:
+    """Returns (start, end, slot, score) of the spans with large marginals, from left to right.
+
+    Beside them is `models.spans.log_partition` of the words from each place on.
+    """
+    n, (start, inside, end) = len(scores), scores.astype(float).swapaxes(0, 1)
+    if not scores.size:
+        return [], [0.0] * (n + 1)
+    running = inside.cumsum(axis=0)
+    spans = (start + inside - running)[:, None] + (end + running)  # [first, last, slot]
+    peak = spans.max(axis=-1)
+    totals = peak + np.log(np.exp(spans - peak[..., None]).sum(axis=-1))
+    before, after = np.zeros((2, n + 1))
+    for i, j in zip(range(n), reversed(range(n)), strict=True):
+        before[i + 1] = np.logaddexp.reduce(before[: i + 1] + totals[: i + 1, i], initial=before[i])
+        after[j] = np.logaddexp.reduce(totals[j, j:] + after[j + 1 :], initial=after[j + 1])
+    outside = np.where(np.tri(n, dtype=bool).T, before[:n, None] + after[1:] - after[0], -np.inf)
+    marginals = (spans + outside[..., None]).ravel()
+    kept = np.flatnonzero(marginals > _LEAST)
+    kept = np.sort(kept[np.argsort(-marginals[kept])[:_MOST_SPANS]])
+    first, last, slot = np.unravel_index(kept, spans.shape)
+    columns = first, last + 1, slot, spans[first, last, slot]
+    return list(zip(*(column.tolist() for column in columns), strict=True)), after.tolist()
+
+
+def _place(part: Part) -> Site:
+    return Site(part.slot.name, part.start, part.end)

@@ -1,0 +1,134 @@
+"""What a parser answers."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+from data_pipeline import MeaningError
+from data_pipeline.batches import Tags
+from data_pipeline.entities import Reading
+from data_pipeline.errors import DatabaseError
+from data_pipeline.execution import Executor, Rows
+from data_pipeline.files import Table
+from data_pipeline.formalisms import Tree
+from data_pipeline.text import Span
+from semtag_jax.families import Attachment
+from semtag_jax.prediction.reranking import Features
+
+
+@dataclasses.dataclass(frozen=True)
+class Parse:
+    """One answer to one question.
+
+    Attributes:
+        meaning: In the notation of the training pairs. Empty if the question could not be read,
+            or was declined.
+        guess: The likeliest meaning, declined or not. It is for scoring and for showing, and
+            nothing should act on it.
+        words: The question's words as typed. A linked name is one word.
+        tags: The symbol of each word, or None.
+        score: The log-probability of the meaning and of its entity links, over the meaning's
+            length to the power `decode.length_penalty`. None if there is no meaning.
+        error: Why there is no meaning, or why it is not valid, or None.
+        truncated: Whether decoding was stopped at `decode.max_length`.
+        unknown_words: The words that training never saw.
+        alternatives: The next best parses, when more than one was asked for.
+        confidence: An estimate of the probability that the meaning is right. 0 if it is not valid.
+        spans: The values that were taken from the question, each with its role and its place.
+        data: The meaning as data that `json.dumps` takes, if its notation has such a form.
+        arcs: How the words were attached to each other, by a parser that does that.
+        warnings: What is doubtful about a parse that may still be valid.
+        columns: The names of the columns of `rows`.
+        rows: What the meaning returns, if that was asked for and it could be run.
+        database_failed: Whether `error` is the database's, so that the meaning is still valid.
+    """
+
+    meaning: str = ""
+    words: tuple[str, ...] = ()
+    tags: Tags = ()
+    score: float | None = None
+    error: str | None = None
+    truncated: bool = False
+    unknown_words: tuple[str, ...] = ()
+    alternatives: tuple["Parse", ...] = ()
+    confidence: float = 0.0
+    spans: tuple[Span, ...] = ()
+    data: Any = dataclasses.field(default=None, hash=False)
+    arcs: tuple[Attachment, ...] = ()
+    warnings: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    rows: Rows | None = None
+    guess: str = ""
+    database_failed: bool = False
+
+    @property
+    def valid(self) -> bool:
+        """Whether the meaning is whole, well formed, and names only entities of the question."""
+        return self.error is None or self.database_failed
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {
+            "alternatives": [other.to_json() for other in self.alternatives],
+            "spans": [dict(vars(span)) for span in self.spans],
+            "arcs": [dict(vars(arc)) for arc in self.arcs],
+            "valid": self.valid,
+        }
+
+    def declined(self, reason: str) -> Self:
+        """Returns the parse without its meaning, or anything else that a program could act on."""
+        kept = "guess", "words", "tags", "truncated", "unknown_words", "confidence", "warnings"
+        return type(self)(error=reason, **{name: getattr(self, name) for name in kept})
+
+    def answered(self, executor: Executor, table: Table | None = None) -> Self:
+        """Returns the parse and its alternatives with their rows. One that fails gets an error.
+
+        If it is the database that fails, the meaning stays valid and keeps its confidence.
+        """
+        alternatives = tuple(other.answered(executor, table) for other in self.alternatives)
+        parse = dataclasses.replace(self, alternatives=alternatives)
+        if not self.valid:
+            return parse
+        parse = dataclasses.replace(parse, error=None, database_failed=False)
+        try:
+            meaning, columns, rows, whole, notes = executor.run(self.meaning, table)
+        except DatabaseError as error:
+            return dataclasses.replace(parse, error=str(error), database_failed=True)
+        except MeaningError as error:
+            return dataclasses.replace(parse, error=str(error), confidence=0.0)
+        notes += () if whole else (f"there are more rows than these {len(rows):,}",)
+        return dataclasses.replace(
+            parse, meaning=meaning, columns=columns, rows=rows, warnings=self.warnings + notes
+        )
+
+
+class Verdict(NamedTuple):
+    """The likeliest parse of a question, and the reason to decline it, if there is one."""
+
+    likeliest: Parse
+    objection: str | None = None
+
+    @property
+    def parse(self) -> Parse:
+        """What the user gets."""
+        return self.likeliest.declined(self.objection) if self.objection else self.likeliest
+
+
+class Candidate(NamedTuple):
+    """A parse that is still to be ranked, with what it was made from and the checks it fails."""
+
+    parse: Parse
+    features: Features = Features()
+    reading: Reading = Reading((), (), {}, 0.0)
+    tokens: Sequence[str] = ()
+    tree: Tree | None = None
+    objections: Sequence[str] = ()
+
+    def amended(self, **fields: Any) -> Self:
+        """Returns the candidate with some fields of its parse replaced."""
+        return self._replace(parse=dataclasses.replace(self.parse, **fields))
+
+
+def reply(question: str, parse: Parse, table: Table | None = None) -> dict[str, Any]:
+    """Returns the object that `predict --json` prints. A table's one column is also `answer`."""
+    cells = None if parse.rows is None or not table else [cell for (cell,) in parse.rows]
+    return {"question": question, **parse.to_json(), **({"answer": cells} if table else {})}

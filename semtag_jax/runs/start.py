@@ -1,0 +1,145 @@
+"""Starts or resumes a run. A mistake shows before its folder is changed."""
+
+import contextlib
+import dataclasses
+import logging
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import jax
+
+from data_pipeline import DataSettings, InputError
+from data_pipeline.corpora import checks, databases
+from data_pipeline.corpora.dataset import Dataset, Loader
+from data_pipeline.files import paths
+from semtag_jax import families
+from semtag_jax.config import Settings, validate
+from semtag_jax.config.automatic import complete
+from semtag_jax.encoders import encoder
+from semtag_jax.families.backend import Backend
+from semtag_jax.runs import resuming
+from semtag_jax.runs.folder import FINAL, PREPROCESSOR, RunFolder
+from semtag_jax.runs.stages import Run
+from semtag_jax.training import hosts
+
+logger = logging.getLogger(__name__)
+
+
+class Request(NamedTuple):
+    """The arguments of `experiment.run`, and what loads the data, which runs may share."""
+
+    settings: Settings
+    workdir: paths.Name
+    overwrite: bool = False
+    tagger_from: paths.Name | None = None
+    load: Loader = Dataset.load
+
+
+@contextlib.contextmanager
+def begin(request: Request) -> Iterator[Run]:
+    """Holds the folder's lock, and yields the run with its data loaded."""
+    validate(request.settings)
+    if request.settings.device.require_accelerator and jax.default_backend() == "cpu":
+        raise InputError(
+            "device.require_accelerator is set, and JAX sees only the CPU. "
+            "Install the `cuda` or `tpu` extra, and check JAX_PLATFORMS."
+        )
+    with hosts.workdir(request.workdir) as path, resuming.claimed(folder := RunFolder(path)):
+        if earlier := resuming.earlier(folder, overwrite=request.overwrite):
+            resuming.check(folder, request.settings)
+        data = data_of(request.settings.data, folder, resume=bool(earlier), load=request.load)
+        settings, digests = _completed(request.settings, data, earlier), data.digests()
+        data = dataclasses.replace(data, settings=settings.data)
+        hosts.check_same(resuming.consequential(settings) | {"the data": digests})
+        if earlier:
+            resuming.check(folder, settings, digests)
+        # Every process, and every resumption, takes the hub's models as the run first found them.
+        pinned = hosts.json_of_first(
+            folder.header().get("hub_models", {})
+            if earlier
+            else hosts.is_first() and encoder.pin(settings)
+        )
+        run = _prepared(settings, pinned, data, folder, resume=bool(earlier))
+        if earlier:
+            resuming.check_vocabularies(folder, run.backend.family.vocabularies.to_json())
+
+        sources = digests | {"hub_models": pinned}
+        resuming.begin(folder, run.settings, sources, data.splits, resume=bool(earlier))
+        run.backend.family.save(folder)
+        if request.tagger_from:
+            resuming.copy_tagger(RunFolder(request.tagger_from), folder)
+        yield run
+
+
+def refit(request: Request, run: Run) -> Request:
+    """Returns the request that trains a finished run's parser again, on all of the user's pairs."""
+    data = run.data.rejoined()
+    logger.info("Training the final parser, on all %d pairs", len(data.splits["train"]))
+    workdir = paths.parse(request.workdir) / FINAL
+    return Request(
+        dataclasses.replace(run.settings, data=data.settings), workdir, load=lambda _: data
+    )
+
+
+def data_of(
+    settings: DataSettings, folder: RunFolder, *, resume: bool, load: Loader = Dataset.load
+) -> Dataset:
+    """A run keeps a loose formalism, even if this release would detect a closer one."""
+    is_saved = resume and folder.has(PREPROCESSOR)
+    name = hosts.json_of_first(is_saved and folder.preprocessor()["formalism"].get("name"))
+    if settings.formalism or name not in ("tokens", "terms", "lambda"):
+        return load(settings)
+    data = load(dataclasses.replace(settings, formalism=name))
+    as_asked = dataclasses.replace(data.settings, formalism=settings.formalism)
+    return dataclasses.replace(data, settings=as_asked)
+
+
+def _completed(settings: Settings, data: Dataset, earlier: Settings | None) -> Settings:
+    train = data.splits["train"]
+    saved = hosts.json_of_first(earlier.flat() if earlier else {})
+    name = settings.parser.family or saved.get("parser.family")
+    kind = families.FAMILIES[name or families.suited_to(data, settings)]
+    settings = complete(
+        dataclasses.replace(settings, data=data.settings),
+        len(train),
+        saved,
+        preferred=kind.defaults(settings, len(train))
+        | {"parser.family": kind.name, "data.refit": bool(data.set_aside)},
+        on_cpu=jax.default_backend() == "cpu",
+    )
+    validate(settings)
+    if kind.preprocessor.reads_tables != (has_tables := train[0].context is not None):
+        raise InputError(
+            f"parser.family={kind.name} does not read questions "
+            f"{'about' if has_tables else 'without'} a table. Leave that key unset."
+        )
+    kind.check(settings, saved)
+    return settings
+
+
+def _prepared(
+    settings: Settings, pinned: dict[str, str], data: Dataset, folder: RunFolder, *, resume: bool
+) -> Run:
+    kind = families.FAMILIES[settings.parser.family]
+    train = data.splits["train"]
+    executor = checks.working(databases.executor(settings.data, data.formalism), train)
+    # A run keeps the preprocessor that its checkpoints fit, whatever this release would learn.
+    saved = hosts.json_of_first(resume and folder.has(PREPROCESSOR) and folder.preprocessor())
+    with folder.reading(PREPROCESSOR):
+        kept = saved and kind.preprocessor.from_json(saved)
+    preprocessor = kept or data.preprocessor(kind.preprocessor)
+    logger.info("Formalism: %s. Utterances: %s.", data.formalism.name, preprocessor.description)
+    sides = {
+        side: [preprocessor.instance(pair, held_out=side != "train") for pair in pairs]
+        for side, pairs in data.splits.items()
+    }
+    if settings.has_tagger:
+        checks.warn_of_symbols(train, preprocessor)
+    checks.warn_of_length(sides["train"], settings.decode.max_length)
+    if settings.parser.copying is None:
+        copying = checks.needs_copying(sides, preprocessor)
+        settings = settings.with_values({"parser.copying": copying})
+    schema = checks.schema(executor, train, preprocessor)
+    family = kind.learn(settings.with_values(pinned), sides["train"], folder if resume else None)
+    family = family.studied(sides["train"], preprocessor)
+    return Run(settings, folder, data, preprocessor, executor, schema, sides, Backend(family))

@@ -1,0 +1,76 @@
+import pytest
+
+from data_pipeline import text
+from data_pipeline.formalisms import detection
+from semtag_jax.families.spans import alignment, swapping
+from semtag_jax.families.spans.catalogue import Catalogue
+
+
+def aligned(*pairs):
+    formalism = detection.detect([meaning for _, meaning in pairs])
+    frames = [formalism.frame(formalism.parse(meaning)) for _, meaning in pairs]
+    said = [text.pieces(utterance) for utterance, _ in pairs]
+    found, catalogue = alignment.align(
+        list(zip(said, frames, strict=True)), keep_words=formalism.keeps_words
+    )
+    if len(found) == len(pairs):
+        assert [catalogue.frame(a, keep_words=formalism.keeps_words) for a in found] == frames
+    return found, catalogue
+
+
+def spans(each):
+    return [(span.role, span.text) for span in each.spans()]
+
+
+@pytest.mark.parametrize(
+    ("utterance", "value", "said"),
+    [
+        ("book for Ana's  son", '"Ana\'s  son"', "Ana's  son"),
+        ("book for Ana Li", '"ana li"', "Ana Li"),
+        ("book for twenty one", "21", "twenty one"),
+        ("book for $2.5 million", "2500000", "$2.5 million"),
+        ("book for 7:30 pm", '"19:30"', "7:30 pm"),
+        ("book for 15 Jan 2032", '"2032-01-15"', "15 Jan 2032"),
+    ],
+)
+def test_a_value_lies_on_the_words_that_say_it(utterance, value, said):
+    (found,), _ = aligned((utterance, f"book(what={value})"))
+    assert spans(found) == [("what", said)]
+
+
+def test_a_closed_set_with_synonyms_is_learned_as_constants():
+    words = {"large": "L", "big": "L", "small": "S"}
+    found, catalogue = aligned(
+        *((f"a {w} tea", f'tea(size="{v}")') for w, v in [*words.items()] * 2)
+    )
+    assert [slot.name for slot in catalogue.signatures["tea"].constants] == ["L", "S"]
+    assert not any(map(spans, found))
+
+
+def test_equal_values_take_different_words():
+    (found,), _ = aligned(("from Oslo to Oslo", 'trip(start="Oslo", end="Oslo")'))
+    assert [(span.role, span.start) for span in found.spans()] == [("start", 5), ("end", 13)]
+
+
+def test_calls_whose_words_interleave_are_left_out():
+    found, _ = aligned(
+        ("a b c", 'f(x=g(p="a", q="c"), y="b")'), ("a c b", 'f(x=g(p="a", q="c"), y="b")')
+    )
+    assert [each.pieces for each in found] == [["a", " c", " b"]]
+
+
+def test_the_catalogue_survives_json():
+    _, catalogue = aligned(("ring at 7 pm", 'ring(at="19:00", loud=True)'))
+    assert Catalogue.from_json(catalogue.to_json()) == catalogue
+
+
+def test_swapping_moves_values_between_pairs_and_keeps_nested_frames_around_them():
+    found, catalogue = aligned(
+        ("tell Bo Li 's mum hi", "[IN:SEND tell [SL:TO [IN:KIN [SL:OF Bo Li ] 's mum ] ] hi ]"),
+        ("tell Al 's dad so", "[IN:SEND tell [SL:TO [IN:KIN [SL:OF Al ] 's dad ] ] so ]"),
+    )
+    made = {"".join(new.pieces): new for new in swapping.swapped(found, 20, seed=0)}
+    assert len(made) == 4
+    assert spans(made["tell Al 's mum hi"]) == [("SL:OF", "Al")]
+    inner = catalogue.frame(made["tell Al 's mum hi"], keep_words=True).arguments[1][1]
+    assert [value.text for _, value in inner.arguments] == ["Al", "'s mum"]
