@@ -45,7 +45,7 @@ class Evidence(NamedTuple):
 # The weights of a run that has no dev pairs, and those that fitting is drawn towards. Dev has no
 # question on another topic, so it can hardly move that weight.
 PRIOR = Evidence(0.0, 1.0, -1.0, -2.5, -0.2, 0.0, 0.0, 1.0, -3.0, -2.0)
-_PRIOR_DEVIATION = Evidence(1.0, 0.5, 1.0, 0.7, 0.5, 0.3, 0.3, 0.02, 0.7, 1.0)
+_PRIOR_DEVIATION = Evidence(1.0, 0.5, 1.0, 0.3, 0.5, 0.3, 0.3, 0.02, 0.7, 1.0)
 # However sure a parser is, other evidence must be able to outweigh it.
 _LEAST_BELIEF, _LEAST_DOUBT = 1e-30, 0.02
 

@@ -8,7 +8,7 @@ import collections
 import dataclasses
 import functools
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Self
 
 from data_pipeline.formalisms import Leaf, Role
@@ -49,9 +49,9 @@ class _Use(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class ClosedSets:
-    """`members[argument][value]` has the keys of the words that may stand for that value."""
+    """`members[argument][value][word]` is how strongly a word stands for that value: a count."""
 
-    members: Mapping[str, Mapping[str, Sequence[str]]]
+    members: Mapping[str, Mapping[str, Mapping[str, int]]]
 
     @classmethod
     def learn(cls, matchings: Iterable[Matching]) -> Self:
@@ -70,8 +70,8 @@ class ClosedSets:
         members = {name: _Argument(uses[name], frequency).members() for name in sorted(uses)}
         return cls({name: values for name, values in members.items() if values})
 
-    def supporters(self, leaf: Leaf) -> Sequence[str]:
-        return self.members.get(argument(leaf), {}).get(leaf.token, ())
+    def supporters(self, leaf: Leaf) -> Mapping[str, int]:
+        return self.members.get(argument(leaf), {}).get(leaf.token, {})
 
     def ungrounded(self, matching: Matching) -> list[Leaf]:
         """Returns the values that are not said, and that no word picks from a closed set."""
@@ -79,6 +79,16 @@ class ClosedSets:
             return []
         words = other_words(matching) | {ANY_WORD}
         return [leaf for leaf in matching.constants if words.isdisjoint(self.supporters(leaf))]
+
+    def contested(self, matching: Matching) -> Iterator[tuple[Leaf, str]]:
+        """Yields each constant, with another that the words ask for more strongly."""
+        words = other_words(matching) if matching.constants else frozenset()
+        chosen = {(argument(leaf), leaf.token) for leaf in matching.values}
+        for leaf in matching.constants:
+            least = max(_strength(self.supporters(leaf), words), 1)
+            for rival, supporters in self.members.get(argument(leaf), {}).items():
+                if (argument(leaf), rival) not in chosen and _strength(supporters, words) > least:
+                    yield leaf, rival
 
     def values(self) -> set[str]:
         return {token for values in self.members.values() for token in values}
@@ -102,7 +112,7 @@ class _Argument:
     uses: Sequence[_Use]
     frequency: Mapping[str, int]
 
-    def members(self) -> dict[str, list[str]]:
+    def members(self) -> dict[str, dict[str, int]]:
         """Returns the closed set, with the words that support each member."""
         members = {}
         for token, uses in sorted(self._unsaid.items()):
@@ -114,7 +124,25 @@ class _Argument:
                 members[token] = {ANY_WORD}
             else:
                 members[token] = self._best_supporters(token)
-        return {token: sorted(words) for token, words in members.items() if words}
+        counts = {
+            token: {word: self._together[token][word] for word in sorted(words)}
+            for token, words in members.items()
+            if words
+        }
+        return {token: self._prevailing(token, counts) for token in counts}
+
+    def _prevailing(self, token: str, counts: Mapping[str, Mapping[str, int]]) -> dict[str, int]:
+        """Raises a value's counts until it is not contested in its own pairs.
+
+        In "release the lock", "release" outweighs "lock", though it is the rarer word.
+        """
+        raised = dict(counts[token])
+        for use in self._unsaid[token]:
+            strongest = max(_strength(supporters, use.words) for supporters in counts.values())
+            if words := sorted((use.words | {ANY_WORD}) & raised.keys()):
+                word = max(words, key=raised.__getitem__)
+                raised[word] = max(raised[word], strongest)
+        return raised
 
     def _supporters(self, token: str, share: float, count: int) -> set[str]:
         """Returns the words that go with a value so often, and in that share of their uses."""
@@ -182,6 +210,10 @@ class _Argument:
         for use in self.uses:
             together[use.token].update(use.words)
         return together
+
+
+def _strength(supporters: Mapping[str, int], words: Iterable[str]) -> int:
+    return max(supporters.get(word, 0) for word in (ANY_WORD, *words))
 
 
 def _is_identifier(token: str) -> bool:

@@ -68,20 +68,25 @@ class Grounds:
             for leaf in self.closed_sets.ungrounded(matching)
             if UNKNOWN_VALUE not in leaf.token
         ]
-        return list(dict.fromkeys([*ignored, *unknown, *made_up]))
+        contested = [
+            f"the question's words suit {rival} for {argument(leaf)} better than {leaf.token}"
+            for leaf, rival in self.closed_sets.contested(matching)
+        ]
+        return list(dict.fromkeys([*ignored, *unknown, *made_up, *contested]))
 
     def to_json(self) -> dict[str, Any]:
         return {
             "closed_sets": self.closed_sets.members,
             "signs": self.signs.tokens,
             "value_words": sorted(self.signs.value_words),
+            "symbol_words": sorted(self.signs.symbol_words),
             "plain_words": sorted(self.signs.plain_words),
             "unlearnable": self.unlearnable,
         }
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
-        words = frozenset(saved["value_words"]), frozenset(saved["plain_words"])
+        words = (frozenset(saved[name]) for name in ("value_words", "symbol_words", "plain_words"))
         signs = Signs(saved["signs"], *words)
         return cls(ClosedSets(saved["closed_sets"]), signs, saved["unlearnable"])
 

@@ -152,10 +152,22 @@ def _has_its_sign(leaf: Leaf, first_word: str) -> bool:
 def _spelled(
     leaf: Leaf, said: Sequence[tuple[str, int]], scaled: Container[int]
 ) -> Iterator[Extent]:
-    """The "5" of "5k" is not said. `scaled` has the positions just after such words."""
+    """Neither the "5" of "5k" nor the "O" of "O'Neill" is said.
+
+    `scaled` has the positions just after words like the first.
+    """
     name, keys = atoms(leaf.phrase), tuple(atom for atom, _ in said)
     for start in range(len(said)):
         if keys[start : start + len(name)] == name:
             end = said[start + len(name) - 1][1] + 1
-            if not (end in scaled and name[-1][0].isdigit()):
+            is_cut = any(_joins_letters(said, edge) for edge in (start, start + len(name)))
+            if not (is_cut or (end in scaled and name[-1][0].isdigit())):
                 yield said[start][1], end
+
+
+def _joins_letters(said: Sequence[tuple[str, int]], edge: int) -> bool:
+    """Returns whether the atoms on both sides of an edge are letters of one word."""
+    if not 0 < edge < len(said):
+        return False
+    (before, first_word), (after, second_word) = said[edge - 1], said[edge]
+    return first_word == second_word and before.isalpha() and after.isalpha()

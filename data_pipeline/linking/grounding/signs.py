@@ -23,6 +23,8 @@ _EMPTY_MEANING = ""
 # A word gives a value if so large a share of its uses in training are inside short values.
 # The words of longer ones, such as messages, are ordinary words.
 _NEARLY_ALWAYS, _LONGEST_NAME = 0.9, 3
+# A word asks for a symbol if all its uses have it, so many times that chance is this unlikely.
+_FIRM_COUNT, _CHANCE = 4, 1e-3
 # A token goes with a word if the word raises its probability by this much.
 _LEAST_RISE = 0.1
 # A word may mean nothing if it has many uses, and in this share of them no token goes with it.
@@ -56,11 +58,13 @@ class Signs:
     Attributes:
         tokens: The signs of each word, by its key.
         value_words: The keys of the words that give values in training, such as "red".
+        symbol_words: The keys of the words that ask for one symbol, as "wake" does for an alarm.
         plain_words: The keys of the words that training shows to be no names, however typed.
     """
 
     tokens: Mapping[str, Sequence[str]]
     value_words: frozenset[str]
+    symbol_words: frozenset[str]
     plain_words: frozenset[str]
 
     @classmethod
@@ -74,9 +78,8 @@ class Signs:
         }
         value_words = _words_of_values(matchings, uses)
         plain_words = frozenset(uses) - value_words - names
-        blank = cls(
-            {}, value_words | _words_for_constants(matchings, uses, closed_sets), plain_words
-        )
+        value_words |= _words_for_constants(matchings, uses, closed_sets)
+        blank = cls({}, value_words, _words_for_symbols(matchings), plain_words)
         pairs = [(blank.triggers(matching), _tokens(matching)) for matching in matchings]
         return dataclasses.replace(blank, tokens=_signs(pairs))
 
@@ -101,8 +104,20 @@ class Signs:
             if not self.plain_words.issuperset(keys[start:end])
         ]
         known_values = [(at, at + 1) for at, key in enumerate(keys) if key in self.value_words]
-        values = longest([*matching.quantities, *names, *known_values])
-        found = {at: (span, Cue.VALUE, keys[at]) for span in values for at in range(*span)}
+        # A date and a time that are both used also read as one quantity, with "at" left over.
+        quantities = [
+            span
+            for span in matching.quantities
+            if not (taken := positions([span]) & matching.in_values)
+            or not self.plain_words.issuperset(keys[at] for at in positions([span]) - taken)
+        ]
+        values = longest([*quantities, *names, *known_values])
+        found = {
+            at: ((at, at + 1), Cue.SYMBOL, key)
+            for at, key in enumerate(keys)
+            if key in self.symbol_words
+        }
+        found |= {at: (span, Cue.VALUE, keys[at]) for span in values for at in range(*span)}
         for at, (key, cue) in cues.find(matching.words).items():
             if at not in found or cue not in (Cue.MEASURE, Cue.VALUE):
                 found[at] = (at - key.count(" "), at + 1), cue, key
@@ -137,6 +152,24 @@ def _words_for_constants(
             counts.update((key, name) for key in words)
     return frozenset(
         key for (key, _), n in counts.items() if n > 1 and n >= _NEARLY_ALWAYS * uses[key]
+    )
+
+
+def _words_for_symbols(matchings: Sequence[Matching]) -> frozenset[str]:
+    """Returns the keys of the words that always go with one symbol, and too often for chance."""
+    words, symbols = collections.Counter[str](), collections.Counter[str]()
+    together = collections.Counter[tuple[str, str]]()
+    for matching in matchings:
+        keys = other_words(matching)
+        tokens = {leaf.token for leaf in matching.leaves if leaf.role is Role.SYMBOL}
+        words.update(keys)
+        symbols.update(tokens)
+        together.update(itertools.product(keys, tokens))
+    return frozenset(
+        key
+        for (key, token), count in together.items()
+        if count == words[key] >= _FIRM_COUNT
+        and (symbols[token] / len(matchings)) ** count < _CHANCE
     )
 
 

@@ -17,6 +17,7 @@ class Cue(enum.Enum):
     AGGREGATE = "sums up"
     MEASURE = "gives an amount or a date"
     VALUE = "gives a value"
+    SYMBOL = "asks for something else in training"
 
 
 # In a cue of two words, the second is the one that is weighed: "least" of "at least".

@@ -99,6 +99,20 @@ def test_true_or_false_needs_a_word_too(objector):
     assert "True of shut" in objections("unlock the barn", "door(name='barn', shut=True)")
 
 
+def test_a_stray_word_does_not_outweigh_the_word_for_another_value(objector):
+    rows = [(f"lock the {x}", f"door(name='{x}', shut=True)") for x in ("gate", "shed", "den")]
+    rows += [
+        (f"{verb} the gate", "door(name='gate', shut=False)") for verb in ("please open", "free")
+    ]
+    objections = objector([*rows, ("free the den", "door(name='den', shut=False)")])
+    assert "suit True for shut" in objections("please lock the den", "door(name='den', shut=False)")
+
+
+def test_part_of_a_word_is_no_value(objector):
+    objections = objector([(f"ring {who}", f"ring(who='{who}')") for who in NAMES])
+    assert "value 'Una O'" in objections("ring Una O'Dowd", "ring(who='Una O')")
+
+
 def test_a_value_whose_only_word_is_shared_with_its_negation_is_learned(objector):
     paid = "SELECT id FROM bill WHERE paid = {}".format
     rows = [("paid bills", paid(1)), ("bills not paid", paid(0)), ("unpaid bills", paid(0))]

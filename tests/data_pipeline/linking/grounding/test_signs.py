@@ -83,6 +83,18 @@ def test_a_word_that_training_has_only_as_a_value_must_be_used(of_calls):
     assert '"red"' in of_calls("paint it red", "paint()")
 
 
+def test_a_word_that_always_asks_for_one_call_is_not_ignored(objector):
+    rows = [(f"wake me at {hour}", f"alarm(hour={hour})") for hour in range(5, 11)]
+    objections = objector([*rows, *CALLS])
+    assert '"wake"' in objections("wake me and buy tea", "buy(item='tea')")
+
+
+def test_a_date_and_a_time_may_stand_side_by_side(objector):
+    book = "book(day='{}', time='{}')".format
+    objections = objector([("at 9 am book 3 May 2031", book("2031-05-03", "09:00"))])
+    assert objections("book 12 March 2032 at 4 pm", book("2032-03-12", "16:00")) == ""
+
+
 def test_brackets_do_not_account_for_a_word_by_repeating_it(objector):
     objections = objector([(f"ring {n}", f"[IN:RING ring [SL:WHO {n} ] ]") for n in ("Bo", "Al")])
     assert objections("ring Jo", "[IN:RING ring [SL:WHO Jo ] ]") == ""
