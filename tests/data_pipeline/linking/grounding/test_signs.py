@@ -84,7 +84,7 @@ def test_a_word_that_training_has_only_as_a_value_must_be_used(of_calls):
 
 
 def test_a_word_that_always_asks_for_one_call_is_not_ignored(objector):
-    rows = [(f"wake me at {hour}", f"alarm(hour={hour})") for hour in range(5, 11)]
+    rows = [(f"wake me at {hour}", f"alarm(hour={hour})") for hour in range(1, 12)]
     objections = objector([*rows, *CALLS])
     assert '"wake"' in objections("wake me and buy tea", "buy(item='tea')")
 
