@@ -16,8 +16,7 @@ sys.path.insert(0, str(ROOT))
 from data_pipeline.corpora.dataset import Dataset
 from semtag_jax import Parser, runtime
 from semtag_jax.evaluation import scoring
-from semtag_jax.runs import jobs
-from semtag_jax.runs import ranker_fitting as guidance
+from semtag_jax.runs import jobs, ranker_fitting
 from semtag_jax.runs.folder import RunFolder
 
 SIDE = "test_fold"
@@ -36,14 +35,14 @@ DECODING = {
 
 def decoding_ablations(workdir: pathlib.Path) -> dict[str, scoring.Metrics]:
     """Returns the metrics of a finished run without each part. The reranker is fitted anew."""
-    parser = Parser.load(workdir)
+    parser = Parser.load(workdir, scored=True)
     data = Dataset.load(parser.settings.data)
     parser = dataclasses.replace(parser, preprocessor=data.preprocessor())
     train = list(map(parser.preprocessor.instance, data.splits["train"]))
     metrics = {}
     for part, values in DECODING.items():
-        lesser, _ = guidance.guided(
-            parser.with_settings(values), data.splits["dev"], train, parser.guide.schema
+        lesser, _ = ranker_fitting.fitted(
+            parser.with_settings(values), data.splits["dev"], train, parser.ranker_models.schema
         )
         _, metrics[part] = scoring.evaluate(lesser, data.splits[SIDE])
     return metrics

@@ -3,6 +3,7 @@
 python benchmarks/declining.py --workdir=DIR --topic=top [--record=FILE]
 """
 
+import dataclasses
 import pathlib
 import random
 import sys
@@ -58,12 +59,14 @@ def main() -> None:
     others = {topic: questions(topic) for topic in TOPICS if topic != options.topic}
     asked = {**others, "own": [line["utterance"] for line in test]}
 
-    plain = calibrated.with_settings({"decode.calibrate": False})
-    found = {topic: calibrated.candidates(each) for topic, each in asked.items()}
+    plain = dataclasses.replace(
+        calibrated, ranker_models=dataclasses.replace(calibrated.ranker_models, calibration=None)
+    )
+    found = {topic: calibrated.unranked(each) for topic, each in asked.items()}
     figures = {}
     for name, parser in {"calibrated": calibrated, "plain": plain}.items():
         scores = {
-            topic: [parser.chosen(c).parse.confidence for c in found[topic]] for topic in found
+            topic: [parser.ranker.best(c, 1).confidence for c in found[topic]] for topic in found
         }
         own = scores.pop("own")
         figures[name] = {
@@ -72,7 +75,9 @@ def main() -> None:
             "calibration_error": calibration_error(own, [x["normalized_match"] for x in test]),
         }
     right = [line for line in test if line["normalized_match"]]
-    foreign = [calibrated.chosen(c).parse for topic in others for c in found[topic]]
+    foreign = [
+        calibrated.ranker.best(c, 1).unless_declined() for topic in others for c in found[topic]
+    ]
     figures["declining"] = {
         "guesses_right": len(right) / len(test),
         "answered": np.mean([line["answered"] for line in test]),

@@ -38,8 +38,8 @@ def worker(size: int, pipe: Connection) -> None:
         tempfile.TemporaryDirectory() as folder,
         begin(Request(config.freeze(settings), folder)) as run,
     ):
-        task = run.tagging()
-        task = run.with_tagger(jax.jit(task.init)(jax.random.key(0))).parsing()
+        task = run.tagger_task()
+        task = run.with_tagger(jax.jit(task.init)(jax.random.key(0))).parser_task()
         feed = loaders.Feed([task.buckets], [task.plan(run.settings.seed)])
         advance = dispatch.updates(task, run.settings, feed, range(UPDATES * (ROUNDS + 1)))
         figures = {"preparation_s": time.perf_counter() - started}

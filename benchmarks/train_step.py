@@ -28,7 +28,8 @@ from data_pipeline.batches import PAD, Arrays, Instance, Vocabularies
 from data_pipeline.corpora.dataset import Dataset
 from semtag_jax import config, runtime
 from semtag_jax.config.automatic import complete
-from semtag_jax.families import Lessons, Seq2SeqFamily, tagging
+from semtag_jax.families.family import TrainingData
+from semtag_jax.families.seq2seq.family import Seq2SeqFamily
 from semtag_jax.training import Task, devices, loaders, update
 
 # The presets, the stage, and the PyTorch model of each measurement.
@@ -145,7 +146,8 @@ def main() -> None:
     warnings.filterwarnings("ignore", "enable_nested_tensor")
 
     data = Dataset.load(config.freeze(config.load("atis_lambda", {"data.loader": "resident"})).data)
-    instances = map(data.preprocessor().instance, data.splits["train"])
+    preprocessor = data.preprocessor()
+    instances = map(preprocessor.instance, data.splits["train"])
     train = list(map(with_linked_tags, instances))
     vocabularies, rate = Vocabularies.of(train), matmul_rate()
     print(f"Matrix products: {rate / 1e9:.0f} GFLOP/s. PyTorch threads: {torch.get_num_threads()}")
@@ -153,11 +155,13 @@ def main() -> None:
     for name in options.cases:
         presets, stage, torch_model = CASES[name]
         settings = config.freeze(config.load(f"atis_lambda:{presets}"))
-        family = Seq2SeqFamily(complete(settings, len(train), {}, preferred={}), vocabularies)
+        family = Seq2SeqFamily.fit(
+            complete(settings, len(train), {}, preferred={}), train, preprocessor
+        )
         task = (
-            tagging.task(family, train, [])
+            family.tagger_task(train, [])
             if stage == "tagger"
-            else family.parsing(Lessons(train, []))
+            else family.parser_task(TrainingData(train))
         )
         reference = torch_model(task.schedule, vocabularies).to(DEVICE)
         result = results[name] = measure(task, reference)

@@ -5,6 +5,8 @@ from typing import Any
 
 # The default of a key that is chosen to suit the data or the machine, before any stage reads it.
 AUTO: Any = None
+# What `augment.recombination` may list.
+RECOMBINATIONS = ("entity", "nesting", "concat")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

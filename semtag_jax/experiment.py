@@ -1,7 +1,7 @@
 """One run: pairs → EM tagger → tags → augmentation → parser → decoding → scores and report."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 
 from jaxtyping import PyTree
 from ml_collections import ConfigDict
@@ -46,13 +46,17 @@ def run_together(requests: Sequence[Request]) -> list[dict[str, Metrics]]:
 
 
 def _trained(runs: list[Run]) -> list[Run]:
-    def train(task_of: Callable[[Run], Task]) -> list[PyTree]:
-        return loop.train([(task_of(run), run.settings, run.folder) for run in runs])
+    def train(tasks: Iterable[Task]) -> list[PyTree]:
+        return loop.train(
+            [(t, run.settings, run.folder) for t, run in zip(tasks, runs, strict=True)]
+        )
 
     settings = runs[0].settings
-    taggers = train(Run.tagging) if settings.has_tagger else [None] * len(runs)
-    runs = list(map(Run.with_tagger, runs, taggers))
-    runs = list(map(Run.with_parser, runs, train(Run.parsing)))
+    taggers = (
+        train(run.tagger_task() for run in runs) if settings.has_tagger else [None] * len(runs)
+    )
+    runs = [run.with_tagger(params) for run, params in zip(runs, taggers, strict=True)]
+    parsers = train(run.parser_task() for run in runs)
     if settings.finetune.steps:
-        runs = list(map(Run.with_parser, runs, train(Run.finetuning)))
+        train(run.parser_task("finetune", start) for run, start in zip(runs, parsers, strict=True))
     return runs

@@ -13,13 +13,11 @@ from collections.abc import Collection, Sequence
 from data_pipeline.augment.nesting import APART, SHARED, ParsedPair, nesting_rules
 from data_pipeline.augment.rules import Fillers, Rule, abstract_entities, expand
 from data_pipeline.batches import Instance, Preprocessor
+from data_pipeline.batches.encoding import SEPARATOR
 from data_pipeline.entities import Marker
 from data_pipeline.files import Example
 from data_pipeline.formalisms import Leaf, tree
 from data_pipeline.formalisms.de_bruijn import variable_names
-
-METHODS = ("entity", "nesting", "concat")
-SEPARATOR = "¶"
 
 # After this many draws in a row that training already has, the grammar has nothing new to give.
 _PATIENCE = 1000
@@ -37,7 +35,7 @@ def recombine(
     """Returns `count` independent samples whose utterances training lacks, if there are any.
 
     They are prepared as real pairs would be, but for symbols and links. `methods` are any of
-    `METHODS`, and "concat" joins `concat_size` samples, with `SEPARATOR` on both sides.
+    `RECOMBINATIONS`, and "concat" joins `concat_size` samples, with `SEPARATOR` on both sides.
     """
     pairs = [(reading.words, meaning) for reading, meaning in map(preprocessor.linked, examples)]
     markers = _markers(pairs)

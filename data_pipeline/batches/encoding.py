@@ -10,9 +10,13 @@ import numpy as np
 from data_pipeline.batches.buckets import Arrays
 from data_pipeline.batches.vocabulary import END, Vocabulary
 from data_pipeline.entities.cells import Cells
+from data_pipeline.formalisms import Tree
 
 # One symbol for each word, or None for null.
 Tags = tuple[str | None, ...]
+
+# The word and the token between two pairs that augmentation has joined.
+SEPARATOR = "¶"
 
 _NAMES = ("words", "tokens", "symbols")
 
@@ -31,6 +35,7 @@ class Instance:
         copies: The token that each word becomes if the parser copies it or points at it.
         columns: The columns of the question's own table, as tokens.
         cells: What that table's rows tell, if the models read that.
+        meaning: The tree of a real pair's `tokens`, before any codec rewrote them.
     """
 
     words: tuple[str, ...]
@@ -42,9 +47,11 @@ class Instance:
     copies: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     cells: Cells | None = None
+    meaning: Tree | None = dataclasses.field(default=None, compare=False, repr=False)
 
     def to_json(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value is not None}
+        fields = vars(self) | {"meaning": None}
+        return {name: value for name, value in fields.items() if value is not None}
 
 
 @dataclasses.dataclass(frozen=True)

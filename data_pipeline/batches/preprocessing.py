@@ -46,8 +46,6 @@ class Preprocessor:
         name_columns: The columns of the database whose cells are names, or None for all.
     """
 
-    # Whether each question comes with a table.
-    reads_tables: ClassVar[bool] = False
     # Whether a linker is learned, which puts markers in place of the values in a question.
     links: ClassVar[bool] = True
 
@@ -113,9 +111,7 @@ class Preprocessor:
 
     def check_table(self, table: object) -> None:
         """Raises `InputError` if a table is given and not wanted, or wanted and not given."""
-        if self.reads_tables and table is None:
-            raise InputError("this run answers questions about a table. Give one, as --table=CSV.")
-        if not self.reads_tables and table is not None:
+        if table is not None:
             raise InputError("this run was not trained on tables, so it takes none")
 
     def readings(
@@ -184,6 +180,7 @@ class Preprocessor:
             question,
             tokens=tuple(map(sys.intern, tokens)),
             symbols=symbols,
+            meaning=meaning,
             links=tuple(sorted(links)),
             markers=tuple(
                 (e.token, e.phrase) for e in entities if e.is_marker and e.phrase in words

@@ -68,7 +68,7 @@ def unwritable_kind(splits: Splits, preprocessor: Preprocessor) -> str | None:
 def needs_copying(sides: Mapping[str, Sequence[Instance]], preprocessor: Preprocessor) -> bool:
     """Returns whether nothing is linked, or dev meanings need their questions' own words."""
     utterances, dev = preprocessor.utterances, sides.get("dev", [])
-    if preprocessor.reads_tables:
+    if sides["train"][0].columns:  # A table's values are pointed at.
         return False
     if not (utterances.prefixes or isinstance(utterances, Preprocessed)):
         return True
@@ -118,7 +118,7 @@ def warn(train: Sequence[Example], preprocessor: Preprocessor) -> None:
     count = sum(tokens != tree.tokens(gold) for tokens, gold in zip(best, golds, strict=True))
     fault = "meanings have unusual variables or spellings, which exact match counts as wrong."
     _fails(count, sample, f"{fault} Read normalised match.")
-    if preprocessor.reads_tables:
+    if train[0].context:
         count = sum(map(_lacks_a_value, sample))
         _fails(count, sample, "training queries have a value that their question does not say.")
 
@@ -127,7 +127,7 @@ def warn_of_symbols(train: Sequence[Example], preprocessor: Preprocessor) -> Non
     """Says if a tagger would have little to learn."""
     golds = [preprocessor.parse(pair.meaning) for pair in _sample(train, 200)]
     sets = collections.Counter(frozenset(tree.symbols(meaning)) for meaning in golds)
-    if max(sets.values()) > 0.8 * len(golds) and not preprocessor.reads_tables:
+    if max(sets.values()) > 0.8 * len(golds) and not train[0].context:
         logger.warning(
             "The symbol sets barely vary, so tags will tell the parser little. "
             "Set data.symbol_pattern to match the tokens that words stand for."

@@ -37,7 +37,6 @@ def complete(
         choose(f"{model}.steps", steps)
         choose(f"{model}.eval_every", max(values[f"{model}.steps"] // 5, 1))
     choose("tagger.soft_steps", values["tagger.steps"] // 2)
-    choose("decode.calibrate", True)
     choose("decode.min_confidence", 0.5)
     choose("parser.copying", None)  # A new run sees first what gets linked.
     if settings.augment.recombination:

@@ -80,7 +80,6 @@ class DecodeSettings:
     rerank: bool = False
     count_model: bool = False
     read_cells: bool = False
-    calibrate: bool = AUTO
     min_confidence: float = AUTO
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from data_pipeline import InputError, corpora
-from data_pipeline.augment import recombination
 from data_pipeline.formalisms import FORMALISMS
+from data_pipeline.settings import RECOMBINATIONS
 from semtag_jax.config.settings import Settings
 
 # These go by a key's last part, so the tagger and the parser share them.
@@ -63,7 +63,7 @@ def _rule(key: str, value: Any) -> tuple[Callable[[Any], bool], str]:
     if name == "test":
         return lambda paths: all(isinstance(path, str) for path in paths), "file names"
     if name == "recombination":
-        methods = recombination.METHODS
+        methods = RECOMBINATIONS
         return lambda names: all(n in methods for n in names), f"some of {', '.join(methods)}"
     if name == "folds":
         return lambda count: count == 0 or count > 1, "0 for none, or at least 2"

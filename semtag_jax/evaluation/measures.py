@@ -21,13 +21,12 @@ Prediction = dict[str, Any]
 
 @dataclasses.dataclass(frozen=True)
 class Case:
-    """A question's likeliest parse, to judge, and the reason why it was declined, if it was."""
+    """One of `Parser.guesses`, to judge."""
 
     parser: Parser
     example: Example
     parse: Parse
     executor: Executor | None = None
-    objection: str | None = None
 
     @functools.cached_property
     def gold(self) -> tree.Tree:
@@ -163,7 +162,7 @@ def _is_valid(prediction: Prediction) -> bool:
 
 
 def _is_answered(case: Case) -> bool:
-    return case.parse.valid and not case.objection
+    return case.parse.valid and not case.parse.objection
 
 
 def _answer_is_right(prediction: Prediction) -> bool | None:

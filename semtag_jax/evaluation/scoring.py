@@ -12,8 +12,7 @@ from data_pipeline.files import Example, tables_of
 from data_pipeline.formalisms import tree
 from semtag_jax.evaluation import statistics
 from semtag_jax.evaluation.measures import MEASURES, Case, Prediction, tag_set
-from semtag_jax.prediction import Parser
-from semtag_jax.prediction.parse import Verdict
+from semtag_jax.prediction import Parse, Parser
 
 Metrics = dict[str, Any]
 
@@ -28,7 +27,7 @@ def evaluate(
     executor: Executor | None = None,
     skipped: int = 0,
     seen: Seen | None = None,
-    parsed: Mapping[Example, Verdict] = {},
+    guesses: Mapping[Example, Parse] = {},
 ) -> tuple[list[Prediction], Metrics]:
     """Parses the examples, and returns a judged prediction for each and their metrics.
 
@@ -38,18 +37,15 @@ def evaluate(
         executor: Turns on execution accuracy.
         skipped: How many more examples were too malformed to read. They count as wrong.
         seen: What training held. With it, the examples that have another value are scored apart.
-        parsed: The parser's verdicts on any examples that need no search again.
+        guesses: What `Parser.guesses` gave for any examples that need no search again.
     """
-    new = [example for example in examples if example not in parsed]
-    found = iter(parser.verdicts([e.utterance for e in new], tables_of(new)) if new else ())
-    judged = []
-    for example in examples:
-        likeliest, objection = parsed.get(example) or next(found)
-        judged.append(judge(Case(parser, example, likeliest, executor, objection)))
+    new = [example for example in examples if example not in guesses]
+    searched = iter(parser.guesses([e.utterance for e in new], tables_of(new)) if new else ())
+    judged = [judge(Case(parser, e, guesses.get(e) or next(searched), executor)) for e in examples]
     metrics = summarize(judged, skipped, tagged=parser.settings.has_tagger)
-    if parser.settings.decode.constrained and (grammar := parser.guide.grammar):
+    if parser.settings.decode.constrained:
         golds = (parser.preprocessor.instance(example, held_out=True) for example in examples)
-        metrics["golds_ruled_out"] = sum(bool(grammar.violation(i.words, i.tokens)) for i in golds)
+        metrics["golds_ruled_out"] = sum(map(parser.predictors[0].rules_out, golds))
     if any(categories := grouped(judged, lambda line: line["category"])):
         metrics["categories"] = {name: summarize(categories[name]) for name in sorted(categories)}
     tokenize = parser.preprocessor.formalism.tokenize
@@ -76,7 +72,7 @@ def judge(case: Case) -> Prediction:
         "prediction": parse.meaning,
         "gold": example.meaning,
         **{name: getattr(parse, name) for name in ("score", "confidence", "error", "truncated")},
-        "objection": case.objection,
+        "objection": parse.objection,
         **{
             name: list(map(dataclasses.asdict, found))
             for name in ("spans", "arcs")

@@ -1,39 +1,48 @@
-"""The kinds of parser. Nothing outside this package asks which one it has."""
+"""The kinds of parser, by name. Nothing outside a family's folder asks which one a run has.
 
-import logging
+A family has two halves. Its `Family` trains, and its `Predictor` loads a trained run and searches.
+Each is imported only when it is used, so that prediction loads no training code.
+"""
 
-from data_pipeline import InputError
-from data_pipeline.corpora.dataset import Dataset
+import pkgutil
+from typing import TYPE_CHECKING, NamedTuple
+
 from data_pipeline.registry import Registry
-from semtag_jax.config import Settings
-from semtag_jax.families.attach.family import AttachFamily
-from semtag_jax.families.coarse2fine.family import Coarse2FineFamily
-from semtag_jax.families.family import Attachment, Family, Guess, Lessons
-from semtag_jax.families.seq2seq.family import Seq2SeqFamily
-from semtag_jax.families.spans.family import SpanFamily
 
-FAMILIES: Registry[type[Family]] = Registry(
-    "family", [Seq2SeqFamily, Coarse2FineFamily, SpanFamily, AttachFamily]
+if TYPE_CHECKING:
+    from semtag_jax.families.family import Family
+    from semtag_jax.families.predictor import Predictor
+
+
+class Registration(NamedTuple):
+    """A value of `parser.family`, and its two classes or their names as "module:Class"."""
+
+    name: str
+    family: "type[Family] | str"
+    predictor: "type[Predictor] | str"
+
+    def family_class(self) -> "type[Family]":
+        return pkgutil.resolve_name(self.family) if isinstance(self.family, str) else self.family
+
+    def predictor_class(self) -> "type[Predictor]":
+        predictor = self.predictor
+        return pkgutil.resolve_name(predictor) if isinstance(predictor, str) else predictor
+
+
+def _built_in(name: str, prefix: str) -> Registration:
+    folder = f"{__name__}.{name}"
+    return Registration(
+        name, f"{folder}.family:{prefix}Family", f"{folder}.predictor:{prefix}Predictor"
+    )
+
+
+# Where no family claims some pairs, the first that can read them is taken.
+FAMILIES: Registry[Registration] = Registry(
+    "family",
+    [
+        _built_in("seq2seq", "Seq2Seq"),
+        _built_in("coarse2fine", "Coarse2Fine"),
+        _built_in("spans", "Span"),
+        _built_in("attach", "Attach"),
+    ],
 )
-
-logger = logging.getLogger(__name__)
-
-
-def suited_to(data: Dataset, settings: Settings) -> str:
-    """Returns the first family that claims the pairs and takes the settings, if they leave it open.
-
-    Otherwise it is the first that can read the pairs.
-    """
-    has_tables = data.splits["train"][0].context is not None
-    readers = [kind for kind in FAMILIES.values() if kind.preprocessor.reads_tables == has_tables]
-    for kind in readers if settings.is_open else ():
-        if reason := kind.suits(data):
-            try:
-                kind.check(settings)
-            except InputError as error:
-                logger.info("The %s family would suit these pairs, but %s", kind.name, error)
-                continue
-            logger.info("Family: %s, because %s", kind.name, reason)
-            return kind.name
-    logger.info("Family: %s, the default for such pairs", readers[0].name)
-    return readers[0].name

@@ -1,42 +1,23 @@
-"""The tagger of any family: Algorithm 1 trains it, and Eq. 18 tags with it."""
+"""Applies the tagger of any family: Eq. 11 for a pair, and Eq. 18 for a question."""
 
 import dataclasses
 from collections.abc import Sequence
 
-import jax
-import jax.numpy as jnp
+import flax.linen as nn
 import numpy as np
 from jaxtyping import Array, PyTree
 
-from data_pipeline.batches import PAD, Instance
+from data_pipeline.batches import PAD, Instance, Vocabularies
 from semtag_jax import em
-from semtag_jax.families.family import Family
-from semtag_jax.layers import inference, word_dropout
-from semtag_jax.training import Task
+from semtag_jax.config import Settings
+from semtag_jax.layers import inference, sizes
+from semtag_jax.layers.tagger import Tagger
 
 
-def task(family: Family, train: Sequence[Instance], dev: Sequence[Instance]) -> Task:
-    """Soft EM, then hard EM. Dev scores the F1 of each example's symbol set."""
-    settings, model = family.settings.tagger, family.tagger
-    rows = list(map(family.vocabularies.tagger_row, train))
-    rows = word_dropout.with_rates(rows, rows, settings.word_dropout)
-
-    def example_loss(log_probs: Array, row: dict[str, Array], step: Array) -> Array:
-        soft = posterior(log_probs, row)
-        hard = em.harden(soft, threshold=settings.threshold, word_mask=row["words"] != PAD)
-        alignment = jnp.where(step < settings.soft_steps, soft, hard)
-        return em.loss(log_probs, row["symbols"], alignment, null_id=PAD)
-
-    def loss(params: PyTree, batch: dict[str, Array], key: Array, step: Array) -> Array:
-        outputs = word_dropout.apply(model, params, batch, key)
-        return jax.vmap(example_loss, (0, 0, None))(outputs, batch, step)
-
-    def score(params: PyTree) -> float:
-        found = tagged(family, dev, log_probs(family, params, dev))
-        pairs = [(set(instance.tags) - {None}, set(instance.symbols)) for instance in found]
-        return float(np.mean([1 - len(a ^ b) / max(len(a) + len(b), 1) for a, b in pairs]))
-
-    return family.task("tagger", model, rows, loss, score if dev else None)
+def bilstm(settings: Settings, vocabularies: Vocabularies) -> Tagger:
+    """Returns the paper's tagger, which maps `Vocabularies.tagger_input` to log p(z_i | x)."""
+    words, tags, tagger = vocabularies.words, vocabularies.symbols, settings.tagger
+    return Tagger(len(words), len(tags), tagger.size, tagger.layers, tagger.dropout)
 
 
 def posterior(log_probs: Array, row: dict[str, Array]) -> Array:
@@ -45,24 +26,37 @@ def posterior(log_probs: Array, row: dict[str, Array]) -> Array:
     return em.posterior(log_probs, row["symbols"], null_id=PAD, links=row["links"], **masks)
 
 
-def log_probs(
-    family: Family,
-    params: PyTree,
-    instances: Sequence[Instance],
-    batch_size: int = inference.BATCH_SIZE,
-) -> list[np.ndarray] | None:
-    """Returns log p(z_i | x), [n, tags], for each instance, or None if there is no tagger."""
-    if params is None:
-        return None
-    rows = list(map(family.vocabularies.tagger_input, instances))
-    padded = inference.apply(family.tagger, params, rows, batch_size=batch_size)
-    return [own[: len(instance.words)] for instance, own in zip(instances, padded, strict=True)]
+@dataclasses.dataclass(frozen=True)
+class Tagging:
+    """A tagger with its parameters. In a run without a tagger they are None, and all tags null."""
 
+    model: nn.Module
+    vocabularies: Vocabularies
+    params: PyTree
 
-def tagged(
-    family: Family, instances: Sequence[Instance], scores: Sequence[np.ndarray] | None
-) -> list[Instance]:
-    """Gives each word its most probable tag, or null if there are no scores."""
-    nulls = ((None,) * len(instance.words) for instance in instances)
-    tags = nulls if scores is None else map(family.vocabularies.best_tags, scores, instances)
-    return [dataclasses.replace(i, tags=own) for i, own in zip(instances, tags, strict=True)]
+    def __call__(self, instances: Sequence[Instance]) -> list[Instance]:
+        """Returns the instances with their tags. One that is repeated is tagged once."""
+        distinct = list(dict.fromkeys(instances))
+        tagged = dict(zip(distinct, self.tagged(distinct, self.log_probs(distinct)), strict=True))
+        return [tagged[instance] for instance in instances]
+
+    def log_probs(
+        self, instances: Sequence[Instance], batch_size: int = sizes.BATCH_SIZE
+    ) -> list[np.ndarray] | None:
+        """Returns log p(z_i | x) as [words, tags] for each instance, if there is a tagger."""
+        if self.params is None:
+            return None
+        rows = [self.vocabularies.tagger_input(instance) for instance in instances]
+        padded = inference.apply(self.model, self.params, rows, batch_size=batch_size)
+        return [scores[: len(i.words)] for i, scores in zip(instances, padded, strict=True)]
+
+    def tagged(
+        self, instances: Sequence[Instance], log_probs: Sequence[np.ndarray] | None
+    ) -> list[Instance]:
+        """Gives each word its most probable tag."""
+        if log_probs is None:
+            return [dataclasses.replace(i, tags=(None,) * len(i.words)) for i in instances]
+        return [
+            dataclasses.replace(instance, tags=self.vocabularies.best_tags(scores, instance))
+            for instance, scores in zip(instances, log_probs, strict=True)
+        ]

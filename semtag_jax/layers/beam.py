@@ -9,14 +9,14 @@ import numpy as np
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
 from data_pipeline.batches import END, PAD
+from semtag_jax.layers.sizes import LENGTH_CHECKS
 
 # (memory, state, previous tokens, position) -> (log-probabilities, state), with the batch first.
 Decoder = Callable[[PyTree, PyTree, Array, Array], tuple[Array, PyTree]]
 
 # A hypothesis that repeats itself would run to the limit. So it is dropped when it is this many
-# nats behind a finished one, or behind at all when it reaches one of these lengths.
+# nats behind a finished one, or behind at all when it reaches one of `LENGTH_CHECKS`.
 _HOPELESS = 20.0
-CHECKS = (128, 512)
 _STEPS_IN_A_ROUND = 8
 
 
@@ -119,7 +119,7 @@ def _extend(
     parents, tokens = jnp.divmod(choices, len(ids))
     finished = jnp.take_along_axis(beams.finished, parents, axis=1) | (tokens == END)
     best = jnp.max(totals, axis=1, keepdims=True, where=finished, initial=-jnp.inf)
-    overtaken = jnp.any(length == np.array(CHECKS)) & finished[:, :1] & ~finished
+    overtaken = jnp.any(length == np.array(LENGTH_CHECKS)) & finished[:, :1] & ~finished
     totals = jnp.where((totals < best - _HOPELESS) | overtaken, -jnp.inf, totals)
     return Beams(tokens, totals, finished), parents
 

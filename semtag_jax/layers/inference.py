@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import flax.linen as nn
 import jax
@@ -13,21 +13,23 @@ import numpy as np
 from jaxtyping import Array, PyTree
 
 from data_pipeline.batches import PAD, RESERVED, UNKNOWN, Arrays, stack
-from data_pipeline.entities import MAX_WORDS
-from data_pipeline.formalisms.formalism import MAX_DEPTH
-from semtag_jax.families.seq2seq import constraints
-from semtag_jax.layers.beam import CHECKS, Beams, beam_search
+from semtag_jax.layers.beam import Beams, beam_search
+from semtag_jax.layers.sizes import BATCH_SIZE, LENGTH_CHECKS, SMALL_BATCH, WIDEST_BATCH, WIDTHS
 
-WIDTHS = (16, 48, 160, MAX_WORDS)
-BATCH_SIZE = 32
-# Up to so many examples go through a model one by one, and more in full batches.
-SMALL_BATCH = 4
 # An example that needs a greater width never makes shorter ones wait in its batch.
 _SHARED_WIDTH = 48
-# Examples that need a greater width than this go one by one.
-WIDEST_BATCH = 160
 # A CPU is kept busy by so many hypotheses, and would only waste time on more that have ended.
 _HYPOTHESES_ON_A_CPU = 40
+
+
+class Rules(Protocol):
+    """A pytree that says which tokens a hypothesis may write next. Both methods take a batch."""
+
+    def start(self, words: Any, length: int) -> PyTree:
+        """Returns the state before the first token, of a meaning of up to `length` tokens."""
+
+    def step(self, state: PyTree, previous: Array, ids: Array) -> tuple[PyTree, Array]:
+        """Returns the state after the token `previous`, and which of `ids` it allows."""
 
 
 class Member(NamedTuple):
@@ -59,7 +61,7 @@ def decode(
     *,
     beam_size: int,
     max_length: int,
-    rules: constraints.Automaton | None = None,
+    rules: Rules | None = None,
     batch_size: int = BATCH_SIZE,
 ) -> list[list[Hypothesis]]:
     """Returns the hypotheses for each example, most probable first.
@@ -72,7 +74,7 @@ def decode(
     places = beam_size if beam_size <= 5 else 5 * 2 ** math.ceil(math.log2(beam_size / 5))
     used = np.arange(places) < beam_size
     # A cache starts short, to be cheap to reorder, and the search starts again if that fills up.
-    lengths = [length for length in CHECKS if length < max_length and any(caches)]
+    lengths = [length for length in LENGTH_CHECKS if length < max_length and any(caches)]
     results: dict[int, list[Hypothesis]] = {}
     pending = list(range(len(inputs[0])))
     for length in [*lengths, max_length + 1]:
@@ -133,14 +135,14 @@ def _search(
     length: int,
     used: Array,
     params: Sequence[PyTree],
-    rules: constraints.Automaton | None,
+    rules: Rules | None,
     *batches: Arrays,
 ) -> Beams:
     applies = [functools.partial(m.apply, p) for m, p in zip(models, params, strict=True)]
     started = (f(batch, length, method="start") for f, batch in zip(applies, batches, strict=True))
     memories, states = zip(*started, strict=True)
     words = batches[0]["words"]
-    form = rules and jax.vmap(lambda w: constraints.start(rules, w, min(length, MAX_DEPTH)))(words)
+    form = rules.start(words, length) if rules else None
 
     def step(memories: PyTree, state: PyTree, previous: Array, position: Array) -> PyTree:
         states, form = state
@@ -148,13 +150,13 @@ def _search(
         stepped = (f(memory, s, previous, position, method="step") for f, memory, s in members)
         logits, states = zip(*stepped, strict=True)
         ids = jnp.arange(logits[0].shape[-1])
-        each = jax.nn.log_softmax(jnp.stack(logits), where=(ids != PAD) & (ids != UNKNOWN))
-        log_probs = jax.nn.logsumexp(each, axis=0) - np.log(len(each)) if logits[1:] else each[0]
+        opinions = jax.nn.log_softmax(jnp.stack(logits), where=(ids != PAD) & (ids != UNKNOWN))
+        log_probs = opinions[0]
+        if len(opinions) > 1:
+            log_probs = jax.nn.logsumexp(opinions, axis=0) - np.log(len(opinions))
         if rules:
             # Not normalised again, so that a forced parse keeps its low score.
-            other = len(rules.closer) - 1
-            form = jax.vmap(constraints.advance, (None, 0, 0))(rules, form, previous.clip(0, other))
-            allowed = jax.vmap(constraints.allowed, (None, 0))(rules, form)[:, ids.clip(0, other)]
+            form, allowed = rules.step(form, previous, ids)
             log_probs = jnp.where(allowed, log_probs, -jnp.inf)
         return log_probs, (states, form)
 

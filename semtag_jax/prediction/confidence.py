@@ -10,8 +10,8 @@ import numpy as np
 from data_pipeline import text
 from data_pipeline.formalisms import Role, tree
 from semtag_jax.prediction import reranking
-from semtag_jax.prediction.parse import Candidate
-from semtag_jax.prediction.wording import Wording
+from semtag_jax.prediction.ibm_model1 import IbmModel1
+from semtag_jax.prediction.parse import ParseInContext
 
 
 class Evidence(NamedTuple):
@@ -23,8 +23,8 @@ class Evidence(NamedTuple):
         doubt: log(1 − p). With two weights, this is beta calibration (Kull et al. 2017).
         unknown: How many words training never saw, and the meaning does not take as values.
         new_values: How many such words it does take.
-        fit: The mean of `Wording.log_odds`, which is low if it leaves words unexplained.
-        support: That of `Wording`.
+        fit: The mean of `IbmModel1.log_odds`, which is low if it leaves words unexplained.
+        support: That of `IbmModel1`.
         on_topic: The log-probability that the question is on the training pairs' topic.
         warnings: How many it has.
         objection: 1 if it fails a check that bars it, and otherwise 0.
@@ -52,27 +52,27 @@ _LEAST_BELIEF, _LEAST_DOUBT = 1e-30, 0.02
 
 @dataclasses.dataclass(frozen=True)
 class Calibration:
-    """The wording of the training pairs, and weights from dev.
+    """IBM Model 1 of the training pairs, and weights from dev.
 
     Attributes:
         skips_values: Whether the words of a copied value, which may be any, say nothing of the
             topic and count once for each value. Weights are fitted for one way or the other.
     """
 
-    wording: Wording
+    words_given_symbols: IbmModel1
     weights: Evidence = PRIOR
     skips_values: bool = True
 
-    def confidence(self, candidate: Candidate) -> float:
-        return math.exp(-np.logaddexp(0, -np.dot(self.weights, self.evidence(candidate))))
+    def confidence(self, first: ParseInContext) -> float:
+        return math.exp(-np.logaddexp(0, -np.dot(self.weights, self.evidence(first))))
 
-    def evidence(self, candidate: Candidate) -> Evidence:
-        parse, words, tokens = candidate.parse, candidate.reading.words, candidate.tokens
-        unknown = len(unexplained_words(candidate))
-        telling, new_values = words, len(parse.unknown_words) - unknown
-        if self.skips_values and (outside := _outside_values(candidate)):
+    def evidence(self, first: ParseInContext) -> Evidence:
+        parse, words, tokens = first.parse, first.reading.words, first.tokens
+        unknown = len(unexplained_words(first))
+        telling, new_values = list(words), len(parse.unknown_words) - unknown
+        if self.skips_values and (outside := _outside_values(first)):
             telling, new_values = outside, min(new_values, len(parse.spans) or new_values)
-        odds = self.wording.log_odds(telling, tokens)
+        odds = self.words_given_symbols.log_odds(telling, tokens)
         return Evidence(
             always=1,
             belief=math.log(max(parse.confidence, _LEAST_BELIEF)),
@@ -80,17 +80,16 @@ class Calibration:
             unknown=unknown,
             new_values=new_values,
             fit=sum(odds) / len(odds),
-            support=self.wording.support(words, tokens),
+            support=self.words_given_symbols.support(words, tokens),
             on_topic=-np.logaddexp(0, -sum(odds)),
             warnings=len(parse.warnings),
-            objection=bool(candidate.objections),
+            objection=bool(first.objections),
         )
 
-    def fitted(self, dev: Sequence[tuple[Candidate, bool]]) -> Self:
+    def fitted(self, dev: Sequence[tuple[ParseInContext, bool]]) -> Self:
         """Takes each question's valid first parse, and whether it is right."""
         choices = [
-            (np.outer((0, 1), self.evidence(candidate)), int(right), 1.0)
-            for candidate, right in dev
+            (np.outer((0, 1), self.evidence(first)), int(right), 1.0) for first, right in dev
         ]
         weights = reranking.most_probable(choices, PRIOR, _PRIOR_DEVIATION)
         return dataclasses.replace(self, weights=Evidence(*weights))
@@ -98,19 +97,19 @@ class Calibration:
     def to_json(self) -> dict[str, Any]:
         return {
             "weights": self.weights._asdict(),
-            "wording": self.wording.counts,
+            "wording": self.words_given_symbols.counts,
             "skips_values": self.skips_values,
         }
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Self:
         weights = Evidence(**fields["weights"])
-        return cls(Wording(fields["wording"]), weights, fields.get("skips_values", False))
+        return cls(IbmModel1(fields["wording"]), weights, fields.get("skips_values", False))
 
 
-def _outside_values(candidate: Candidate) -> list[str]:
+def _outside_values(first: ParseInContext) -> list[str]:
     """Returns the words that no span takes. A marker stays, since it tells the value's kind."""
-    reading, spans = candidate.reading, candidate.parse.spans
+    reading, spans = first.reading, first.parse.spans
     taken = {text.folded(piece) for span in spans for piece in text.pieces(span.text)}
     return [
         word
@@ -119,11 +118,11 @@ def _outside_values(candidate: Candidate) -> list[str]:
     ]
 
 
-def unexplained_words(candidate: Candidate) -> list[str]:
+def unexplained_words(first: ParseInContext) -> list[str]:
     """Returns the unknown words, but for those in a value and those copied as a symbol."""
-    if not (parse := candidate.parse).unknown_words:
+    if not (parse := first.parse).unknown_words:
         return []
-    leaves = tree.leaves(candidate.tree) if candidate.tree else ()
+    leaves = tree.leaves(first.tree) if first.tree else ()
     texts = [leaf.token for leaf in leaves if leaf.role in (Role.ENTITY, Role.SYMBOL)]
     texts += [span.text for span in parse.spans]
     values = set(map(text.folded, text.pieces(" ".join(texts))))

@@ -12,7 +12,7 @@ from data_pipeline.execution import Executor, Rows
 from data_pipeline.files import Table
 from data_pipeline.formalisms import Tree
 from data_pipeline.text import Span
-from semtag_jax.families import Attachment
+from semtag_jax.families.predictor import Attachment
 from semtag_jax.prediction.reranking import Features
 
 
@@ -25,6 +25,7 @@ class Parse:
             or was declined.
         guess: The likeliest meaning, declined or not. It is for scoring and for showing, and
             nothing should act on it.
+        objection: Why the parser declines, if it does. `error` then says the same.
         words: The question's words as typed. A linked name is one word.
         tags: The symbol of each word, or None.
         score: The log-probability of the meaning and of its entity links, over the meaning's
@@ -59,6 +60,7 @@ class Parse:
     columns: tuple[str, ...] = ()
     rows: Rows | None = None
     guess: str = ""
+    objection: str | None = None
     database_failed: bool = False
 
     @property
@@ -74,10 +76,16 @@ class Parse:
             "valid": self.valid,
         }
 
-    def declined(self, reason: str) -> Self:
-        """Returns the parse without its meaning, or anything else that a program could act on."""
+    def unless_declined(self) -> Self:
+        """Returns the parse, or if it has an objection, none of it that a program could act on."""
+        if not self.objection:
+            return self
         kept = "guess", "words", "tags", "truncated", "unknown_words", "confidence", "warnings"
-        return type(self)(error=reason, **{name: getattr(self, name) for name in kept})
+        return type(self)(
+            error=self.objection,
+            objection=self.objection,
+            **{name: getattr(self, name) for name in kept},
+        )
 
     def answered(self, executor: Executor, table: Table | None = None) -> Self:
         """Returns the parse and its alternatives with their rows. One that fails gets an error.
@@ -101,20 +109,17 @@ class Parse:
         )
 
 
-class Verdict(NamedTuple):
-    """The likeliest parse of a question, and the reason to decline it, if there is one."""
+class ParseInContext(NamedTuple):
+    """A parse while it is being ranked, with what that needs to know of it.
 
-    likeliest: Parse
-    objection: str | None = None
-
-    @property
-    def parse(self) -> Parse:
-        """What the user gets."""
-        return self.likeliest.declined(self.objection) if self.objection else self.likeliest
-
-
-class Candidate(NamedTuple):
-    """A parse that is still to be ranked, with what it was made from and the checks it fails."""
+    Attributes:
+        parse: What the user will get.
+        features: What the reranker weighs.
+        reading: The way of linking the question that it came from.
+        tokens: The meaning, as the parser wrote it.
+        tree: The meaning with its constants, if it is valid.
+        objections: The checks that it fails.
+    """
 
     parse: Parse
     features: Features = Features()
@@ -124,7 +129,7 @@ class Candidate(NamedTuple):
     objections: Sequence[str] = ()
 
     def amended(self, **fields: Any) -> Self:
-        """Returns the candidate with some fields of its parse replaced."""
+        """Returns it with some fields of its parse replaced."""
         return self._replace(parse=dataclasses.replace(self.parse, **fields))
 
 

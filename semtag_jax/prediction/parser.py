@@ -1,4 +1,7 @@
-"""A trained run, as an object that parses questions."""
+"""A trained run, as an object that parses questions.
+
+question → readings (its names linked) → candidates (a family's search) → parses (ranked, checked)
+"""
 
 import dataclasses
 import functools
@@ -15,16 +18,17 @@ from data_pipeline.entities import Reading
 from data_pipeline.execution import Executor
 from data_pipeline.files import Table, paths
 from data_pipeline.files.table import one_each
+from data_pipeline.formalisms import TableSql
 from semtag_jax.config import DecodeSettings, Settings
 from semtag_jax.config.validation import validate_values
-from semtag_jax.families.backend import Backend, Findings
-from semtag_jax.families.seq2seq import constraints
-from semtag_jax.layers import inference
+from semtag_jax.families import FAMILIES
+from semtag_jax.families.predictor import Candidate, Predictor
+from semtag_jax.layers import sizes
 from semtag_jax.prediction import pruning
-from semtag_jax.prediction.candidates import Judge, distinct
-from semtag_jax.prediction.guide import Guide
-from semtag_jax.prediction.parse import Candidate, Parse, Verdict
-from semtag_jax.runs.folder import GUIDE, NEEDS_DATABASE, PREPROCESSOR, RunFolder
+from semtag_jax.prediction.parse import Parse, ParseInContext
+from semtag_jax.prediction.ranker import Ranker, distinct
+from semtag_jax.prediction.ranker_models import RankerModels
+from semtag_jax.runs.folder import NEEDS_DATABASE, PREPROCESSOR, RANKER, VOCABULARIES, RunFolder
 
 # One table for all questions, the name of its file, or one table for each question.
 _Tables = Table | paths.Name | Sequence[Table] | None
@@ -34,12 +38,19 @@ logger = logging.getLogger(__name__)
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Parser:
-    """Parses questions. Threads may share one, and it never writes to its run folder."""
+    """Parses questions. Threads may share one, and it never writes to its run folder.
+
+    Attributes:
+        settings: The run's, or those of `with_settings`.
+        preprocessor: Reads a question, and writes a meaning.
+        predictors: The run's own, and then any others of an ensemble.
+        ranker_models: What chooses among their candidates, and gives the confidence.
+    """
 
     settings: Settings
     preprocessor: Preprocessor
-    backend: Backend
-    guide: Guide = dataclasses.field(default_factory=Guide)
+    predictors: Sequence[Predictor]
+    ranker_models: RankerModels = dataclasses.field(default_factory=RankerModels)
 
     @classmethod
     def load(
@@ -63,41 +74,22 @@ class Parser:
         if isinstance(ensemble, str | os.PathLike):
             raise InputError("ensemble takes a list of run folders")
         folder = RunFolder(workdir) if scored else RunFolder(workdir).final()
-        settings, saved = folder.settings(), folder.preprocessor()
-        backend = Backend.load(settings, folder)
-        others = [cls.load(other, scored=scored) for other in ensemble]
-        backend = dataclasses.replace(backend, ensemble=tuple(other.backend for other in others))
-        with folder.reading(PREPROCESSOR):
-            preprocessor = backend.family.preprocessor.from_json(saved).for_raw_questions()
-        with folder.reading(GUIDE):
-            guide = Guide.from_json(folder.read(GUIDE)) if folder.has(GUIDE) else Guide()
-        if database and preprocessor.reads_tables:
-            raise InputError("this run answers from each question's table, so it takes no database")
-        if database and not paths.parse(database).exists():
-            raise InputError(f"there is no database {database}. Check the path.")
-        if database := database or folder.database():
-            key = databases.key(preprocessor.formalism)
-            settings = settings.with_values({key: os.fspath(database)})
-        elif folder.header().get(NEEDS_DATABASE):
-            logger.warning("Without --database, this export knows only the names of its pairs")
-        preprocessor = databases.with_current_names(preprocessor, settings.data)
-        parser = cls(settings, preprocessor, backend, guide)
-        for path, other in zip(ensemble, others, strict=True):
+        parser = cls._read(folder)._with_database(database, folder)
+        predictors = list(parser.predictors)
+        for path in ensemble:
+            other = cls._read(RunFolder(path) if scored else RunFolder(path).final())
             if other._language() != parser._language():
                 raise InputError(
                     f"{path} has other words or tokens than {workdir}. The runs of an ensemble "
                     "must share their data settings, parser.family and parser.copying."
                 )
-        return parser
+            predictors += other.predictors
+        return dataclasses.replace(parser, predictors=predictors)
 
     def with_settings(self, values: Mapping[str, Any]) -> Self:
         """Returns the parser with other `decode` keys, such as `{"decode.beam_size": 1}`."""
         validate_values(values)
         return dataclasses.replace(self, settings=self.settings.with_values(values))
-
-    @property
-    def vocabularies(self) -> Vocabularies:
-        return self.backend.family.vocabularies
 
     def parse(
         self,
@@ -125,10 +117,39 @@ class Parser:
             raise InputError(f"n_best must be at least 1, not {n_best}")
         executor = self.executor if answer else None
         tables = self._tables(table, len(questions))
-        parses = [verdict.parse for verdict in self._verdicts(questions, tables, n_best)]
+        parses = [parse.unless_declined() for parse in self._best(questions, tables, n_best)]
         if not executor:
             return parses
         return [parse.answered(executor, own) for parse, own in zip(parses, tables, strict=True)]
+
+    def guesses(self, questions: Sequence[str], table: _Tables = None) -> list[Parse]:
+        """Returns each question's likeliest parse in full, even if it has an `objection`."""
+        return self._best(questions, self._tables(table, len(questions)), 1)
+
+    def unranked(
+        self, questions: Sequence[str], table: _Tables = None
+    ) -> list[list[ParseInContext]]:
+        """Returns all that the search finds for each question, for `Ranker.best` to choose from."""
+        tables = self._tables(table, len(questions))
+        return [list(parses) for parses in self._unranked(questions, tables, 1, prune=False)]
+
+    def warmup(self, *, n_best: int = 5) -> None:
+        """Compiles for every size of batch and of question, and every `n_best` up to this one.
+
+        Only a pretrained encoder, or a Transformer that writes over 128 tokens, compiles more.
+        """
+        searches = {self._widened(count + 1) for count in range(n_best)}
+        if self._may_prune:
+            searches.add(pruning.greedy(self.settings.decode))
+        for settings, length in itertools.product(searches, self.predictors[0].lengths):
+            reading = self.preprocessor.filler(self.vocabularies.words.entries[0], length)
+            self._search([reading], settings)
+            if length <= sizes.WIDEST_BATCH:
+                self._search([reading] * (sizes.SMALL_BATCH + 1), settings)
+
+    @property
+    def vocabularies(self) -> Vocabularies:
+        return self.predictors[0].vocabularies
 
     @functools.cached_property
     def executor(self) -> Executor:
@@ -140,109 +161,100 @@ class Parser:
             "a SQLite file for SQL, or GeoQuery's facts for Prolog and FunQL."
         )
 
-    def warmup(self, *, n_best: int = 5) -> None:
-        """Compiles for every size of batch and of question, and every `n_best` up to this one.
+    @functools.cached_property
+    def ranker(self) -> Ranker:
+        decode = self.settings.decode
+        if decode.count_model and not self.ranker_models.count_model:
+            raise InputError(
+                "decode.count_model was off in this run. "
+                "Its training command with that key set adds the model, without training again."
+            )
+        return Ranker(decode, self.preprocessor, self.vocabularies, self.ranker_models)
 
-        Only a pretrained encoder, or a Transformer that writes over 128 tokens, compiles more.
-        """
-        searches = {self._widened(count + 1) for count in range(n_best)}
-        searches |= {pruning.greedy(self.settings.decode)} if self._may_prune else set()
-        for settings, length in itertools.product(searches, self.backend.family.lengths):
-            reading = self.preprocessor.filler(self.vocabularies.words.entries[0], length)
-            self._search([reading], settings)
-            if length <= inference.WIDEST_BATCH:
-                self._search([reading] * (inference.SMALL_BATCH + 1), settings)
+    @classmethod
+    def _read(cls, folder: RunFolder) -> Self:
+        settings, saved = folder.settings(), folder.preprocessor()
+        with folder.reading(VOCABULARIES):
+            predictor = FAMILIES[settings.parser.family].predictor_class().load(settings, folder)
+        with folder.reading(PREPROCESSOR):
+            preprocessor = predictor.preprocessor_class.from_json(saved).for_raw_questions()
+        with folder.reading(RANKER):
+            models = (
+                RankerModels.from_json(folder.read(RANKER))
+                if folder.has(RANKER)
+                else RankerModels()
+            )
+        return cls(settings, preprocessor, [predictor], models)
 
-    def candidates(
-        self, questions: Sequence[str], table: _Tables = None, n_best: int = 1
-    ) -> list[list[Candidate]]:
-        """Returns all that the search finds for each question, before reranking."""
-        return list(map(list, self._find(questions, self._tables(table, len(questions)), n_best)))
+    def _with_database(self, database: paths.Name | None, folder: RunFolder) -> Self:
+        """Takes the user's database or else the run's, and reads the names that it has now."""
+        settings, formalism = self.settings, self.preprocessor.formalism
+        if database and isinstance(formalism, TableSql):
+            raise InputError("this run answers from each question's table, so it takes no database")
+        if database and not paths.parse(database).exists():
+            raise InputError(f"there is no database {database}. Check the path.")
+        if database := database or folder.database():
+            settings = settings.with_values({databases.key(formalism): os.fspath(database)})
+        elif folder.header().get(NEEDS_DATABASE):
+            logger.warning("Without --database, this export knows only the names of its pairs")
+        preprocessor = databases.with_current_names(self.preprocessor, settings.data)
+        return dataclasses.replace(self, settings=settings, preprocessor=preprocessor)
 
-    def verdicts(self, questions: Sequence[str], table: _Tables = None) -> list[Verdict]:
-        """Returns each question's likeliest parse in full, even if it is declined."""
-        return self._verdicts(questions, self._tables(table, len(questions)), 1)
-
-    def chosen(self, candidates: Iterable[Candidate]) -> Verdict:
-        """Returns the verdict on one question, given its `candidates`."""
-        return self.judge.best(candidates, 1)
-
-    def _verdicts(
-        self, questions: Sequence[str], tables: Sequence[Table | None], n_best: int
-    ) -> list[Verdict]:
-        found = self._find(questions, tables, n_best, prune=n_best == 1 and self._may_prune)
-        return [self.judge.best(candidates, n_best) for candidates in found]
+    def _language(self) -> tuple[object, ...]:
+        """Returns what the runs of an ensemble must share."""
+        parser = self.settings.parser
+        return self.vocabularies, self.preprocessor.codec, parser.family, parser.copying
 
     def _tables(self, table: _Tables, count: int) -> Sequence[Table | None]:
         self.preprocessor.check_table(table)
         return [None] * count if table is None else one_each(table, count)
 
-    def _find(
-        self,
-        questions: Sequence[str],
-        tables: Sequence[Table | None],
-        n_best: int,
-        *,
-        prune: bool = False,
-    ) -> Iterator[Iterable[Candidate]]:
-        """With `prune`, all but the first candidate of each question may be missing."""
-        judge, settings = self.judge, self._widened(n_best)
-        readings, errors = [], {}
+    def _best(
+        self, questions: Sequence[str], tables: Sequence[Table | None], n_best: int
+    ) -> list[Parse]:
+        ranker, prune = self.ranker, n_best == 1 and self._may_prune
+        unranked = self._unranked(questions, tables, n_best, prune=prune)
+        return [ranker.best(parses, n_best) for parses in unranked]
+
+    def _unranked(
+        self, questions: Sequence[str], tables: Sequence[Table | None], n_best: int, *, prune: bool
+    ) -> Iterator[Iterable[ParseInContext]]:
+        """With `prune`, all but the first parse of each question may be missing."""
+        settings, errors = self._widened(n_best), {}
+        readings: list[list[Reading]] = [[] for _ in questions]
         for index, (question, table) in enumerate(zip(questions, tables, strict=True)):
             try:
-                if not isinstance(question, str):
-                    raise InputError(f"a question is a string, not {type(question).__name__}")
-                readings.append(
-                    self.preprocessor.readings(question, table, self.vocabularies.words)
-                )
+                readings[index] = self._readings(question, table)
             except InputError as error:
-                readings.append([])
-                errors[index] = [Candidate(Parse(error=str(error)))]
+                errors[index] = [ParseInContext(Parse(error=str(error)))]
         if prune:
             searched = pruning.searched(readings, self._search, settings)
         else:
-            found = iter(self._search([*itertools.chain(*readings)], settings))
-            searched = [[(reading, next(found)) for reading in own] for own in readings]
-        for index, own in enumerate(searched):
-            yield errors.get(index) or distinct(itertools.starmap(judge.candidates, own))
+            beams = iter(self._search(list(itertools.chain(*readings)), settings))
+            searched = [[(reading, next(beams)) for reading in ways] for ways in readings]
+        for index, pairs in enumerate(searched):
+            yield errors.get(index) or distinct(itertools.starmap(self.ranker.parses, pairs))
+
+    def _readings(self, question: str, table: Table | None) -> list[Reading]:
+        if not isinstance(question, str):
+            raise InputError(f"a question is a string, not {type(question).__name__}")
+        return self.preprocessor.readings(question, table, self.vocabularies.words)
+
+    def _search(
+        self, readings: Sequence[Reading], settings: DecodeSettings
+    ) -> list[list[Candidate]]:
+        from semtag_jax.families import ensemble  # It loads JAX.
+
+        questions = [self.preprocessor.question(reading) for reading in readings]
+        return ensemble.search(self.predictors, questions, settings)
 
     @property
     def _may_prune(self) -> bool:
         """Whether the first parse is simply the one with the best score."""
         decode = self.settings.decode
         is_plain = decode.beam_size > 1 and not (decode.rerank or decode.read_cells)
-        return decode.prune and is_plain and self.backend.family.searches_greedily
+        return decode.prune and is_plain and self.predictors[0].searches_greedily
 
     def _widened(self, n_best: int) -> DecodeSettings:
         decode = self.settings.decode
         return dataclasses.replace(decode, beam_size=max(decode.beam_size, n_best))
-
-    def _search(self, readings: Sequence[Reading], settings: DecodeSettings) -> list[Findings]:
-        questions = list(map(self.preprocessor.question, readings))
-        return self.backend.search(questions, settings, self._rules)
-
-    def _language(self) -> tuple[object, ...]:
-        parser = self.settings.parser
-        return self.vocabularies, self.preprocessor.codec, parser.family, parser.copying
-
-    @functools.cached_property
-    def judge(self) -> Judge:
-        models = {"count_model": self.guide.count_model, "calibrate": self.guide.calibration}
-        for key, model in models.items():
-            if getattr(self.settings.decode, key) and not model:
-                raise InputError(
-                    f"decode.{key} was off in this run. "
-                    "Its training command with that key set adds the model, without training again."
-                )
-        return Judge(self.settings.decode, self.preprocessor, self.vocabularies, self.guide)
-
-    @functools.cached_property
-    def _rules(self) -> constraints.Automaton | None:
-        if not self.settings.decode.constrained:
-            return None
-        if not self.guide.grammar:
-            raise InputError(
-                f"decode.constrained needs a grammar in {GUIDE}, which this run folder lacks. "
-                "Its training command adds one if the family has any, without training again."
-            )
-        return constraints.automaton(self.guide.grammar, self.vocabularies)

@@ -10,60 +10,60 @@ from collections.abc import Callable, Sequence
 
 from data_pipeline.entities import Reading
 from semtag_jax.config import DecodeSettings
-from semtag_jax.families.backend import Findings
-from semtag_jax.layers.beam import CHECKS
-from semtag_jax.prediction.candidates import score
+from semtag_jax.families.predictor import Candidate
+from semtag_jax.layers.sizes import LENGTH_CHECKS
+from semtag_jax.prediction.ranker import score
 
-_Search = Callable[[Sequence[Reading], DecodeSettings], list[Findings]]
+_Search = Callable[[Sequence[Reading], DecodeSettings], list[list[Candidate]]]
 
 
 def greedy(settings: DecodeSettings) -> DecodeSettings:
     """Returns the settings of the first search. With no rival to stop it, a loop is cut short."""
-    return dataclasses.replace(
-        settings, beam_size=1, max_length=min(settings.max_length, CHECKS[0] - 1)
-    )
+    max_length = min(settings.max_length, LENGTH_CHECKS[0] - 1)
+    return dataclasses.replace(settings, beam_size=1, max_length=max_length)
 
 
 @dataclasses.dataclass
-class _Lead:
-    """A reading, what was found for it, and the share of its probability that was not."""
+class _Progress:
+    """A reading, its candidates so far, and the share of its probability that they leave."""
 
     reading: Reading
-    findings: Findings | None = None
+    beam: Sequence[Candidate] = ()
     unseen: float = 1.0
 
 
 def searched(
     questions: Sequence[Sequence[Reading]], search: _Search, settings: DecodeSettings
-) -> list[list[tuple[Reading, Findings]]]:
-    """Returns some of each question's readings, with findings that hold its best guess."""
-    leads = [list(map(_Lead, readings)) for readings in questions]
-    for part in (slice(1), slice(1, None)):
-        chosen = [lead for own in leads for lead in _open(own, part, settings)]
-        found = search([lead.reading for lead in chosen], greedy(settings))
-        for lead, findings in zip(chosen, found, strict=True):
-            (guess,) = findings.guesses
-            if guess.finished and guess.log_prob > math.log(0.5):
-                lead.findings, lead.unseen = findings, -math.expm1(guess.log_prob)
-    chosen = [lead for own in leads for lead in _open(own, slice(None), settings)]
-    found = search([lead.reading for lead in chosen], settings)
-    for lead, findings in zip(chosen, found, strict=True):
-        lead.findings = findings
-    return [[(lead.reading, lead.findings) for lead in own if lead.findings] for own in leads]
+) -> list[list[tuple[Reading, Sequence[Candidate]]]]:
+    """Returns some of each question's readings, with candidates among which its best one is."""
+    progress = [[_Progress(reading) for reading in readings] for readings in questions]
+    likeliest_reading, other_readings, all_readings = slice(1), slice(1, None), slice(None)
+    for part in (likeliest_reading, other_readings):
+        chosen = [one for question in progress for one in _promising(question, part, settings)]
+        beams = search([one.reading for one in chosen], greedy(settings))
+        for one, (candidate,) in zip(chosen, beams, strict=True):
+            if candidate.finished and candidate.log_prob > math.log(0.5):
+                one.beam, one.unseen = [candidate], -math.expm1(candidate.log_prob)
+    chosen = [one for question in progress for one in _promising(question, all_readings, settings)]
+    for one, beam in zip(chosen, search([one.reading for one in chosen], settings), strict=True):
+        one.beam = beam
+    return [[(one.reading, one.beam) for one in question if one.beam] for question in progress]
 
 
-def _open(leads: Sequence[_Lead], part: slice, settings: DecodeSettings) -> Sequence[_Lead]:
-    """Returns the leads of a part that could still yield a better guess than any so far.
+def _promising(
+    readings: Sequence[_Progress], part: slice, settings: DecodeSettings
+) -> Sequence[_Progress]:
+    """Returns those of some readings that could still yield a better meaning than any so far.
 
     That needs log(p(reading) · unseen) / L^α ≥ the best score, where L bounds its length. A beam
-    drops a hypothesis that is behind at one of `CHECKS`. That another reading's meaning is no
-    longer is assumed, so L is the first check that holds twice what was found.
+    drops a hypothesis that is behind at one of `LENGTH_CHECKS`. We assume that another reading's
+    meaning is at most twice as long as those found, so L is the first check that holds that.
     """
-    found = [(lead.reading, lead.findings.guesses[0]) for lead in leads if lead.findings]
-    if not found:
-        return leads[part]
-    best = max(score(reading, guess, settings) for reading, guess in found)
-    length = max(len(guess.tokens) + 1 for _, guess in found)
-    longest = next((check for check in CHECKS if check >= 2 * length), settings.max_length + 1)
+    firsts = [(one.reading, one.beam[0]) for one in readings if one.beam]
+    if not firsts:
+        return readings[part]
+    best = max(score(reading, candidate, settings) for reading, candidate in firsts)
+    length = max(len(candidate.tokens) + 1 for _, candidate in firsts)
+    longest = next((n for n in LENGTH_CHECKS if n >= 2 * length), settings.max_length + 1)
     least = math.exp(best * longest**settings.length_penalty)
-    return [lead for lead in leads[part] if math.exp(lead.reading.log_prior) * lead.unseen >= least]
+    return [one for one in readings[part] if math.exp(one.reading.log_prior) * one.unseen >= least]

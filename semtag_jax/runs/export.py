@@ -10,7 +10,7 @@ from etils import epath
 from data_pipeline import InputError
 from data_pipeline.files import paths
 from semtag_jax.config import Settings
-from semtag_jax.families.backend import Backend
+from semtag_jax.families import FAMILIES
 from semtag_jax.runs import folder as run_folder
 from semtag_jax.runs.folder import CONFIG, PREPROCESSOR, VOCABULARIES, RunFolder
 
@@ -45,9 +45,11 @@ def export_parser(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
     """
     folder = RunFolder(workdir).final()
     settings = folder.settings()
-    family = Backend.load(settings, folder).family
+    predictor = FAMILIES[settings.parser.family].predictor_class()
+    with folder.reading(VOCABULARIES):
+        predictor.load(settings, folder)  # Refuses an unfinished or a damaged run.
     with folder.reading(PREPROCESSOR):
-        preprocessor = family.preprocessor.from_json(folder.preprocessor())
+        preprocessor = predictor.preprocessor_class.from_json(folder.preprocessor())
     has_database = bool(settings.data.database or settings.data.facts)
     if linker := preprocessor.utterances.linker:
         preprocessor = preprocessor.with_linker(linker.exported(has_database=has_database))
@@ -55,7 +57,7 @@ def export_parser(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
     config = dataclasses.asdict(_without_paths(settings, header.get("hub_models", {})))
     rewritten = {
         PREPROCESSOR: preprocessor.to_json(),
-        VOCABULARIES: family.exported(folder.read(VOCABULARIES)),
+        VOCABULARIES: predictor.exported(folder.vocabularies()),
         CONFIG: header
         | {
             "format_version": run_folder.FORMAT_VERSION,
@@ -66,7 +68,7 @@ def export_parser(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
         },
     }
     models = ["tagger"] * settings.has_tagger + settings.stages[-1:]
-    names = [run_folder.GUIDE, *run_folder.MODEL_COPY, *(f"weights/{m}.msgpack" for m in models)]
+    names = [run_folder.RANKER, *run_folder.MODEL_COPY, *(f"weights/{m}.msgpack" for m in models)]
     files = {name: (folder.path / name).read_bytes() for name in filter(folder.has, names)}
     files |= {name: run_folder.json_text(content).encode() for name, content in rewritten.items()}
     return _write({output / name: content for name, content in files.items()})

@@ -5,14 +5,12 @@ import dataclasses
 import importlib.metadata
 import json
 import pathlib
+import types
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-import flax.serialization
-import jax
 import numpy as np
 from etils import epath
-from jaxtyping import PyTree
 
 import semtag_jax
 from data_pipeline import InputError
@@ -26,7 +24,7 @@ FORMAT_VERSION = 3
 CONFIG = "config.json"
 PREPROCESSOR = "preprocessor.json"
 VOCABULARIES = "vocabularies.json"
-GUIDE = "decoding.json"
+RANKER = "decoding.json"
 PRETRAINED = "pretrained"
 MODEL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 MODEL_COPY = tuple(f"{PRETRAINED}/{name}" for name in MODEL_FILES)
@@ -84,7 +82,7 @@ class RunFolder:
             raise InputError(f"{self.path} has no {name}, so {cause}. Train with this --workdir.")
         with self.reading(name):
             if path.suffix == ".msgpack":
-                return flax.serialization.msgpack_restore(path.read_bytes())
+                return _serialization().msgpack_restore(path.read_bytes())
             if path.suffix == ".jsonl":
                 return [json.loads(line) for line in path.read_bytes().splitlines()]
             return {**json.loads(path.read_bytes())}
@@ -111,14 +109,14 @@ class RunFolder:
         elif path.suffix == ".jsonl":
             content = json_lines(content)
         elif path.suffix == ".msgpack":
-            content = flax.serialization.msgpack_serialize(content)
+            content = _serialization().msgpack_serialize(content)
         paths.write_atomically(path, content)
 
-    def write_model(self, model: str, params: PyTree, history: dict[str, Any]) -> None:
+    def write_model(self, model: str, params: Any, history: dict[str, Any]) -> None:
         self.write(f"history/{model}.json", {**history, "shapes": _shapes(params)})
         self.write(f"weights/{model}.msgpack", params)
 
-    def weights(self, model: str) -> PyTree:
+    def weights(self, model: str) -> Any:
         """Returns the parameters, if they have the shapes that the model's history may list."""
         history = self.read(name) if self.has(name := f"history/{model}.json") else {}
         with self.reading(name := f"weights/{model}.msgpack"):
@@ -134,6 +132,11 @@ class RunFolder:
         """Returns what `Preprocessor.from_json` takes."""
         with self.reading(PREPROCESSOR):
             return migrations.preprocessor(self.read(PREPROCESSOR))
+
+    def vocabularies(self) -> dict[str, Any]:
+        """Returns what `Family.save` wrote."""
+        saved = self.read(VOCABULARIES)
+        return migrations.vocabularies(saved, self.read(RANKER) if self.has(RANKER) else {})
 
     def write_header(self, settings: Settings, sources: Mapping[str, Any]) -> None:
         """`sources` identifies what the run reads: `Dataset.digests`, and "hub_models"."""
@@ -177,7 +180,14 @@ def _absolute(name: str) -> str:
     return name if paths.is_remote(name) else str(paths.local(name).absolute())
 
 
-def _shapes(params: PyTree) -> str:
+def _serialization() -> types.ModuleType:
+    """Flax loads JAX, which only reading or writing weights should do."""
+    return importlib.import_module("flax.serialization")
+
+
+def _shapes(params: Any) -> str:
+    import jax
+
     return " ".join(str(np.shape(leaf)) for leaf in jax.tree.leaves(params))
 
 

@@ -21,7 +21,9 @@ def _name_what_the_corpus_implied(values: _Json) -> _Json:
 
 
 def _keep_the_confidences(values: _Json) -> _Json:
-    return {"decode.calibrate": False, "decode.min_confidence": 0.0} | values
+    """A folder is calibrated if its decoding.json has a calibration, so that key has gone."""
+    values = {key: value for key, value in values.items() if key != "decode.calibrate"}
+    return {"decode.min_confidence": 0.0} | values
 
 
 def _keep_reading_final_marks(values: _Json) -> _Json:
@@ -47,6 +49,11 @@ def settings(saved: Mapping[str, Any]) -> Settings:
     for step in _CONFIG_STEPS:
         values = step(values)
     return Settings().with_values(values)
+
+
+def vocabularies(saved: _Json, decoding: _Json) -> _Json:
+    """Until format 3, a decoder's grammar was in decoding.json."""
+    return {"grammar": decoding["grammar"]} | saved if decoding.get("grammar") else saved
 
 
 def preprocessor(saved: _Json) -> _Json:

@@ -8,22 +8,20 @@ from typing import Self
 import jax
 from jaxtyping import PyTree
 
-from data_pipeline.augment import mixing
 from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.corpora.audit import Seen
 from data_pipeline.corpora.dataset import Dataset
+from data_pipeline.example import Example
 from data_pipeline.execution import Executor, Schema
-from data_pipeline.files import Example
 from semtag_jax.config import Settings
 from semtag_jax.evaluation import predictions, report, scoring
-from semtag_jax.families import Lessons, tagging
-from semtag_jax.families.backend import Backend
-from semtag_jax.prediction import Parser
-from semtag_jax.prediction.guide import Guide
-from semtag_jax.prediction.parse import Verdict
-from semtag_jax.runs import folder as run_folder
-from semtag_jax.runs import ranker_fitting as guidance
-from semtag_jax.runs.folder import RunFolder
+from semtag_jax.families import FAMILIES
+from semtag_jax.families.family import Family, TrainingData
+from semtag_jax.families.tagging import Tagging
+from semtag_jax.prediction import Parse, Parser
+from semtag_jax.prediction.ranker_models import RankerModels
+from semtag_jax.runs import ranker_fitting
+from semtag_jax.runs.folder import METRICS, PREPROCESSOR, RANKER, SEEN, RunFolder
 from semtag_jax.training import Task
 
 logger = logging.getLogger(__name__)
@@ -31,11 +29,13 @@ logger = logging.getLogger(__name__)
 
 @dataclasses.dataclass(frozen=True)
 class Run:
-    """The data of a run, and the models that it has so far.
+    """The data of a run, and its family. The training loop writes each model to the folder.
 
     Attributes:
+        executor: Runs meanings, if there is a database that the gold ones work on.
+        schema: That database's tables, if the gold queries fit them.
         sides: The instances of each side, with tags after `with_tagger`.
-        backend: The family, and the parameters that have been trained.
+        tagger: The tagger's parameters after `with_tagger`, if the run has one.
     """
 
     settings: Settings
@@ -45,47 +45,34 @@ class Run:
     executor: Executor | None
     schema: Schema | None
     sides: Mapping[str, list[Instance]]
-    backend: Backend
+    family: Family
+    tagger: PyTree = None
 
-    def tagging(self) -> Task:
-        return tagging.task(self.backend.family, self.sides["train"], self.sides.get("dev", []))
+    def tagger_task(self) -> Task:
+        return self.family.tagger_task(self.sides["train"], self.sides.get("dev", []))
 
     def with_tagger(self, params: PyTree) -> Self:
         """Tags every side. Without parameters, every tag is null."""
-        backend = dataclasses.replace(self.backend, tagger=jax.device_put(params))
-        sides = {side: _tagged(backend, instances) for side, instances in self.sides.items()}
-        return dataclasses.replace(self, backend=backend, sides=sides)
+        run = dataclasses.replace(self, tagger=jax.device_put(params))
+        sides = {side: run._tagging()(instances) for side, instances in self.sides.items()}
+        return dataclasses.replace(run, sides=sides)
 
-    def parsing(self) -> Task:
-        """The parser learns from the real pairs, and from those that augmentation makes."""
-        family, train = self.backend.family, self.sides["train"]
-        lessons = Lessons(train, self.sides.get("dev", []), tagger=self.backend.tagger)
-        if family.substitutes:
-            return family.parsing(lessons)
-        sources = train, self.preprocessor, self.settings.augment, self.settings.seed
-        made = (
-            mixing.synthesize(*sources),
-            mixing.recombined_epochs(self.data.splits["train"], *sources),
+    def parser_task(self, stage: str = "parser", start: PyTree = None) -> Task:
+        """The stage "finetune" starts from the parameters that "parser" ended with."""
+        train, dev, examples = (
+            self.sides["train"],
+            self.sides.get("dev", []),
+            self.data.splits["train"],
         )
-        synthetic, recombined = (
-            _tagged(self.backend, list(filter(family.vocabularies.can_write, new))) for new in made
+        return self.family.parser_task(
+            TrainingData(train, dev, stage, start, examples, self._tagging())
         )
-        return family.parsing(lessons._replace(train=[*train, *synthetic], recombined=recombined))
-
-    def finetuning(self) -> Task:
-        """Goes on from the parser, on the real pairs alone."""
-        lessons = Lessons(self.sides["train"], self.sides.get("dev", []), (), self.backend.tagger)
-        return self.backend.family.finetuning(lessons, self.backend.parser)
-
-    def with_parser(self, params: PyTree) -> Self:
-        backend = dataclasses.replace(self.backend, parser=jax.device_put(params))
-        return dataclasses.replace(self, backend=backend)
 
     def finish(self) -> dict[str, scoring.Metrics]:
         """Writes all that prediction needs, then the predictions, the metrics and the report."""
         folder, data = self.folder, self.data
-        parser, parsed = self._guided(data.splits.get("dev", []))
-        seen = self._save(parser.guide)
+        parser, guesses = self._parser(data.splits.get("dev", []))
+        seen = self._save(parser.ranker_models)
         metrics = {}
         for side, examples in data.splits.items():
             folder.write(f"tagged/{side}.jsonl", map(Instance.to_json, self.sides[side]))
@@ -97,10 +84,10 @@ class Run:
                     executor=self.executor,
                     skipped=data.skipped.get(side, 0),
                     seen=seen,
-                    parsed=parsed,
+                    guesses=guesses,
                 )
                 predictions.write(folder, side, examples, judged)
-        folder.write(run_folder.METRICS, metrics)
+        folder.write(METRICS, metrics)
         report.write(folder.path, parser=parser)
         return metrics
 
@@ -111,23 +98,22 @@ class Run:
         same run without some pairs, on those pairs.
         """
         held_out = [pair for side in scored.data.set_aside for pair in scored.data.splits[side]]
-        guide, weighed = self._guided([])[0].guide, scored._guided(held_out)[0].guide
-        self._save(guide.with_weights_of(weighed))
+        (final, _), (weighed, _) = self._parser([]), scored._parser(held_out)
+        self._save(final.ranker_models.with_weights_of(weighed.ranker_models))
 
-    def _guided(self, dev: Sequence[Example]) -> tuple[Parser, dict[Example, Verdict]]:
-        parser = Parser(self.settings, self.preprocessor, self.backend)
-        return guidance.guided(parser, dev, self.sides["train"], self.schema)
+    def _tagging(self) -> Tagging:
+        return Tagging(self.family.tagger(), self.family.vocabularies, self.tagger)
 
-    def _save(self, guide: Guide) -> Seen:
+    def _parser(self, dev: Sequence[Example]) -> tuple[Parser, dict[Example, Parse]]:
+        """Loads what was trained, as a user will, and fits its ranker on some pairs."""
+        predictor_class = FAMILIES[self.settings.parser.family].predictor_class()
+        predictor = predictor_class.load(self.settings, self.folder)
+        parser = Parser(self.settings, self.preprocessor, [predictor])
+        return ranker_fitting.fitted(parser, dev, self.sides["train"], self.schema)
+
+    def _save(self, models: RankerModels) -> Seen:
         seen = Seen.of(self.data.splits["train"], self.preprocessor.formalism)
-        self.folder.write(run_folder.SEEN, seen.to_json())
-        self.folder.write(run_folder.GUIDE, guide.to_json())
-        preprocessor = self.data.with_linker(self.preprocessor)
-        self.folder.write(run_folder.PREPROCESSOR, preprocessor.to_json())
+        self.folder.write(SEEN, seen.to_json())
+        self.folder.write(RANKER, models.to_json())
+        self.folder.write(PREPROCESSOR, self.data.with_linker(self.preprocessor).to_json())
         return seen
-
-
-def _tagged(backend: Backend, instances: Sequence[Instance]) -> list[Instance]:
-    family, distinct = backend.family, list(dict.fromkeys(instances))
-    found = tagging.tagged(family, distinct, tagging.log_probs(family, backend.tagger, distinct))
-    return list(map(dict(zip(distinct, found, strict=True)).__getitem__, instances))

@@ -12,11 +12,10 @@ from data_pipeline import DataSettings, InputError
 from data_pipeline.corpora import checks, databases
 from data_pipeline.corpora.dataset import Dataset, Loader
 from data_pipeline.files import paths
-from semtag_jax import families
 from semtag_jax.config import Settings, validate
 from semtag_jax.config.automatic import complete
 from semtag_jax.encoders import encoder
-from semtag_jax.families.backend import Backend
+from semtag_jax.families import FAMILIES, choice
 from semtag_jax.runs import resuming
 from semtag_jax.runs.folder import FINAL, PREPROCESSOR, RunFolder
 from semtag_jax.runs.stages import Run
@@ -61,11 +60,11 @@ def begin(request: Request) -> Iterator[Run]:
         )
         run = _prepared(settings, pinned, data, folder, resume=bool(earlier))
         if earlier:
-            resuming.check_vocabularies(folder, run.backend.family.vocabularies.to_json())
+            resuming.check_vocabularies(folder, run.family.vocabularies.to_json())
 
         sources = digests | {"hub_models": pinned}
         resuming.begin(folder, run.settings, sources, data.splits, resume=bool(earlier))
-        run.backend.family.save(folder)
+        run.family.save(folder)
         if request.tagger_from:
             resuming.copy_tagger(RunFolder(request.tagger_from), folder)
         yield run
@@ -95,39 +94,41 @@ def data_of(
 
 
 def _completed(settings: Settings, data: Dataset, earlier: Settings | None) -> Settings:
+    """Chooses the family, and a value for each key that was left open."""
     train = data.splits["train"]
     saved = hosts.json_of_first(earlier.flat() if earlier else {})
-    name = settings.parser.family or saved.get("parser.family")
-    kind = families.FAMILIES[name or families.suited_to(data, settings)]
+    name = settings.parser.family or saved.get("parser.family") or choice.choose(data, settings)
+    family = FAMILIES[name].family_class()
+    chosen = {"parser.family": name, "data.refit": bool(data.set_aside)}
     settings = complete(
         dataclasses.replace(settings, data=data.settings),
         len(train),
         saved,
-        preferred=kind.defaults(settings, len(train))
-        | {"parser.family": kind.name, "data.refit": bool(data.set_aside)},
+        preferred=family.settings_class.defaults(settings, len(train)) | chosen,
         on_cpu=jax.default_backend() == "cpu",
     )
     validate(settings)
-    if kind.preprocessor.reads_tables != (has_tables := train[0].context is not None):
+    if not family.can_read(data):
         raise InputError(
-            f"parser.family={kind.name} does not read questions "
-            f"{'about' if has_tables else 'without'} a table. Leave that key unset."
+            f"parser.family={name} does not read questions "
+            f"{'about' if train[0].context else 'without'} a table. Leave that key unset."
         )
-    kind.check(settings, saved)
+    choice.check_keys(name, settings, saved)
     return settings
 
 
 def _prepared(
     settings: Settings, pinned: dict[str, str], data: Dataset, folder: RunFolder, *, resume: bool
 ) -> Run:
-    kind = families.FAMILIES[settings.parser.family]
+    registration = FAMILIES[settings.parser.family]
+    preprocessor_class = registration.predictor_class().preprocessor_class
     train = data.splits["train"]
     executor = checks.working(databases.executor(settings.data, data.formalism), train)
     # A run keeps the preprocessor that its checkpoints fit, whatever this release would learn.
     saved = hosts.json_of_first(resume and folder.has(PREPROCESSOR) and folder.preprocessor())
     with folder.reading(PREPROCESSOR):
-        kept = saved and kind.preprocessor.from_json(saved)
-    preprocessor = kept or data.preprocessor(kind.preprocessor)
+        kept = saved and preprocessor_class.from_json(saved)
+    preprocessor = kept or data.preprocessor(preprocessor_class)
     logger.info("Formalism: %s. Utterances: %s.", data.formalism.name, preprocessor.description)
     sides = {
         side: [preprocessor.instance(pair, held_out=side != "train") for pair in pairs]
@@ -140,6 +141,7 @@ def _prepared(
         copying = checks.needs_copying(sides, preprocessor)
         settings = settings.with_values({"parser.copying": copying})
     schema = checks.schema(executor, train, preprocessor)
-    family = kind.learn(settings.with_values(pinned), sides["train"], folder if resume else None)
-    family = family.studied(sides["train"], preprocessor)
-    return Run(settings, folder, data, preprocessor, executor, schema, sides, Backend(family))
+    family = registration.family_class().fit(
+        settings.with_values(pinned), sides["train"], preprocessor, folder if resume else None
+    )
+    return Run(settings, folder, data, preprocessor, executor, schema, sides, family)

@@ -67,7 +67,7 @@ def make_app(parser: Parser, table: Table | None = None, *, local: bool = False)
         table: For the requests that bring none.
         local: Whether to refuse requests that are not addressed to this machine's loopback.
     """
-    needs_table = parser.preprocessor.reads_tables and not table
+    needs_table = not table and not _takes(parser, None)
     parser.parse([], [] if needs_table else table)  # Refuses a table or a key that does not apply.
     try:
         answerer = Answerer(parser.executor)
@@ -89,7 +89,7 @@ def make_app(parser: Parser, table: Table | None = None, *, local: bool = False)
 
     async def replies(request: ParseRequest) -> list[dict[str, Any]]:
         own = await asyncio.to_thread(_table, request.table) if request.table else table
-        if bool(own) != parser.preprocessor.reads_tables:
+        if not _takes(parser, own):
             problem = "takes none" if own else "needs one, with a header and rows"
             raise fastapi.HTTPException(422, f"table: this parser {problem}")
         parses = await batcher.parse(request.questions, own, request.n_best)
@@ -120,6 +120,15 @@ def make_app(parser: Parser, table: Table | None = None, *, local: bool = False)
         return HTMLResponse(html, headers={"Content-Security-Policy": policy})
 
     return app
+
+
+def _takes(parser: Parser, table: Table | None) -> bool:
+    """Returns whether the parser's questions come with such a table, or without one."""
+    try:
+        parser.preprocessor.check_table(table)
+    except InputError:
+        return False
+    return True
 
 
 def _table(body: TableBody) -> Table:

@@ -10,7 +10,6 @@ from data_pipeline.formalisms import Calls, LambdaCalculus
 from semtag_jax import Parse
 from semtag_jax.config.settings import Settings
 from semtag_jax.evaluation import printing, scoring
-from semtag_jax.prediction.parse import Verdict
 
 GOLD = "( count $0 ( and ( ferry $0 ) ( slow $0 ) ) )"
 
@@ -22,7 +21,7 @@ def evaluate(parses, categories="", golds=None, formalism=None, **options):
         settings=Settings(),
         preprocessor=preprocessor,
         vocabularies=Vocabularies.of([preprocessor.instance(Example("a barge", known))]),
-        verdicts=lambda *_: [p if isinstance(p, Verdict) else Verdict(p) for p in parses],
+        guesses=lambda *_: parses,
     )
     names = categories or [""] * len(parses)
     pairs = zip(golds or [GOLD] * len(parses), names, strict=True)
@@ -114,10 +113,9 @@ def test_calibration_error_is_the_mean_gap_within_bins():
 
 
 def test_a_declined_guess_is_scored_and_is_no_answer():
-    right, wrong = Parse(GOLD), Parse("( barge $0 )")
-    verdicts = [Verdict(right), Verdict(right, "unsure"), Verdict(wrong), Verdict(wrong, "unsure")]
-    lines, metrics = evaluate([*verdicts, Verdict(right)])
+    guesses = [Parse(m, objection=o) for m in (GOLD, "( barge $0 )") for o in (None, "unsure")]
+    lines, metrics = evaluate([*guesses, Parse(GOLD)])
     assert (lines[1]["prediction"], lines[1]["objection"]) == (GOLD, "unsure")
     keys = "exact_match", "valid", "answered", "precision"
     assert [metrics[key] for key in keys] == pytest.approx([3 / 5, 1, 3 / 5, 2 / 3])
-    assert "precision" not in evaluate([Verdict(right, "unsure")])[1]
+    assert "precision" not in evaluate([Parse(GOLD, objection="unsure")])[1]

@@ -2,8 +2,9 @@ import jax
 import numpy as np
 import pytest
 
-from data_pipeline.batches.encoding import Instance, Vocabularies
-from semtag_jax.families import Lessons, tagging
+from data_pipeline.batches import Instance, Preprocessor
+from data_pipeline.formalisms import Tokens
+from semtag_jax.families.family import TrainingData
 from semtag_jax.families.seq2seq.family import Seq2SeqFamily
 from tests.settings import completed
 
@@ -16,18 +17,22 @@ TRAIN = [
 
 
 def parsing(family, train, dev):
-    return family.parsing(Lessons(train, dev))
+    return family.parser_task(TrainingData(train, dev))
 
 
 def losses(make_task, presets, steps=(0,), **keys):
-    family = Seq2SeqFamily(completed(f"demo:smoke,{presets}", keys), Vocabularies.of(TRAIN))
+    family = Seq2SeqFamily.fit(
+        completed(f"demo:smoke,{presets}", keys), TRAIN, Preprocessor(Tokens())
+    )
     task, key = make_task(family, TRAIN, []), jax.random.key(0)
     params, loss = jax.jit(task.init)(key), jax.jit(task.loss)
     return [np.asarray(loss(params, task.buckets[0], key, step)) for step in steps]
 
 
 def test_the_tagger_turns_from_soft_to_hard_em_after_soft_steps():
-    first, last_soft, hard = losses(tagging.task, "st", (0, 4, 5), **{"tagger.soft_steps": "5"})
+    first, last_soft, hard = losses(
+        Seq2SeqFamily.tagger_task, "st", (0, 4, 5), **{"tagger.soft_steps": "5"}
+    )
     assert first == pytest.approx(last_soft)
     assert hard != pytest.approx(last_soft)
 

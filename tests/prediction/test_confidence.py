@@ -9,13 +9,13 @@ from data_pipeline.formalisms import detect
 from data_pipeline.text import Span
 from semtag_jax import Parse, Parser
 from semtag_jax.prediction.confidence import Calibration
-from semtag_jax.prediction.parse import Candidate
-from semtag_jax.prediction.wording import Wording
+from semtag_jax.prediction.ibm_model1 import IbmModel1
+from semtag_jax.prediction.parse import ParseInContext
 from semtag_jax.runs.folder import RunFolder
 
 PAIRS = {"the red boats": "RED BOAT", "the old boats": "OLD BOAT", "the red kites": "RED KITE"}
 TRAIN = [Instance(*map(tuple, (q.split(), m.split(), m.split()))) for q, m in PAIRS.items()] * 20
-CALIBRATION = Calibration(Wording.learn(TRAIN))
+CALIBRATION = Calibration(IbmModel1.learn(TRAIN))
 
 
 def candidate(question, meaning, confidence=0.95, **fields):
@@ -23,7 +23,7 @@ def candidate(question, meaning, confidence=0.95, **fields):
     unknown = tuple(word for word in words if word not in " ".join(PAIRS).split())
     parse = Parse(meaning, words, confidence=confidence, unknown_words=unknown, **fields)
     reading, parsed = Reading(words, words, {}, 0.0), detect([meaning]).parse(meaning)
-    return Candidate(parse, reading=reading, tokens=meaning.split(), tree=parsed)
+    return ParseInContext(parse, reading=reading, tokens=meaning.split(), tree=parsed)
 
 
 def test_a_word_is_explained_by_the_symbol_that_says_it():
@@ -68,8 +68,10 @@ def test_dev_corrects_a_parser_that_is_too_sure_and_the_result_is_saved():
 def test_calibration_keeps_the_meaning_and_alternatives_take_only_what_is_left(version_1_run):
     plain = Parser.load(version_1_run)
     train = [Instance(**line) for line in RunFolder(version_1_run).read("tagged/train.jsonl")]
-    guide = dataclasses.replace(plain.guide, calibration=Calibration(Wording.learn(train)))
-    parser = dataclasses.replace(plain, guide=guide).with_settings({"decode.calibrate": True})
+    models = dataclasses.replace(
+        plain.ranker_models, calibration=Calibration(IbmModel1.learn(train))
+    )
+    parser = dataclasses.replace(plain, ranker_models=models)
     questions = ["flights from Oslo to Lima", "flights not from Oslo nor to Lima"]
     (sure, unsure), (_, before) = (p.parse(questions, n_best=3) for p in (parser, plain))
     assert unsure.meaning == before.meaning

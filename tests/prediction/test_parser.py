@@ -88,8 +88,8 @@ def test_reaching_max_length_is_reported(version_1_run):
 def test_a_marker_that_the_question_lacks_is_not_valid(parser):
     markers = {**parser.vocabularies.markers, "flight": "ci9"}
     vocabularies = dataclasses.replace(parser.vocabularies, markers=markers)
-    family = dataclasses.replace(parser.backend.family, vocabularies=vocabularies)
-    strict = dataclasses.replace(parser, backend=dataclasses.replace(parser.backend, family=family))
+    predictor = dataclasses.replace(parser.predictors[0], vocabularies=vocabularies)
+    strict = dataclasses.replace(parser, predictors=[predictor])
     assert "not found in the question" in strict.parse([QUESTION])[0].error
 
 
@@ -117,7 +117,7 @@ def test_an_ensemble_of_runs_on_other_data_is_refused(version_1_run, tmp_path):
         Parser.load(version_1_run, ensemble=[other.path])
 
 
-@pytest.mark.parametrize("key", ["constrained", "count_model", "calibrate"])
+@pytest.mark.parametrize("key", ["constrained", "count_model"])
 def test_a_decode_key_says_how_to_get_what_the_folder_lacks_for_it(version_1_run, key):
     parser = Parser.load(version_1_run).with_settings({f"decode.{key}": True})
     with pytest.raises(InputError, match=f"decode.{key} .* without training again"):

@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 from data_pipeline.entities import Reading
 from semtag_jax import Parser
 from semtag_jax.config import DecodeSettings
-from semtag_jax.families import Guess
-from semtag_jax.families.backend import Findings
+from semtag_jax.families.predictor import Candidate
 from semtag_jax.prediction import pruning
-from semtag_jax.prediction.candidates import score
+from semtag_jax.prediction.ranker import score
 from semtag_jax.runs.folder import RunFolder
 
 
@@ -19,16 +18,16 @@ def best(question, penalty=1.0):
     settings, calls = DecodeSettings(length_penalty=penalty), []
     readings = [Reading((n,), (), {}, math.log(prior)) for n, (prior, _) in enumerate(question)]
 
-    def findings(reading, size):
+    def beam(reading, size):
         calls.append((reading.words[0], size))
         meanings = sorted(question[reading.words[0]][1], reverse=True)[:size]
-        return Findings(None, [Guess(("a",) * length, math.log(p)) for p, length in meanings])
+        return [Candidate(("a",) * length, math.log(p)) for p, length in meanings]
 
     def search(readings, own):
-        return [findings(reading, own.beam_size) for reading in readings]
+        return [beam(reading, own.beam_size) for reading in readings]
 
     (found,) = pruning.searched([readings], search, settings)
-    return max(score(r, guess, settings) for r, own in found for guess in own.guesses), calls
+    return max(score(r, guess, settings) for r, own in found for guess in own), calls
 
 
 def test_a_sure_question_takes_one_greedy_search():
@@ -59,7 +58,7 @@ def test_pruning_keeps_the_best_score_of_meanings_under_128_tokens(priors, data,
 def test_a_parser_answers_as_its_whole_beam_does(version_1_run):
     parser, records = Parser.load(version_1_run), RunFolder(version_1_run).read("tagged/test.jsonl")
     questions = [" ".join(r["words"][cut:]) + " Oslo" for r in records[:20] for cut in (0, 2)]
-    whole = [parser.chosen(found).parse for found in parser.candidates(questions)]
+    whole = [parser.ranker.best(found, 1) for found in parser.unranked(questions)]
     pruned = parser.parse(questions)
     assert [parse.meaning for parse in pruned] == [parse.meaning for parse in whole]
     assert [parse.score for parse in pruned] == pytest.approx([p.score for p in whole], abs=1e-5)

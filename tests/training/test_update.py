@@ -13,8 +13,9 @@ from tests.training import toy
 # SGD, because Adam would hide a wrong scale. Six rows do not divide among four devices.
 TWO_UPDATES = """
 import dataclasses, sys, jax, jax.flatten_util, numpy, optax
-from data_pipeline.batches.encoding import Instance, Vocabularies
-from semtag_jax.families import Lessons
+from data_pipeline.batches import Instance, Preprocessor
+from data_pipeline.formalisms import Tokens
+from semtag_jax.families.family import TrainingData
 from semtag_jax.families.seq2seq import family as seq2seq
 from semtag_jax.training import devices, dispatch, loaders, update
 from tests.settings import frozen
@@ -23,7 +24,8 @@ assert jax.device_count() == int(sys.argv[1])
 off = {f"parser.{key}": "0" for key in ("dropout", "embedding_dropout", "word_dropout")}
 settings = frozen("demo:smoke", {**off, "parser.batch_size": "6", "data.loader": "resident"})
 train = [Instance(("a", str(i)), ("X",) * (1 + i % 4), tags=("X", None)) for i in range(9)]
-task = seq2seq.Seq2SeqFamily(settings, Vocabularies.of(train)).parsing(Lessons(train, []))
+family = seq2seq.Seq2SeqFamily.fit(settings, train, Preprocessor(Tokens()))
+task = family.parser_task(TrainingData(train))
 task = dataclasses.replace(task, optimizer=optax.sgd(0.1))
 first = jax.jit(lambda: update.initial_state(task.init, task.optimizer, 0))()
 first = jax.tree.map(lambda x: numpy.asarray(x)[None], first)

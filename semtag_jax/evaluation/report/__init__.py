@@ -19,7 +19,7 @@ from semtag_jax.evaluation.report import (
     questions,
     scores,
 )
-from semtag_jax.families.backend import fitting
+from semtag_jax.families.ensemble import weights_must_fit
 from semtag_jax.prediction import Parser
 from semtag_jax.runs import folder as run_folder
 from semtag_jax.runs.folder import RunFolder
@@ -54,7 +54,7 @@ def write(
     return page if paths.is_remote(page) else pathlib.Path(page)
 
 
-@fitting()
+@weights_must_fit()
 def _report(folder: RunFolder, parser: Parser) -> dict[str, Any]:
     sides = held_out(folder)
     with folder.reading(name := "tagged/train.jsonl"):

@@ -38,8 +38,9 @@ def choose(instances: Sequence[Instance]) -> list[Instance]:
 
 def alignments(parser: Parser, instances: Sequence[Instance]) -> list[HeatMap]:
     """Returns the posterior of Eq. 11 over the gold symbols, without the column of nulls."""
-    instances, backend = [instance for instance in instances if instance.symbols], parser.backend
-    if not (log_probs := tagging.log_probs(backend.family, backend.tagger, instances)):
+    instances, run = [instance for instance in instances if instance.symbols], parser.predictors[0]
+    tagger = tagging.Tagging(run.tagger(), run.vocabularies, run.weights.tagger)
+    if not (log_probs := tagger.log_probs(instances)):
         return []
     rows = map(parser.vocabularies.tagger_row, instances)
     batch = stack([row | {"log_probs": p} for row, p in zip(rows, log_probs, strict=True)])
@@ -55,7 +56,7 @@ def attention(
     Beside that is each head of a Transformer's first layers, for the first instance.
     """
     cut = [dataclasses.replace(i, tokens=i.tokens[:_MAX_COLUMNS]) for i in instances]
-    if not (forced := cut and parser.backend.family.attention(parser.backend.parser, cut)):
+    if not (forced := cut and parser.predictors[0].attention(cut)):
         return [], {}
     weights, sown = forced[0], flatten_dict(forced[1], sep="/")
     words, tokens = cut[0].words, cut[0].tokens

@@ -1,81 +1,91 @@
-"""Coarse2Fine, for questions that each come with a table."""
+"""Trains Coarse2Fine and its tagger, which both read frozen word vectors."""
 
 import dataclasses
-import functools
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from typing import Self
 
 import flax.linen as nn
 import numpy as np
 import optax
 
-from data_pipeline.batches import Arrays, Instance
+from data_pipeline.batches import Instance, Preprocessor
+from data_pipeline.corpora.dataset import Dataset
 from semtag_jax.config import Settings
 from semtag_jax.encoders.vectors import word_vectors
+from semtag_jax.families import tagger_training, tasks, token_training
 from semtag_jax.families.coarse2fine.model import Coarse2Fine
-from semtag_jax.families.coarse2fine.preprocessing import TablePreprocessor
+from semtag_jax.families.coarse2fine.settings import Coarse2FineSettings
 from semtag_jax.families.coarse2fine.table_encoder import TableTagger
 from semtag_jax.families.coarse2fine.vocabularies import TableVocabularies, repeated_words
-from semtag_jax.families.family import SEQ2SEQ_KEYS
-from semtag_jax.families.sequential import Sequential
-from semtag_jax.runs.folder import VOCABULARIES, RunFolder
+from semtag_jax.families.family import Family, TrainingData
+from semtag_jax.layers import inference, word_dropout
+from semtag_jax.runs.folder import RunFolder
 from semtag_jax.training import Task
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Coarse2FineFamily(Sequential):
+class Coarse2FineFamily(Family):
     """`vectors` has the frozen vector of each word. Trained models hold their own copy."""
 
-    name: ClassVar[str] = "coarse2fine"
-    preprocessor = TablePreprocessor
-    unused_keys = (
-        *SEQ2SEQ_KEYS,
-        *("data.join_aliases", "data.de_bruijn", "data.spell_names", "data.final_marks"),
-        *("data.lexicon", "data.database", "data.facts"),
-        *("data.symbol_pattern", "data.symbol_groups", "data.joint_symbols"),
-        *("tagger.layers", "parser.encoder_layers", "parser.pretrained"),
-        *("parser.embedding_dropout", "decode.count_model"),
-        *("augment.value_pairs", "augment.grafted_pairs"),
-    )
+    settings_class = Coarse2FineSettings
 
     vocabularies: TableVocabularies
-    vectors: np.ndarray | None = None
+    vectors: np.ndarray
 
     @classmethod
-    def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
-        return {
-            **dict.fromkeys(("decode.constrained", "decode.rerank", "decode.count_model"), False),
-            **{"parser.copying": False, "augment.substitution_pairs": 0},
-            **{"decode.read_cells": True, "decode.beam_size": 5},
-        }
+    def can_read(cls, data: Dataset) -> bool:
+        return data.splits["train"][0].context is not None
 
     @classmethod
-    def learn(
-        cls, settings: Settings, train: Sequence[Instance], resumed: RunFolder | None
+    def fit(
+        cls,
+        settings: Settings,
+        train: Sequence[Instance],
+        preprocessor: Preprocessor,
+        resumed: RunFolder | None = None,
     ) -> Self:
-        data = settings.data
-        words, vectors = word_vectors(
-            data.word_vectors, repeated_words(train), data.word_vector_size
-        )
+        own = Coarse2FineSettings.of(settings)
+        words, vectors = word_vectors(own.word_vectors, repeated_words(train), own.word_vector_size)
         return cls(settings, TableVocabularies.with_words(words, train), vectors)
 
-    @classmethod
-    def load(cls, settings: Settings, folder: RunFolder) -> Self:
-        return cls(settings, TableVocabularies.from_json(folder.read(VOCABULARIES)))
-
-    @functools.cached_property
     def tagger(self) -> nn.Module:
         return TableTagger(self.settings.tagger.size, self.settings.tagger.dropout)
 
-    @functools.cached_property
-    def model(self) -> nn.Module:
-        parser = self.settings.parser
-        return Coarse2Fine(self.vocabularies.sketches, parser.size, parser.use_tags, parser.dropout)
+    def tagger_task(self, train: Sequence[Instance], dev: Sequence[Instance]) -> Task:
+        constants = {"vectors": self.vectors}
+        return _with_frozen_vectors(
+            tagger_training.task(
+                self.settings, self.tagger(), self.vocabularies, train, dev, constants
+            )
+        )
 
-    def task(self, *arguments: Any, **options: Any) -> Task:
-        task = super().task(*arguments, **options)
-        parts: Any = {"params": task.optimizer, "frozen": optax.set_to_zero()}
-        return dataclasses.replace(task, optimizer=optax.partition(parts, {p: p for p in parts}))
+    def parser_task(self, data: TrainingData) -> Task:
+        own, vocabularies = Coarse2FineSettings.of(self.settings), self.vocabularies
+        model = Coarse2Fine(vocabularies.sketches, own.size, own.use_tags, own.dropout)
+        rows = [vocabularies.parser_row(instance) for instance in data.train]
+        rows = word_dropout.with_rates(rows, rows, getattr(self.settings, data.stage).word_dropout)
+        loss = token_training.loss(
+            model, label_smoothing=0.0, attention_supervision=own.attention_supervision
+        )
+        member = inference.Member(model, None, [vocabularies.parser_input(i) for i in data.dev])
+        score = token_training.exact_match(member, data.dev, vocabularies)
+        constants = {"vectors": self.vectors}
+        return _with_frozen_vectors(
+            tasks.make(
+                self.settings,
+                data.stage,
+                model,
+                rows,
+                loss,
+                score,
+                start=data.start,
+                constants=constants,
+            )
+        )
 
-    def _constants(self) -> Arrays:
-        return {"vectors": np.asarray(self.vectors)}
+
+def _with_frozen_vectors(task: Task) -> Task:
+    """The models keep the vectors in the collection "frozen", which gets no updates."""
+    labels = {"params": "params", "frozen": "frozen"}
+    optimizer = optax.partition({"params": task.optimizer, "frozen": optax.set_to_zero()}, labels)
+    return dataclasses.replace(task, optimizer=optimizer)

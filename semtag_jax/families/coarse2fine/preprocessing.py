@@ -41,7 +41,6 @@ class TablePreprocessor(Preprocessor):
         links_cells: Whether the models are told which words spell a cell of which column.
     """
 
-    reads_tables: ClassVar[bool] = True
     links: ClassVar[bool] = False
 
     links_cells: bool = False
@@ -53,6 +52,10 @@ class TablePreprocessor(Preprocessor):
         learned = super().learn(train, formalism, utterances, settings)
         has_rows = any(pair.context and pair.context.rows for pair in train)
         return dataclasses.replace(learned, links_cells=settings.link_entities and has_rows)
+
+    def check_table(self, table: object) -> None:
+        if table is None:
+            raise InputError("this run answers questions about a table. Give one, as --table=CSV.")
 
     def readings(
         self, utterance: str, table: Table | None = None, known: Container[str] | None = None

@@ -13,6 +13,7 @@ import numpy as np
 from jaxtyping import Array, Bool, Int
 
 from data_pipeline.batches import END, PAD, RESERVED, Vocabularies
+from data_pipeline.formalisms.formalism import MAX_DEPTH
 from semtag_jax.families.seq2seq.grammar import COMMA, Grammar
 
 _NEVER = np.iinfo(np.int32).max
@@ -35,6 +36,17 @@ class Automaton(NamedTuple):
     words: Int[Array, " g"]  # The word that lifts each guard, or −1 for a variable.
     single: Bool[Array, ""]
     head_inside: Bool[Array, ""]
+
+    def start(self, words: Int[Array, "b n"], length: int) -> "Prefix":
+        """With `step`, this makes it the `inference.Rules` of a batch."""
+        return jax.vmap(lambda row: start(self, row, min(length, MAX_DEPTH)))(words)
+
+    def step(
+        self, state: "Prefix", previous: Int[Array, " b"], ids: Int[Array, " t"]
+    ) -> tuple["Prefix", Bool[Array, "b t"]]:
+        copied = len(self.closer) - 1
+        state = jax.vmap(advance, (None, 0, 0))(self, state, previous.clip(0, copied))
+        return state, jax.vmap(allowed, (None, 0))(self, state)[:, ids.clip(0, copied)]
 
 
 class Prefix(NamedTuple):

@@ -1,88 +1,95 @@
-"""The parser of the paper and of the poster: any encoder and decoder, perhaps over BERT."""
+"""Trains the seq2seq parser, on the real pairs and on those that augmentation makes."""
 
 import dataclasses
-import functools
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import Self
 
-import flax.linen as nn
-import jax
-from jaxtyping import PyTree
-
-from data_pipeline.batches import Arrays, Instance, Preprocessor
-from data_pipeline.formalisms import tree
+from data_pipeline.augment import mixing
+from data_pipeline.batches import Instance, Preprocessor, Vocabularies
+from data_pipeline.formalisms import Role, tree
 from semtag_jax.config import Settings
-from semtag_jax.families.family import TRANSFORMER_KEYS, Lessons
-from semtag_jax.families.pretrained_family import OverPretrained
+from semtag_jax.families import tasks, token_training
+from semtag_jax.families.family import Family, TrainingData
+from semtag_jax.families.pretrained import PretrainedInput
+from semtag_jax.families.seq2seq import network
 from semtag_jax.families.seq2seq.grammar import Grammar
-from semtag_jax.families.seq2seq.lstm import PROJECTED, LSTMDecoder, LSTMEncoder
-from semtag_jax.families.seq2seq.model import Seq2Seq
-from semtag_jax.families.seq2seq.transformer import TransformerDecoder, TransformerEncoder
-from semtag_jax.families.sequential import Sequential
+from semtag_jax.families.seq2seq.settings import Seq2SeqSettings
+from semtag_jax.layers import inference, word_dropout
+from semtag_jax.runs.folder import VOCABULARIES, RunFolder
 from semtag_jax.training import Task
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Seq2SeqFamily(OverPretrained, Sequential):
-    name: ClassVar[str] = "seq2seq"
+class Seq2SeqFamily(Family):
+    """`grammar` has the rules of form that every training meaning obeys."""
+
+    settings_class = Seq2SeqSettings
+
+    preprocessor: Preprocessor
+    pretrained: PretrainedInput
+    grammar: Grammar
 
     @classmethod
-    def unread(cls, settings: Settings) -> Sequence[str]:
-        parser = settings.parser
-        has_transformer = "transformer" in (parser.encoder, parser.decoder)
-        return [
-            *cls.unused_keys,
-            *(() if has_transformer else TRANSFORMER_KEYS),
-            *(() if parser.decoder == "lstm" else ("parser.input_feeding",)),
-        ]
+    def fit(
+        cls,
+        settings: Settings,
+        train: Sequence[Instance],
+        preprocessor: Preprocessor,
+        resumed: RunFolder | None = None,
+    ) -> Self:
+        vocabularies = Vocabularies.of([*train, *mixing.separators(settings.augment)])
+        pretrained = PretrainedInput.for_training(settings, vocabularies, resumed)
+        grammar = Grammar.learn(train, variables=_variables(train))
+        return cls(settings, vocabularies, preprocessor, pretrained, grammar)
 
-    @functools.cached_property
-    def model(self) -> nn.Module:
-        return self._model(self.settings.stages[-1])
+    def save(self, folder: RunFolder) -> None:
+        grammar = dataclasses.asdict(self.grammar)
+        folder.write(VOCABULARIES, self.vocabularies.to_json() | {"grammar": grammar})
+        self.pretrained.save(folder)
 
-    def inputs(self, instances: Sequence[Instance]) -> list[Arrays]:
-        return list(map(dict.__or__, super().inputs(instances), self._states(instances)))
+    def parser_task(self, data: TrainingData) -> Task:
+        """Fine-tuning sees only the real pairs. Dev scores the exact match of greedy search."""
+        own, vocabularies, stage = Seq2SeqSettings.of(self.settings), self.vocabularies, data.stage
+        synthetic, recombined = self._augmented(data) if stage == "parser" else ([], [])
+        train = [*data.train, *synthetic, *recombined]
+        states = self.pretrained.training_states((i.words for i in (*train, *data.dev)), stage)
+        rows = [vocabularies.parser_row(instance) | states[instance.words] for instance in train]
+        # Recombination repeats the real pairs many times, which must not make their words common.
+        counted = rows[: len(train) - len(recombined)]
+        rows = word_dropout.with_rates(rows, counted, getattr(self.settings, stage).word_dropout)
 
-    def parsing(self, lessons: Lessons, stage: str = "parser") -> Task:
-        states = self._training_states((i.words for part in lessons[:3] for i in part), stage)
-        return self._parsing(lessons, stage, self._model(stage), lambda i: states[i.words])
-
-    def for_search(self, params: PyTree) -> PyTree:
-        if self.settings.parser.decoder != "lstm":
-            return params
-        own = params["params"]
-        tables = {"decoder": LSTMDecoder.projected(own["decoder"], own["tokens"])}
-        return {**params, PROJECTED: jax.device_put(tables)}
-
-    def grammar(self, train: Sequence[Instance], preprocessor: Preprocessor) -> Grammar:
-        variables = {
-            leaf.token
-            for tokens in {instance.tokens for instance in train}
-            for leaf in tree.leaves(preprocessor.parse(preprocessor.write(tokens, {})))
-            if leaf.role is tree.Role.VARIABLE and leaf.token in tokens
-        }
-        return Grammar.learn(train, variables=variables)
-
-    def _model(self, stage: str) -> nn.Module:
-        settings = self.settings.parser
-        size, dropout = settings.size, (settings.dropout, settings.dropout_masks == "position")
-        transformer = settings.heads, settings.feedforward_size, *dropout
-        encoders: dict[str, nn.Module] = {
-            "lstm": LSTMEncoder(size, settings.encoder_layers, *dropout),
-            "transformer": TransformerEncoder(size, settings.encoder_layers, *transformer),
-        }
-        decoders: dict[str, nn.Module] = {
-            "lstm": LSTMDecoder(size, settings.input_feeding, *dropout),
-            "transformer": TransformerDecoder(size, settings.decoder_layers, *transformer),
-        }
-        return Seq2Seq(
-            encoder=encoders[settings.encoder],
-            decoder=decoders[settings.decoder],
-            num_words=len(self.vocabularies.words),
-            num_tokens=len(self.vocabularies.tokens),
-            size=size,
-            use_tags=settings.use_tags,
-            embedding_dropout=settings.embedding_dropout,
-            pretrained=self._word_vectors(stage),
-            copying=settings.copying,
+        model = network.build(
+            own, vocabularies, self.pretrained.module(stage, own.embedding_dropout)
         )
+        loss = token_training.loss(
+            model,
+            label_smoothing=own.label_smoothing,
+            attention_supervision=own.attention_supervision,
+        )
+        dev_rows = [vocabularies.parser_input(i) | states[i.words] for i in data.dev]
+        member = inference.Member(model, None, dev_rows, has_cache=own.decoder == "transformer")
+        score = token_training.exact_match(member, data.dev, vocabularies)
+        task = tasks.make(self.settings, stage, model, rows, loss, score, start=data.start)
+        return tasks.tuning(task, self.pretrained, self.settings)
+
+    def _augmented(self, data: TrainingData) -> tuple[list[Instance], list[Instance]]:
+        """Returns the tagged pairs of GECA and substitution, and those of recombination."""
+        sources = data.train, self.preprocessor, self.settings.augment, self.settings.seed
+
+        def tagged(pairs: Sequence[Instance]) -> list[Instance]:
+            return data.tag([pair for pair in pairs if self.vocabularies.can_write(pair)])
+
+        synthetic = mixing.synthesize(*sources)
+        recombined = mixing.recombined_epochs(data.examples, *sources)
+        return tagged(synthetic), tagged(recombined)
+
+
+def _variables(train: Sequence[Instance]) -> set[str]:
+    """Returns the variables that the decoder writes. A codec may hide others from it."""
+    meanings = {instance.tokens: instance.meaning for instance in train if instance.meaning}
+    return {
+        leaf.token
+        for tokens, meaning in meanings.items()
+        for leaf in tree.leaves(meaning)
+        if leaf.role is Role.VARIABLE and leaf.token in tokens
+    }

@@ -55,10 +55,17 @@ class SpanPreprocessor(Preprocessor):
         question = self.readings(example.utterance)[0]
         tokens = tuple(tree.tokens(meaning))
         symbols = self.symbols(meaning, tokens)
-        return dataclasses.replace(self.question(question), tokens=tokens, symbols=symbols)
+        return dataclasses.replace(
+            self.question(question), tokens=tokens, symbols=symbols, meaning=meaning
+        )
 
     def _withheld(self, utterance: str, meaning: Tree) -> Collection[Leaf]:
         """Any value that lies on no words would become a constant of the model."""
         if not self.grounds:
             return ()
         return self.grounds.closed_sets.ungrounded(self._matching(utterance, meaning))
+
+
+def read_pieces(instance: Instance) -> Sequence[str]:
+    """Returns the pieces that the model reads, which may stop before the final marks."""
+    return instance.copies[: len(instance.words)]

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from data_pipeline import entities, text
-from data_pipeline.augment.recombination import METHODS, SEPARATOR, recombine
+from data_pipeline.augment.recombination import SEPARATOR, recombine
 from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.corpora.geo_terms import GEO_PROLOG
 from data_pipeline.entities.utterances import Raw
@@ -17,6 +17,7 @@ from data_pipeline.formalisms import LambdaCalculus, Sql, Terms, Tokens
 from data_pipeline.formalisms.codec import chain
 from data_pipeline.formalisms.de_bruijn import learn_de_bruijn
 from data_pipeline.formalisms.spelled_names import SpelledNames
+from data_pipeline.settings import RECOMBINATIONS as METHODS
 
 PLAIN = Preprocessor(Terms(style="(_ _( _) _, ,_"), Raw(text.Normalizer(stem=False)))
 LAKES = ("lakes in peru", "answer(A,(lake(A),loc(A,B),const(B,countryid(peru))))")

@@ -153,7 +153,7 @@ def test_spans_come_back_as_typed_beside_closed_and_nested_values(parser):
 
 
 def test_a_call_without_an_argument_that_it_always_has_is_found_out(parser):
-    gaps = parser.backend.family.rows.catalogue.gaps(Frame("remind", (("task", Value("nap")),)))
+    gaps = parser.predictors[0].rows.catalogue.gaps(Frame("remind", (("task", Value("nap")),)))
     assert list(gaps) == ["remind has no time, which training always gives it"]
     assert parser.parse(["remind me to nap at 3 pm"])[0].warnings == ()
 

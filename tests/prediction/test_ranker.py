@@ -13,12 +13,11 @@ from data_pipeline.files import Table
 from data_pipeline.formalisms import Sql, Tokens
 from semtag_jax import Parse
 from semtag_jax.config.settings import DecodeSettings
-from semtag_jax.families import Guess
-from semtag_jax.families.backend import Findings
-from semtag_jax.prediction.candidates import Judge, _by_their_rows
+from semtag_jax.families.predictor import Candidate
 from semtag_jax.prediction.counts import CountModel
-from semtag_jax.prediction.guide import Guide
-from semtag_jax.prediction.parse import Candidate
+from semtag_jax.prediction.parse import ParseInContext
+from semtag_jax.prediction.ranker import Ranker, _by_their_rows
+from semtag_jax.prediction.ranker_models import RankerModels
 
 RIGHT = "SELECT age FROM pet WHERE name = 'name0'"
 IGNORES_THE_NAME = "SELECT age FROM pet"
@@ -43,15 +42,19 @@ VOCABULARIES = Vocabularies.of(TRAIN)
 def best(*meanings, rerank=True, count_model=False):
     """Each meaning is a little less probable than the one before."""
     schema = Schema({"pet": ["age", "name"], "shop": ["name"]})
-    guide = Guide.from_json(Guide(schema=schema, count_model=CountModel.learn(TRAIN * 5)).to_json())
+    models = RankerModels.from_json(
+        RankerModels(schema=schema, count_model=CountModel.learn(TRAIN * 5)).to_json()
+    )
     settings = DecodeSettings(rerank=rerank, count_model=count_model, length_penalty=0)
-    judge = Judge(settings, PREPROCESSOR, VOCABULARIES, guide)
+    ranker = Ranker(settings, PREPROCESSOR, VOCABULARIES, models)
     tag_probs = np.eye(len(VOCABULARIES.symbols))[VOCABULARIES.symbols.encode(["age", "name"])]
-    guesses = [
-        Guess(Sql().tokenize(meaning), -1.0 - place) for place, meaning in enumerate(meanings)
+    beam = [
+        Candidate(Sql().tokenize(meaning), -1.0 - place) for place, meaning in enumerate(meanings)
     ]
-    candidates = judge.candidates(Reading(WORDS, WORDS, {}, 0.0), Findings(tag_probs, guesses))
-    return judge.best(candidates, count=2).parse
+    parses = ranker.parses(
+        Reading(WORDS, WORDS, {}, 0.0), [c._replace(tag_probs=tag_probs) for c in beam]
+    )
+    return ranker.best(parses, count=2)
 
 
 @pytest.mark.parametrize("wrong", [IGNORES_THE_NAME, IGNORES_THE_TAG, NO_SUCH_COLUMN, MALFORMED])
@@ -68,20 +71,20 @@ def test_the_count_model_notices_a_token_that_is_no_symbol_and_that_no_word_aske
 def test_a_copied_word_that_training_lacks_adds_no_misfit():
     preprocessor = Preprocessor(Tokens(), Preprocessed())
     train = [preprocessor.instance(Example("call Ada", "CALL Ada"))] * 5
-    vocabularies, guide = Vocabularies.of(train), Guide(count_model=CountModel.learn(train))
-    judge = Judge(DecodeSettings(count_model=True), preprocessor, vocabularies, guide)
+    vocabularies, models = Vocabularies.of(train), RankerModels(count_model=CountModel.learn(train))
+    ranker = Ranker(DecodeSettings(count_model=True), preprocessor, vocabularies, models)
     words = ("call", "Zed", "Quill")
-    guesses = [Guess(tokens, -1.0) for tokens in (["CALL", "Zed"], ["CALL", "Zed", "Quill"])]
-    whole, cut = judge.candidates(Reading(words, words, {}, 0.0), Findings(None, guesses))
+    beam = [Candidate(tokens, -1.0) for tokens in (["CALL", "Zed"], ["CALL", "Zed", "Quill"])]
+    whole, cut = ranker.parses(Reading(words, words, {}, 0.0), beam)
     assert whole.parse.meaning == "CALL Zed Quill"
     assert whole.features.misfit == cut.features.misfit > 0
 
 
 def test_a_parse_has_the_aliases_of_the_corpus():
     preprocessor = dataclasses.replace(PREPROCESSOR, variable_names={"T1": "p"})
-    judge = Judge(DecodeSettings(), preprocessor, VOCABULARIES, Guide())
-    guess = Guess(Sql().tokenize("SELECT T1.age FROM pet T1"), -1.0)
-    (found,) = judge.candidates(Reading(WORDS, WORDS, {}, 0.0), Findings(None, [guess]))
+    ranker = Ranker(DecodeSettings(), preprocessor, VOCABULARIES, RankerModels())
+    candidate = Candidate(Sql().tokenize("SELECT T1.age FROM pet T1"), -1.0)
+    (found,) = ranker.parses(Reading(WORDS, WORDS, {}, 0.0), [candidate])
     assert found.parse.meaning == "SELECT p.age FROM pet p"
 
 
@@ -103,7 +106,7 @@ def test_a_query_that_finds_rows_and_uses_every_name_comes_first():
     def found(where, confidence, *warnings):
         meaning = f'SELECT "Boat" FROM "table"{where}'
         parse = Parse(meaning, confidence=confidence, warnings=warnings)
-        return Candidate(parse, reading=Reading((), (), {}, 0.0, table=table))
+        return ParseInContext(parse, reading=Reading((), (), {}, 0.0, table=table))
 
     beam = [
         found(" WHERE \"Mast\" = 'Oban'", 0.3),

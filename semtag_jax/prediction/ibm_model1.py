@@ -24,7 +24,7 @@ _RARE_ELSEWHERE = 0.5  # The share of rare words in a question on some other top
 
 
 @dataclasses.dataclass(frozen=True)
-class Wording:
+class IbmModel1:
     """`counts[symbol][word]` is how often the symbol is expected to have said the word."""
 
     counts: Mapping[str, Mapping[str, float]]

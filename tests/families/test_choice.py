@@ -1,7 +1,7 @@
 import pytest
 
 from data_pipeline import InputError
-from semtag_jax.families import FAMILIES
+from semtag_jax.families import FAMILIES, choice
 from tests.settings import frozen
 
 
@@ -21,12 +21,12 @@ from tests.settings import frozen
 def test_a_key_that_would_be_ignored_is_refused_unless_a_resumed_run_has_it(family, key, value):
     settings = frozen("custom", {key: value})
     with pytest.raises(InputError, match=f"{key} does not apply to the {family} family"):
-        FAMILIES[family].check(settings)
-    FAMILIES[family].check(settings, settings.flat())
+        choice.check_keys(family, settings)
+    choice.check_keys(family, settings, settings.flat())
 
 
 def test_a_transformer_takes_heads_and_every_family_takes_a_schedule():
-    FAMILIES["seq2seq"].check(frozen("custom:transformer", {"parser.heads": "4"}))
-    for family in FAMILIES.values():
-        family.check(frozen("custom:smoke"))
-        family.check(frozen("custom:paper"))
+    choice.check_keys("seq2seq", frozen("custom:transformer", {"parser.heads": "4"}))
+    for family in FAMILIES:
+        choice.check_keys(family, frozen("custom:smoke"))
+        choice.check_keys(family, frozen("custom:paper"))

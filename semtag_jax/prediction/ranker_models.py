@@ -1,36 +1,33 @@
-"""What decoding knows besides the networks. A run folder holds it as one JSON file."""
+"""What ranks a parser's candidates and gives their confidence. decoding.json holds it."""
 
 import dataclasses
 from collections.abc import Mapping
 from typing import Any, Self
 
 from data_pipeline.execution import Schema
-from semtag_jax.families.seq2seq.grammar import Grammar
 from semtag_jax.prediction import reranking
 from semtag_jax.prediction.confidence import Calibration
 from semtag_jax.prediction.counts import CountModel
 
 
 @dataclasses.dataclass(frozen=True)
-class Guide:
+class RankerModels:
     """The defaults are for a run folder that has no such file.
 
     Attributes:
-        grammar: The rules of `decode.constrained`.
         schema: The tables that `decode.rerank` tries each query on.
         weights: Those of `decode.rerank`.
         count_model: That of `decode.count_model`.
-        calibration: That of `decode.calibrate`.
+        calibration: Gives the confidence. Without it, that is the parser's or the reranker's own.
     """
 
-    grammar: Grammar | None = None
     schema: Schema | None = None
     weights: reranking.Features = reranking.PRIOR
     count_model: CountModel | None = None
     calibration: Calibration | None = None
 
     def with_weights_of(self, other: Self) -> Self:
-        """Returns this guide with all that another of the same settings has fitted on dev."""
+        """Returns these models with the weights that another run has fitted on dev."""
         calibration = self.calibration
         if calibration and other.calibration:
             calibration = dataclasses.replace(calibration, weights=other.calibration.weights)
@@ -38,7 +35,6 @@ class Guide:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "grammar": self.grammar and dataclasses.asdict(self.grammar),
             "schema": self.schema and self.schema.tables,
             "weights": self.weights._asdict(),
             "count_model": self.count_model and self.count_model.shares,
@@ -48,7 +44,6 @@ class Guide:
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Self:
         return cls(
-            fields["grammar"] and Grammar(**fields["grammar"]),
             Schema(fields["schema"]) if fields["schema"] else None,
             reranking.Features(**fields["weights"]),
             CountModel(fields["count_model"]) if fields.get("count_model") else None,

@@ -1,0 +1,29 @@
+"""The keys of the coarse2fine family."""
+
+import dataclasses
+from typing import Any
+
+from semtag_jax.config import Settings
+from semtag_jax.families.settings import FamilySettings, key
+
+
+@dataclasses.dataclass(frozen=True)
+class Coarse2FineSettings(FamilySettings):
+    word_vectors: str = key("data.word_vectors")
+    word_vector_size: int = key("data.word_vector_size")
+    size: int = key("parser.size")
+    use_tags: bool = key("parser.use_tags")
+    attention_supervision: float = key("parser.attention_supervision")
+    dropout: float = key("parser.dropout")
+
+    @classmethod
+    def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
+        return {
+            "parser.copying": False,
+            "augment.substitution_pairs": 0,
+            "decode.constrained": False,
+            "decode.rerank": False,
+            "decode.count_model": False,
+            "decode.read_cells": True,
+            "decode.beam_size": 5,
+        }

@@ -1,0 +1,121 @@
+"""The prediction half of a family. Importing it loads no JAX."""
+
+import abc
+import dataclasses
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from data_pipeline.batches import Instance, Preprocessor, Tags, Vocabularies
+from data_pipeline.text import Span
+from semtag_jax.config import DecodeSettings, Settings
+from semtag_jax.layers.sizes import WIDTHS
+from semtag_jax.runs.folder import RunFolder
+
+if TYPE_CHECKING:
+    import flax.linen as nn
+
+
+@dataclasses.dataclass(frozen=True)
+class Attachment:
+    """An arc between two of a question's words, by their places. The root has no `head`."""
+
+    head: int | None
+    role: str
+    dependent: int
+
+
+class Candidate(NamedTuple):
+    """A meaning that a search proposes.
+
+    Attributes:
+        tokens: The meaning, as in `Instance.tokens`.
+        log_prob: Its log-probability under the parser.
+        finished: Whether it is whole, and was not cut at `decode.max_length`.
+        tags: The symbol of each word, if the parser knows better than the tagger.
+        spans: The values that it points at.
+        arcs: How it attaches the words.
+        warnings: What the user should know of how it was found.
+        objections: Why it cannot be right, if the family knows.
+        tag_probs: The tagger's p(z_i | x) as [words, tags], which `ensemble.search` adds.
+    """
+
+    tokens: Sequence[str]
+    log_prob: float
+    finished: bool = True
+    tags: Tags = ()
+    spans: tuple[Span, ...] = ()
+    arcs: tuple[Attachment, ...] = ()
+    warnings: tuple[str, ...] = ()
+    objections: tuple[str, ...] = ()
+    tag_probs: np.ndarray | None = None
+
+
+class Weights(NamedTuple):
+    """A run's trained parameters. `tagger` is None if it has none."""
+
+    tagger: Any
+    parser: Any
+
+    @classmethod
+    def load(cls, settings: Settings, folder: RunFolder) -> Self:
+        import jax
+
+        tagger = folder.weights("tagger") if settings.has_tagger else None
+        return cls(*jax.device_put((tagger, folder.weights(settings.stages[-1]))))
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Predictor(abc.ABC):
+    """One trained run, which proposes meanings. Only `search` must be written."""
+
+    # Turns questions and pairs into instances, in training too.
+    preprocessor_class: ClassVar[type[Preprocessor]] = Preprocessor
+    # The most words that each compiled shape of `search` holds, for `Parser.warmup`.
+    lengths: ClassVar[Sequence[int]] = WIDTHS
+
+    settings: Settings
+    vocabularies: Vocabularies
+    weights: Weights
+
+    @classmethod
+    def load(cls, settings: Settings, folder: RunFolder) -> Self:
+        """Reads the weights, and what `Family.save` wrote."""
+        vocabularies = Vocabularies.from_json(folder.vocabularies())
+        return cls(settings, vocabularies, Weights.load(settings, folder))
+
+    @classmethod
+    @abc.abstractmethod
+    def search(
+        cls, runs: Sequence[tuple[Self, Sequence[Instance]]], settings: DecodeSettings
+    ) -> list[list[Candidate]]:
+        """Returns up to a beam of candidates for each question, and at least one.
+
+        Each run comes with the questions as its own tagger has tagged them. There are several runs
+        in an ensemble, and otherwise one.
+        """
+
+    def tagger(self) -> "nn.Module":
+        """Returns the model that `Family.tagger` does."""
+        from semtag_jax.families import tagging
+
+        return tagging.bilstm(self.settings, self.vocabularies)
+
+    @property
+    def searches_greedily(self) -> bool:
+        """Whether a beam of 1 finds any meaning whose probability is over a half."""
+        return False
+
+    def rules_out(self, pair: Instance) -> bool:
+        """Returns whether `decode.constrained` keeps the search from a pair's meaning."""
+        return False
+
+    def attention(self, pairs: Sequence[Instance]) -> tuple[np.ndarray, Any] | None:
+        """Returns each gold token's attention and all that the model sows, for the report."""
+        return None
+
+    @classmethod
+    def exported(cls, saved: dict[str, Any]) -> dict[str, Any]:
+        """Returns the content of vocabularies.json, less any text that search never needs."""
+        return saved

@@ -1,0 +1,67 @@
+"""Runs the model for the searches of many questions together, and writes out what they find."""
+
+from collections.abc import Iterable, Sequence
+
+import jax
+import numpy as np
+
+from data_pipeline.batches import Arrays, Instance
+from data_pipeline.formalisms.frames import Framed
+from semtag_jax.config import DecodeSettings
+from semtag_jax.families.predictor import Candidate
+from semtag_jax.families.spans import endings
+from semtag_jax.families.spans.catalogue import Catalogue
+from semtag_jax.families.spans.model import SpanScores
+from semtag_jax.families.spans.parts import Aligned
+from semtag_jax.families.spans.preprocessing import read_pieces
+from semtag_jax.families.spans.rows import FrameRows
+from semtag_jax.families.spans.search import Found, Search
+from semtag_jax.layers import inference
+
+
+def search(
+    members: Sequence[inference.Member],
+    questions: Sequence[Instance],
+    rows: FrameRows,
+    formalism: Framed,
+    settings: DecodeSettings,
+) -> list[list[Candidate]]:
+    """Each round scores the nested calls that the last round found. An ensemble takes the mean."""
+
+    def scores(inputs: Iterable[Sequence[Arrays]]) -> list[SpanScores]:
+        outputs = [
+            inference.apply(member.model, member.params, batch, batch_size=settings.batch_size)
+            for member, batch in zip(members, inputs, strict=True)
+        ]
+        if len(outputs) == 1:
+            return outputs[0]
+        return jax.tree.map(lambda *arrays: np.mean(arrays, axis=0), *outputs)
+
+    searches = [
+        Search(rows.catalogue, read_pieces(question), settings.beam_size, outermost)
+        for question, outermost in zip(questions, scores(m.rows for m in members), strict=True)
+    ]
+    while wanted := [(i, site) for i, one in enumerate(searches) for site in one.wanted()]:
+        inputs = ([rows.frame(member.rows[i], *site) for i, site in wanted] for member in members)
+        for (i, site), site_scores in zip(wanted, scores(inputs), strict=True):
+            searches[i].tell(site, site_scores)
+    return [
+        [_candidate(question, found, rows.catalogue, formalism) for found in one.results()]
+        for question, one in zip(questions, searches, strict=True)
+    ]
+
+
+def _candidate(
+    question: Instance, found: Found, catalogue: Catalogue, formalism: Framed
+) -> Candidate:
+    aligned = endings.restored(Aligned(question.copies, found.part), catalogue.endings)
+    frame = catalogue.frame(aligned, keep_words=formalism.keeps_words)
+    gaps = tuple(catalogue.gaps(frame))
+    return Candidate(
+        tuple(formalism.unframe(frame)),
+        found.log_prob,
+        tags=aligned.tags()[: len(question.words)],
+        spans=aligned.spans(),
+        warnings=gaps,
+        objections=gaps,
+    )

@@ -1,0 +1,225 @@
+"""Turns a search's candidates into parses: writes each out, checks it, and ranks them."""
+
+import bisect
+import dataclasses
+import heapq
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from data_pipeline import MeaningError
+from data_pipeline.batches import Preprocessor, Vocabularies
+from data_pipeline.entities import Reading
+from data_pipeline.execution import tables
+from data_pipeline.formalisms import Tree
+from semtag_jax.config import DecodeSettings
+from semtag_jax.families.predictor import Candidate
+from semtag_jax.prediction import counts, reranking
+from semtag_jax.prediction.confidence import unexplained_words
+from semtag_jax.prediction.parse import Parse, ParseInContext
+from semtag_jax.prediction.ranker_models import RankerModels
+
+# How much less likely a query is if it finds no row, and for each warning that it has.
+_MISFIT = 0.1
+
+
+def score(reading: Reading, candidate: Candidate, settings: DecodeSettings) -> float:
+    """Returns log p(meaning, reading) / length^α, where the length counts the end."""
+    length = len(candidate.tokens) + 1
+    return (candidate.log_prob + reading.log_prior) / length**settings.length_penalty
+
+
+@dataclasses.dataclass(frozen=True)
+class Ranker:
+    """`parses` writes out the candidates of one reading, and `best` chooses among all of those."""
+
+    settings: DecodeSettings
+    preprocessor: Preprocessor
+    vocabularies: Vocabularies
+    models: RankerModels
+
+    def parses(self, reading: Reading, beam: Sequence[Candidate]) -> Iterator[ParseInContext]:
+        """Yields them lazily, in order of score. Without reranking, most are never needed."""
+        question, tag_probs = self.preprocessor.question(reading), beam[0].tag_probs
+        words = zip(reading.words, reading.surface, strict=True)
+        untagged = (None,) * len(reading.words)
+        blank = Parse(
+            words=reading.surface,
+            tags=untagged
+            if tag_probs is None
+            else self.vocabularies.best_tags(tag_probs, question),
+            unknown_words=tuple(
+                typed for word, typed in words if word not in self.vocabularies.words
+            ),
+        )
+        count_model = self.models.count_model if self.settings.count_model else None
+        expected = count_model.expected(reading.words) if count_model else None
+        for candidate in sorted(
+            beam, key=lambda c: (not c.finished, -score(reading, c, self.settings))
+        ):
+            parse, meaning = self._written(blank, reading, candidate)
+            features = self._features(reading, candidate, meaning, expected, question.columns)
+            yield ParseInContext(
+                parse, features, reading, candidate.tokens, meaning, candidate.objections
+            )
+
+    def best(self, parses: Iterable[ParseInContext], count: int) -> Parse:
+        """Returns the first parse, with the next `count` − 1 as its alternatives.
+
+        It has any `objection`, and is not yet declined.
+        """
+        first, *others = self.ranked(parses, count)
+        if self.models.calibration and first.parse.valid:
+            before, after = first.parse.confidence, self.models.calibration.confidence(first)
+            # The others keep their order, and take no more than the first leaves.
+            scale = after / before if after < before else (1 - after) / max(1 - before, 1e-9)
+            first = first.amended(confidence=after)
+            others = [other.amended(confidence=scale * other.parse.confidence) for other in others]
+        alternatives = tuple(other.parse for other in others)
+        return first.amended(alternatives=alternatives, objection=self._objection(first)).parse
+
+    def ranked(self, parses: Iterable[ParseInContext], count: int) -> list[ParseInContext]:
+        """Returns the first few, with the parser's or the reranker's own confidence."""
+        if self.settings.rerank:
+            parses = self._reranked(list(parses))
+        if self.settings.read_cells:
+            return _by_their_rows(map(self._checked, sorted(parses, key=_surest_first)), count)
+        return [self._checked(parse) for parse in itertools.islice(parses, count)]
+
+    def _written(
+        self, blank: Parse, reading: Reading, candidate: Candidate
+    ) -> tuple[Parse, Tree | None]:
+        """Returns a candidate in the user's notation, and its tree if it is valid."""
+        text = self.preprocessor.write(candidate.tokens, reading.constants)
+        error = meaning = data = None
+        try:
+            meaning = self._validated(text, reading, candidate)
+            data = self.preprocessor.formalism.data(meaning)
+        except MeaningError as fault:
+            error = str(fault)
+        linked = {span for token, span in reading.spans.items() if token in candidate.tokens}
+        named = self.preprocessor.named(text)
+        parse = dataclasses.replace(
+            blank,
+            meaning=named,
+            guess=named,
+            tags=candidate.tags or blank.tags,
+            score=score(reading, candidate, self.settings),
+            error=error,
+            truncated=not candidate.finished,
+            confidence=0.0 if error else math.exp(candidate.log_prob + reading.log_prior),
+            spans=tuple(sorted({*candidate.spans, *linked}, key=lambda span: span.start)),
+            data=data,
+            arcs=candidate.arcs,
+            warnings=candidate.warnings,
+        )
+        return parse, meaning
+
+    def _validated(self, text: str, reading: Reading, candidate: Candidate) -> Tree:
+        """Raises `MeaningError` unless the meaning is whole, well formed and about the question."""
+        if not candidate.finished:
+            limit = self.settings.max_length
+            raise MeaningError(f"decoding stopped at decode.max_length ({limit} tokens)")
+        markers = self.vocabularies.markers
+        for token in candidate.tokens:
+            if token in markers and markers[token] not in reading.words:
+                raise MeaningError(
+                    f"the meaning needs an entity ({token}) that was not found in the question"
+                )
+        try:
+            meaning = self.preprocessor.parse(text)
+        except MeaningError as error:
+            raise MeaningError(f"the meaning is malformed: {error}") from error
+        if self.settings.rerank and self.models.schema:
+            self.models.schema.check(text, markers.values())
+        return meaning
+
+    def _features(
+        self,
+        reading: Reading,
+        candidate: Candidate,
+        meaning: Tree | None,
+        expected_counts: Mapping[str, float] | None,
+        columns: Sequence[str],
+    ) -> reranking.Features:
+        vocabularies, tokens = self.vocabularies, candidate.tokens
+        entities = set(vocabularies.markers.values()).intersection(reading.words)
+        unused = entities.difference(map(vocabularies.markers.get, tokens))
+        log_prob = candidate.log_prob + reading.log_prior
+        features = reranking.Features(log_prob, len(tokens), unused_entities=len(unused))
+        if expected_counts is not None:
+            # The model expects no word that training lacks, so it would cut copied names short.
+            known = [token for token in tokens if token in vocabularies.tokens]
+            features = features._replace(misfit=counts.misfit(expected_counts, known))
+        if meaning and candidate.tag_probs is not None:
+            ids = vocabularies.symbols.encode(self.preprocessor.symbols(meaning, tokens), columns)
+            features = features._replace(**reranking.agreement(candidate.tag_probs, ids))
+        return features
+
+    def _reranked(self, parses: Sequence[ParseInContext]) -> Iterable[ParseInContext]:
+        """Keeps only the valid parses, if there are any."""
+        if not (valid := [parse for parse in parses if parse.parse.valid]):
+            return parses
+        *shares, _ = reranking.probabilities(self.models.weights, [p.features for p in valid])
+        order = np.argsort(np.negative(shares), kind="stable")
+        return (valid[place].amended(confidence=float(shares[place])) for place in order)
+
+    def _checked(self, parse: ParseInContext) -> ParseInContext:
+        """Adds what comparing the meaning with the question's words shows."""
+        if not parse.tree:
+            return parse
+        doubts, objections = self.preprocessor.faults(parse.reading, parse.tree)
+        parse = parse.amended(warnings=(*parse.parse.warnings, *doubts))
+        return parse._replace(objections=(*objections, *parse.objections))
+
+    def _objection(self, first: ParseInContext) -> str | None:
+        """Returns the reason to decline, if there is one."""
+        parse, threshold = first.parse, self.settings.min_confidence
+        if not threshold:
+            return None
+        if parse.error or first.objections:
+            return parse.error or "; ".join(first.objections)
+        if parse.confidence >= threshold:
+            return None
+        reason = (
+            f"the confidence, {parse.confidence:.3g}, is below decode.min_confidence ({threshold})"
+        )
+        if unknown := unexplained_words(first):
+            reason += f", and training never saw: {' '.join(unknown)}"
+        return reason
+
+
+def distinct(readings: Iterable[Iterable[ParseInContext]]) -> Iterator[ParseInContext]:
+    """Merges the parses of a question's readings, and yields the best for each meaning."""
+    meanings = set()
+    for parse in heapq.merge(*readings, key=lambda p: (p.parse.truncated, -(p.parse.score or 0))):
+        if parse.parse.meaning not in meanings:
+            meanings.add(parse.parse.meaning)
+            yield parse
+
+
+def _surest_first(parse: ParseInContext) -> float:
+    return -parse.parse.confidence
+
+
+def _by_their_rows(parses: Iterable[ParseInContext], count: int) -> list[ParseInContext]:
+    """Execution-guided decoding (Wang et al. 2018), with penalties in place of its filter.
+
+    The parses come in order of confidence, and only those that may reach the first `count` are run.
+    """
+    weighed: list[ParseInContext] = []
+    for in_context in parses:
+        parse, table = in_context.parse, in_context.reading.table
+        if len(weighed) >= count and weighed[count - 1].parse.confidence >= parse.confidence:
+            break
+        try:
+            is_empty = bool(
+                parse.valid and table and table.rows and not tables.finds_rows(parse.meaning, table)
+            )
+            confidence = parse.confidence * _MISFIT ** (is_empty + len(parse.warnings))
+        except MeaningError:
+            confidence = 0.0
+        bisect.insort(weighed, in_context.amended(confidence=confidence), key=_surest_first)
+    return weighed[:count]
