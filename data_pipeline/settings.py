@@ -9,6 +9,46 @@ AUTO: Any = None
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class DataSettings:
+    """Where the pairs come from, and how they are prepared.
+
+    Attributes:
+        corpus: A built-in corpus, or empty for your files.
+        path: A file to split, or a folder of splits.
+        train: The training file.
+        dev: The dev file.
+        test: The test files. Later ones are scored as `test_<name>`.
+        columns: The utterance, meaning and optional category columns, by name or number from 1.
+        skip_bad_rows: Skip and count malformed rows.
+        split: `question`, `query` or `length`.
+        split_seed: Chooses the split. 0 is the benchmark.
+        folds: Cross-validation folds over train and dev, or 0.
+        fold: The fold that is scored, as `test_fold`, in place of test.
+        train_on: `train`, `train+dev` or `all`. Splits that are trained on are not scored.
+        refit: Train again on every pair. Auto is true without a dev file, `folds` or `train_on`.
+        formalism: The meanings' notation. Detected if empty.
+        dialect: A sqlglot dialect. Detection tries `sqlite`, `postgres`, `mysql` and `tsql`.
+        symbol_pattern: A regular expression for the tokens that are symbols.
+        symbol_groups: Symbols that share one tag, such as `"[('DAY', 'MONTH')]"`.
+        joint_symbols: Likewise, but only in meanings with the whole group.
+        preprocessed: The pairs already have tokens and markers.
+        lowercase: Lower-case the words.
+        stem: Stem the words. Turn it off outside English.
+        final_marks: Let `spans` read a final `?`, `.` or `!`. Auto is false.
+        link_entities: Replace names and numbers with markers.
+        compact: Write SQL without aliases and joins.
+        join_aliases: Write `CITYalias0.` and `CITY AS CITYalias0` as single tokens.
+        de_bruijn: Write variables as De Bruijn indices.
+        spell_names: Write quoted names word by word, so they can be copied.
+        word_vectors: For tables: a pretrained encoder or GloVe file. Random if empty.
+        word_vector_size: Principal components kept of those vectors.
+        lexicon: A file of phrases and their constants.
+        corpus_lexicon: Add a built-in corpus's names to the lexicon.
+        database: A SQLite file, for names and execution.
+        facts: GeoQuery's Prolog facts, likewise.
+        demo_size: Pairs in the `demo` corpus.
+        loader: `tfdata` (auto, if installed) or the on-device `resident`. Batches are identical.
+    """
+
     corpus: str = ""
     path: str = ""
     train: str = ""
@@ -48,6 +88,20 @@ class DataSettings:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class AugmentSettings:
+    """The synthetic training pairs.
+
+    Attributes:
+        geca_pairs: The most pairs that GECA adds.
+        geca_spans: The most spans in a GECA fragment, over both sides.
+        geca_share: The GECA pairs' share of training draws.
+        substitution_pairs: The most pairs that substitution adds, and likewise word swapping.
+        value_pairs: Pairs with swapped values that `spans` adds.
+        grafted_pairs: Grafted pairs that `attach` adds.
+        recombination: Any of `entity`, `nesting` and `concat`.
+        recombination_epochs: Epochs that get fresh samples. Auto is all.
+        concat_size: Samples that `concat` joins.
+    """
+
     geca_pairs: int = 0
     geca_spans: int = 2
     geca_share: float = 0.3

@@ -12,7 +12,20 @@ from data_pipeline.settings import AUTO
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """The keys that the training loop reads."""
+    """The keys that the training loop reads.
+
+    Attributes:
+        steps: Updates. Auto is about 60 √pairs, from 600 to 20,000. 0 skips `finetune`.
+        eval_every: Updates between dev scores. Auto is a fifth of `steps`.
+        batch_size: Pairs per update, over all devices.
+        buckets: Batch shapes. More need less padding, but compile longer.
+        learning_rate: AdamW's peak rate.
+        warmup_steps: Updates of linear warm-up.
+        schedule: `cosine`, `inverse_sqrt` or `constant`.
+        clip_norm: The largest gradient norm.
+        weight_decay: AdamW's weight decay.
+        word_dropout: α: a word seen c times becomes unknown with probability α/(α+c).
+    """
 
     steps: int = AUTO
     eval_every: int = AUTO
@@ -28,6 +41,16 @@ class Schedule:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TaggerSettings(Schedule):
+    """The EM tagger.
+
+    Attributes:
+        size: The width of embeddings and states.
+        layers: BiLSTM layers.
+        dropout: Dropout on states and embeddings.
+        soft_steps: Updates of soft EM before hard EM. Auto is half.
+        threshold: β of Eq. 14.
+    """
+
     size: int = 150
     layers: int = 1
     dropout: float = 0.2
@@ -39,6 +62,28 @@ class TaggerSettings(Schedule):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class ParserSettings(Schedule):
+    """The parser.
+
+    Attributes:
+        family: `seq2seq`, `spans`, `attach` or `coarse2fine`.
+        encoder: `lstm` or `transformer`.
+        decoder: `lstm` or `transformer`.
+        pretrained: A pretrained encoder's Hub name or folder.
+        size: The width of embeddings and states.
+        encoder_layers: Encoder layers. A Transformer may have none.
+        decoder_layers: Decoder layers. The LSTM has one.
+        heads: The Transformer's attention heads.
+        feedforward_size: The Transformer's feed-forward width.
+        input_feeding: Feed each LSTM step the previous output.
+        use_tags: Give the encoder the predicted tags.
+        copying: Let the decoder copy words. `custom` decides from the data.
+        attention_supervision: The weight of the attention loss.
+        dropout: Dropout on states, in steps of 1/256.
+        dropout_masks: One mask per `sequence`, or per `position` as in the paper.
+        embedding_dropout: Dropout on embeddings and pretrained vectors.
+        label_smoothing: Label smoothing of the targets.
+    """
+
     family: str = AUTO
     encoder: str = "lstm"
     decoder: str = "lstm"
@@ -60,6 +105,13 @@ class ParserSettings(Schedule):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class FinetuneSettings(Schedule):
+    """A second stage from the parser's best parameters, without synthetic pairs.
+
+    Attributes:
+        pretrained_layers: Top layers to tune, or -1 for all. Auto is 1 on CPUs, otherwise all.
+        pretrained_learning_rate: The peak rate of those layers.
+    """
+
     steps: int = 0
     eval_every: int = 100
     buckets: int = 2
@@ -71,6 +123,22 @@ class FinetuneSettings(Schedule):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class DecodeSettings:
+    """The search, and what is done with its candidates.
+
+    Attributes:
+        beam_size: The beam's width. 1 is greedy search.
+        length_penalty: The power of the length that divides a log-probability.
+        max_length: The most tokens in a prediction.
+        batch_size: Questions searched together.
+        prune: Skip the beam when no rival could beat the greedy parse.
+        constrained: Allow only well-formed meanings.
+        rerank: Drop invalid candidates, and rerank the rest.
+        count_model: Add the count model to reranking.
+        read_cells: Link words to table cells, and prefer queries that return rows.
+        calibrate: Fit the confidence on dev. Auto is true in new runs.
+        min_confidence: Decline parses below this. Auto is 0.5, and 0 never declines.
+    """
+
     beam_size: int = 5
     length_penalty: float = 1.0
     max_length: int = 2048
@@ -86,6 +154,15 @@ class DecodeSettings:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class DeviceSettings:
+    """How the devices are used.
+
+    Attributes:
+        precision: `float32`, or `bfloat16` for matrix products in training. CPUs ignore it.
+        updates_per_dispatch: For the `resident` loader. Auto is 1 on CPUs, otherwise 50.
+        require_accelerator: Refuse to run on a CPU.
+        profile: Trace a few updates, as `--profile` does.
+    """
+
     precision: str = "float32"
     updates_per_dispatch: int = AUTO
     require_accelerator: bool = False
@@ -94,12 +171,27 @@ class DeviceSettings:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class CheckpointSettings:
+    """The checkpoints from which a run resumes.
+
+    Attributes:
+        every: Updates between checkpoints.
+        keep: Checkpoints to keep. Surviving a damaged one needs 2.
+    """
+
     every: int = 1000
     keep: int = 2
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Settings:
+    """All the keys of a run.
+
+    Attributes:
+        name: The run's label.
+        presets: The presets that were applied.
+        seed: Fixes initialisation, batches and dropout.
+    """
+
     name: str = ""
     presets: tuple[str, ...] = ()
     seed: int = 0

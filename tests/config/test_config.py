@@ -1,10 +1,10 @@
 import pathlib
-import re
 import subprocess
 import sys
 
 import pytest
 
+from benchmarks import keys_table
 from data_pipeline.errors import InputError
 from semtag_jax import config
 from semtag_jax.config.presets import KINDS
@@ -123,6 +123,10 @@ def test_a_key_keeps_its_type_while_it_is_open():
         config.load("custom").parser.steps = "many"
 
 
-def test_the_manual_describes_every_key():
-    quoted = set(re.findall(r"`([\w.]+)`", (ROOT / "docs/configuration.md").read_text()))
-    assert [key for key in TYPES if quoted.isdisjoint({key, key.rpartition(".")[2]})] == []
+def test_every_key_has_a_description():
+    assert [key for key in TYPES if not keys_table.description(key)] == []
+
+
+def test_the_manual_has_the_current_table_of_keys():
+    page = keys_table.PAGE.read_text(encoding="utf-8")
+    assert f"<!-- keys -->\n{keys_table.table()}\n" in page, "Run benchmarks/keys_table.py."
