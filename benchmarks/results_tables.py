@@ -1,4 +1,4 @@
-"""Rewrites the README's figures and the tables of docs/results.md from the records in results/.
+"""Rewrites the figures of README.md, docs/results.md and results/README.md from the records.
 
 python benchmarks/results_tables.py
 """
@@ -20,7 +20,7 @@ sys.path.insert(0, str(ROOT))
 from semtag_jax.evaluation.scoring import ERROR_TYPES
 from semtag_jax.runs.sweep import markdown, mean_and_deviation
 
-PAGES = ROOT / "README.md", ROOT / "docs/results.md", ROOT / "docs/confidence.md"
+PAGES = ROOT / "README.md", ROOT / "docs/results.md", ROOT / "results/README.md"
 CORPORA = {
     "geo_lambda": "GeoQuery λ",
     "atis_lambda": "ATIS λ",
@@ -89,8 +89,6 @@ STRUCTURAL = {
     "geo_funql": "GeoQuery, template",
     "scan_jump": "SCAN, jump",
     "scan_length": "SCAN, length",
-    "geo_lambda": "GeoQuery λ",
-    "atis_lambda": "ATIS λ",
 }
 BEYOND = {
     "TOP, intents and slots": ("top", "lstm,best", "test"),
@@ -180,9 +178,9 @@ def schedules(cells: Cells) -> str:
 
 
 def best(cells: Cells) -> str:
-    rows = [["", *BEST_CORPORA.values()], ["The paper's highest", *map(str, PAPER_HIGHEST), "–"]]
-    for presets in ("lstm,st", "lstm,best"):
-        rows.append([f"`{presets}`", *(score(cells.get((c, presets), [])) for c in BEST_CORPORA)])
+    rows = [["", *CORPORA.values()], ["The paper's highest", *map(str, PAPER_HIGHEST)]]
+    for presets in ("lstm,best", "attach,best"):
+        rows.append([f"`{presets}`", *(score(cells.get((c, presets), [])) for c in CORPORA)])
     return markdown(rows)
 
 
@@ -265,28 +263,13 @@ def headline(cells: Cells) -> str:
     return markdown(rows)
 
 
-def other_systems(cells: Cells) -> str:
-    def both(spec: str) -> str:
-        name, presets = spec.split(":")
-        theirs = (PAPER_WIKISQL | POSTER)[spec][0]
-        return score(cells[name, presets]) + f" (published: {theirs})" * bool(theirs)
-
-    return (
-        f"- WikiSQL, questions with several conditions: {both('wikisql:lstm,st')} with tags, and "
-        f"{both('wikisql:lstm,base')} without.\n"
-        f"- Geo880: {both('geo_prolog:tsp,base')} for the poster's Transformer, "
-        f"{both('geo_prolog:bsp,base')} for its BERT parser, and {both('geo_prolog:lstm,best')} "
-        "for an LSTM with `best`.\n"
-    )
-
-
 def speed() -> str:
     step, gpu = (read(f"speed/{name}.json") for name in ("train_step", "gpu_run"))
     cpu = read("speed/whole_run.json")["ours"]["seconds"]
     return (
         f"The ATIS λ run takes {cpu:.0f} s on 2 CPU cores, and "
         f"{gpu['seconds']:.0f} s on a GPU once compiled, with "
-        "[XLA flags](docs/performance.md#on-a-gpu). On the CPU, an update of the "
+        "[XLA flags](docs/results.md#training). On the CPU, an update of the "
         f"paper's parser is {step['speedup']['paper_parser']}× as fast as in PyTorch.\n"
     )
 
@@ -379,7 +362,6 @@ def page(path: pathlib.Path) -> str:
         "wikisql": functools.partial(beside, PAPER_WIKISQL, WIKISQL_MEASURES),
         "poster": functools.partial(beside, POSTER, POSTER_MEASURES),
         "headline": headline,
-        "other systems": other_systems,
         "speed": lambda _: speed(),
         "best": best,
         "calls": calls,

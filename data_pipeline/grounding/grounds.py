@@ -1,4 +1,4 @@
-"""The checks that a meaning must pass to be given out. docs/confidence.md describes them."""
+"""The checks that a meaning must pass to be given out. docs/predicting.md describes them."""
 
 import collections
 import dataclasses

@@ -56,7 +56,7 @@ class Case:
 
 @dataclasses.dataclass(frozen=True)
 class Measure:
-    """A mean over the examples of a side. docs/metrics.md defines each.
+    """A mean over the examples of a side. docs/experiments.md defines each.
 
     Attributes:
         key: Its name in metrics.json.

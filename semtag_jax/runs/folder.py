@@ -1,4 +1,4 @@
-"""The folder that a run writes. docs/run-folder.md describes its files."""
+"""The folder that a run writes. docs/batch-jobs.md describes its files."""
 
 import contextlib
 import dataclasses

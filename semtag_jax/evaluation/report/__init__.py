@@ -1,4 +1,4 @@
-"""A run, or the comparison of two, as one offline page. docs/report.md describes both."""
+"""A run, or the comparison of two, as one offline page. docs/experiments.md describes both."""
 
 import pathlib
 from typing import Any

@@ -77,7 +77,7 @@ class Structure:
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class AttachFamily(Family):
-    """docs/attach.md describes it. `pairs` has the training pairs, while it is being trained."""
+    """docs/models.md describes it. `pairs` has the training pairs, while it is being trained."""
 
     name: ClassVar[str] = "attach"
     substitutes = True

@@ -41,7 +41,7 @@ logger = logging.getLogger(__name__)
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class SpanFamily(OverPretrained):
-    """docs/calls.md describes it. `aligned` has the training pairs, while it is being trained."""
+    """docs/models.md describes it. `aligned` has the training pairs, while it is being trained."""
 
     name: ClassVar[str] = "spans"
     preprocessor = SpanPreprocessor
