@@ -69,7 +69,7 @@ class Calibration:
     def evidence(self, candidate: Candidate) -> Evidence:
         parse, words, tokens = candidate.parse, candidate.reading.words, candidate.tokens
         unknown = len(unexplained_words(candidate))
-        telling, new_values = words, len(parse.unknown_words) - unknown
+        telling, new_values = list(words), len(parse.unknown_words) - unknown
         if self.skips_values and (outside := _outside_values(candidate)):
             telling, new_values = outside, min(new_values, len(parse.spans) or new_values)
         odds = self.wording.log_odds(telling, tokens)
