@@ -104,6 +104,7 @@ def without_later_fields(saved):
         "endings",
         "may_be_bare",
         "synonyms",
+        "grammar",
     }
     return {key: without_later_fields(saved[key]) for key in saved.keys() - later}
 

@@ -17,6 +17,7 @@ class Cue(enum.Enum):
     AGGREGATE = "sums up"
     MEASURE = "gives an amount or a date"
     VALUE = "gives a value"
+    QUESTION = "asks whether something is so"
     SYMBOL = "asks for something else in training"
 
 
@@ -39,7 +40,7 @@ _LISTS = {
     Cue.COUNT: "how many, number of, count, tally",
     Cue.AGGREGATE: """
         how much, sum, total, average, avg, mean, median, per, percentage, proportion, ratio,
-        distinct, unique
+        distinct, unique, each, every
     """,
     Cue.MEASURE: """
         half, quarter, dozen, couple, double, twice, minus, negative, ago, today, tonight,
@@ -55,6 +56,8 @@ _SUPERLATIVE = re.compile(
 )
 # People often leave the apostrophe out.
 _CONTRACTED = re.compile(r"\w+n't|cannot|(?:do|does|did|is|are|was|were|has|have|had|ca|wo)nt")
+# A request that begins so, such as "is the door locked", must not be taken for an order.
+_YES_OR_NO = frozenset(["is", "are", "was", "were", "has", "did", "does"])
 _stem = text.Normalizer()
 
 
@@ -85,6 +88,8 @@ def find(words: Sequence[str]) -> dict[int, tuple[str, Cue]]:
             cues[position] = pair, _cues()[pair]
         elif cue:  # "5 or older" is not "older than 5".
             cues[position] = pair if cue is Cue.COMPARISON and pair.startswith("or ") else word, cue
+        elif not position and words[0].lower() in _YES_OR_NO:
+            cues[position] = f"^{word}", Cue.QUESTION
     return cues
 
 

@@ -135,7 +135,6 @@ class DecodeSettings:
         rerank: Drop invalid candidates, and rerank the rest.
         count_model: Add the count model to reranking.
         read_cells: Link words to table cells, and prefer queries that return rows.
-        calibrate: Fit the confidence on dev. Auto is true in new runs.
         min_confidence: Decline parses below this. Auto is 0.5, and 0 never declines.
     """
 

@@ -16,7 +16,7 @@ from semtag_jax.runs.folder import VOCABULARIES, DamagedError
 @contextlib.contextmanager
 def weights_must_fit(*symptoms: type[Exception]) -> Iterator[None]:
     """Explains a folder whose files are of different runs, which shows only when a model runs."""
-    errors = flax.errors.FlaxError, *symptoms
+    errors: tuple[type[Exception], ...] = flax.errors.FlaxError, *symptoms
     try:
         yield
     except errors as error:

@@ -95,6 +95,10 @@ def test_a_date_and_a_time_may_stand_side_by_side(objector):
     assert objections("book 12 March 2032 at 4 pm", book("2032-03-12", "16:00")) == ""
 
 
+def test_a_question_about_state_is_no_order(of_calls):
+    assert '"is", which asks whether' in of_calls("is it red", "paint(colour='red')")
+
+
 def test_brackets_do_not_account_for_a_word_by_repeating_it(objector):
     objections = objector([(f"ring {n}", f"[IN:RING ring [SL:WHO {n} ] ]") for n in ("Bo", "Al")])
     assert objections("ring Jo", "[IN:RING ring [SL:WHO Jo ] ]") == ""

@@ -9,6 +9,7 @@ from data_pipeline.values import cues
         ("Cheapest flights", ["cheapest"]),
         ("pets 5 or older", ["or older"]),
         ("it isn't over", ["not", "over"]),
+        ("Is it so that it is", ["^is"]),
         ("befor noon", ["befor", "noon"]),
         ("a priest in Budapest wants toppings in 5 mins", []),
     ],
