@@ -2,11 +2,7 @@
 
 import dataclasses
 import functools
-import importlib.util
 import re
-import sys
-import threading
-import types
 import unicodedata
 from collections.abc import Callable
 
@@ -37,7 +33,6 @@ _WORD = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _PIECE = re.compile(rf"\s*(?:\d+|(?:(?![\d_]){_LETTER})+|\S[{_MARKS}]*)")
-_IMPORTING = threading.Lock()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -112,25 +107,17 @@ class Normalizer:
 
 @functools.lru_cache(maxsize=1 << 16)
 def _stem(word: str) -> str:
-    with _IMPORTING:
-        stem = _snowball()(word)
+    stem = _snowball()(word)
     # Snowball lower-cases, which is a separate choice here.
     return "".join(old if old.lower() == new else new for old, new in zip(word, stem, strict=False))
 
 
 @functools.cache
 def _snowball() -> Callable[[str], str]:
-    """Imports NLTK's stemmer under empty packages, since the real ones take a second to load."""
-    borrowed = "nltk" not in sys.modules and importlib.util.find_spec("nltk")
-    if borrowed:
-        for name in ("nltk", "nltk.stem", "nltk.corpus"):
-            sys.modules[name] = package = types.ModuleType(name)
-            below = name.removeprefix("nltk").replace(".", "/")
-            package.__path__ = [root + below for root in borrowed.submodule_search_locations or ()]
-        vars(package)["stopwords"] = None  # Imported there, and used only on request.
-    try:
-        return importlib.import_module("nltk.stem.snowball").EnglishStemmer().stem
-    finally:
-        for name in list(sys.modules) if borrowed else ():
-            if name.partition(".")[0] == "nltk":
-                del sys.modules[name]
+    """Returns NLTK's stemmer, which made the corpora's stems. Snowball's own package gives others.
+
+    NLTK is slow to import, so it is loaded only when a word is first stemmed.
+    """
+    from nltk.stem.snowball import EnglishStemmer
+
+    return EnglishStemmer().stem

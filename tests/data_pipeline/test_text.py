@@ -49,10 +49,16 @@ def test_a_curly_apostrophe_reads_as_a_straight_one():
     assert Normalizer()("I’d") == "i'd"
 
 
-def test_stemming_loads_no_scipy_and_leaves_nltk_for_others_to_import():
+def test_nltk_is_loaded_only_when_a_word_is_stemmed():
     code = """
 import sys, data_pipeline.text
+assert data_pipeline.text.Normalizer(stem=False)("Ferries") == "ferries"
+assert "nltk" not in sys.modules
 assert data_pipeline.text.Normalizer()("ferries") == "ferri"
-assert not [name for name in sys.modules if name.startswith(("nltk", "scipy"))]
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_stems_are_those_of_the_corpora_and_not_of_later_snowball_rules():
+    stems = map(Normalizer(), ["evening", "international", "realization"])
+    assert list(stems) == ["even", "intern", "realize"]
