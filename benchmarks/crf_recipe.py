@@ -23,7 +23,7 @@ sys.path.insert(0, str(pathlib.Path(__file__).parents[1]))
 from benchmarks import recording
 from data_pipeline import DataSettings, text
 from data_pipeline.corpora.dataset import Dataset
-from data_pipeline.files import Example
+from data_pipeline.example import Example
 
 
 class Recipe:

@@ -2,10 +2,8 @@
 
 import dataclasses
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from data_pipeline.files.table import Table
+from data_pipeline.table import Table
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,7 +26,7 @@ class Example:
     template: str = ""
     entities: tuple[tuple[str, str], ...] = ()
     origin: str = dataclasses.field(default="", compare=False)
-    context: "Table | None" = None
+    context: Table | None = None
 
 
 # "train", "dev" and one or more test sides, whose names start with "test".
@@ -42,6 +40,6 @@ def pair(origin: str, utterance: str, meaning: str, category: str = "") -> Examp
     return Example(utterance, meaning.strip(), category.strip(), origin=origin)
 
 
-def tables_of(examples: Iterable[Example]) -> "list[Table] | None":
+def tables_of(examples: Iterable[Example]) -> list[Table] | None:
     """Returns each example's table, or None if they have none."""
     return [example.context for example in examples if example.context] or None

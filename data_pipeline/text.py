@@ -1,10 +1,22 @@
-"""Cuts an utterance into words, and reduces each word to the form that a model reads."""
+"""Cuts an utterance into words, and reduces each word to the form that a model reads.
+
+There are three grains, and a trained model depends on the one that it read:
+
+    tokenize             Ana's | 1,821.6km                         for most models
+    pieces               Ana | ' | s | 1 | , | 821 | . | 6 | km    for models that point at values
+    table_word_offsets   Ana | ' | s | 1,821.6 | km                for questions about a table
+"""
 
 import dataclasses
 import functools
+import itertools
 import re
 import unicodedata
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+
+# Where a run of words or of characters starts, and where it stops, as for a slice.
+Extent = tuple[int, int]
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han: scripts that put no spaces between words.
 UNSPACED = (
@@ -33,6 +45,11 @@ _WORD = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _PIECE = re.compile(rf"\s*(?:\d+|(?:(?![\d_]){_LETTER})+|\S[{_MARKS}]*)")
+# This matches the `_shape` of each character: a letter, a mark, a digit or a space.
+_TABLE_WORD = re.compile(r"a[am]*|(?:0{1,3}(?:,000)+(?!0)|0+)(?:\.0+)?|[^ ]m*")
+_NO_SPACE = re.compile(
+    rf" (?=- |[,.;:!?%)\]])|(?<= [-(\[$#]) |(?<=^[(\[$#]) |(?<=[{UNSPACED}]) | (?=[{UNSPACED}])"
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,6 +62,44 @@ class Span:
     end: int
 
 
+class Words(tuple[str, ...]):
+    """Words as `tokenize` cuts them, which remember the characters that they were cut from.
+
+    Attributes:
+        text: The utterance. If none is given, it is the words with the usual spacing.
+
+    >>> Words(["to", "St.", "Ives"], "to St.  Ives?").said((1, 3))
+    'St.  Ives'
+    """
+
+    text: str
+
+    def __new__(cls, words: Sequence[str], text: str = "") -> "Words":
+        if isinstance(words, Words):
+            return words
+        self = super().__new__(cls, words)
+        self.text = text or join(words)
+        return self
+
+    @classmethod
+    def of(cls, utterance: str) -> "Words":
+        """Tokenises an utterance."""
+        return cls(tokenize(utterance), utterance)
+
+    @functools.cached_property
+    def offsets(self) -> tuple[Extent, ...]:
+        """Where each word starts and ends in `text`."""
+        return tuple(_offsets(self, self.text))
+
+    def characters(self, span: Extent) -> Extent:
+        """Returns where a run of words starts and ends in `text`."""
+        return self.offsets[span[0]][0], self.offsets[span[1] - 1][1]
+
+    def said(self, span: Extent) -> str:
+        """Returns a run of words exactly as it was typed."""
+        return self.text[slice(*self.characters(span))]
+
+
 def tokenize(utterance: str) -> list[str]:
     """Returns the words and punctuation marks, as typed. Unspaced scripts fall to characters.
 
@@ -52,6 +107,11 @@ def tokenize(utterance: str) -> list[str]:
     ["I'd", 'leave', 'St.', 'Ives', 'at', '5:30', ',', 'please', '.']
     """
     return _WORD.findall(unicodedata.normalize("NFC", utterance))
+
+
+def join(words: Sequence[str]) -> str:
+    """Undoes `tokenize`, for text with the usual spacing around punctuation."""
+    return _NO_SPACE.sub("", " ".join(words))
 
 
 def pieces(utterance: str) -> list[str]:
@@ -66,6 +126,28 @@ def pieces(utterance: str) -> list[str]:
 def folded(piece: str) -> str:
     """Returns the word that a model reads for one of `pieces`."""
     return unicodedata.normalize("NFC", piece.strip()).lower().replace("’", "'")
+
+
+def table_word_offsets(text: str) -> list[Extent]:
+    """Returns where each run of letters, each number and each other character starts and ends.
+
+    >>> table_word_offsets("1,821.6km")
+    [(0, 7), (7, 9)]
+    """
+    return [match.span() for match in _TABLE_WORD.finditer("".join(map(_shape, text)))]
+
+
+def find_phrase(phrase: Sequence[object], words: Sequence[object]) -> list[Extent]:
+    """Returns each run of words that equals the phrase, from left to right. An empty one has none.
+
+    >>> find_phrase(["new", "york"], ["new", "york", "in", "new", "york"])
+    [(0, 2), (3, 5)]
+    """
+    if not phrase:
+        return []
+    phrase, words = tuple(phrase), tuple(words)
+    runs = ((start, start + len(phrase)) for start in range(len(words)))
+    return [(start, end) for start, end in runs if words[start:end] == phrase]
 
 
 def without_final_marks(words: list[str]) -> list[str]:
@@ -103,6 +185,39 @@ class Normalizer:
         if self.lowercase:
             word = word.lower()
         return _stem(word) if self.stem and word.isascii() else word
+
+
+def _offsets(words: Sequence[str], text: str) -> Iterator[Extent]:
+    """Words have their accents composed, so both sides are compared with accents taken apart."""
+    decomposed, end = _decomposed(text), 0
+    has_accents = len(decomposed) != len(text)
+    # Where each character of `text` starts in `decomposed`.
+    starts = [0, *itertools.accumulate(len(_decomposed(c)) for c in text)] if has_accents else []
+    for word in map(_decomposed, words):
+        start = max(decomposed.find(word, end), end)
+        end = start + len(word)
+        if has_accents:
+            yield bisect_left(starts, start), bisect_left(starts, end)
+        else:
+            yield start, end
+
+
+def _decomposed(text: str) -> str:
+    return unicodedata.normalize("NFD", text)
+
+
+@functools.cache
+def _shape(character: str) -> str:
+    category = unicodedata.category(character)
+    if category[0] == "M" or character in "\u200c\u200d":
+        return "m"
+    if category[0] == "Z" or category in ("Cc", "Cf"):
+        return " "
+    if category[0] == "L" and not re.match(f"[{UNSPACED}]", character):
+        return "a"
+    if category == "Nd":
+        return "0"
+    return character if character in ".," else "x"
 
 
 @functools.lru_cache(maxsize=1 << 16)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from data_pipeline import InputError
-    from data_pipeline.files import Table
+    from data_pipeline.table import Table
     from semtag_jax.prediction import Parse, Parser
 
 __version__ = "0.1.0"
@@ -15,7 +15,7 @@ _MODULES = {
     "InputError": "data_pipeline.errors",
     "Parse": "semtag_jax.prediction.parse",
     "Parser": "semtag_jax.prediction.parser",
-    "Table": "data_pipeline.files.table",
+    "Table": "data_pipeline.table",
 }
 
 

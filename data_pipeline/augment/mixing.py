@@ -12,7 +12,7 @@ from data_pipeline.augment.substitution import substitute
 from data_pipeline.augment.swapping import swap
 from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.entities import MAX_WORDS
-from data_pipeline.files import Example
+from data_pipeline.example import Example
 from data_pipeline.formalisms import Codec
 
 logger = logging.getLogger(__name__)

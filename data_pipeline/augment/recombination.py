@@ -14,7 +14,7 @@ from data_pipeline.augment.nesting import APART, SHARED, ParsedPair, nesting_rul
 from data_pipeline.augment.rules import Fillers, Rule, abstract_entities, expand
 from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.entities import Marker
-from data_pipeline.files import Example
+from data_pipeline.example import Example
 from data_pipeline.formalisms import Leaf, tree
 from data_pipeline.formalisms.de_bruijn import variable_names
 

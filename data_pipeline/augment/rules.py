@@ -37,8 +37,8 @@ class Rule:
         """Returns where the words say a phrase, if they say it just once."""
         name = text.tokenize(phrase.lower())
         words = [word.lower() if isinstance(word, str) else word for word in self.words]
-        starts = [i for i in range(len(words)) if name and words[i : i + len(name)] == name]
-        return range(starts[0], starts[0] + len(name)) if len(starts) == 1 else None
+        spans = text.find_phrase(name, words)
+        return range(*spans[0]) if len(spans) == 1 else None
 
 
 # The rules of each category.

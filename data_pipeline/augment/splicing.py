@@ -9,7 +9,7 @@ from data_pipeline import InputError
 from data_pipeline.augment.phrases import Phrase
 from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.entities import Marker, Preprocessed
-from data_pipeline.files import Example
+from data_pipeline.example import Example
 from data_pipeline.formalisms import Leaf, tree
 
 # Ends the donor's markers and variables, to keep them apart from the host's until all are renamed.

@@ -11,11 +11,12 @@ from data_pipeline import DataSettings, InputError, text
 from data_pipeline.batches.encoding import Instance
 from data_pipeline.entities import Linker, Preprocessed, Raw, Reading, markers
 from data_pipeline.entities.lexicon import Columns
-from data_pipeline.files import Example, Table
+from data_pipeline.example import Example
 from data_pipeline.formalisms import Codec, Formalism, Leaf, Tree, codecs, detection, naming, tree
 from data_pipeline.grounding import UNKNOWN_VALUE, Grounds, Matching, Support
 from data_pipeline.grounding.matching import argument
 from data_pipeline.sampling import evenly_spaced
+from data_pipeline.table import Table
 from data_pipeline.values import Reader
 
 _MOST_PAIRS_FOR_GROUNDS = 20_000
@@ -260,9 +261,8 @@ class Preprocessor:
         return {
             position
             for phrase in (name, tuple(map(self.utterances.normalizer, name)))
-            for start in range(len(words))
-            if words[start : start + len(phrase)] == phrase
-            for position in range(start, start + len(phrase))
+            for span in text.find_phrase(phrase, words)
+            for position in range(*span)
         }
 
 

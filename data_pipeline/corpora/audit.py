@@ -7,7 +7,7 @@ from typing import Self
 
 from data_pipeline import MeaningError
 from data_pipeline.escaping import for_terminal
-from data_pipeline.files import Example, Splits
+from data_pipeline.example import Example, Splits
 from data_pipeline.formalisms import Formalism, Leaf, Role, tree
 from data_pipeline.text import question_key
 

@@ -12,7 +12,9 @@ from typing import Any
 import tensorflow_datasets as tfds
 
 from data_pipeline.corpora.corpus import Pinned
-from data_pipeline.files import Example, Splits, Table, cache_folder, locks
+from data_pipeline.example import Example, Splits
+from data_pipeline.files import cache_folder, locks
+from data_pipeline.table import Table
 
 _TEXTS = ("utterance", "meaning", "category", "template")
 

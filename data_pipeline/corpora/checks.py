@@ -8,8 +8,8 @@ from data_pipeline import MeaningError
 from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.entities import Preprocessed
 from data_pipeline.entities.markers import Marker
+from data_pipeline.example import Example, Splits
 from data_pipeline.execution import Executor, Schema
-from data_pipeline.files import Example, Splits
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.table_sql import Query
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from data_pipeline import DataSettings, InputError
 from data_pipeline.entities import Entry, Linker
-from data_pipeline.files import Source, Splits, fetch
+from data_pipeline.example import Splits
+from data_pipeline.files import Source, fetch
 from data_pipeline.formalisms import Formalism
 
 

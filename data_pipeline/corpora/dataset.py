@@ -17,7 +17,7 @@ from data_pipeline.corpora.audit import audit
 from data_pipeline.corpora.corpus import Contents, Corpus, Pinned
 from data_pipeline.corpora.splits import hold_out_fold, hold_out_longest
 from data_pipeline.entities import Preprocessed, Raw, markers
-from data_pipeline.files import Example, Splits
+from data_pipeline.example import Example, Splits
 from data_pipeline.formalisms import Formalism
 
 _PAIRS_FOR_LINKING = 20_000
@@ -154,7 +154,7 @@ class Dataset:
         if any(example.entities for example in train):
             return entities.learn_marker_linker(train, formalism, entries)
         meanings = (formalism.canonical(formalism.parse(pair.meaning)) for pair in train)
-        words = (entities.Words(text.tokenize(pair.utterance), pair.utterance) for pair in train)
+        words = (text.Words.of(pair.utterance) for pair in train)
         pairs = list(zip(words, meanings, strict=True))
         # A shipped corpus has closed sets of names, and its published scores are without spans.
         spans = not self.settings.corpus

@@ -8,7 +8,7 @@ import re
 from data_pipeline import DataSettings
 from data_pipeline.corpora import splits
 from data_pipeline.corpora.corpus import Contents, Corpus
-from data_pipeline.files import Example
+from data_pipeline.example import Example
 from data_pipeline.formalisms import LambdaCalculus, tree
 
 FORMALISM = LambdaCalculus()

@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 
 from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.corpora.splits import split_off_dev
+from data_pipeline.example import Splits
 from data_pipeline.execution import geoquery
-from data_pipeline.files import Source, Splits, fetch, read_file
+from data_pipeline.files import Source, fetch, read_file
 from data_pipeline.files.downloads import GITHUB, TEXT2SQL, UNIMER
 from data_pipeline.files.rows import SIDES
 from data_pipeline.formalisms import Terms

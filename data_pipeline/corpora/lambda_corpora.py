@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from data_pipeline.corpora import splits
 from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.corpora.lambda_lexicons import atis_linker, geo_linker
-from data_pipeline.files import Source, Splits, read_file
+from data_pipeline.example import Splits
+from data_pipeline.files import Source, read_file
 from data_pipeline.files.downloads import GITHUB, UNIMER
 from data_pipeline.formalisms import LambdaCalculus, tree
 

@@ -10,7 +10,8 @@ from data_pipeline import DataSettings, formalisms
 from data_pipeline.corpora import splits
 from data_pipeline.corpora.corpus import Contents, Corpus
 from data_pipeline.entities import Raw, markers
-from data_pipeline.files import Example, Splits, folders, pairs_file
+from data_pipeline.example import Example, Splits
+from data_pipeline.files import folders, pairs_file
 from data_pipeline.formalisms import Formalism, tree
 
 logger = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 
 from data_pipeline import InputError
-from data_pipeline.files import Example, Splits
+from data_pipeline.example import Example, Splits
 from data_pipeline.files.rows import SIDES
 from data_pipeline.text import question_key
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.corpora.lambda_lexicons import atis_sql_entries
-from data_pipeline.files import Source, Splits, text2sql
+from data_pipeline.example import Splits
+from data_pipeline.files import Source, text2sql
 from data_pipeline.files.downloads import TEXT2SQL
 from data_pipeline.files.rows import by_side
 from data_pipeline.formalisms import Sql

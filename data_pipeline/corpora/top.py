@@ -6,7 +6,8 @@ import pathlib
 from collections.abc import Sequence
 
 from data_pipeline.corpora.corpus import Pinned
-from data_pipeline.files import Source, Splits, read_file
+from data_pipeline.example import Splits
+from data_pipeline.files import Source, read_file
 from data_pipeline.files.downloads import GITHUB
 from data_pipeline.files.rows import SIDES
 from data_pipeline.formalisms import LabelledBrackets

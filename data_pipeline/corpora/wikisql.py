@@ -6,7 +6,8 @@ import pathlib
 from collections.abc import Sequence
 
 from data_pipeline.corpora.corpus import Pinned
-from data_pipeline.files import Splits, json_records, wikisql
+from data_pipeline.example import Splits
+from data_pipeline.files import json_records, wikisql
 from data_pipeline.files.downloads import GITHUB, Archive
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.rows import SIDES, values

@@ -6,4 +6,3 @@ from data_pipeline.entities.lexicon import Entry, read_database, read_lexicon
 from data_pipeline.entities.linker import Linker, Reading
 from data_pipeline.entities.markers import Marker
 from data_pipeline.entities.utterances import MAX_WORDS, Preprocessed, Raw
-from data_pipeline.words import Words

@@ -4,11 +4,10 @@ import collections
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence, Set
 
-from data_pipeline import phrases
-from data_pipeline.entities import lattice, scoring
+from data_pipeline.entities import lattice, phrases, scoring
 from data_pipeline.entities.lattice import Constant, Mention
 from data_pipeline.formalisms import Leaf
-from data_pipeline.phrases import Extent
+from data_pipeline.text import Extent
 
 _LONGEST = 4
 # How much of the way from a constant's base rate to certainty its phrase, or a word that joins

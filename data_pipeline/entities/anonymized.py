@@ -10,7 +10,7 @@ from data_pipeline.entities.learning import learn_linker
 from data_pipeline.entities.lexicon import Entry
 from data_pipeline.entities.linker import Linker
 from data_pipeline.entities.markers import Marker, declared
-from data_pipeline.files import Example
+from data_pipeline.example import Example
 from data_pipeline.formalisms import Formalism, Leaf, Node, Tree
 from data_pipeline.formalisms.tree import entities
 from data_pipeline.text import tokenize

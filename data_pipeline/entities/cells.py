@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from data_pipeline.files import Table, numbers
+from data_pipeline.table import Table
+from data_pipeline.values import cell_numbers
 
 _MOST_WORDS = 40
 
@@ -52,7 +53,7 @@ def _index(table: Table) -> _Index:
         for text in texts:
             index.columns[_key(text)].add(column)
         if table.types[column] == "real" and (
-            found := {n for n in map(numbers.parse, texts) if n is not None}
+            found := {n for n in map(cell_numbers.parse, texts) if n is not None}
         ):
             index.amounts[column] = found, min(found), max(found)
     return index
@@ -64,7 +65,7 @@ def _links(keys: Sequence[str], index: _Index) -> Iterator[Link]:
         for end, following in enumerate(keys[start : start + _MOST_WORDS], start + 1):
             key += following
             yield from (Link(start, end, column) for column in sorted(index.columns.get(key, ())))
-        if word[:1].isdigit() and (number := numbers.parse(word)) is not None:
+        if word[:1].isdigit() and (number := cell_numbers.parse(word)) is not None:
             for column, (held, least, most) in index.amounts.items():
                 if least <= number <= most and column not in index.columns.get(word, ()):
                     yield Link(start, start + 1, column, number in held)

@@ -6,14 +6,13 @@ import functools
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from data_pipeline import phrases
-from data_pipeline.entities import markers, rules
+from data_pipeline.entities import markers, phrases, rules
 from data_pipeline.entities.lattice import Constant, Mention
 from data_pipeline.entities.pointing import SpanFinder
 from data_pipeline.entities.rules import RuleUse
 from data_pipeline.formalisms import Formalism, Leaf, Role
+from data_pipeline.text import Extent, Words
 from data_pipeline.values import Reader
-from data_pipeline.words import Words
 
 
 class Sense(NamedTuple):
@@ -65,11 +64,11 @@ class Finder:
 
         Such a constant is found by its phrase only if no rule finds it.
         """
-        sources: dict[tuple[phrases.Extent, Constant], list[str]] = collections.defaultdict(list)
+        sources: dict[tuple[Extent, Constant], list[str]] = collections.defaultdict(list)
         words, read = Words(words), set()
         marked = {position for position, word in enumerate(words) if word in self._markers}
 
-        def is_clear(span: phrases.Extent) -> bool:
+        def is_clear(span: Extent) -> bool:
             return marked.isdisjoint(range(*span))
 
         for uses, match in self._matches(words):
@@ -96,7 +95,7 @@ class Finder:
             yield self._uses.get(match.rule, ()), match
         yield from (((use,), match) for use, match in self.pointer.matches(words))
 
-    def _is_reworded(self, words: Words, span: phrases.Extent, sense: Sense) -> bool:
+    def _is_reworded(self, words: Words, span: Extent, sense: Sense) -> bool:
         """Free text that training has in other words, such as a plural, is other text."""
         if sense.source != "training" or sense.kind not in self.pointer.free_kinds:
             return False
@@ -106,7 +105,7 @@ class Finder:
             self.formalism.constant(s, like).lower() for s in spellings
         )
 
-    def look_up(self, words: Words) -> Iterator[tuple[phrases.Extent, Constant, str]]:
+    def look_up(self, words: Words) -> Iterator[tuple[Extent, Constant, str]]:
         """Yields the lexicon's matches, except those inside a longer one for the same constant."""
         found = collections.defaultdict(list)
         plain = list(phrases.spans(words, self._longest))

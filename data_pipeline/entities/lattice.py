@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from data_pipeline.phrases import Extent
+from data_pipeline.text import Extent
 
 _ALIGNMENT_BEAM = 6
 

@@ -6,8 +6,8 @@ import random
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from data_pipeline import phrases, text
-from data_pipeline.entities import aliases, lattice, markers, rules, scoring
+from data_pipeline import text
+from data_pipeline.entities import aliases, lattice, markers, phrases, rules, scoring
 from data_pipeline.entities.entries import resolve
 from data_pipeline.entities.finder import Finder, Sense
 from data_pipeline.entities.lattice import Constant
@@ -17,8 +17,8 @@ from data_pipeline.entities.pointing import SpanFinder
 from data_pipeline.entities.rule_choice import choose_rules
 from data_pipeline.formalisms import Formalism, Leaf, Tree
 from data_pipeline.formalisms.tree import entities, tokens
+from data_pipeline.text import Words
 from data_pipeline.values import Reader
-from data_pipeline.words import Words
 
 _Pair = tuple[Words, Mapping[Constant, Leaf]]
 

@@ -15,12 +15,11 @@ from data_pipeline.entities.lattice import Constant, Mention
 from data_pipeline.entities.lexicon import Entry
 from data_pipeline.entities.markers import Marker
 from data_pipeline.entities.pointing import SpanFinder
-from data_pipeline.files import Table
 from data_pipeline.formalisms import Leaf, Role, Tree, detection
 from data_pipeline.formalisms.tree import entities, map_leaves, tokens
-from data_pipeline.text import Span
+from data_pipeline.table import Table
+from data_pipeline.text import Span, Words
 from data_pipeline.values import Reader
-from data_pipeline.words import Words
 
 _FORMAT_VERSION = 1
 _PATHS_PER_READING = 4

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
-from data_pipeline.files import Example
+from data_pipeline.example import Example
 from data_pipeline.formalisms import Formalism
 
 _SPELLING = re.compile(r"\b(\w*[^\W\d])(\d+)\b")

@@ -8,12 +8,12 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple, Self
 
-from data_pipeline import phrases, text
-from data_pipeline.entities import rules
+from data_pipeline import text
+from data_pipeline.entities import phrases, rules
 from data_pipeline.entities.lattice import Constant
 from data_pipeline.entities.rules import CASES, RuleUse
 from data_pipeline.formalisms import Formalism, Leaf
-from data_pipeline.words import Words
+from data_pipeline.text import Extent, Words
 
 # What a word looks like to a span's features if training has it only inside values, or not at all.
 CONTENT = "?"
@@ -147,7 +147,7 @@ class _Said(NamedTuple):
     """Where a training question spells a constant."""
 
     words: Words
-    span: phrases.Extent
+    span: Extent
     leaf: Leaf
 
     def fits(self, case: str, formalism: Formalism) -> bool:
@@ -155,7 +155,7 @@ class _Said(NamedTuple):
         return any(formalism.constant(value, self.leaf) == self.leaf.token for value in values)
 
 
-def _texts(words: Words, span: phrases.Extent) -> dict[str, str]:
+def _texts(words: Words, span: Extent) -> dict[str, str]:
     """The final marks are no words, but a value that ends the utterance may have them."""
     texts = {rules.SPAN: words.said(span)}
     if not text.without_final_marks(list(words[span[1] :])):
@@ -164,13 +164,12 @@ def _texts(words: Words, span: phrases.Extent) -> dict[str, str]:
     return texts
 
 
-def _place(phrase: str, words: Words) -> phrases.Extent | None:
+def _place(phrase: str, words: Words) -> Extent | None:
     name = text.tokenize(phrase.lower())
     lowered = text.without_final_marks([word.lower() for word in words])
     for wanted in (name, text.without_final_marks(name)):
-        for start in range(len(lowered) if wanted else 0):
-            if lowered[start : start + len(wanted)] == wanted:
-                return start, start + len(wanted)
+        if spans := text.find_phrase(wanted, lowered):
+            return spans[0]
     return None
 
 

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
 
-from data_pipeline import phrases
+from data_pipeline.entities import phrases
 from data_pipeline.entities.entries import resolve
 from data_pipeline.entities.finder import Finder, Sense
 from data_pipeline.entities.lexicon import Entry

@@ -3,8 +3,7 @@
 import collections
 from collections.abc import Container, Mapping, Sequence
 
-from data_pipeline import phrases
-from data_pipeline.entities import rules
+from data_pipeline.entities import phrases, rules
 from data_pipeline.entities.lattice import Constant
 from data_pipeline.entities.rules import CASES, RuleUse
 from data_pipeline.formalisms import Formalism, Leaf

@@ -5,17 +5,12 @@ import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from data_pipeline import phrases
+from data_pipeline.entities import phrases
 from data_pipeline.entities.lattice import Constant
 from data_pipeline.formalisms import Formalism, Leaf, Role
-from data_pipeline.values import FORMS, Reader, clock
-from data_pipeline.values.neighbours import Setting, is_time, may_be_count
-from data_pipeline.values.numerals import ORDINALS, numerals
-from data_pipeline.words import Words
+from data_pipeline.text import Extent, Words, join
+from data_pipeline.values import FORMS, Reader, clock, plain
 
-_DIGITS = re.compile(r"(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(st|nd|rd|th)?")
-_CURRENCY_SIGNS = {"$", "€", "£", "¥"}
-_CURRENCY_WORDS = {"dollar", "dollars", "euro", "euros"}
 _QUOTES = dict(zip("\"'“‘„«「", "\"'”’“»」", strict=True))
 _LONGEST_NAME = 3
 # A name's shape has a letter for each word: n if it is new, f if familiar, and its case.
@@ -43,7 +38,7 @@ class Match(NamedTuple):
     If it `is_whole`, no part of the span is a value of the same kind, as 23 is none in "minus 23".
     """
 
-    span: phrases.Extent
+    span: Extent
     value: str
     rule: str
     form: str
@@ -87,17 +82,20 @@ def matches(
     The linkers of format 1 have no reader, and join the words of a text in the usual way.
     """
     words = Words(words if reader else list(words))
-    plain = list(plain_values(words))
-    yield from plain
-    yield from _read(words, reader, plain) if reader else ()
+    plain_matches = [
+        Match(span, value, form, wording, is_whole=form in clock.FORMS)
+        for span, value, form, wording in plain.find(words)
+    ]
+    yield from plain_matches
+    yield from _read(words, reader, plain_matches) if reader else ()
     yield from quoted(words, exactly=bool(reader))
     names = list(_names(words, vocabulary))
     yield from _made_whole(names, words, vocabulary) if whole_names else names
 
 
-def _read(words: Words, reader: Reader, plain: Sequence[Match]) -> Iterator[Match]:
-    """Yields what the reader adds to the `plain` numbers."""
-    numbers = [match for match in plain if match.rule == "number"]
+def _read(words: Words, reader: Reader, plain_matches: Sequence[Match]) -> Iterator[Match]:
+    """Yields what the reader adds to the plain numbers."""
+    numbers = [match for match in plain_matches if match.rule == "number"]
     for span, forms in reader.find(words):
         inside = [m for m in numbers if span[0] <= m.span[0] and m.span[1] <= span[1]]
         same = next((m for m in inside if m.value == forms.get("number")), None)
@@ -111,42 +109,6 @@ def _read(words: Words, reader: Reader, plain: Sequence[Match]) -> Iterator[Matc
                 yield Match(span, value, rule, same.form, is_whole=True)
 
 
-def plain_values(words: Words) -> Iterator[Match]:
-    """Yields the numbers that need no `Reader`, and the times of day."""
-    lowered = [word.lower().replace("’", "'") for word in words]
-    for start, word in enumerate(lowered):
-        yield from _numbers(lowered, start)
-        if clock.may_start(word):
-            yield from _times(words, lowered, start)
-
-
-def _times(words: Words, lowered: Sequence[str], start: int) -> Iterator[Match]:
-    settings = {time: Setting.of(words, start, time.end) for time in clock.times(lowered, start)}
-    times = [time for time in settings if is_time(settings[time])]
-    # A longer match would outweigh the count in "for 7 tonight", so both get the number alone.
-    counts = [time._replace(end=start + 1) for time in times if may_be_count(settings[time])]
-    for time in counts or times:
-        for rule, value in time.written().items():
-            yield Match((start, time.end), value, rule, time.form, is_whole=True)
-
-
-def _numbers(words: Sequence[str], start: int) -> Iterator[Match]:
-    if digits := _DIGITS.fullmatch(words[start]):
-        found = [(start + 1, digits[1].replace(",", ""), "ordinal" if digits[2] else "digits")]
-    else:
-        found = [
-            (end, str(value), "ordinal" if words[end - 1] in ORDINALS else "cardinal")
-            for end, value in numerals(words, start)
-        ]
-    for end, value, form in found:
-        if start and words[start - 1] in _CURRENCY_SIGNS:
-            yield Match((start - 1, end), value, "number", "money")
-        elif end < len(words) and words[end] in _CURRENCY_WORDS:
-            yield Match((start, end + 1), value, "number", "money")
-        else:
-            yield Match((start, end), value, "number", form)
-
-
 def quoted(words: Words, *, exactly: bool = True) -> Iterator[Match]:
     """Yields the text within each pair of quotation marks."""
     start = 0
@@ -155,7 +117,7 @@ def quoted(words: Words, *, exactly: bool = True) -> Iterator[Match]:
         if closing and closing in words[start + 2 :]:
             end = words.index(closing, start + 2)
             typed = words.text[words.offsets[start][1] : words.offsets[end][0]].strip()
-            value = typed if exactly else phrases.join(words[start + 1 : end])
+            value = typed if exactly else join(words[start + 1 : end])
             yield Match((start, end + 1), value, QUOTED, QUOTED)
             start = end
         start += 1

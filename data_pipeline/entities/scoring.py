@@ -8,10 +8,10 @@ import random
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from data_pipeline import phrases
-from data_pipeline.entities import lattice, rules
+from data_pipeline.entities import lattice, phrases, rules
 from data_pipeline.entities.lattice import Constant, Mention, Scores
 from data_pipeline.entities.pointing import CONTENT, SpanFinder
+from data_pipeline.text import Extent
 
 Described = dict[Mention, list[str]]
 
@@ -98,7 +98,7 @@ def forgetting(weights: Mapping[str, float], senses: Iterable[tuple[str, str]]) 
 
 
 def _of_its_ends(
-    span: phrases.Extent, words: Sequence[str], places: Sequence[str], has_capitals: bool
+    span: Extent, words: Sequence[str], places: Sequence[str], has_capitals: bool
 ) -> list[str]:
     """Where a kind's names have capitals, a word without one is no part of a name."""
     start, end = span

@@ -7,7 +7,7 @@ from collections.abc import Container, Mapping
 from data_pipeline import InputError, text
 from data_pipeline.entities.linker import Linker, Reading
 from data_pipeline.formalisms import Formalism, Leaf, Tree, tree
-from data_pipeline.words import Words
+from data_pipeline.text import Words
 
 # Punctuation counts here, so this leaves room above the limit on a file's utterances.
 MAX_WORDS = 512

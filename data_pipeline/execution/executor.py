@@ -4,8 +4,8 @@ import abc
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from data_pipeline.files import Example, Table
-from data_pipeline.files.table import Cell
+from data_pipeline.example import Example
+from data_pipeline.table import Cell, Table
 
 Rows = tuple[tuple[Cell, ...], ...]
 

@@ -13,11 +13,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from data_pipeline import MeaningError
 from data_pipeline.errors import DatabaseError, DatabaseLockedError
+from data_pipeline.example import Example
 from data_pipeline.execution.executor import Answer, Executor
-from data_pipeline.files import Example, Table, sqlite_file
-from data_pipeline.files.table import Cell
+from data_pipeline.files import sqlite_file
 from data_pipeline.formalisms import Sql
 from data_pipeline.formalisms.literals import fill_markers, quote
+from data_pipeline.table import Cell, Table
 
 ResultRow = tuple[int | float | str | bytes | None, ...]
 

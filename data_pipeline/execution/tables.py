@@ -14,9 +14,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from data_pipeline import MeaningError
+from data_pipeline.example import Example
 from data_pipeline.execution.executor import Answer, Executor
-from data_pipeline.files import Example, Table, numbers
-from data_pipeline.files.table import Cell
 from data_pipeline.formalisms.table_sql import (
     AGGREGATORS,
     OPERATORS,
@@ -24,6 +23,8 @@ from data_pipeline.formalisms.table_sql import (
     Query,
     column_token,
 )
+from data_pipeline.table import Cell, Table
+from data_pipeline.values import cell_numbers
 
 _FIRST_NUMBER = re.compile(r"[-+]?\d*\.\d+|\d+")
 _LONG_CODE = re.compile(r"\d{19,}")  # More than a number holds exactly.
@@ -102,12 +103,12 @@ def _doubts(query: Query, table: Table, compared: Table) -> Iterator[str]:
                 "compared in alphabetical order"
             )
     for column, _, value in query.conditions:
-        is_plain = any(map(numbers.is_number, (value, numbers.with_point(value))))
+        is_plain = any(map(cell_numbers.is_number, (value, cell_numbers.with_point(value))))
         if is_plain or not _is_real(column, compared):
             continue
         index = _index(column, table)
-        if not numbers.amounts({value, *(str(row[index]) for row in table.rows)}):
-            yield f"{value!r} was taken as {numbers.first(value)}, in its column's unit"
+        if not cell_numbers.amounts({value, *(str(row[index]) for row in table.rows)}):
+            yield f"{value!r} was taken as {cell_numbers.first(value)}, in its column's unit"
 
 
 def _measured(query: Query) -> list[str]:
@@ -125,13 +126,15 @@ def _retyped(query: Query, table: Table) -> Table:
     for column, _, value in query.conditions:
         texts = set(map(str, columns[index := _index(column, table)]))
         if _is_real(column, table) and value in texts:
-            has_twin = any(numbers.parse(text) == numbers.parse(value) for text in texts - {value})
+            has_twin = any(
+                cell_numbers.parse(text) == cell_numbers.parse(value) for text in texts - {value}
+            )
             types[index] = "text" if has_twin or _LONG_CODE.fullmatch(value) else "real"
     for column in _measured(query):
         cells = columns[index := _index(column, table)]
         if _is_real(column, table):
             types[index] = "real"
-        elif sizes := numbers.amounts(set(map(str, cells))):
+        elif sizes := cell_numbers.amounts(set(map(str, cells))):
             types[index], columns[index] = "real", tuple(sizes.get(str(cell)) for cell in cells)
     if tuple(types) == table.types:
         return table
@@ -152,7 +155,7 @@ def _is_real(column: str, table: Table) -> bool:
 def _respelled(condition: Condition, table: Table) -> str:
     column, _, value = condition
     if _is_real(column, table):
-        if (number := numbers.first(value)) is None:
+        if (number := cell_numbers.first(value)) is None:
             raise MeaningError(f"{column!r} holds numbers, and {value!r} is not one")
         return str(number).removesuffix(".0")
     index, wanted = _index(column, table), _comparable(value, False)
@@ -191,14 +194,14 @@ def _comparable(cell: Cell, is_real: bool) -> Cell:
     if cell is None:
         return None
     if is_real:
-        return numbers.parse(str(cell))
+        return cell_numbers.parse(str(cell))
     return unicodedata.normalize("NFC", str(cell)).lower().translate(_AS_TYPED)
 
 
 def _number_in(value: str) -> Cell:
     """Falls back on the official evaluator's first number, which knows no grouping."""
-    for text in (value, numbers.with_point(value), *_FIRST_NUMBER.findall(value)[:1]):
-        if (number := numbers.parse(text)) is not None:
+    for text in (value, cell_numbers.with_point(value), *_FIRST_NUMBER.findall(value)[:1]):
+        if (number := cell_numbers.parse(text)) is not None:
             return number
     raise MeaningError(f"{value!r} is not a number")
 

@@ -8,9 +8,10 @@ import statistics
 from collections.abc import Callable, Sequence
 
 from data_pipeline import InputError
-from data_pipeline.files import cells, numbers, paths
+from data_pipeline.files import cells, paths
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.rows import Row, values
+from data_pipeline.values import cell_numbers
 
 _logger = logging.getLogger(__name__)
 
@@ -55,7 +56,9 @@ def _names_groups(rows: Sequence[Row]) -> bool:
         return False
     groups, names, *body = (row.value for row in rows)
     has_gaps = not all(map(str.strip, groups[1:]))
-    if not has_gaps or any(numbers.is_missing(name) or numbers.is_number(name) for name in names):
+    if not has_gaps or any(
+        cell_numbers.is_missing(name) or cell_numbers.is_number(name) for name in names
+    ):
         return False
     return any(map(_numbers_only, itertools.zip_longest(*body, fillvalue="")))
 
@@ -63,8 +66,8 @@ def _names_groups(rows: Sequence[Row]) -> bool:
 def _warn(path: paths.Name, names: Sequence[str], columns: Sequence[_Column]) -> None:
     """Points out what would make sums and comparisons silently wrong."""
     for name, column in zip(names, columns, strict=True):
-        filled = [cell for cell in column if not numbers.is_missing(cell)]
-        others = [cell for cell in filled if not numbers.is_number(cell)]
+        filled = [cell for cell in column if not cell_numbers.is_missing(cell)]
+        others = [cell for cell in filled if not cell_numbers.is_number(cell)]
         if 0 < 2 * len(others) < len(filled):
             _logger.warning(
                 "%s: the column %r is compared as text, because %.40r is not a number.",
@@ -76,15 +79,15 @@ def _warn(path: paths.Name, names: Sequence[str], columns: Sequence[_Column]) ->
 
 def _numbers_only(column: _Column, respell: Callable[[str], str] = str) -> _Column:
     """Returns the cells with gaps left empty, or nothing if this is no column of numbers."""
-    texts = ["" if numbers.is_missing(cell) else respell(cell) for cell in column]
-    return texts if any(texts) and all(map(numbers.is_number, filter(None, texts))) else []
+    texts = ["" if cell_numbers.is_missing(cell) else respell(cell) for cell in column]
+    return texts if any(texts) and all(map(cell_numbers.is_number, filter(None, texts))) else []
 
 
 def _with_points(
     path: paths.Name, names: Sequence[str], columns: list[_Column], delimiter: str
 ) -> list[_Column]:
     """Respells decimal commas. A column like "1.234" reads both ways, and follows the others."""
-    both = [(_numbers_only(c), _numbers_only(c, numbers.with_point)) for c in columns]
+    both = [(_numbers_only(c), _numbers_only(c, cell_numbers.with_point)) for c in columns]
     has_points = any(point and not comma for point, comma in both)
     has_commas = any(comma and not point for point, comma in both)
     prefers_commas = has_commas and not has_points

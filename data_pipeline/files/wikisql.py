@@ -10,9 +10,9 @@ from data_pipeline.example import Example
 from data_pipeline.files import columns, json_records
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.rows import FileContents, Row, values
-from data_pipeline.files.table import Table
 from data_pipeline.files.user_file import UserFile
 from data_pipeline.formalisms.table_sql import Query
+from data_pipeline.table import Table
 
 TABLES_SUFFIX = ".tables.jsonl"
 

@@ -9,13 +9,12 @@ import unicodedata
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Self
 
-from data_pipeline import phrases, text
-from data_pipeline.entities import rules
+from data_pipeline import text
+from data_pipeline.entities import phrases, rules
 from data_pipeline.entities.utterances import Raw
 from data_pipeline.formalisms import Leaf, Role, Tree, tree
-from data_pipeline.phrases import Extent
-from data_pipeline.values import Reader, clock
-from data_pipeline.words import Words
+from data_pipeline.text import Extent, Words
+from data_pipeline.values import Reader, clock, plain
 
 _ATOM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _NEGATIVE = re.compile(r"-\d")
@@ -43,7 +42,7 @@ class Matching:
     @classmethod
     def of(cls, utterance: str, meaning: Tree, reader: Reader, utterances: Raw) -> Self:
         """The meaning has its constants, and no markers unless the utterance has them too."""
-        words = Words(text.tokenize(utterance), utterance)
+        words = Words.of(utterance)
         quantities = list(_quantities(words, reader))
         names = list(utterances.linker.names(words)) if utterances.linker else []
         names += phrases.synonyms_in(words, utterances.synonyms)
@@ -141,7 +140,7 @@ def atoms(phrase: str) -> tuple[str, ...]:
 def _quantities(words: Words, reader: Reader) -> Iterator[tuple[Extent, str]]:
     for span, forms in reader.find(words):
         yield from ((span, value) for value in set(forms.values()))
-    yield from ((m.span, m.value) for m in rules.plain_values(words) if m.rule in clock.FORMS)
+    yield from ((v.span, v.value) for v in plain.find(words) if v.form in clock.FORMS)
 
 
 def _has_its_sign(leaf: Leaf, first_word: str) -> bool:
@@ -154,8 +153,7 @@ def _spelled(
 ) -> Iterator[Extent]:
     """The "5" of "5k" is not said. `scaled` has the positions just after such words."""
     name, keys = atoms(leaf.phrase), tuple(atom for atom, _ in said)
-    for start in range(len(said)):
-        if keys[start : start + len(name)] == name:
-            end = said[start + len(name) - 1][1] + 1
-            if not (end in scaled and name[-1][0].isdigit()):
-                yield said[start][1], end
+    for first, stop in text.find_phrase(name, keys):
+        start, end = said[first][1], said[stop - 1][1] + 1
+        if not (end in scaled and name[-1][0].isdigit()):
+            yield start, end

@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 from data_pipeline.formalisms import Leaf, Role
 from data_pipeline.grounding.closed_sets import ClosedSets, other_words
 from data_pipeline.grounding.matching import Matching, argument, longest, positions
-from data_pipeline.phrases import Extent
+from data_pipeline.text import Extent
 from data_pipeline.values import cues
 from data_pipeline.values.cues import Cue
 

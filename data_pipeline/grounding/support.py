@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Self
 
-from data_pipeline import phrases
+from data_pipeline.entities import phrases
 from data_pipeline.grounding.matching import Matching, longest
 from data_pipeline.values import Reader
 

@@ -8,10 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Self
 
 from data_pipeline import text
-from data_pipeline.phrases import Extent
+from data_pipeline.text import Extent, Words
 from data_pipeline.values import amounts, centuries, clock, dates, idioms, neighbours
 from data_pipeline.values.neighbours import Setting
-from data_pipeline.words import Words
 
 # Where two forms explain the training pairs equally well, the earlier one is the better guess.
 FORMS = (amounts.FORMS[0], *clock.FORMS, *dates.FORMS, *amounts.FORMS[1:])

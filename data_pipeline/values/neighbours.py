@@ -6,7 +6,7 @@
 import re
 from typing import NamedTuple, Self
 
-from data_pipeline.words import Words
+from data_pipeline.text import Words
 
 _AT = frozenset({"at", "until", "till", "before", "after"})
 _BEFORE_A_TIME = _AT | {"by", "around", "about", "for", "from", "to", "between", "and"}

@@ -10,7 +10,8 @@ from etils import epath
 
 from data_pipeline import InputError
 from data_pipeline.corpora import audit, databases, own_data
-from data_pipeline.files import Example, pairs_file, paths
+from data_pipeline.example import Example
+from data_pipeline.files import pairs_file, paths
 from data_pipeline.files.table import read_table
 from data_pipeline.formalisms import tree
 from semtag_jax import runtime

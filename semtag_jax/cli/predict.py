@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from data_pipeline import InputError
 from data_pipeline.escaping import for_terminal, json_for_terminal
 from data_pipeline.files import read_lines
-from data_pipeline.files.table import Cell, read_table
+from data_pipeline.files.table import read_table
+from data_pipeline.table import Cell
 from semtag_jax.evaluation import printing
 from semtag_jax.prediction import Parse, Parser
 from semtag_jax.prediction.parse import reply

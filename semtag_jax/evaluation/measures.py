@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from data_pipeline import MeaningError
+from data_pipeline.example import Example
 from data_pipeline.execution import Executor
-from data_pipeline.files import Example
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.de_bruijn import de_bruijn_tokens
 from data_pipeline.formalisms.frames import Frame, Framed

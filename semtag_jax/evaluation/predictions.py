@@ -6,8 +6,9 @@ import operator
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from data_pipeline.example import Example, tables_of
 from data_pipeline.execution.tables import official
-from data_pipeline.files import Example, Table, tables_of
+from data_pipeline.table import Table
 from semtag_jax.evaluation.measures import MEASURES, Measure, Prediction
 from semtag_jax.evaluation.scoring import Metrics
 from semtag_jax.runs import folder as run_folder

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from data_pipeline.corpora.audit import Seen
+from data_pipeline.example import Example, tables_of
 from data_pipeline.execution import Executor
-from data_pipeline.files import Example, tables_of
 from data_pipeline.formalisms import tree
 from semtag_jax.evaluation import statistics
 from semtag_jax.evaluation.measures import MEASURES, Case, Prediction, tag_set

@@ -9,8 +9,8 @@ from data_pipeline.batches import Tags
 from data_pipeline.entities import Reading
 from data_pipeline.errors import DatabaseError
 from data_pipeline.execution import Executor, Rows
-from data_pipeline.files import Table
 from data_pipeline.formalisms import Tree
+from data_pipeline.table import Table
 from data_pipeline.text import Span
 from semtag_jax.families import Attachment
 from semtag_jax.prediction.reranking import Features

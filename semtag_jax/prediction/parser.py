@@ -13,8 +13,9 @@ from data_pipeline.batches import Preprocessor, Vocabularies
 from data_pipeline.corpora import databases
 from data_pipeline.entities import Reading
 from data_pipeline.execution import Executor
-from data_pipeline.files import Table, paths
+from data_pipeline.files import paths
 from data_pipeline.files.table import one_each
+from data_pipeline.table import Table
 from semtag_jax.config import DecodeSettings, Settings
 from semtag_jax.config.validation import validate_values
 from semtag_jax.families.backend import Backend, Findings

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from data_pipeline.batches import Instance
+from data_pipeline.example import Example, tables_of
 from data_pipeline.execution import Schema
-from data_pipeline.files import Example, tables_of
 from data_pipeline.sampling import evenly_spaced
 from semtag_jax.evaluation import scoring
 from semtag_jax.evaluation.measures import Case

@@ -8,7 +8,7 @@ import socket
 import uvicorn
 
 from data_pipeline import InputError
-from data_pipeline.files import Table
+from data_pipeline.table import Table
 from semtag_jax.prediction import Parser
 from semtag_jax.serving import limits
 from semtag_jax.serving.app import make_app

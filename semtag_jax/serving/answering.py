@@ -5,7 +5,7 @@ import dataclasses
 import logging
 
 from data_pipeline.execution import Executor
-from data_pipeline.files import Table
+from data_pipeline.table import Table
 from semtag_jax.prediction import Parse
 
 logger = logging.getLogger(__name__)

@@ -13,8 +13,7 @@ from fastapi.responses import HTMLResponse, Response
 
 import semtag_jax
 from data_pipeline import InputError
-from data_pipeline.files import Table
-from data_pipeline.files.table import Cell
+from data_pipeline.table import Cell, Table
 from semtag_jax.prediction import Parse, Parser
 from semtag_jax.prediction.parse import reply
 from semtag_jax.serving import cancelling, limits, page

@@ -6,7 +6,7 @@ import concurrent.futures
 import dataclasses
 from collections.abc import Sequence
 
-from data_pipeline.files import Table
+from data_pipeline.table import Table
 from semtag_jax.prediction import Parse, Parser
 
 # A question of more characters than this may take far longer than a batch of short ones.

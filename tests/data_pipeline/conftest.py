@@ -2,8 +2,9 @@ import pytest
 
 from data_pipeline import DataSettings, formalisms, text
 from data_pipeline.batches import Preprocessor
-from data_pipeline.entities import Raw, Words, learn_linker
-from data_pipeline.files import Example
+from data_pipeline.entities import Raw, learn_linker
+from data_pipeline.example import Example
+from data_pipeline.text import Words
 
 
 @pytest.fixture(scope="session")

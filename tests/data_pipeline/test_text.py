@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from data_pipeline.text import Normalizer, tokenize
+from data_pipeline.text import Normalizer, Words, find_phrase, join, tokenize
 
 
 @pytest.mark.parametrize(
@@ -62,3 +62,18 @@ assert data_pipeline.text.Normalizer()("ferries") == "ferri"
 def test_stems_are_those_of_the_corpora_and_not_of_later_snowball_rules():
     stems = map(Normalizer(), ["evening", "international", "realization"])
     assert list(stems) == ["even", "intern", "realize"]
+
+
+@pytest.mark.parametrize("text", ["Jean-Luc O'Neil, Jr. (retired)", "$5 off!", "北京大学", "a -3"])
+def test_joining_undoes_tokenising(text):
+    assert join(tokenize(text)) == text
+
+
+def test_words_know_their_characters_however_accents_are_encoded():
+    words = Words.of("un cafe\u0301  cr\u00e8me")
+    assert words.offsets == ((0, 2), (3, 8), (10, 15))
+
+
+def test_a_phrase_may_overlap_itself_and_an_empty_one_is_nowhere():
+    assert find_phrase(["a", "a"], ("a", "a", "a")) == [(0, 2), (1, 3)]
+    assert find_phrase([], ["a"]) == []

@@ -7,8 +7,8 @@ from data_pipeline import InputError
 from data_pipeline.corpora import databases
 from data_pipeline.example import Example
 from data_pipeline.files import paths
-from data_pipeline.files.table import Table
 from data_pipeline.settings import DataSettings
+from data_pipeline.table import Table
 from semtag_jax.runs import resuming, start
 from semtag_jax.runs.folder import MODEL_COPY, RunFolder
 

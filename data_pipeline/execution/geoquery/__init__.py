@@ -1,14 +1,15 @@
 """Runs GeoQuery's Prolog and FunQL on its fact base, and compares queries by their answers."""
 
 from data_pipeline import MeaningError
+from data_pipeline.example import Example
 from data_pipeline.execution.executor import Answer, Executor
 from data_pipeline.execution.geoquery.facts import entries, read_relations
 from data_pipeline.execution.geoquery.funql import to_prolog
 from data_pipeline.execution.geoquery.goals import to_goal
 from data_pipeline.execution.geoquery.solver import Index, Solver, values
 from data_pipeline.execution.geoquery.terms import Term, Variable, read_term
-from data_pipeline.files import Example, Table, paths
-from data_pipeline.files.table import Cell
+from data_pipeline.files import paths
+from data_pipeline.table import Cell, Table
 
 
 class GeoQueryExecutor(Executor):

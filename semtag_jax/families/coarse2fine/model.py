@@ -13,8 +13,8 @@ import numpy as np
 from jaxtyping import Array, Float, Int
 
 from data_pipeline.batches import END, PAD, RESERVED
-from data_pipeline.files.table import MAX_COLUMNS
 from data_pipeline.formalisms.table_sql import AGGREGATORS, MAX_CONDITIONS, OPERATORS
+from data_pipeline.table import MAX_COLUMNS
 from semtag_jax.families.coarse2fine.table_encoder import (
     EXCLUDED,
     Choice,

@@ -11,7 +11,7 @@ from data_pipeline.batches.encoding import Instance
 from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.entities import Raw, Reading, cells
 from data_pipeline.entities.utterances import checked
-from data_pipeline.files import Example, Table
+from data_pipeline.example import Example
 from data_pipeline.formalisms import Formalism
 from data_pipeline.formalisms.literals import unquote
 from data_pipeline.formalisms.table_sql import (
@@ -23,6 +23,7 @@ from data_pipeline.formalisms.table_sql import (
     column_token,
     sketch,
 )
+from data_pipeline.table import Table
 from semtag_jax.families.coarse2fine.words import Question
 
 _column_token = functools.lru_cache(maxsize=1 << 16)(column_token)  # Instances share the strings.

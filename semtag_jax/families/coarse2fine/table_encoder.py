@@ -8,7 +8,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from data_pipeline.batches import PAD, RESERVED
-from data_pipeline.files.table import MAX_COLUMNS
+from data_pipeline.table import MAX_COLUMNS
 from semtag_jax.families.coarse2fine.vocabularies import SHAPES, CellFlag
 from semtag_jax.layers.blocks import BiLSTM, Dropout
 

@@ -17,8 +17,8 @@ from data_pipeline.batches.encoding import Instance, Vocabularies
 from data_pipeline.batches.vocabulary import END, Vocabulary
 from data_pipeline.entities import MAX_WORDS
 from data_pipeline.entities.cells import Cells
-from data_pipeline.files.table import MAX_COLUMNS
 from data_pipeline.formalisms.table_sql import AGGREGATORS, MAX_CONDITIONS, OPERATORS
+from data_pipeline.table import MAX_COLUMNS
 from semtag_jax.families.coarse2fine.words import header_words
 
 _SHAPE_TESTS = (

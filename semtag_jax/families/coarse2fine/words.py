@@ -3,24 +3,15 @@
 import difflib
 import functools
 import itertools
-import re
 import unicodedata
 from collections.abc import Sequence
 
 from data_pipeline.formalisms.literals import unquote
 from data_pipeline.formalisms.table_sql import Condition, column_token
-from data_pipeline.text import UNSPACED
+from data_pipeline.text import find_phrase, table_word_offsets
 
-_UNSPACED = re.compile(f"[{UNSPACED}]")
-# This matches the shapes of characters, since `re` has no class for combining marks.
-_WORD = re.compile(r"a[am]*|(?:0{1,3}(?:,000)+(?!0)|0+)(?:\.0+)?|[^ ]m*")
 _MAX_CHOICES = 4
 _STEM_LENGTH = 4  # "losses" says the column "Loss".
-
-
-def spans(text: str) -> list[tuple[int, int]]:
-    """Returns where each run of letters, each number and each other character starts and ends."""
-    return [match.span() for match in _WORD.finditer("".join(map(_shape, text)))]
 
 
 def normalize(word: str) -> str:
@@ -34,7 +25,7 @@ def words(text: str) -> tuple[str, ...]:
     >>> words("Io's 1,821.6km (1610-11)")
     ('io', "'", 's', '1,821.6', 'km', '(', '1610', '-', '11', ')')
     """
-    return tuple(normalize(text[start:end]) for start, end in spans(text))
+    return tuple(normalize(text[start:end]) for start, end in table_word_offsets(text))
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -48,7 +39,7 @@ class Question:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.spans = spans(text)
+        self.spans = table_word_offsets(text)
         self.words = tuple(normalize(text[start:end]) for start, end in self.spans)
 
     def locate(self, conditions: Sequence[Condition]) -> list[range]:
@@ -62,8 +53,7 @@ class Question:
 
     def _choices(self, condition: Condition) -> list[tuple[float, range]]:
         value = words(condition.value)
-        runs = (range(start, start + len(value)) for start in range(len(self.words)))
-        found = [run for run in runs if self.words[run.start : run.stop] == value and value]
+        found = [range(*span) for span in find_phrase(value, self.words)]
         if len(found) < 2:
             return [(0, found[0] if found else self._closest(condition.value, len(value)))]
         # A value spelled otherwise would come out wrong, so such a place is the last resort.
@@ -116,17 +106,3 @@ class Question:
 def _total_cost(choices: Sequence[tuple[float, range]]) -> tuple[int, float]:
     positions = [position for _, place in choices for position in place]
     return len(positions) - len(set(positions)), sum(cost for cost, _ in choices)
-
-
-@functools.cache
-def _shape(character: str) -> str:
-    category = unicodedata.category(character)
-    if category[0] == "M" or character in "\u200c\u200d":
-        return "m"
-    if category[0] == "Z" or category in ("Cc", "Cf"):
-        return " "
-    if category[0] == "L" and not _UNSPACED.match(character):
-        return "a"
-    if category == "Nd":
-        return "0"
-    return character if character in ".," else "x"

@@ -4,7 +4,8 @@ import collections
 import unicodedata
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 
-from data_pipeline import phrases, text
+from data_pipeline import text
+from data_pipeline.entities import phrases
 from data_pipeline.formalisms.formalism import NUMBER
 from data_pipeline.formalisms.frames import Frame, Value
 from data_pipeline.grounding import UNKNOWN_VALUE
@@ -59,8 +60,7 @@ def _spelled(
         converted = reader.find_in_pieces(pieces)
         return [span for span, forms in converted if forms.get(form) == value.text]
     words, name = list(map(text.folded, pieces)), list(map(text.folded, text.pieces(value.text)))
-    spans = ((start, start + len(name)) for start in range(len(words) if name else 0))
-    return [(start, end) for start, end in spans if words[start:end] == name]
+    return text.find_phrase(name, words)
 
 
 def learn(

@@ -9,8 +9,9 @@ from data_pipeline.batches.encoding import Instance
 from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.entities import Raw, Reading
 from data_pipeline.entities.utterances import checked
-from data_pipeline.files import Example, Table
+from data_pipeline.example import Example
 from data_pipeline.formalisms import Formalism, Leaf, Tree, tree
+from data_pipeline.table import Table
 
 
 @dataclasses.dataclass(frozen=True)

@@ -9,9 +9,10 @@ from data_pipeline.batches import Instance
 from data_pipeline.corpora import checks, databases
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.entities import markers
+from data_pipeline.example import Example
 from data_pipeline.execution.sqlite import SqliteExecutor
-from data_pipeline.files import Example, Table
 from data_pipeline.formalisms import TableSql, detect
+from data_pipeline.table import Table
 from semtag_jax.families.coarse2fine.preprocessing import TablePreprocessor
 
 SHIPS = ["gull", "tern", "skua", "loon"]

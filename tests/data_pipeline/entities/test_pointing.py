@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from data_pipeline.files import Example
+from data_pipeline.example import Example
 from data_pipeline.formalisms import tree
 
 TASKS = [

@@ -3,7 +3,7 @@ import pytest
 from data_pipeline.errors import MeaningError
 from data_pipeline.example import Example
 from data_pipeline.execution.tables import TableExecutor, answer, finds_rows, official
-from data_pipeline.files.table import Table
+from data_pipeline.table import Table
 
 TABLE = Table(
     ["Moon", "Planet", "Radius", "moon"],

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from data_pipeline.errors import InputError
-from data_pipeline.files.table import MAX_COLUMNS, Table, read_table
+from data_pipeline.files.table import read_table
+from data_pipeline.table import MAX_COLUMNS, Table
 
 
 def test_a_table_made_of_lists_is_hashable_and_survives_json():

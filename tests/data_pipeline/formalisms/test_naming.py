@@ -5,7 +5,7 @@ import pytest
 from data_pipeline import DataSettings
 from data_pipeline.batches import Preprocessor
 from data_pipeline.entities import Raw
-from data_pipeline.files import Example
+from data_pipeline.example import Example
 from data_pipeline.formalisms import detect
 
 JOIN = "SELECT {1}.id FROM {0} AS {1} JOIN {2} AS {3} ON {1}.id = {3}.id"

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from data_pipeline.files import Example
+from data_pipeline.example import Example
 
 NAMES = ("Bo", "Al", "Jo", "Vi", "Ed", "Mo")
 

@@ -4,9 +4,8 @@ import sys
 import pytest
 from hypothesis import given, settings, strategies
 
-from data_pipeline.text import pieces, tokenize
+from data_pipeline.text import Words, pieces, tokenize
 from data_pipeline.values import FORMS, Reader, conversions
-from data_pipeline.words import Words
 
 DAY = "date:%Y-%m-%d"
 

@@ -5,9 +5,9 @@ import pytest
 
 from data_pipeline.errors import InputError
 from data_pipeline.example import Example
-from data_pipeline.files.table import Table
 from data_pipeline.formalisms import TableSql
 from data_pipeline.formalisms.table_sql import Condition, Query
+from data_pipeline.table import Table
 from semtag_jax.families.coarse2fine.preprocessing import TablePreprocessor
 
 PREPROCESSOR = TablePreprocessor(TableSql())

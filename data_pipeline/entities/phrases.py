@@ -1,18 +1,13 @@
-"""Phrases as the lexicon compares them, and as their user typed them."""
+"""Phrases as a lexicon compares them: by keys that ignore case, dots, possessives and plurals."""
 
 import functools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from data_pipeline.text import UNSPACED, tokenize
-
-Extent = tuple[int, int]
+from data_pipeline.text import Extent, tokenize
 
 _IGNORED = re.compile(r"['’]s$|[.,](?!\d)|['’]|(?<=[a-z]{2}[^\Ws])s$")
 _BOUNDARY = re.compile(r"[_/]|(?<=.)-|-$|(?<=[a-z])(?=\d)|(?<=\d)(?=[a-z])")
-_NO_SPACE = re.compile(
-    rf" (?=- |[,.;:!?%)\]])|(?<= [-(\[$#]) |(?<=^[(\[$#]) |(?<=[{UNSPACED}]) | (?=[{UNSPACED}])"
-)
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -55,8 +50,3 @@ def synonyms_in(words: Sequence[str], synonyms: Mapping[str, str]) -> Iterator[t
 def cuts(span: Extent, whole: Extent) -> bool:
     """Returns whether a span has some of the words of another, but not all."""
     return whole[0] < span[0] < whole[1] or whole[0] < span[1] < whole[1]
-
-
-def join(words: Sequence[str]) -> str:
-    """Undoes `tokenize`, for text with the usual spacing around punctuation."""
-    return _NO_SPACE.sub("", " ".join(words))

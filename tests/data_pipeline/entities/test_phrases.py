@@ -1,7 +1,6 @@
 import pytest
 
-from data_pipeline import phrases
-from data_pipeline.text import tokenize
+from data_pipeline.entities import phrases
 
 
 @pytest.mark.parametrize(
@@ -26,8 +25,3 @@ def test_different_phrases_keep_apart(one, other):
 
 def test_a_span_may_hold_a_comma_but_not_end_with_one():
     assert dict(phrases.spans(["a", ",", "b"], 2)) == {(0, 1): "a", (0, 3): "a b", (2, 3): "b"}
-
-
-@pytest.mark.parametrize("text", ["Jean-Luc O'Neil, Jr. (retired)", "$5 off!", "北京大学", "a -3"])
-def test_joining_undoes_tokenising(text):
-    assert phrases.join(tokenize(text)) == text

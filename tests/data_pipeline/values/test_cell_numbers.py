@@ -1,6 +1,6 @@
 import pytest
 
-from data_pipeline.files import numbers
+from data_pipeline.values import cell_numbers
 
 
 @pytest.mark.parametrize(
@@ -14,5 +14,5 @@ from data_pipeline.files import numbers
     ],
 )
 def test_numbers_are_read_as_people_write_them(text, number):
-    assert numbers.parse(text) == number
-    assert numbers.is_number(text) == (number is not None)
+    assert cell_numbers.parse(text) == number
+    assert cell_numbers.is_number(text) == (number is not None)
