@@ -33,9 +33,9 @@ class Finder:
         lexicon: The senses of each phrase, by `phrases.phrase_key`.
         rule_uses: Which rules serve which kinds.
         vocabulary: The keys of the training words. Any other word may be a name.
-        whole_names: Whether a new name runs on over hyphens, and past three words.
         reader: Reads dates, and the numbers that have a sign, a scale or another form.
         pointer: Proposes any other run of words.
+        long_names: As for `rules.matches`. It is off only while a linker is being learned.
     """
 
     formalism: Formalism
@@ -43,9 +43,9 @@ class Finder:
     lexicon: Mapping[str, Sequence[Sense]]
     rule_uses: Sequence[RuleUse]
     vocabulary: frozenset[str]
-    whole_names: bool = False
-    reader: Reader | None = None
+    reader: Reader
     pointer: SpanFinder = dataclasses.field(default_factory=SpanFinder)
+    long_names: bool = True
 
     @functools.cached_property
     def _longest(self) -> int:
@@ -86,12 +86,12 @@ class Finder:
             Mention(span, constant, tuple(dict.fromkeys(names)))
             for (span, constant), names in sources.items()
             if constant.kind in self.prefixes
-            and not (self.reader and rules.are_guesses(names) and (span, constant.kind) in listed)
+            and not (rules.are_guesses(names) and (span, constant.kind) in listed)
             and not any(kind == constant.kind and phrases.cuts(span, whole) for whole, kind in read)
         ]
 
     def _matches(self, words: Words) -> Iterator[tuple[Sequence[RuleUse], rules.Match]]:
-        for match in rules.matches(words, self.vocabulary, self.whole_names, self.reader):
+        for match in rules.matches(words, self.vocabulary, self.reader, long_names=self.long_names):
             yield self._uses.get(match.rule, ()), match
         yield from (((use,), match) for use, match in self.pointer.matches(words))
 

@@ -69,7 +69,7 @@ def learn_linker(
     texts = {each.lower() for words, tree in pairs for each in (*words, *tokens(tree))} - existing
     prefixes = {kind: _prefix(kind, texts) for kind, _ in known}
     uses = choose_rules(golds, formalism, familiar, reader)
-    finder = Finder(formalism, prefixes, lexicon, uses, familiar, reader=reader)
+    finder = Finder(formalism, prefixes, lexicon, uses, familiar, reader, long_names=False)
 
     remainders = [aliases.remainder(words, gold, finder.mentions(words)) for words, gold in golds]
     _add(lexicon, "alias", aliases.learn_aliases(remainders, familiar))
@@ -82,7 +82,7 @@ def learn_linker(
         finder, pointer=finder.pointer.forgetting({*word_counts} - familiar)
     )
     weights = scoring.fit(list(_lessons(pupil, _sample(golds, _MOST_PAIRS_FOR_WEIGHTS), unseen)))
-    finder = dataclasses.replace(finder, vocabulary=frozenset(word_counts), whole_names=True)
+    finder = dataclasses.replace(finder, vocabulary=frozenset(word_counts), long_names=True)
     return Linker(finder, weights)
 
 
@@ -115,7 +115,7 @@ def _fixed_literals(pairs: Sequence[tuple[Sequence[str], Tree]], reader: Reader)
 def _is_said(phrase: str, words: Words, reader: Reader) -> bool:
     key = phrases.phrase_key(phrase)
     return bool(key and f" {key} " in f" {phrases.phrase_key(words.text)} ") or any(
-        match.value == phrase for match in rules.matches(words, (), reader=reader)
+        match.value == phrase for match in rules.matches(words, (), reader, long_names=False)
     )
 
 
@@ -123,7 +123,7 @@ def _pointing(finder: Finder, pairs: Sequence[_Pair]) -> Finder:
     """Opens kinds to any span. Their new names are then written as their spans are."""
 
     def texts(words: Words, gold: Mapping[Constant, Leaf]) -> _Pair:
-        found = rules.matches(words, finder.vocabulary, reader=finder.reader)
+        found = rules.matches(words, finder.vocabulary, finder.reader)
         read = {match.value for match in found if match.rule not in (rules.NAME, rules.QUOTED)}
         linked = ((c, leaf) for c, leaf in gold.items() if c.kind in finder.prefixes)
         return words, {constant: leaf for constant, leaf in linked if leaf.phrase not in read}

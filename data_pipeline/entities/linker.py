@@ -69,7 +69,7 @@ class Linker:
         return self._finder.prefixes
 
     @property
-    def reader(self) -> Reader | None:
+    def reader(self) -> Reader:
         return self._finder.reader
 
     def names(self, words: Words) -> Iterator[tuple[tuple[int, int], str]]:
@@ -161,8 +161,7 @@ class Linker:
             "lexicon": finder.lexicon,
             "rules": finder.rule_uses,
             "vocabulary": sorted(finder.vocabulary),
-            "whole_names": finder.whole_names,
-            "reader": finder.reader and dataclasses.asdict(finder.reader),
+            "reader": dataclasses.asdict(finder.reader),
             "pointer": finder.pointer.to_json(),
             "weights": self._weights,
         }
@@ -181,8 +180,7 @@ class Linker:
                 {key: [Sense(*row) for row in rows] for key, rows in fields["lexicon"].items()},
                 [rules.RuleUse(*row) for row in fields["rules"]],
                 frozenset(fields["vocabulary"]),
-                fields.get("whole_names", False),
-                Reader(**fields["reader"]) if fields.get("reader") else None,
+                Reader(**(fields.get("reader") or {})),
                 SpanFinder.from_json(*fields.get("pointer", ())),
             )
             return cls(finder, fields["weights"], fields["spellings"])

@@ -19,7 +19,7 @@ def choose_rules(
     """Takes the rule that explains the most occurrences still unexplained, until none does."""
     explained: dict[tuple[str, str, str], set[tuple[int, Constant]]] = collections.defaultdict(set)
     for row, (words, gold) in enumerate(pairs):
-        for match in rules.matches(words, vocabulary, True, reader) if gold else ():
+        for match in rules.matches(words, vocabulary, reader) if gold else ():
             for constant, leaf in gold.items():
                 if phrases.phrase_key(match.value) != phrases.phrase_key(leaf.phrase):
                     continue

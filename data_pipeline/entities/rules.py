@@ -8,7 +8,7 @@ from typing import NamedTuple
 from data_pipeline.entities import phrases
 from data_pipeline.entities.lattice import Constant
 from data_pipeline.formalisms import Formalism, Leaf, Role
-from data_pipeline.text import Extent, Words, join
+from data_pipeline.text import Extent, Words
 from data_pipeline.values import FORMS, Reader, clock, plain
 
 _QUOTES = dict(zip("\"'“‘„«「", "\"'”’“»」", strict=True))
@@ -72,25 +72,26 @@ def are_guesses(sources: Iterable[str]) -> bool:
 
 
 def matches(
-    words: Sequence[str],
-    vocabulary: Container[str],
-    whole_names: bool = False,
-    reader: Reader | None = None,
+    words: Sequence[str], vocabulary: Container[str], reader: Reader, *, long_names: bool = True
 ) -> Iterator[Match]:
-    """Yields every rule's matches. `vocabulary` holds the keys of the familiar words.
+    """Yields every rule's matches.
 
-    The linkers of format 1 have no reader, and join the words of a text in the usual way.
+    Args:
+        words: The utterance.
+        vocabulary: The keys of the familiar words. Any other word may be a name.
+        reader: Reads dates, and the numbers that are not plain.
+        long_names: Whether a new name runs on over hyphens and particles, and past three words.
     """
-    words = Words(words if reader else list(words))
+    words = Words(words)
     plain_matches = [
         Match(span, value, form, wording, is_whole=form in clock.FORMS)
         for span, value, form, wording in plain.find(words)
     ]
     yield from plain_matches
-    yield from _read(words, reader, plain_matches) if reader else ()
-    yield from quoted(words, exactly=bool(reader))
+    yield from _read(words, reader, plain_matches)
+    yield from quoted(words)
     names = list(_names(words, vocabulary))
-    yield from _made_whole(names, words, vocabulary) if whole_names else names
+    yield from _with_long_names(names, words, vocabulary) if long_names else names
 
 
 def _read(words: Words, reader: Reader, plain_matches: Sequence[Match]) -> Iterator[Match]:
@@ -109,16 +110,15 @@ def _read(words: Words, reader: Reader, plain_matches: Sequence[Match]) -> Itera
                 yield Match(span, value, rule, same.form, is_whole=True)
 
 
-def quoted(words: Words, *, exactly: bool = True) -> Iterator[Match]:
-    """Yields the text within each pair of quotation marks."""
+def quoted(words: Words) -> Iterator[Match]:
+    """Yields the text within each pair of quotation marks, as it was typed."""
     start = 0
     while start < len(words):
         closing = _QUOTES.get(words[start])
         if closing and closing in words[start + 2 :]:
             end = words.index(closing, start + 2)
             typed = words.text[words.offsets[start][1] : words.offsets[end][0]].strip()
-            value = typed if exactly else join(words[start + 1 : end])
-            yield Match((start, end + 1), value, QUOTED, QUOTED)
+            yield Match((start, end + 1), typed, QUOTED, QUOTED)
             start = end
         start += 1
 
@@ -141,7 +141,7 @@ def _names(words: Words, vocabulary: Container[str]) -> Iterator[Match]:
                 yield Match((start, end), value, NAME, CAPITALISED_NAME)
 
 
-def _made_whole(names: list[Match], words: Words, known: Container[str]) -> list[Match]:
+def _with_long_names(names: list[Match], words: Words, known: Container[str]) -> list[Match]:
     """Adds the names that are long or have hyphens or particles, and drops their fragments."""
 
     def letter(position: int, word: str) -> str:

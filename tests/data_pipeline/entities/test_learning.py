@@ -165,7 +165,7 @@ def test_a_new_name_links_whole_whatever_its_length_and_hyphens(name):
     assert link(linker, f"books by {name} please") == ("books by writer0 please", [f"'{name}'"])
 
 
-def test_a_linker_saved_without_whole_names_finds_what_it_did():
+def test_a_linker_saved_with_no_reader_or_pointer_gets_the_default_ones():
     saved = json.loads(learn(BOOKS).to_json())
-    del saved["whole_names"], saved["reader"], saved["pointer"]
-    assert link(Linker.from_json(json.dumps(saved)), "books by Smith-Jones")[1] != ["'Smith-Jones'"]
+    del saved["reader"], saved["pointer"]
+    assert link(Linker.from_json(json.dumps(saved)), "books by Smith-Jones")[1] == ["'Smith-Jones'"]

@@ -2,12 +2,13 @@ import pytest
 
 from data_pipeline.entities import rules
 from data_pipeline.text import tokenize
+from data_pipeline.values import Reader
 
 
 def values(text, rule, vocabulary=()):
     """Returns what a rule makes of the whole text."""
     words = tokenize(text)
-    found = rules.matches(words, vocabulary)
+    found = rules.matches(words, vocabulary, Reader())
     return {m.value for m in found if m.rule == rule and m.span == (0, len(words))}
 
 
