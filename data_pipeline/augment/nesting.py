@@ -8,14 +8,14 @@ lakes in the driest country     lake(A), loc(A, B), driest(B, country(B))
 import collections
 import dataclasses
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from data_pipeline.augment.queries import PrologQuery, kinds_of_nouns
 from data_pipeline.augment.rules import Fillers, Gap, Rule
 from data_pipeline.formalisms import Leaf, Tree, tree
 
-# Ends a nested question's markers and variables, to keep them apart from those around it.
-APART = "′"
+# Starts the bindings of a nested question's variables, to keep them apart from those around it.
+_NESTED = "nested "
 
 # The binding of the one variable that a nested question has in common with the one around it.
 SHARED = "shared"
@@ -33,16 +33,19 @@ ParsedPair = tuple[Sequence[str], Tree]
 
 
 def nesting_rules(
-    pairs: Sequence[ParsedPair], markers: Collection[str]
+    pairs: Sequence[ParsedPair], twins: Mapping[str, str]
 ) -> tuple[list[Rule], Fillers]:
-    """Returns questions with a slot in place of an entity, and the phrases that fill such slots."""
+    """Returns questions with a slot in place of an entity, and the phrases that fill such slots.
+
+    In a phrase, each marker becomes its twin, to stay apart from those of the question around it.
+    """
     queries = [(words, query) for words, meaning in pairs if (query := PrologQuery.of(meaning))]
     kinds = kinds_of_nouns([query for _, query in queries])
     phrases = collections.defaultdict(list)
     for words, query in queries:
         nouns = [noun for noun in query.properties[query.answer] if noun in kinds]
         if nouns and (said := _noun_phrase(words, nouns[0])):
-            phrases[_category(kinds[nouns[0]])].append(_phrase(said, query, markers))
+            phrases[_category(kinds[nouns[0]])].append(_phrase(said, query, twins))
     hosts = (host for words, query in queries for host in _hosts(words, query))
     return [host for host in hosts if host.slots[0].category in phrases], phrases
 
@@ -74,16 +77,16 @@ def _hosts(words: Sequence[str], query: PrologQuery) -> Iterator[Rule]:
         yield Rule((*before, slot, *after), tuple(meaning))
 
 
-def _phrase(words: Sequence[str], query: PrologQuery, markers: Collection[str]) -> Rule:
+def _phrase(words: Sequence[str], query: PrologQuery, twins: Mapping[str, str]) -> Rule:
     def apart(leaf: Leaf) -> Leaf:
         if leaf.binding:
-            leaf = dataclasses.replace(leaf, binding=leaf.binding + APART)
-        elif leaf.phrase in markers:
-            token = leaf.token.replace(leaf.phrase, leaf.phrase + APART)
-            leaf = dataclasses.replace(leaf, token=token, phrase=leaf.phrase + APART)
-        return _share(leaf, query.answer + APART)
+            leaf = dataclasses.replace(leaf, binding=_NESTED + leaf.binding)
+        elif leaf.phrase in twins:
+            token = leaf.token.replace(leaf.phrase, twins[leaf.phrase])
+            leaf = dataclasses.replace(leaf, token=token, phrase=twins[leaf.phrase])
+        return _share(leaf, _NESTED + query.answer)
 
-    said = tuple(word + APART if word in markers else word for word in words)
+    said = tuple(twins.get(word, word) for word in words)
     return Rule(said, tuple(map(apart, tree.leaves(query.goals))))
 
 

@@ -8,12 +8,13 @@ import collections
 import functools
 import itertools
 import random
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from data_pipeline.augment.nesting import APART, SHARED, ParsedPair, nesting_rules
+from data_pipeline.augment.nesting import SHARED, ParsedPair, nesting_rules
 from data_pipeline.augment.rules import Fillers, Rule, abstract_entities, expand
 from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.entities import Marker
+from data_pipeline.entities.markers import fresh_twins
 from data_pipeline.example import Example
 from data_pipeline.formalisms import Leaf, tree
 from data_pipeline.formalisms.de_bruijn import variable_names
@@ -40,8 +41,9 @@ def recombine(
     `METHODS`, and "concat" joins `concat_size` samples, with `SEPARATOR` on both sides.
     """
     pairs = [(reading.words, meaning) for reading, meaning in map(preprocessor.linked, examples)]
-    markers = _markers(pairs)
-    roots, fillers = _grammar(pairs, markers, methods)
+    twins = _marker_twins(pairs)
+    markers = {word: Marker.of(word) for word in (*twins, *twins.values())}
+    roots, fillers = _grammar(pairs, twins, methods)
     size = concat_size if "concat" in methods else 1
     roots = [rule for rule in roots if rule.slots or size > 1]
     writer, rng = _Writer(preprocessor, markers), random.Random(seed)
@@ -57,20 +59,23 @@ def recombine(
     return list(itertools.islice(iter(draw, None), count))
 
 
-def _markers(pairs: Sequence[ParsedPair]) -> dict[str, str]:
-    """Returns the prefix of each marker that is said, and of its twin in a nested question."""
+def _marker_twins(pairs: Sequence[ParsedPair]) -> dict[str, str]:
+    """Returns, for each marker that is said, the one that stands for it in a nested question."""
     leaves = ((words, leaf) for words, meaning in pairs for leaf in tree.entities(meaning))
     said = {leaf.phrase for words, leaf in leaves if leaf.is_marker and leaf.phrase in words}
-    return {word + suffix: Marker.of(word).prefix for word in said for suffix in ("", APART)}
+    taken = {word for words, _ in pairs for word in words}
+    taken |= {leaf.phrase for _, meaning in pairs for leaf in tree.leaves(meaning)}
+    return fresh_twins(said, taken)
 
 
 def _grammar(
-    pairs: Sequence[ParsedPair], markers: Collection[str], methods: Collection[str]
+    pairs: Sequence[ParsedPair], twins: Mapping[str, str], methods: Collection[str]
 ) -> tuple[list[Rule], Fillers]:
     roots = [Rule(tuple(words), tuple(tree.leaves(meaning))) for words, meaning in pairs]
-    hosts, phrases = nesting_rules(pairs, markers) if "nesting" in methods else ([], {})
+    hosts, phrases = nesting_rules(pairs, twins) if "nesting" in methods else ([], {})
     if "entity" not in methods:
         return roots + hosts, phrases
+    markers = {*twins, *twins.values()}
     # A name is drawn as often as any other of its type, however rare it is in training.
     names: dict[str, dict[Rule, None]] = collections.defaultdict(dict)
 
@@ -88,7 +93,7 @@ def _grammar(
 class _Writer:
     """Joins samples into an instance, with markers and variables named as in a real pair."""
 
-    def __init__(self, preprocessor: Preprocessor, markers: dict[str, str]) -> None:
+    def __init__(self, preprocessor: Preprocessor, markers: Mapping[str, Marker]) -> None:
         self._markers = markers
         self._variables = variable_names(preprocessor.formalism)
         self._encode = functools.lru_cache(maxsize=1 << 14)(preprocessor.codec.encode)
@@ -104,7 +109,7 @@ class _Writer:
             marked = {i: e.phrase for i, e in enumerate(leaves) if e.phrase in self._markers}
             names = {}
             for word in dict.fromkeys(filter(self._markers.get, (*words, *marked.values()))):
-                prefix = self._markers[word]
+                prefix = self._markers[word].prefix
                 names[word] = Marker(prefix, counts[prefix]).word
                 counts[prefix] += 1
             written = self._tokens(leaves)

@@ -9,11 +9,12 @@ from data_pipeline import InputError
 from data_pipeline.augment.phrases import Phrase
 from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.entities import Marker, Preprocessed
+from data_pipeline.entities.markers import fresh_twins
 from data_pipeline.example import Example
 from data_pipeline.formalisms import Leaf, tree
 
-# Ends the donor's markers and variables, to keep them apart from the host's until all are renamed.
-_APART = "000"
+# Ends the donor's variables until all are renamed. Any formalism reads the result as a variable.
+_DONOR_VARIABLE = "000"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,6 +43,10 @@ class Splicer:
         self._utterances = {instance.words for instance in train}
         self._tokens = {token for instance in train for token in instance.tokens}
         self._markers = {word: token for instance in train for token, word in instance.markers}
+        # A donor's markers become their twins, to stay apart from the host's until renumbered.
+        words = (word for instance in train for word in instance.words)
+        self._twins = fresh_twins(self._markers, taken=words)
+        self._markers_and_twins = {*self._twins, *self._twins.values()}
         # Not every corpus numbers its markers from left to right, so real numberings are drawn.
         self._numberings: dict[tuple[str, int], list[list[str]]] = collections.defaultdict(list)
         for instance in train:
@@ -50,14 +55,16 @@ class Splicer:
 
     def splice(self, edit: Edit, rng: random.Random) -> Instance | None:
         """Returns the new pair, unless it is ill formed or needs a name that training lacks."""
-        old_words, tags = _words(edit)
+        old_words, tags = _words(edit, self._twins)
         names: dict[str, str] = {}
         for kind, markers in self._markers_by_kind(old_words).items():
             if not (numberings := self._numberings[kind, len(markers)]):
                 return None
             names.update(zip(markers, rng.choice(numberings), strict=True))
         words = tuple(names.get(word, word) for word in old_words)
-        if words in self._utterances or not (new := self._instance(words, _leaves(edit, names))):
+        if words in self._utterances:
+            return None
+        if not (new := self._instance(words, _leaves(edit, names, self._twins))):
             return None
         self._utterances.add(words)
         links = dict(new.links)
@@ -71,7 +78,7 @@ class Splicer:
     def _markers_by_kind(self, words: Iterable[str]) -> dict[str, list[str]]:
         kinds = collections.defaultdict(list)
         for word in dict.fromkeys(words):
-            if word in self._markers or word.removesuffix(_APART) in self._markers:
+            if word in self._markers_and_twins:
                 kinds[Marker.of(word).prefix].append(word)
         return kinds
 
@@ -92,7 +99,8 @@ def _variables(leaves: Iterable[Leaf]) -> list[str]:
     return [leaf.token for leaf in leaves if leaf.binding]
 
 
-def _words(edit: Edit) -> tuple[list[str], list[str | None]]:
+def _words(edit: Edit, twins: Mapping[str, str]) -> tuple[list[str], list[str | None]]:
+    """Returns the new utterance and its tags, with twins in place of the donor's markers."""
     host, start, stop = edit.host.sentence.instance, edit.cut.start, edit.cut.stop
     words, tags = [*host.words[:start]], [*host.tags[:start]]
     if edit.donor:
@@ -100,16 +108,18 @@ def _words(edit: Edit) -> tuple[list[str], list[str | None]]:
         if start and (label := edit.host.sentence.labels[start - 1]) in host.tags[start:stop]:
             tags[-1] = tags[-1] or label
         donor = edit.donor.sentence.instance
-        apart = {word: word + _APART for _, word in donor.markers}
-        words += [apart.get(word, word) for word in edit.donor.words]
+        words += [twins.get(word, word) for word in edit.donor.words]
         tags += [donor.tags[position] for position in edit.donor.led_span]
     return [*words, *host.words[stop:]], [*tags, *host.tags[stop:]]
 
 
-def _leaves(edit: Edit, names: Mapping[str, str]) -> list[Leaf]:
-    def renamed(phrase: Phrase, leaves: Iterable[Leaf], suffix: str = "") -> list[Leaf]:
+def _leaves(edit: Edit, names: Mapping[str, str], twins: Mapping[str, str]) -> list[Leaf]:
+    """Returns the new meaning. `names` has the final word for each marker or twin that is said."""
+    donor_names = {word: names[twin] for word, twin in twins.items() if twin in names}
+
+    def renamed(phrase: Phrase, leaves: Iterable[Leaf], new: Mapping[str, str]) -> list[Leaf]:
         markers = {
-            token: Leaf(token.replace(word, names.get(word + suffix, word)))
+            token: Leaf(token.replace(word, new.get(word, word)))
             for token, word in phrase.sentence.instance.markers
         }
         return [markers.get(leaf.token, leaf) for leaf in leaves]
@@ -118,13 +128,14 @@ def _leaves(edit: Edit, names: Mapping[str, str]) -> list[Leaf]:
         free = zip(donor.subtree.free, edit.host.subtree.free, strict=True)
         shared = {theirs.binding: ours for theirs, ours in free}
         return [
-            shared.get(leaf.binding) or dataclasses.replace(leaf, token=leaf.token + _APART)
+            shared.get(leaf.binding)
+            or dataclasses.replace(leaf, token=leaf.token + _DONOR_VARIABLE)
             if leaf.binding
             else leaf
-            for leaf in renamed(donor, donor.subtree.leaves, _APART)
+            for leaf in renamed(donor, donor.subtree.leaves, donor_names)
         ]
 
-    leaves = renamed(edit.host, edit.host.sentence.leaves)
+    leaves = renamed(edit.host, edit.host.sentence.leaves, names)
     old = [phrase.subtree for phrase in edit.host.conjuncts]
     separator = leaves[old[0].stop : old[1].start] if len(old) > 1 else []
     middle: list[Leaf] = []

@@ -55,10 +55,6 @@ class Finder:
     def _uses(self) -> dict[str, list[RuleUse]]:
         return {rule: [u for u in self.rule_uses if u.rule == rule] for rule, *_ in self.rule_uses}
 
-    @functools.cached_property
-    def _markers(self) -> set[str]:
-        return markers.series(self.prefixes.values())
-
     def mentions(self, words: Sequence[str], unseen: Collection[Constant] = ()) -> list[Mention]:
         """Returns the candidates, as if training had not shown the `unseen` constants.
 
@@ -66,7 +62,7 @@ class Finder:
         """
         sources: dict[tuple[Extent, Constant], list[str]] = collections.defaultdict(list)
         words, read = Words(words), set()
-        marked = {position for position, word in enumerate(words) if word in self._markers}
+        marked = markers.typed_positions(words, self.prefixes.values())
 
         def is_clear(span: Extent) -> bool:
             return marked.isdisjoint(range(*span))

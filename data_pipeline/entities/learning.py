@@ -13,6 +13,7 @@ from data_pipeline.entities.finder import Finder, Sense
 from data_pipeline.entities.lattice import Constant
 from data_pipeline.entities.lexicon import Entry
 from data_pipeline.entities.linker import Linker
+from data_pipeline.entities.markers import Marker
 from data_pipeline.entities.pointing import SpanFinder
 from data_pipeline.entities.rule_choice import choose_rules
 from data_pipeline.formalisms import Formalism, Leaf, Tree
@@ -49,7 +50,7 @@ def learn_linker(
         spans: Whether any run of words may be a value, of a kind whose values are spoken.
     """
     names = ((" ".join(words), " ".join(e.token for e in entities(t))) for words, t in pairs)
-    existing = markers.series(markers.existing(names))
+    existing = markers.existing(names)
     reader = Reader.learn([(Words(words).text, " ".join(tokens(tree))) for words, tree in pairs])
     fixed = _fixed_literals(pairs, reader)
     golds = [(_words(w, spans), _gold(tree, existing, fixed, kinds)) for w, tree in pairs]
@@ -66,8 +67,9 @@ def learn_linker(
     _add(lexicon, "training", ((phrases.phrase_key(e.phrase), c) for c, e in known.items()))
     listed = resolve(entries, list(known.values()), formalism)
     _add(lexicon, "entry", ((phrases.phrase_key(phrase), c) for phrase, c in listed))
-    texts = {each.lower() for words, tree in pairs for each in (*words, *tokens(tree))} - existing
-    prefixes = {kind: _prefix(kind, texts) for kind, _ in known}
+    vocabulary = {word.lower() for words, tree in pairs for word in (*words, *tokens(tree))}
+    taken = {marker.prefix for marker in map(Marker.parse, vocabulary) if marker} - existing
+    prefixes = {kind: _prefix(kind, taken) for kind, _ in known}
     uses = choose_rules(golds, formalism, familiar, reader)
     finder = Finder(formalism, prefixes, lexicon, uses, familiar, reader, long_names=False)
 
@@ -168,7 +170,7 @@ def _gold(
     return {
         Constant(leaf.kind, leaf.token): leaf
         for leaf in entities(tree)
-        if not (leaf.is_marker or leaf.phrase in existing or leaf.token in fixed)
+        if not (leaf.is_marker or markers.has_prefix(leaf.phrase, existing) or leaf.token in fixed)
         and (kinds is None or leaf.kind in kinds)
     }
 
@@ -181,10 +183,10 @@ def _add(
             lexicon.setdefault(key, []).append(Sense(*constant, source))
 
 
-def _prefix(kind: str, texts: Collection[str]) -> str:
-    """Returns the kind as a word that, with a digit after it, is no training word or token."""
+def _prefix(kind: str, taken: Collection[str]) -> str:
+    """Returns the kind as a word that, with a number after it, is no training word or token."""
     prefix = re.sub(r"\W+", "_", kind.lower()).strip("_") or "entity"
-    while prefix[-1].isdigit() or any(word in texts for word in markers.series([prefix])):
+    while prefix[-1].isdigit() or prefix in taken:
         prefix += "_"
     return prefix
 

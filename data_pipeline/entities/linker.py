@@ -199,8 +199,7 @@ class Linker:
         taken = {text.lower() for text in texts}
         markers = {}
         for constant in dict.fromkeys(mention.constant for mention in mentions):
-            names = (Marker(self.prefixes[constant.kind], n).word for n in itertools.count())
-            markers[constant] = next(name for name in names if name not in taken)
+            markers[constant] = Marker.fresh(self.prefixes[constant.kind], taken).word
             taken.add(markers[constant])
         return markers
 

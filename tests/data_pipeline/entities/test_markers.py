@@ -1,7 +1,7 @@
 import pytest
 
 from data_pipeline.batches.preprocessing import Preprocessor
-from data_pipeline.entities import markers
+from data_pipeline.entities import learn_linker, markers
 from data_pipeline.example import Example
 from data_pipeline.formalisms import LambdaCalculus, Sql, Terms, Tokens, tree
 
@@ -35,3 +35,28 @@ def test_numbered_columns_stay_columns():
 def test_a_corpus_may_list_its_markers():
     examples = [Example("to city1", "( to city1 )", entities=(("city1", "Oslo"),))]
     assert markers.declared(LambdaCalculus(), examples).marker("city1").kind == "city"
+
+
+@pytest.mark.parametrize(("formalism", "template"), TEMPLATES)
+def test_a_marker_may_have_any_number(formalism, template):
+    assert found(formalism, template, ["jet0", "jet0", "jet12"]) == {"jet0", "jet12"}
+
+
+def city_linker(cities):
+    pairs = [(["to", city], Terms().parse(f"to(cityid({city}))")) for city in cities]
+    return learn_linker(pairs, Terms())
+
+
+def test_the_eleventh_entity_of_a_kind_is_a_marker_like_the_first():
+    cities = [f"{letter}ville" for letter in "abcdefghijkl"]
+    linker = city_linker(cities)
+    meaning = Terms().parse(f"to({', '.join(f'cityid({city})' for city in cities)})")
+    reading, marked = linker.anonymize(cities, meaning)
+    formalism = markers.declared(Terms(), [], linker.prefixes.values())
+    parsed = formalism.parse(formalism.write(tree.tokens(marked)))
+    assert reading.words == tuple(f"city{number}" for number in range(12))
+    assert [leaf.is_marker for leaf in tree.entities(parsed)] == [True] * 12
+
+
+def test_a_linker_makes_no_marker_that_a_training_name_could_be_taken_for():
+    assert city_linker(["oslo", "lima", "city17"]).prefixes == {"city": "city_"}
