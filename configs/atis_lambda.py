@@ -13,6 +13,7 @@ def get_config(presets: str = "") -> ConfigDict:
         presets,
         {
             "data.corpus": "atis_lambda",
+            "data.link_spans": False,
             "data.split": "query",
             "tagger.steps": 2200,
             "parser.steps": 2200,

@@ -14,6 +14,7 @@ def get_config(presets: str = "") -> ConfigDict:
         presets,
         {
             "data.corpus": "atis_sql",
+            "data.link_spans": False,
             "data.split": "query",
             "data.symbol_groups": (("DAY_NUMBER", "MONTH_NUMBER", "YEAR"),),
             "data.join_aliases": True,

@@ -13,6 +13,7 @@ def get_config(presets: str = "") -> ConfigDict:
         presets,
         {
             "data.corpus": "demo",
+            "data.link_spans": False,
             "data.split": "query",
             "tagger.size": 64,
             "tagger.steps": 800,

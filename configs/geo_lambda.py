@@ -13,6 +13,7 @@ def get_config(presets: str = "") -> ConfigDict:
         presets,
         {
             "data.corpus": "geo_lambda",
+            "data.link_spans": False,
             "data.split": "query",
             "data.joint_symbols": (("elevation:i", "place:t"),),
             "tagger.steps": 1500,

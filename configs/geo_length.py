@@ -13,6 +13,7 @@ def get_config(presets: str = "") -> ConfigDict:
         presets,
         {
             "data.corpus": "geo_length",
+            "data.link_spans": False,
             "data.split": "length",
             "data.corpus_lexicon": True,
             "tagger.steps": 1500,

@@ -13,6 +13,7 @@ def get_config(presets: str = "") -> ConfigDict:
         presets,
         {
             "data.corpus": "geo_prolog",
+            "data.link_spans": False,
             "data.stem": False,
             "data.link_entities": False,
             "data.de_bruijn": True,

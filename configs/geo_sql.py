@@ -14,6 +14,7 @@ def get_config(presets: str = "") -> ConfigDict:
         presets,
         {
             "data.corpus": "geo_sql",
+            "data.link_spans": False,
             "data.split": "query",
             "data.train_on": "train+dev",
             "data.symbol_groups": (("STATE_NAME", "TRAVERSE"),),

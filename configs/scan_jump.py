@@ -13,6 +13,7 @@ def get_config(presets: str = "") -> ConfigDict:
         presets,
         {
             "data.corpus": "scan_jump",
+            "data.link_spans": False,
             "tagger.steps": 300,
             "tagger.buckets": 1,
             "parser.size": 128,

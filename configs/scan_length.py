@@ -13,6 +13,7 @@ def get_config(presets: str = "") -> ConfigDict:
         presets,
         {
             "data.corpus": "scan_length",
+            "data.link_spans": False,
             "data.split": "length",
             "tagger.steps": 300,
             "tagger.buckets": 1,

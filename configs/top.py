@@ -15,7 +15,7 @@ def get_config(presets: str = "") -> ConfigDict:
     spans = {"data.final_marks": True}
     return config.build(
         presets,
-        {"data.corpus": "top"},
+        {"data.corpus": "top", "data.link_spans": False},
         per_preset={"lstm,best": spans, "minilm,best": spans},
         defaults=("best",),
         choose_family=True,

@@ -13,6 +13,7 @@ def get_config(presets: str = "") -> ConfigDict:
         presets,
         {
             "data.corpus": "wikisql",
+            "data.link_spans": False,
             "data.stem": False,
             "data.link_entities": False,
             "data.word_vectors": "google-bert/bert-base-uncased",

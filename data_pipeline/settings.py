@@ -32,6 +32,7 @@ class DataSettings:
     stem: bool = True
     final_marks: bool = AUTO
     link_entities: bool = True
+    link_spans: bool = True
     compact: bool = False
     join_aliases: bool = False
     de_bruijn: bool = False

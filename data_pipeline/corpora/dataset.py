@@ -156,9 +156,9 @@ class Dataset:
         meanings = (formalism.canonical(formalism.parse(pair.meaning)) for pair in train)
         words = (text.Words.of(pair.utterance) for pair in train)
         pairs = list(zip(words, meanings, strict=True))
-        # A shipped corpus has closed sets of names, and its published scores are without spans.
-        spans = not self.settings.corpus
-        return entities.learn_linker(pairs, formalism, entries, kinds=kinds, spans=spans)
+        return entities.learn_linker(
+            pairs, formalism, entries, kinds=kinds, spans=self.settings.link_spans
+        )
 
 
 Loader = Callable[[DataSettings], Dataset]

@@ -32,12 +32,17 @@ def _keep_the_one_parser(values: _Json) -> _Json:
     return {"data.refit": False} | values
 
 
+def _link_spans_only_in_own_data(values: _Json) -> _Json:
+    return {"data.link_spans": not values["data.corpus"]} | values
+
+
 # Oldest first. A key that is renamed or removed, or whose default changes, needs a step here.
 _CONFIG_STEPS: list[Callable[[_Json], _Json]] = [
     _name_what_the_corpus_implied,
     _keep_the_confidences,
     _keep_reading_final_marks,
     _keep_the_one_parser,
+    _link_spans_only_in_own_data,
 ]
 
 

@@ -9,6 +9,7 @@ from data_pipeline.errors import InputError
 from tests.settings import frozen
 
 PAIRS = demo.generate(90)
+NOUNS = ("cat", "dog", "goat", "hen", "mule", "pig", "pony", "yak")
 
 
 def write(path, examples, extra=""):
@@ -114,3 +115,15 @@ def test_a_question_split_sees_through_case_and_a_final_mark(tmp_path):
     (tmp_path / "pairs.tsv").write_text("".join(rows))
     splits = load(path=tmp_path / "pairs.tsv").splits
     assert {e.meaning for e in splits["train"]}.isdisjoint(e.meaning for e in splits["test"])
+
+
+@pytest.mark.parametrize("link_spans", [False, True])
+def test_a_user_chooses_whether_any_span_may_be_a_value(tmp_path, link_spans):
+    notes = [f"{verb} the {noun} today" for verb in ("feed", "wash", "sell") for noun in NOUNS]
+    path = tmp_path / "notes.tsv"
+    path.write_text("".join(f"note down {note}\tnote(text='{note}')\n" for note in notes))
+    linker = load(path=path, link_spans=link_spans).preprocessor().utterances.linker
+    values = linker.readings(["note", "down", "paint", "the", "old", "blue", "door", "today"])[
+        0
+    ].constants
+    assert ("'paint the old blue door today'" in values.values()) == link_spans
