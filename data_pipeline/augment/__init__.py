@@ -1,1 +1,7 @@
-"""Ways to make new training pairs from the real ones."""
+"""Ways to make new training pairs from the real ones. `mixing` adds them to a run.
+
+geca            swaps fragments that were seen in the same surroundings (Andreas 2020)
+recombination   samples from a grammar of the pairs (Jia and Liang 2016)
+substitution    swaps phrases together with their subtrees, as the tags align them
+swapping        puts a rare word wherever a common word like it stands
+"""

@@ -10,8 +10,8 @@ import dataclasses
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from data_pipeline.augment.queries import PrologQuery, kinds_of_nouns
-from data_pipeline.augment.rules import Fillers, Gap, Rule
+from data_pipeline.augment.recombination.queries import PrologQuery, kinds_of_nouns
+from data_pipeline.augment.recombination.rules import Fillers, Gap, Rule
 from data_pipeline.formalisms import Leaf, Tree, tree
 
 # Starts the bindings of a nested question's variables, to keep them apart from those around it.

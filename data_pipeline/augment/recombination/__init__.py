@@ -10,8 +10,8 @@ import itertools
 import random
 from collections.abc import Collection, Mapping, Sequence
 
-from data_pipeline.augment.nesting import SHARED, ParsedPair, nesting_rules
-from data_pipeline.augment.rules import Fillers, Rule, abstract_entities, expand
+from data_pipeline.augment.recombination.nesting import SHARED, ParsedPair, nesting_rules
+from data_pipeline.augment.recombination.rules import Fillers, Rule, abstract_entities, expand
 from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.entities import Marker
 from data_pipeline.entities.markers import fresh_twins

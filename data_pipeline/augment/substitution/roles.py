@@ -4,8 +4,8 @@ import collections
 import itertools
 from collections.abc import Iterable, Sequence
 
-from data_pipeline.augment.phrases import Phrase
-from data_pipeline.augment.subtrees import Surroundings
+from data_pipeline.augment.substitution.phrases import Phrase
+from data_pipeline.augment.substitution.subtrees import Surroundings
 from data_pipeline.entities import Marker
 
 

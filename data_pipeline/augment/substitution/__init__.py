@@ -13,10 +13,10 @@ import itertools
 import random
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
-from data_pipeline.augment.phrases import Phrase, find_phrases
-from data_pipeline.augment.roles import Roles
-from data_pipeline.augment.splicing import Edit, Splicer
-from data_pipeline.augment.subtrees import Surroundings, abstract
+from data_pipeline.augment.substitution.phrases import Phrase, find_phrases
+from data_pipeline.augment.substitution.roles import Roles
+from data_pipeline.augment.substitution.splicing import Edit, Splicer
+from data_pipeline.augment.substitution.subtrees import Surroundings, abstract
 from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.formalisms import Leaf
 

@@ -4,8 +4,8 @@ import collections
 import dataclasses
 from collections.abc import Iterator, Sequence
 
-from data_pipeline.augment.spans import find_span, label_words
-from data_pipeline.augment.subtrees import Subtree, subtrees
+from data_pipeline.augment.substitution.spans import find_span, label_words
+from data_pipeline.augment.substitution.subtrees import Subtree, subtrees
 from data_pipeline.batches import Instance, Preprocessor, Tags
 from data_pipeline.formalisms import Leaf, Role, tree
 

@@ -1,6 +1,6 @@
 import pytest
 
-from data_pipeline.augment.spans import find_span, label_words
+from data_pipeline.augment.substitution.spans import find_span, label_words
 from data_pipeline.batches.encoding import Instance
 
 

@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 
 from data_pipeline import InputError
-from data_pipeline.augment.phrases import Phrase
+from data_pipeline.augment.substitution.phrases import Phrase
 from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.entities import Marker, Preprocessed
 from data_pipeline.entities.markers import fresh_twins
