@@ -98,7 +98,7 @@ def _rare_spans(pairs: list[_Texts]) -> dict[str, list[_Texts]]:
         for span in (*_spans(pair[0]), *_spans(pair[1])):
             if len(hosts[span]) <= MAX_SPAN_COUNT:
                 hosts[span].append(pair)
-    return {span: found for span, found in hosts.items() if len(found) <= MAX_SPAN_COUNT}
+    return {span: holders for span, holders in hosts.items() if len(holders) <= MAX_SPAN_COUNT}
 
 
 def _template(text: str, fragment: _Fragment) -> str:
@@ -156,4 +156,4 @@ def _interchangeable(
             for utterance, tokens in group:
                 for words, template in cuts[sizes[0]][utterance]:
                     fragments[template].append(words + tokens)
-            yield from (found for found in fragments.values() if len(found) > 1)
+            yield from (alike for alike in fragments.values() if len(alike) > 1)

@@ -96,7 +96,7 @@ def _swapped(host: Instance, old: _Name, new: _Name, source: Instance) -> Instan
         tokens=_replaced(host.tokens, old.symbol, new.symbol),
         symbols=_replaced(host.symbols, old.symbol, new.symbol),
         markers=host.markers,
-        copies=tuple(copy if word == old.word else own for word, own in copies),
+        copies=tuple(copy if word == old.word else kept for word, kept in copies),
     )
 
 

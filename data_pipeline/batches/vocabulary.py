@@ -42,18 +42,21 @@ class Vocabulary:
         """Returns an entry's id, or `UNKNOWN`."""
         return self._ids.get(entry, UNKNOWN)
 
-    def encode(self, entries: Iterable[str | None], own: Sequence[str] = ()) -> np.ndarray:
-        """Returns the ids, with `PAD` for None and `UNKNOWN` for a string that is no entry."""
+    def encode(self, entries: Iterable[str | None], extra: Sequence[str] = ()) -> np.ndarray:
+        """Returns the ids, with `PAD` for None and `UNKNOWN` for a string that is no entry.
+
+        The `extra` entries, such as the words that one question offers to copy, are numbered last.
+        """
 
         def number(entry: str) -> int:
             return self._ids.get(entry) or (
-                len(self) + own.index(entry) if entry in own else UNKNOWN
+                len(self) + extra.index(entry) if entry in extra else UNKNOWN
             )
 
         return np.array([PAD if entry is None else number(entry) for entry in entries], np.int32)
 
-    def decode(self, ids: Iterable[int], own: Sequence[str] = ()) -> list[str | None]:
+    def decode(self, ids: Iterable[int], extra: Sequence[str] = ()) -> list[str | None]:
         """Returns the entries, with None for an id that has none."""
         entries, count = self._by_id, len(self)
-        others = dict(enumerate(own, count))
+        others = dict(enumerate(extra, count))
         return [entries[number] if number < count else others.get(number) for number in ids]

@@ -62,16 +62,21 @@ def audit(splits: Splits, formalism: Formalism) -> str:
     seen = Seen.of(splits["train"], formalism)
     lines = []
     for place, name in enumerate(names):
-        own, size = templates[name], len(splits[name])
-        counts = _count(size, "pair"), _count(len(own), "template")
+        side_templates, size = templates[name], len(splits[name])
+        counts = _count(size, "pair"), _count(len(side_templates), "template")
         lines.append(f"{name}: {', '.join(counts)}, {_count(size - len(pairs[name]), 'duplicate')}")
         for other in names[:place]:
             shared = sum(count for pair, count in pairs[name].items() if pair in pairs[other])
-            counts = _count(len(own & templates[other]), "template"), _count(shared, "pair")
+            counts = (
+                _count(len(side_templates & templates[other]), "template"),
+                _count(shared, "pair"),
+            )
             lines.append(f"  also in {other}: {', '.join(counts)}")
         if place:
             symbols = _unseen_symbols(splits[name], seen)
-            shown = " ".join(symbols[:_SYMBOLS_SHOWN]) + " ..." * (len(symbols) > _SYMBOLS_SHOWN)
+            shown = " ".join(symbols[:_SYMBOLS_SHOWN])
+            if len(symbols) > _SYMBOLS_SHOWN:
+                shown += " ..."
             line = f"  never seen in training: {_count(len(symbols), 'symbol')}"
             lines.append(f"{line} ({shown})" if symbols else line)
             count = sum(map(seen.lacks_a_value, splits[name]))
@@ -86,8 +91,10 @@ def _pair(example: Example) -> tuple[object, ...]:
 
 def _unseen_symbols(examples: Sequence[Example], seen: Seen) -> list[str]:
     meanings = {example.meaning for example in examples}
-    return sorted({leaf.token for each in meanings for leaf in seen.new_leaves(each, Role.SYMBOL)})
+    return sorted(
+        {leaf.token for meaning in meanings for leaf in seen.new_leaves(meaning, Role.SYMBOL)}
+    )
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

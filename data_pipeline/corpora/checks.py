@@ -12,6 +12,7 @@ from data_pipeline.example import Example, Splits
 from data_pipeline.execution import Executor, Schema
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.table_sql import Query
+from data_pipeline.sampling import evenly_spaced
 
 # Real corpora have slips, so a guess may fail on this share of the pairs, and on any one pair.
 _TOLERATED = 0.05
@@ -22,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 def confusing_kind(train: Sequence[Example], preprocessor: Preprocessor) -> str | None:
     """Returns a kind of entity whose markers make different meanings share an input."""
-    linked = map(preprocessor.linked, _sample(train, 5000))
+    linked = map(preprocessor.linked, evenly_spaced(train, 5000))
     pairs = [(preprocessor.utterances.normalized(r), tree.normal_form(m)) for r, m in linked]
     prefixes = preprocessor.utterances.prefixes
 
@@ -49,16 +50,18 @@ def confusing_kind(train: Sequence[Example], preprocessor: Preprocessor) -> str 
 
 def unwritable_kind(splits: Splits, preprocessor: Preprocessor) -> str | None:
     """Returns a kind of entity whose markers put more meanings out of reach than within it."""
-    train = _sample(splits["train"], 5000)
+    train = evenly_spaced(splits["train"], 5000)
     named = {e.token for pair in train for e in tree.entities(preprocessor.canonical(pair))}
     hidden = named - {t for pair in train for t in tree.tokens(preprocessor.linked(pair)[1])}
     for side in ("train", "dev"):
         losses = collections.Counter(dict.fromkeys(preprocessor.utterances.prefixes, 0))
-        for pair in (sample := _sample(splits.get(side, []), 200)):
-            found = {c for r in preprocessor.readings(pair.utterance) for c in r.constants.values()}
+        for pair in (sample := evenly_spaced(splits.get(side, []), 200)):
+            linked = {
+                c for r in preprocessor.readings(pair.utterance) for c in r.constants.values()
+            }
             needed = [e for e in tree.entities(preprocessor.canonical(pair)) if e.kind in losses]
-            losses.update({e.kind for e in needed if e.token in hidden - found})
-            losses.subtract({e.kind for e in needed if e.token in found - named})
+            losses.update({e.kind for e in needed if e.token in hidden - linked})
+            losses.subtract({e.kind for e in needed if e.token in linked - named})
         kind, lost = losses.most_common(1)[0]
         if _fails(lost, sample, f"{side} meanings could not be written {_UNLINKING.format(kind)}"):
             return kind
@@ -86,7 +89,7 @@ def warn_of_length(train: Sequence[Instance], limit: int) -> None:
 
 def working(executor: Executor | None, train: Sequence[Example]) -> Executor | None:
     """Returns the executor, unless most gold meanings fail on its database."""
-    sample = [pair for pair in _sample(train, 25) if pair.context is None]
+    sample = [pair for pair in evenly_spaced(train, 25) if pair.context is None]
     count = sum(executor.compare("", pair) is None for pair in sample) if executor else 0
     fault = "training meanings fail on the database, so it checks and scores nothing. Is it theirs?"
     return None if 2 * count > len(sample) and _fails(count, sample, fault) else executor
@@ -98,7 +101,7 @@ def schema(
     """Returns the tables that decoding may try queries on, if the gold queries fit them."""
     if not (executor and (tables := executor.schema())):
         return None
-    sample, count, last = _sample(train, 200), 0, ""
+    sample, count, last = evenly_spaced(train, 200), 0, ""
     for pair in sample:
         markers = [e.phrase for e in tree.entities(preprocessor.parse(pair.meaning)) if e.is_marker]
         try:
@@ -111,7 +114,7 @@ def schema(
 
 def warn(train: Sequence[Example], preprocessor: Preprocessor) -> None:
     """Says what no setting is changed for."""
-    sample, formalism = _sample(train, 200), preprocessor.formalism
+    sample, formalism = evenly_spaced(train, 200), preprocessor.formalism
     golds = [preprocessor.parse(pair.meaning) for pair in sample]
     taught = (formalism.write(tree.tokens(preprocessor.canonical(pair))) for pair in sample)
     best = (formalism.tokenize(preprocessor.named(meaning)) for meaning in taught)
@@ -125,7 +128,7 @@ def warn(train: Sequence[Example], preprocessor: Preprocessor) -> None:
 
 def warn_of_symbols(train: Sequence[Example], preprocessor: Preprocessor) -> None:
     """Says if a tagger would have little to learn."""
-    golds = [preprocessor.parse(pair.meaning) for pair in _sample(train, 200)]
+    golds = [preprocessor.parse(pair.meaning) for pair in evenly_spaced(train, 200)]
     sets = collections.Counter(frozenset(tree.symbols(meaning)) for meaning in golds)
     if max(sets.values()) > 0.8 * len(golds) and not preprocessor.reads_tables:
         logger.warning(
@@ -137,10 +140,6 @@ def warn_of_symbols(train: Sequence[Example], preprocessor: Preprocessor) -> Non
 def _lacks_a_value(pair: Example) -> bool:
     conditions = Query.read(pair.meaning).conditions
     return any(condition.value.lower() not in pair.utterance.lower() for condition in conditions)
-
-
-def _sample(pairs: Sequence[Example], most: int) -> Sequence[Example]:
-    return pairs[:: len(pairs) // most + 1]
 
 
 def _fails(count: int, among: Sized, fault: str) -> bool:

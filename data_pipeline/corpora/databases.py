@@ -58,16 +58,16 @@ def _name(identifier: str) -> str:
 
 def entries(settings: DataSettings, columns: Columns | None = None) -> list[entities.Entry]:
     """Returns the names in the lexicons, the fact base, and the database or some of its columns."""
-    found = entities.read_lexicon(settings.lexicon) if settings.lexicon else []
+    names = entities.read_lexicon(settings.lexicon) if settings.lexicon else []
     corpus = corpora.find(settings.corpus)
     if settings.corpus_lexicon:
-        found += corpus.lexicon()
+        names += corpus.lexicon()
     if path := _file(settings, "database"):
-        found += entities.read_database(path, columns)
+        names += entities.read_database(path, columns)
     # A corpus with a lexicon has its names there, for `data.corpus_lexicon` to give or withhold.
     if (settings.facts or corpus.lexicon is list) and (path := _file(settings, "facts")):
-        found += geoquery.entries(path)
-    return found
+        names += geoquery.entries(path)
+    return names
 
 
 def with_current_names(preprocessor: Preprocessor, settings: DataSettings) -> Preprocessor:

@@ -126,9 +126,9 @@ class Dataset:
         if preprocessor.utterances.linker or not wanted:
             return preprocessor
         logger.info("Learning to link the names in raw questions, for `predict`")
-        own = corpora.find(settings.corpus).linker
+        make_linker = corpora.find(settings.corpus).linker
         try:
-            linker = own() if own else self._linker(databases.entries(settings))
+            linker = make_linker() if make_linker else self._linker(databases.entries(settings))
         except InputError as error:
             logger.warning("This run will not recognise names in raw questions: %s", error)
             return preprocessor
@@ -150,7 +150,7 @@ class Dataset:
     def _linker(
         self, entries: Sequence[entities.Entry], kinds: Collection[str] | None = None
     ) -> entities.Linker:
-        train, formalism = _telling(self.splits["train"], self.formalism), self.formalism
+        train, formalism = _sample_for_linking(self.splits["train"], self.formalism), self.formalism
         if any(example.entities for example in train):
             return entities.learn_marker_linker(train, formalism, entries)
         meanings = (formalism.canonical(formalism.parse(pair.meaning)) for pair in train)
@@ -164,7 +164,7 @@ class Dataset:
 Loader = Callable[[DataSettings], Dataset]
 
 
-def _telling(train: Sequence[Example], formalism: Formalism) -> Sequence[Example]:
+def _sample_for_linking(train: Sequence[Example], formalism: Formalism) -> Sequence[Example]:
     """Returns a sample of many pairs, with the first few that have each word and each token."""
     if (stride := len(train) // _PAIRS_FOR_LINKING + 1) == 1:
         return train
@@ -175,7 +175,7 @@ def _telling(train: Sequence[Example], formalism: Formalism) -> Sequence[Example
         if rare or row % stride == 0:
             kept.append(pair)
             counts.update(rare)
-            common.update(each for each in rare if counts[each] >= _ENOUGH_SIGHTINGS)
+            common.update(item for item in rare if counts[item] >= _ENOUGH_SIGHTINGS)
     return kept
 
 

@@ -111,8 +111,10 @@ def _pair(generator: random.Random) -> Example:
 
     words = generator.choice(wordings).format(say(_ADJECTIVES), say(_MODIFIERS)).split()
     utterance = " ".join(words).replace(" ?", "?").replace(" ,", ",")
-    conjuncts += ["( = ( fare $1 ) $0 )"] * asks_fare
-    meaning = frame.format(f"( and {' '.join(conjuncts)} )" if conjuncts[1:] else conjuncts[0])
+    if asks_fare:
+        conjuncts.append("( = ( fare $1 ) $0 )")
+    body = f"( and {' '.join(conjuncts)} )" if len(conjuncts) > 1 else conjuncts[0]
+    meaning = frame.format(body)
     template = _template(re.sub(r"\S+:", "name:", meaning))
     return Example(utterance[0].upper() + utterance[1:], meaning, template=template)
 

@@ -53,9 +53,9 @@ def _index(table: Table) -> _Index:
         for text in texts:
             index.columns[_key(text)].add(column)
         if table.types[column] == "real" and (
-            found := {n for n in map(cell_numbers.parse, texts) if n is not None}
+            numbers := {n for n in map(cell_numbers.parse, texts) if n is not None}
         ):
-            index.amounts[column] = found, min(found), max(found)
+            index.amounts[column] = numbers, min(numbers), max(numbers)
     return index
 
 

@@ -57,14 +57,14 @@ def _kind_and_value(entry: Entry, formalism: Formalism) -> tuple[str, str]:
     if entry.kind:
         return entry.kind.casefold(), entry.constant
     try:
-        found = entities(formalism.parse(entry.constant))
+        leaves = entities(formalism.parse(entry.constant))
     except MeaningError:
-        found = []
-    if len(found) == 1:
-        kind = found[0].kind.casefold()
+        leaves = []
+    if len(leaves) == 1:
+        kind = leaves[0].kind.casefold()
         # A formalism names a kind even for a constant that states none.
-        stated = kind in entry.constant.casefold().replace(found[0].phrase.casefold(), "", 1)
-        return kind if stated else "", found[0].phrase
+        stated = kind in entry.constant.casefold().replace(leaves[0].phrase.casefold(), "", 1)
+        return kind if stated else "", leaves[0].phrase
     quote, inner = entry.constant[0], entry.constant[1:-1]
     if quote in "'\"" and inner and entry.constant.endswith(quote):
         return "", inner.replace(2 * quote, quote)

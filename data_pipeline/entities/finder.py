@@ -103,14 +103,14 @@ class Finder:
 
     def look_up(self, words: Words) -> Iterator[tuple[Extent, Constant, str]]:
         """Yields the lexicon's matches, except those inside a longer one for the same constant."""
-        found = collections.defaultdict(list)
+        hits_by_constant = collections.defaultdict(list)
         plain = list(phrases.spans(words, self._longest))
         signed = [((i, j + 1), f"{key} -") for (i, j), key in plain if "-" in words[j : j + 1]]
         for span, key in plain + signed:
             for sense in self.lexicon.get(key, ()):
                 if not self._is_reworded(words, span, sense):
-                    found[Constant(sense.kind, sense.token)].append((span, sense.source))
-        for constant, hits in found.items():
+                    hits_by_constant[Constant(sense.kind, sense.token)].append((span, sense.source))
+        for constant, hits in hits_by_constant.items():
             for span, source in hits:
                 if not any(s != span and s[0] <= span[0] and span[1] <= s[1] for s, _ in hits):
                     yield span, constant, source

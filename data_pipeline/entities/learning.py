@@ -59,7 +59,7 @@ def learn_linker(
     word_counts = collections.Counter(
         key for words, _ in pairs for key in set(map(phrases.word_key, words))
     )
-    # To its own pair, what was seen once is as new as what a user will bring.
+    # A word or constant that only one pair has counts as unseen, as a user's new ones will be.
     familiar = frozenset(key for key, count in word_counts.items() if count > 1)
     unseen = {constant for constant, count in counts.items() if count == 1}
 
@@ -80,10 +80,12 @@ def learn_linker(
     if kinds is None:
         finder = _without(finder, _better_unlinked(finder, _sample(golds, _MOST_PAIRS_FOR_RATES)))
     finder = _pointing(finder, _sample(golds, _MOST_PAIRS_FOR_RATES)) if spans else finder
-    pupil = dataclasses.replace(
+    training_finder = dataclasses.replace(
         finder, pointer=finder.pointer.forgetting({*word_counts} - familiar)
     )
-    weights = scoring.fit(list(_lessons(pupil, _sample(golds, _MOST_PAIRS_FOR_WEIGHTS), unseen)))
+    weights = scoring.fit(
+        list(_training_examples(training_finder, _sample(golds, _MOST_PAIRS_FOR_WEIGHTS), unseen))
+    )
     finder = dataclasses.replace(finder, vocabulary=frozenset(word_counts), long_names=True)
     return Linker(finder, weights)
 
@@ -93,7 +95,7 @@ def _sample(pairs: Sequence[_Pair], most: int) -> Sequence[_Pair]:
 
 
 def _words(words: Sequence[str], spans: bool) -> Words:
-    """Where a span ends depends on what follows it, so that must be as in a question."""
+    """Drops final marks, as prediction does, since the next word is a feature of a span."""
     typed = Words(words)
     return Words(text.without_final_marks(list(words)), typed.text) if spans else typed
 
@@ -122,11 +124,11 @@ def _is_said(phrase: str, words: Words, reader: Reader) -> bool:
 
 
 def _pointing(finder: Finder, pairs: Sequence[_Pair]) -> Finder:
-    """Opens kinds to any span. Their new names are then written as their spans are."""
+    """Adds a `SpanFinder`. A kind that takes spans writes new names in the same letter case."""
 
     def texts(words: Words, gold: Mapping[Constant, Leaf]) -> _Pair:
-        found = rules.matches(words, finder.vocabulary, finder.reader)
-        read = {match.value for match in found if match.rule not in (rules.NAME, rules.QUOTED)}
+        matches = rules.matches(words, finder.vocabulary, finder.reader)
+        read = {match.value for match in matches if match.rule not in (rules.NAME, rules.QUOTED)}
         linked = ((c, leaf) for c, leaf in gold.items() if c.kind in finder.prefixes)
         return words, {constant: leaf for constant, leaf in linked if leaf.phrase not in read}
 
@@ -136,12 +138,14 @@ def _pointing(finder: Finder, pairs: Sequence[_Pair]) -> Finder:
     return dataclasses.replace(finder, rule_uses=uses, pointer=pointer)
 
 
-def _lessons(
+def _training_examples(
     finder: Finder, pairs: Sequence[_Pair], unseen: set[Constant]
 ) -> Iterator[tuple[scoring.Described, Collection[Constant]]]:
-    """Spans are many, so only some pairs have them. Those come again, as if their values were new.
+    """Yields the features of each pair's candidate mentions, and its gold constants.
 
-    The repeats teach where a value stands. Only the real pairs tell how often one is new.
+    Proposing every span is costly, so only the first pairs get spans. Each of those is yielded
+    again with its values treated as unseen, which teaches where a value stands. The repeats are
+    marked as made up, so that only the real pairs teach how often a value is new.
     """
     plain, spans, rng = dataclasses.replace(finder, pointer=SpanFinder()), 0, random.Random(0)
     opened = {opening.use.kind for opening in finder.pointer.openings}
@@ -150,18 +154,18 @@ def _lessons(
     known = finder.vocabulary - (keys - finder.pointer.carriers)
     forgetful, unknown = dataclasses.replace(finder, vocabulary=known), set(named)
     for words, gold in rng.sample(pairs, len(pairs)) if opened else pairs:
-        own = finder if spans < _MOST_SPANS_FOR_WEIGHTS else plain
-        spans += len(mentions := own.mentions(words, unseen))
-        yield scoring.features(words, mentions, own.pointer), gold
-        is_repeated = own is finder and gold.keys() & named
+        current = finder if spans < _MOST_SPANS_FOR_WEIGHTS else plain
+        spans += len(mentions := current.mentions(words, unseen))
+        yield scoring.features(words, mentions, current.pointer), gold
+        is_repeated = current is finder and gold.keys() & named
         repeats = [(forgetful, words, set(gold), unknown)] if is_repeated else []
         if rng.random() < _MOST_LENGTHENED / len(pairs) and (
-            longer := own.pointer.lengthened(words, gold, own.formalism, rng)
+            longer := current.pointer.lengthened(words, gold, current.formalism, rng)
         ):
-            repeats.append((own, *longer, unseen))
+            repeats.append((current, *longer, unseen))
         for reader, said, constants, new in repeats:
             spans += len(mentions := reader.mentions(said, new))
-            yield scoring.made_up(scoring.features(said, mentions, own.pointer)), constants
+            yield scoring.made_up(scoring.features(said, mentions, current.pointer)), constants
 
 
 def _gold(
@@ -176,9 +180,9 @@ def _gold(
 
 
 def _add(
-    lexicon: dict[str, list[Sense]], source: str, found: Iterable[tuple[str, Constant]]
+    lexicon: dict[str, list[Sense]], source: str, senses: Iterable[tuple[str, Constant]]
 ) -> None:
-    for key, constant in dict.fromkeys(found):
+    for key, constant in dict.fromkeys(senses):
         if key:
             lexicon.setdefault(key, []).append(Sense(*constant, source))
 

@@ -44,7 +44,7 @@ def read_lexicon(path: str | os.PathLike[str]) -> list[Entry]:
     delimiter, rows = cells.read(path, _COMMENT.sub("", read_text(path)), is_header=_named)
     rows = cells.from_header(rows, _named)
     # Without a header or remarks, no column is fixed, and an empty cell is only padding.
-    remarked = (found[:2] for found in map(cells.filled, rows) if len(found) > 2)
+    remarked = (filled[:2] for filled in map(cells.filled, rows) if len(filled) > 2)
     positions = (_named(rows[0]) if rows else []) or next(remarked, [])
 
     def entry(row: Row) -> Entry:

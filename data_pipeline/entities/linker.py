@@ -130,11 +130,11 @@ class Linker:
     def anonymize(self, words: Sequence[str], tree: Tree) -> tuple[Reading, Tree]:
         """Returns the reading that agrees with the gold `tree`, and the tree with its markers."""
         gold = {Constant(leaf.kind, leaf.token) for leaf in entities(tree)}
-        found = self._finder.mentions(words := Words(words))
-        mentions: Sequence[Mention] = sorted(each for each in found if each.constant in gold)
+        candidates = self._finder.mentions(words := Words(words))
+        mentions: Sequence[Mention] = sorted(m for m in candidates if m.constant in gold)
         overlap = any(a.span[1] > b.span[0] for a, b in itertools.pairwise(mentions))
         if overlap or len({mention.constant for mention in mentions}) < len(mentions):
-            mentions = lattice.align(self._scores(words, found), gold)
+            mentions = lattice.align(self._scores(words, candidates), gold)
         markers = self._markers(mentions, [*words, *tokens(tree)])
         # One mention can serve several kinds, as a value compared with two columns does.
         by_token = {constant.token: constant for constant in markers}
@@ -142,8 +142,8 @@ class Linker:
         def mark(leaf: Leaf) -> Tree:
             if leaf.role is not Role.ENTITY or leaf.token not in by_token:
                 return leaf
-            own = Constant(leaf.kind, leaf.token)
-            constant = own if own in markers else by_token[leaf.token]
+            exact = Constant(leaf.kind, leaf.token)
+            constant = exact if exact in markers else by_token[leaf.token]
             marker = markers[constant]
             token = self._spell(marker, constant)
             return dataclasses.replace(leaf, token=token, phrase=marker, is_marker=True)

@@ -63,8 +63,10 @@ class SpanFinder:
             inside.update(keys[position] for position in within)
             outside.update(key for position, key in enumerate(keys) if position not in within)
         pointer = cls((), frozenset(key for key, n in outside.items() if n > inside[key] / 4))
-        found = (pointer._opening(spoken[kind], counts[kind], formalism) for kind in sorted(spoken))
-        return dataclasses.replace(pointer, openings=tuple(filter(None, found)))
+        openings = (
+            pointer._opening(spoken[kind], counts[kind], formalism) for kind in sorted(spoken)
+        )
+        return dataclasses.replace(pointer, openings=tuple(filter(None, openings)))
 
     def forgetting(self, keys: Collection[str]) -> Self:
         return dataclasses.replace(self, carriers=self.carriers.difference(keys))
@@ -93,7 +95,7 @@ class SpanFinder:
                         texts = _texts(words, (start, end))
                         if (start, end) in quotes:
                             texts = {rules.SPAN: quotes[start, end]}
-                        for form in filter(texts.__contains__, forms):
+                        for form in (form for form in forms if form in texts):
                             yield use, rules.Match((start, end), texts[form], use.rule, form)
 
     def lengthened(
@@ -117,19 +119,19 @@ class SpanFinder:
         lengths = [end - start for _, (start, end), _ in said]
         plain = sum(word[0].isalnum() for words, span, _ in said for word in words[slice(*span)])
         is_free = plain > _NAME_LENGTH * len(said)
-        fits = {case: sum(each.fits(case, formalism) for each in said) for case in CASES}
+        fits = {case: sum(value.fits(case, formalism) for value in said) for case in CASES}
         # Where the pairs do not tell, free text stays as typed, and a name is like the others.
-        case = max(["typed"] * is_free + list(CASES), key=fits.__getitem__)
-        if fits[case] < _LEAST_SPOKEN * count or len({each.leaf.token for each in said}) < 2:
+        case = max(["typed", *CASES] if is_free else CASES, key=fits.__getitem__)
+        if fits[case] < _LEAST_SPOKEN * count or len({value.leaf.token for value in said}) < 2:
             return None
-        like = next(each.leaf for each in said if each.fits(case, formalism))
+        like = next(value.leaf for value in said if value.fits(case, formalism))
         around = [(self.shapes(words), span) for words, span, _ in said]
         before = {shapes[start] for shapes, (start, _) in around} - {CONTENT}
         after = {shapes[end + 1] for shapes, (_, end) in around} - {CONTENT}
         use = RuleUse(rules.SPAN, like.kind, like.token, case)
         longest = max(lengths) * (3 if is_free else 1) + 4
-        has_marks = any(not text.without_final_marks([each.leaf.phrase[-1]]) for each in said)
-        forms = [rules.SPAN, *[rules.SPAN_WITH_MARKS] * has_marks]
+        has_marks = any(not text.without_final_marks([value.leaf.phrase[-1]]) for value in said)
+        forms = [rules.SPAN, rules.SPAN_WITH_MARKS] if has_marks else [rules.SPAN]
         ends = [words[i] for words, (start, end), _ in said if start for i in (start, end - 1)]
         is_capitalised = sum(word[0].isupper() for word in ends) > _NEARLY_ALL * len(ends)
         return Opening(use, is_free, longest, sorted(before), sorted(after), forms, is_capitalised)

@@ -159,7 +159,7 @@ def _with_long_names(names: list[Match], words: Words, known: Container[str]) ->
             inner = range(start, max(run.end(1), run.end(2)))
             core = {i for i in inner if shape[i] != "F" or "-" in shape[i - 1 : i + 2]}
             names = [n for n in names if core & {*range(*n.span)} in (set(), core)]
-            forms = ["name ??", *[CAPITALISED_NAME] * (not run[0].islower())]
+            forms = ["name ??"] if run[0].islower() else ["name ??", CAPITALISED_NAME]
             value = _name(words.said((start, end)))
             names += [Match((start, end), value, NAME, form) for form in forms]
     return names

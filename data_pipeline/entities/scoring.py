@@ -106,7 +106,8 @@ def _of_its_ends(
     names = ["cuts content" for word in beside if not (has_capitals and word.islower())]
     if has_capitals and (words[start].islower() or words[end - 1].islower()):
         names.append("lacks capitals")
-        names += ["mixes cases"] * any(word[0].isupper() for word in words[start:end])
+        if any(word[0].isupper() for word in words[start:end]):
+            names.append("mixes cases")
     return names
 
 
@@ -123,7 +124,7 @@ def _of_a_span(mention: Mention, words: Sequence[str], places: Sequence[str]) ->
         f">{' '.join(right[:2])}",
         f"<{left[0]} >{right[0]}",
     ]
-    own = [
+    of_kind = [
         *around,
         f"[{inside[0]}",
         f"]{inside[-1]}",
@@ -136,7 +137,7 @@ def _of_a_span(mention: Mention, words: Sequence[str], places: Sequence[str]) ->
     return [
         "span",
         *("has content" if word == CONTENT else "has carrier" for word in inside),
-        *(f"{kind}*|{name}" for name in own),
+        *(f"{kind}*|{name}" for name in of_kind),
         *(f"*|{name}" for name in around),
     ]
 

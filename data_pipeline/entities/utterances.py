@@ -52,10 +52,12 @@ class Raw:
     def readings(self, utterance: str, known: Container[str] | None = None) -> list[Reading]:
         """Returns the likely ways to link a question, given the words that training has `known`."""
         words = Words(self.split(utterance), utterance)
-        found = map(
+        readings = map(
             self.normalized, self.linker.readings(words) if self.linker else [_unlinked(words)]
         )
-        return [reading if known is None else _as_in_training(reading, known) for reading in found]
+        return [
+            reading if known is None else _as_in_training(reading, known) for reading in readings
+        ]
 
     def normalized(self, reading: Reading) -> Reading:
         words = (w if w in reading.constants else self.normalize(w) for w in reading.words)

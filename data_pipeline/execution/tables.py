@@ -91,8 +91,11 @@ def _answer(meaning: str, table: Table) -> tuple[Query, Table, list[Cell]]:
     conditions = tuple(c._replace(value=_respelled(c, compared)) for c in query.conditions)
     query, selected = dataclasses.replace(query, conditions=conditions), _index(query.column, table)
     is_cell = query.aggregator not in _COMPUTED
-    found = _execute(query, compared)
-    return query, compared, [table.rows[r - 1][selected] if is_cell and r else v for v, r in found]
+    answer = [
+        table.rows[row - 1][selected] if is_cell and row else value
+        for value, row in _execute(query, compared)
+    ]
+    return query, compared, answer
 
 
 def _doubts(query: Query, table: Table, compared: Table) -> Iterator[str]:
@@ -113,7 +116,7 @@ def _doubts(query: Query, table: Table, compared: Table) -> Iterator[str]:
 
 def _measured(query: Query) -> list[str]:
     """Returns the columns that a query orders or adds up."""
-    selected = [query.column] * (query.aggregator not in ("SELECT", "COUNT"))
+    selected = [] if query.aggregator in ("SELECT", "COUNT") else [query.column]
     ordered = (column for column, operator, _ in query.conditions if operator != "=")
     return list(dict.fromkeys([*selected, *ordered]))
 

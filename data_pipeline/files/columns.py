@@ -79,13 +79,13 @@ def find(header: Sequence[str], columns: Sequence[str], origin: str) -> list[int
     if not wanted and "query" in names and set().union(*_UTTERANCE[:2]).isdisjoint(names):
         wanted = [[{"query"}], [choice - {"query"} for choice in _MEANING]]  # As in "query,sql".
     wanted = wanted or [_UTTERANCE, _MEANING]
-    found = [_fitting(names, choices) for choices in [*wanted, _CATEGORY][:3]]
-    if not all(found[: len(wanted)]):
+    candidates = [_fitting(names, choices) for choices in [*wanted, _CATEGORY][:3]]
+    if not all(candidates[: len(wanted)]):
         return []
-    if len(rivals := max(found, key=len)) > 1:
+    if len(rivals := max(candidates, key=len)) > 1:
         listed = " and ".join(repr(header[index]) for index in rivals)
         raise InputError(f"{origin}: cannot choose between the columns {listed}. {REMEDY}")
-    return [index for positions in found for index in positions]
+    return [index for positions in candidates for index in positions]
 
 
 def _fitting(names: Sequence[str], choices: Sequence[set[str]]) -> list[int]:

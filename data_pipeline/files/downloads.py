@@ -58,14 +58,14 @@ def fetch(sources: Sequence[Source]) -> list[pathlib.Path]:
     try:
         # A corrupt file is reported before any other is downloaded.
         order = sorted(sources, key=lambda source: not _find(source))
-        found = {s: _members(s) if isinstance(s, Archive) else [_checked(s)] for s in order}
+        files = {s: _members(s) if isinstance(s, Archive) else [_checked(s)] for s in order}
     except OSError as error:
         listing = "".join(f"\n  {s.path}  from {s.url}" for s in sources if not _find(s))
         raise InputError(
             f"could not download the corpus ({error}). Try again, or put these files in a folder "
             f"and name it in SEMTAG_DATA:{listing}\nThe synthetic demo (--config=demo) needs none."
         ) from error
-    return [file for source in sources for file in found[source]]
+    return [file for source in sources for file in files[source]]
 
 
 def _cached(source: Source) -> pathlib.Path:

@@ -34,8 +34,8 @@ def locate(
     named = {"train": [train], "dev": [dev], "test": test}
     files = {side: [_existing(name) for name in names if name] for side, names in named.items()}
     if path and (root := _existing(path)).is_dir():
-        found = _sides(root)
-        files = {side: files[side] or found[side] for side in files}
+        in_folder = _sides(root)
+        files = {side: files[side] or in_folder[side] for side in files}
     elif path and train:
         raise InputError("data.path and data.train both name a file. Set only one of them.")
     elif path:
@@ -55,7 +55,7 @@ def locate(
             if file.resolve() in merged:
                 raise InputError(f"{file} would be trained on with {folder}. Move it out of there.")
 
-    sides = {side: found[0] for side, found in files.items() if found}
+    sides = {side: files[side][0] for side in files if files[side]}
     for file in files["test"][1:]:
         side = "test_" + re.sub(r"^test[._-]", "", file.stem)
         while side in sides:
@@ -72,21 +72,21 @@ def _existing(name: paths.Name) -> pathlib.Path:
 
 
 def _sides(folder: pathlib.Path) -> dict[str, list[pathlib.Path]]:
-    found, warnings = _search(folder)
+    by_side, warnings = _search(folder)
     # Among Rasa's files, a lone book_train.yml is an intent and not a side.
-    has_sides = found["train"] and (found["dev"] or found["test"])
-    if not has_sides and all(map(rasa.is_nlu, found["train"])) and rasa.nlu_files(folder):
+    has_sides = by_side["train"] and (by_side["dev"] or by_side["test"])
+    if not has_sides and all(map(rasa.is_nlu, by_side["train"])) and rasa.nlu_files(folder):
         return {"train": [folder], "dev": [], "test": []}
-    if not found["train"] and (folder / _WORDS).is_file():
-        return found | {"train": [folder / _WORDS]}
+    if not by_side["train"] and (folder / _WORDS).is_file():
+        return by_side | {"train": [folder / _WORDS]}
     for warning in warnings:
         _logger.warning("%s", warning)
-    return found
+    return by_side
 
 
 def _search(folder: pathlib.Path) -> tuple[dict[str, list[pathlib.Path]], list[str]]:
     """Returns the files that are named after each side, and a warning for each that is not read."""
-    found: dict[str, list[pathlib.Path]] = {side: [] for side in _SIDES}
+    by_side: dict[str, list[pathlib.Path]] = {side: [] for side in _SIDES}
     warnings = []
     # Shorter names first, so that test.tsv comes before test-hard.tsv and hard_test.tsv.
     entries = sorted(folder.glob("*"), key=lambda file: (len(file.stem), file.name))
@@ -103,9 +103,9 @@ def _search(folder: pathlib.Path) -> tuple[dict[str, list[pathlib.Path]], list[s
         suffix = file.suffix.lower()
         has_pairs = parallel or suffix in lines.PAIR_SUFFIXES or rasa.is_nlu(file)
         if side and (has_pairs or suffix in (".txt", "")):
-            found[side].append(file)
+            by_side[side].append(file)
         elif side:
             warnings.append(f"{file} is not read: it is not a text file of pairs.")
         elif has_pairs:
             warnings.append(f"{file} is read only if data.dev or data.test names it.")
-    return found, warnings
+    return by_side, warnings

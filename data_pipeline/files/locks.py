@@ -25,7 +25,7 @@ def held(name: paths.Name, *, wait: bool = False) -> Iterator[None]:
         wait: Whether to wait for another job that has it, and not raise `InputError`.
     """
     folder = paths.local(name)
-    made = [path for path in (folder, *folder.parents) if not path.exists()]
+    created = [path for path in (folder, *folder.parents) if not path.exists()]
     lock = filelock.FileLock(folder / ".lock", blocking=wait, fallback_to_soft=False)
     with paths.writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -44,7 +44,7 @@ def held(name: paths.Name, *, wait: bool = False) -> Iterator[None]:
     finally:
         lock.release()
         with contextlib.suppress(OSError):
-            if made and [path.name for path in folder.iterdir()] in ([], [".lock"]):
+            if created and [path.name for path in folder.iterdir()] in ([], [".lock"]):
                 (folder / ".lock").unlink(missing_ok=True)
-                for path in made:
+                for path in created:
                     path.rmdir()

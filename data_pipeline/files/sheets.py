@@ -25,15 +25,15 @@ def read(path: paths.Name) -> tuple[list[str], list[list[str | None]]]:
     text = read_text(path)
     if re.match(r'\s*(\[\s*)?\{\s*"', text):
         raise InputError(f"{path} is JSON. Save the table as CSV, with a header.")
-    delimiter, found = cells.read(path, text)
-    if not found:
+    delimiter, lines = cells.read(path, text)
+    if not lines:
         raise InputError(f"{path} is empty. Give a CSV file with a header.")
-    width = statistics.mode(map(cells.extent, reversed(found)))
-    found = cells.from_header(found, lambda row: not _is_title(row, width))
-    if _names_groups(found):
-        _logger.warning("%s names groups of columns, and is not read.", found.pop(0).origin)
-    fitted = functools.partial(cells.within, len(found[0].value))
-    header, *body = values([row.then(fitted) for row in found])
+    width = statistics.mode(map(cells.extent, reversed(lines)))
+    lines = cells.from_header(lines, lambda row: not _is_title(row, width))
+    if _names_groups(lines):
+        _logger.warning("%s names groups of columns, and is not read.", lines.pop(0).origin)
+    fitted = functools.partial(cells.within, len(lines[0].value))
+    header, *body = values([row.then(fitted) for row in lines])
     rows = [header, *(row for row in body if row != header)]
     stripped = ([cell.strip() for cell in row] for row in rows)
     named = [column for column in itertools.zip_longest(*stripped, fillvalue="") if any(column)]

@@ -52,8 +52,8 @@ def reader(tables: pathlib.Path) -> Callable[[Row], Example]:
     if not tables.exists():
         raise InputError(f"{tables} is missing. Questions in WikiSQL's format need their tables.")
     rows = json_records.decode_lines(tables, read_text(tables))
-    found = values([row.then(_table) for row in rows])
-    return functools.partial(_example, {table.id: table for table in found})
+    parsed = values([row.then(_table) for row in rows])
+    return functools.partial(_example, {table.id: table for table in parsed})
 
 
 def _table(row: Row) -> Table:

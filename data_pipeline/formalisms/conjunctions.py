@@ -19,6 +19,7 @@ from data_pipeline.formalisms.brackets import sequence
 from data_pipeline.formalisms.formalism import check_length
 from data_pipeline.formalisms.graphs import Arc, Graph, Graphed, Vertex
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree, tokens
+from data_pipeline.sampling import evenly_spaced
 
 _WORD = r"\w[\w'’-]*"
 _TOKEN = re.compile(rf"[a-z](?=_[0-9]+\b)|_(?=[0-9]+\b)|{_WORD}|\S")
@@ -95,13 +96,15 @@ class Conjunctions(Graphed):
 
     def write(self, tokens: Sequence[str]) -> str:
         pairs = itertools.pairwise(tokens)
-        text = "".join(left + " " * (self._pair(left, r) not in self.closed) for left, r in pairs)
+        text = "".join(
+            left if self._pair(left, r) in self.closed else f"{left} " for left, r in pairs
+        )
         text += "".join(tokens[-1:])
         # In a malformed meaning, closing a gap can fuse two tokens.
         return text if not self.closed or self.tokenize(text) == list(tokens) else " ".join(tokens)
 
     def fit(self, meanings: Sequence[str]) -> Self:
-        sample = meanings[:: len(meanings) // 1000 + 1]
+        sample = evenly_spaced(meanings, 1000)
         texts = (" ".join(self.tokenize(meaning)) for meaning in sample)
         seen = [_Conjunct(*groups) for text in texts for groups in _CONJUNCT.findall(text)]
         fitted = dataclasses.replace(
@@ -136,7 +139,8 @@ class Conjunctions(Graphed):
             for term in head, dependent:
                 label = term if _index(term) is None else _EVENT
                 vertices.setdefault(term, Vertex(label, _index(term)))
-        order = sorted(vertices, key={dependent for _, _, dependent in links}.__contains__)
+        dependents = {dependent for _, _, dependent in links}
+        order = sorted(vertices, key=lambda vertex: vertex in dependents)
         arcs = (Arc(order.index(head), role, order.index(to)) for head, role, to in links)
         return Graph(tuple(map(vertices.__getitem__, order)), tuple(arcs))
 
@@ -182,8 +186,8 @@ def _read(written: Sequence[str]) -> tuple[list[str], list[_Conjunct]]:
     position = binders.end()
     while not conjuncts or conjuncts[-1].connective:
         if not (match := _CONJUNCT.match(text, position)):
-            found = text[position : position + 40] or "nothing"
-            raise MeaningError(f"expected a conjunct such as owl ( x _ 1 ), found {found}")
+            rest = text[position : position + 40] or "nothing"
+            raise MeaningError(f"expected a conjunct such as owl ( x _ 1 ), found {rest}")
         conjuncts.append(_Conjunct(*match.groups("")))
         position = match.end()
     return binders[0].split(), conjuncts

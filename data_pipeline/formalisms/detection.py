@@ -15,6 +15,7 @@ from data_pipeline.formalisms.table_sql import TableSql
 from data_pipeline.formalisms.terms import Terms
 from data_pipeline.formalisms.tokens import Tokens
 from data_pipeline.registry import Registry
+from data_pipeline.sampling import evenly_spaced
 
 # Of two that read as many meanings, the earlier is detected.
 FORMALISMS: Registry[type[Formalism]] = Registry(
@@ -30,7 +31,7 @@ def detect(meanings: Sequence[str]) -> Formalism:
 
     The rows that it cannot read are then the malformed ones. With no majority, it is `Tokens`.
     """
-    sample = meanings[:: len(meanings) // _SAMPLE_SIZE + 1]
+    sample = evenly_spaced(meanings, _SAMPLE_SIZE)
     best: Formalism = Tokens()
     most = len(sample) // 2
     for kind in FORMALISMS.with_plugins().values():

@@ -49,7 +49,8 @@ class Frame(NamedTuple):
         """
         for role, filler in self.arguments:
             if isinstance(filler, Value):
-                yield from [(role, filler)] * (role != WORDS)
+                if role != WORDS:
+                    yield role, filler
             elif not self.label:
                 yield from filler.slots()
             else:
@@ -57,8 +58,8 @@ class Frame(NamedTuple):
 
     def values(self) -> list[tuple[str, Value]]:
         """Returns each value within it, at any depth, after its role."""
-        found = (argument for frame in self.walk() for argument in frame.arguments)
-        return [(role, filler) for role, filler in found if isinstance(filler, Value)]
+        arguments = (argument for frame in self.walk() for argument in frame.arguments)
+        return [(role, filler) for role, filler in arguments if isinstance(filler, Value)]
 
 
 def several(frames: Sequence[Frame]) -> Frame:
@@ -111,5 +112,5 @@ def _data(filler: Frame | Value) -> Any:
             roles.setdefault(role, []).append(_data(inner))
     if not filler.label:
         return roles[""]
-    arguments = {role: items if items[1:] else items[0] for role, items in roles.items()}
+    arguments = {role: items if len(items) > 1 else items[0] for role, items in roles.items()}
     return {"name": filler.label, "arguments": arguments}

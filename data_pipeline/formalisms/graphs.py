@@ -85,7 +85,7 @@ def fold(graph: Graph, join: Callable[[str, list[tuple[str, T]]], T]) -> T:
 
 def numbered(arguments: Sequence[T], *, commutative: bool = False) -> list[tuple[str, T]]:
     """Gives each argument its place as a role, unless places do not matter."""
-    return [(AND if commutative else str(n), each) for n, each in enumerate(arguments, 1)]
+    return [(AND if commutative else str(n), argument) for n, argument in enumerate(arguments, 1)]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -115,7 +115,7 @@ class _Frames:
             return role, filler
 
         def join(label: str, arguments: list[tuple[str, Frame]]) -> Frame:
-            return Frame(label, tuple(argument(*each) for each in arguments))
+            return Frame(label, tuple(argument(*pair) for pair in arguments))
 
         return self.formalism.unframe(fold(graph, join))
 

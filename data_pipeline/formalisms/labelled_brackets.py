@@ -98,8 +98,8 @@ class LabelledBrackets(Framed):
         plain = dataclasses.replace(
             self,
             brackets=brackets,
-            open_gap=" " * (2 * text.count(f"{opener} ") > text.count(opener)),
-            close_gap=" " * (2 * text.count(f" {closer}") > text.count(closer)),
+            open_gap=" " if 2 * text.count(f"{opener} ") > text.count(opener) else "",
+            close_gap=" " if 2 * text.count(f" {closer}") > text.count(closer) else "",
             intents=(),
         )
         roots = [root for tree in plain.parseable(meanings) for root in _roots(tree)]

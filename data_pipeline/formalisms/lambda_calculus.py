@@ -118,7 +118,8 @@ def _expand(tree: Tree) -> tuple[str, list[tuple[str, Tree]]]:
 
 def _join(label: str, arguments: list[tuple[str, list[str]]]) -> list[str]:
     inside = [token for _, tokens in arguments for token in tokens]
-    return ["(", *[label] * (label != "("), *inside, ")"] if arguments else [label]
+    opening = ["("] if label == "(" else ["(", label]
+    return [*opening, *inside, ")"] if arguments else [label]
 
 
 def _name_and_type(token: str) -> tuple[str, str]:

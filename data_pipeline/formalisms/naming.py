@@ -14,8 +14,8 @@ def learn(meanings: Iterable[tuple[Tree, Tree]]) -> dict[str, str]:
     """Returns the usual name for each clue, given (as written, canonical) trees."""
     seen = []
     for written, canonical in meanings:
-        own = {leaf.binding: leaf.token for leaf in tree.leaves(written)}
-        seen += [(clues, own[binding]) for binding, clues in _clues(canonical).items()]
+        as_written = {leaf.binding: leaf.token for leaf in tree.leaves(written)}
+        seen += [(clues, as_written[binding]) for binding, clues in _clues(canonical).items()]
     renamed = {clues[0] for clues, name in seen if clues[0] != name}
     tables = []
     for sort in range(3):

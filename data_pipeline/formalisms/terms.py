@@ -247,8 +247,8 @@ def _operand(items: list[Tree]) -> Tree:
         case [Leaf() as head, Node((Leaf("("), Node(arguments), closer))] if _is_atom(head):
             inside = Node(arguments, ",", _name(head.token) in _COMMUTATIVE)
             return Node((head, Leaf("("), inside, closer))
-    found = " ".join(token_of(item) or "(…)" for item in items[:4]) or "nothing"
-    raise MeaningError(f"expected one term, found {found}")
+    shown = " ".join(token_of(item) or "(…)" for item in items[:4]) or "nothing"
+    raise MeaningError(f"expected one term, found {shown}")
 
 
 def _is_atom(leaf: Leaf) -> bool:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Self
 
-from data_pipeline import text
+from data_pipeline.sampling import evenly_spaced
 from data_pipeline.text import Extent, Words
 from data_pipeline.values import amounts, centuries, clock, dates, idioms, neighbours
 from data_pipeline.values.neighbours import Setting
@@ -46,8 +46,8 @@ class Reader:
     @classmethod
     def learn(cls, pairs: Sequence[tuple[str, str]]) -> Self:
         """Returns the reader that finds the most of the meanings' values in their utterances."""
-        sample = [(text.tokenize(u), u, m) for u, m in pairs[:: len(pairs) // _SAMPLE_SIZE + 1]]
-        said = [(Words(words, utterance), meaning) for words, utterance, meaning in sample]
+        sample = evenly_spaced(pairs, _SAMPLE_SIZE)
+        said = [(Words.of(utterance), meaning) for utterance, meaning in sample]
 
         def explained(reader: Reader) -> int:
             """Counts the words of the values that the meanings hold, less what they only copy."""
@@ -69,8 +69,10 @@ class Reader:
             for date in re.findall(r"\b\d\d?[-/.]\d\d?[-/.]\d+", utterance):
                 for order in dates.orders(date):
                     votes[order] += _holds(meaning, dates.forms(date, "en", order, first_year))
-        lead = votes["DMY"] - votes["MDY"]
-        return dataclasses.replace(reader, date_order=("DMY" if lead > 0 else "MDY") * bool(lead))
+        if votes["DMY"] == votes["MDY"]:
+            return reader
+        date_order = "DMY" if votes["DMY"] > votes["MDY"] else "MDY"
+        return dataclasses.replace(reader, date_order=date_order)
 
     def conversions(self, said: str) -> dict[str, str]:
         """Returns the values that a whole text can be read as, by the names of their `FORMS`.

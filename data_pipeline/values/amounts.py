@@ -43,8 +43,8 @@ def in_digits(text: str, language: str) -> str:
         return text
     from text_to_num import alpha2digit
 
-    if language != "en" and (own := alpha2digit(text, language, 0)) != text:
-        return own
+    if language != "en" and (converted := alpha2digit(text, language, 0)) != text:
+        return converted
     is_vague = re.search(r"(?:hundred|thousand|illion)s", text)
     return text if is_vague else alpha2digit(text, "en", 0)
 
@@ -88,7 +88,8 @@ def _plain_forms(text: str, language: str, decimal_comma: bool) -> dict[str, str
     digits = next(filter(_DIGITS.fullmatch, spellings[:: -1 if decimal_comma else 1]), "")
     if not digits or (letters == "mm" and not amount["currency"]):
         return {}
-    digits = "-" * bool(amount["sign"] or amount["late_sign"]) + digits.replace(",", "")
+    sign = "-" if amount["sign"] or amount["late_sign"] else ""
+    digits = sign + digits.replace(",", "")
     scale = _SCALES.get(letters, len(zeros))
     short = _scaled(digits, scale)
     if amount["percent"]:

@@ -69,11 +69,11 @@ def amounts(texts: Collection[str]) -> dict[str, int | float | None] | None:
     >>> amounts(["1.200,00 zł", "95,50 zł"]), amounts(["1 km", "900 m"])
     ({'1.200,00 zł': 1200.0, '95,50 zł': 95.5}, None)
     """
-    found = {text: _AMOUNT.fullmatch(text.strip()) for text in texts if not is_missing(text)}
-    if len({match and (match["before"], match["after"]) for match in found.values()}) != 1:
+    matches = {text: _AMOUNT.fullmatch(text.strip()) for text in texts if not is_missing(text)}
+    if len({match and (match["before"], match["after"]) for match in matches.values()}) != 1:
         return None
     for respell in (str, with_point):
-        sizes = {text: parse(respell(m["size"])) if m else None for text, m in found.items()}
+        sizes = {text: parse(respell(m["size"])) if m else None for text, m in matches.items()}
         if None not in sizes.values():
             return sizes
     return None

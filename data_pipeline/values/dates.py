@@ -19,7 +19,9 @@ _FORMATS = {
     "md": ("%m-%d", "%m/%d", "%d/%m"),
     "m": ("%m", "%-m", "%B"),
 }
-FORMS = tuple(dict.fromkeys(f"date:{each}" for all_ in _FORMATS.values() for each in all_))
+FORMS = tuple(
+    dict.fromkeys(f"date:{pattern}" for patterns in _FORMATS.values() for pattern in patterns)
+)
 
 _MONTHS = """january february march april may june july august september october november
     december""".split()  # noqa: SIM905
@@ -57,7 +59,7 @@ _LOCK = threading.Lock()  # dateparser changes its settings while it works.
 def month_names(language: str) -> frozenset[str]:
     """Returns the English names of the months and those of `language`, short ones included."""
     module = "dateparser.data.date_translation_data.{}".format
-    locales = (importlib.import_module(module(each)).info for each in ("en", language))
+    locales = (importlib.import_module(module(code)).info for code in ("en", language))
     return frozenset(name.lower() for names in locales for m in _MONTHS for name in names[m])
 
 
@@ -66,8 +68,12 @@ def orders(text: str) -> tuple[str, ...]:
     if not (date := _YEAR_LAST.match(text)):
         return ()
     first, second = int(date[1]), int(date[3])
-    found = ["MDY"] * (first <= 12 and first != second) + ["DMY"] * (second <= 12)
-    return tuple(found[::-1] if date[2] == "." else found)
+    possible = []
+    if first <= 12 and first != second:
+        possible.append("MDY")
+    if second <= 12:
+        possible.append("DMY")
+    return tuple(reversed(possible) if date[2] == "." else possible)
 
 
 def forms(text: str, language: str, order: str, first_year: int) -> dict[str, str]:
@@ -108,15 +114,18 @@ def _forms(text: str, language: str, order: str, first_year: int) -> dict[str, s
     possible = orders(text) or ("YMD" if text[:4].isdigit() else "MDY",)
     with _LOCK:
         parser = _parser(language, order if order in possible else possible[0])
-        found = parser.get_date_data(text.replace(".m.", "m"))
-    date = found.date_obj
+        result = parser.get_date_data(text.replace(".m.", "m"))
+    date = result.date_obj
     if not date or (date.year != _BASE.year) != ("y" in parts):
         return {}
-    if date.year < 1000 or (found.period in ("day", "time")) != ("d" in parts):
+    if date.year < 1000 or (result.period in ("day", "time")) != ("d" in parts):
         return {}
     # Not every platform knows `%-m`, and `%B` would follow the locale.
-    own = {"%-m": str(date.month), "%B": _MONTHS[date.month - 1].title()}
-    return {f"date:{each}": own.get(each) or date.strftime(each) for each in _FORMATS[parts]}
+    portable = {"%-m": str(date.month), "%B": _MONTHS[date.month - 1].title()}
+    return {
+        f"date:{pattern}": portable.get(pattern) or date.strftime(pattern)
+        for pattern in _FORMATS[parts]
+    }
 
 
 def _parts(text: str, language: str) -> str:
@@ -137,7 +146,9 @@ def _parts(text: str, language: str) -> str:
         return "M" if word in month_names(language) else "" if word in _LINKING_WORDS else "?"
 
     shape = "".join(map(letter, words))
-    return "".join(part for part in "ymd" if part.upper() in shape) * bool(_NAMED.fullmatch(shape))
+    if not _NAMED.fullmatch(shape):
+        return ""
+    return "".join(part for part in "ymd" if part.upper() in shape)
 
 
 @functools.cache

@@ -61,7 +61,7 @@ def kinds_of_nouns(queries: Sequence[PrologQuery]) -> dict[str, str]:
             named = {entity.kind for _, other, entity in query.constants if other == variable}
             for noun in nouns:
                 seen[noun] |= named | kinds.intersection(nouns)
-    learned = {noun: min(found) for noun, found in seen.items() if len(found) == 1}
+    learned = {noun: min(options) for noun, options in seen.items() if len(options) == 1}
     return learned | {kind: kind for kind in kinds}
 
 

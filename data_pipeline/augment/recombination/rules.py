@@ -62,8 +62,8 @@ def expand(rule: Rule, fillers: Fillers, rng: random.Random) -> tuple[list[str],
 def abstract_entities(rule: Rule, markers: Collection[str]) -> tuple[Rule, dict[Gap, Rule]]:
     """Returns the rule with slots for the entities that its words say, and what each one held."""
     entities, types = _entities(rule)
-    found = {token: rule.find(leaf.phrase) for token, leaf in entities.items()}
-    spans = {token: span for token, span in found.items() if span}
+    places = {token: rule.find(leaf.phrase) for token, leaf in entities.items()}
+    spans = {token: span for token, span in places.items() if span}
     claims = collections.Counter(itertools.chain.from_iterable(spans.values()))
     words, slots, held = list(rule.words), {}, {}
     for token, span in sorted(spans.items(), key=lambda pair: -pair[1].start):

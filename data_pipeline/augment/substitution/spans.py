@@ -35,10 +35,10 @@ def find_span(words: Tags, part: Sequence[str], meaning: Sequence[str]) -> range
     """
     inside = collections.Counter(part)
     outside = collections.Counter(meaning) - inside
-    own = [position for position, label in enumerate(words) if label and not outside[label]]
-    if not own:
+    certain = [position for position, label in enumerate(words) if label and not outside[label]]
+    if not certain:
         return None
-    start, stop = own[0], own[-1] + 1
+    start, stop = certain[0], certain[-1] + 1
 
     # A symbol that also occurs elsewhere has several words, and the nearest are the part's.
     def takes(position: int, edge: int) -> bool:
@@ -92,8 +92,8 @@ def _guess(sentences: list[set[str]], symbols: list[tuple[str, ...]]) -> list[di
     strong = {both: phi for both in together if (phi := correlation(*both)) >= MIN_CORRELATION}
     guesses = []
     for pair in pairs:
-        found = sorted((strong[both], both) for both in itertools.product(*pair) if both in strong)
-        guesses.append(dict(both for _, both in found))  # A word's strongest label comes last.
+        ranked = sorted((strong[both], both) for both in itertools.product(*pair) if both in strong)
+        guesses.append(dict(both for _, both in ranked))  # A word's strongest label comes last.
     explained = collections.Counter(word for guess in guesses for word in guess)
     telling = {word for word in explained if explained[word] >= MIN_EXPLAINED * uses[word]}
     return [{word: guess[word] for word in guess if word in telling} for guess in guesses]

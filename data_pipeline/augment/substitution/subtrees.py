@@ -45,7 +45,8 @@ def subtrees(root: Tree) -> Iterator[Subtree]:
             leaves = tuple(tree.leaves(child))
             stop = start + len(leaves)
             around = [] if node.commutative else heads
-            slot = (*outer * _is_list(node), *around[:position], _HOLE, *around[position + 1 :])
+            inherited = outer if _is_list(node) else ()
+            slot = (*inherited, *around[:position], _HOLE, *around[position + 1 :])
             if isinstance(child, Node):
                 nodes.append((child, start, slot))
             is_term = child.role is Role.ENTITY if isinstance(child, Leaf) else not _is_list(child)

@@ -54,8 +54,10 @@ class Solver:
             case Connective(operator, goals):
                 if operator == AND:
                     return self._conjunction(list(goals), bindings)
-                found = [solution for part in goals for solution in self.solve(part, bindings)]
-                return [bindings] * (not found) if operator == NOT else found
+                solutions = [solution for part in goals for solution in self.solve(part, bindings)]
+                if operator == NOT:
+                    return [] if solutions else [bindings]
+                return solutions
             case Total(subject, measure, total, inner):
                 things = values(subject, self.solve(inner, bindings))
                 amounts = (self._amounts(measure, thing) if measure else [1] for thing in things)
@@ -92,14 +94,16 @@ class Solver:
             scores = self._scores(goal, solutions)
             best = goal.best(scores.values()) if scores else None
             winners = {thing for thing, score in scores.items() if score == best}
-            self._winners[goal] = [each for each in solutions if each[goal.subject] in winners]
+            self._winners[goal] = [
+                solution for solution in solutions if solution[goal.subject] in winners
+            ]
         return self._winners[goal]
 
     def _scores(self, goal: Superlative, solutions: list[Bindings]) -> dict[Term, float]:
         things = values(goal.subject, solutions)
         if isinstance(goal.by, str):
             amounts = {thing: self._amounts(goal.by, thing) for thing in things}
-            return {thing: goal.best(found) for thing, found in amounts.items() if found}
+            return {thing: goal.best(sizes) for thing, sizes in amounts.items() if sizes}
         groups = collections.defaultdict(list)
         for solution in solutions:
             groups[solution[goal.subject]].append(solution)
@@ -109,8 +113,8 @@ class Solver:
         if isinstance(thing, float):
             return [thing]
         amount = Variable("Amount")
-        found = values(amount, self.solve(Call(measure, (thing, amount)), {}))
-        return [value for value in found if isinstance(value, float)]
+        amounts = values(amount, self.solve(Call(measure, (thing, amount)), {}))
+        return [value for value in amounts if isinstance(value, float)]
 
     def _matches(self, pairs: Sequence[tuple[Term, Term]], bindings: Bindings) -> list[Bindings]:
         self._spend(len(pairs) * (1 + len(bindings)))  # Counting the copies bounds memory too.

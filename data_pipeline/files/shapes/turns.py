@@ -84,13 +84,13 @@ def _turn(chat: Sequence[Message], span: range, *, is_first: bool) -> Turn:
     omissions = [_UNWEIGHTED_CALL] * unweighted
     if isinstance(first, str):
         return Turn(span, utterance, first, omissions + [_FOLLOW_UP] * len(later))
-    made = list(first)
+    kept_calls = list(first)
     for call in later:
-        if _stands_alone(utterance, [call]) and call not in made:
-            made.append(call)
+        if _stands_alone(utterance, [call]) and call not in kept_calls:
+            kept_calls.append(call)
         else:
             omissions.append(_FOLLOW_UP)
-    return Turn(span, utterance, calls.as_meaning(made), omissions)
+    return Turn(span, utterance, calls.as_meaning(kept_calls), omissions)
 
 
 def _actions(messages: Sequence[Message]) -> tuple[AssistantTurn, list[ToolCall], int]:

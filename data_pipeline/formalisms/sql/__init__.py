@@ -22,6 +22,7 @@ from data_pipeline.formalisms.literals import STRING, quote, unquote
 from data_pipeline.formalisms.sql import clauses
 from data_pipeline.formalisms.sql.keywords import KEYWORDS, RESERVED_WORDS, join_words, split_word
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree, leaves, map_leaves, normal_form
+from data_pipeline.sampling import evenly_spaced
 
 _ESCAPED_STRING = r"""'(?:[^'\\]|''|\\.)*'|"(?:[^"\\]|""|\\.)*\""""
 _TRIPLE_QUOTED = "'''.*?'''|" + '""".*?"""'
@@ -103,17 +104,17 @@ class Sql(Formalism):
             word.lower() for word in KEYWORDS if counts[word.lower()] > counts[word]
         )
         style = spacing.learn(distinct, pattern, RESERVED_WORDS)
-        found: list[Leaf] = []
-        for meaning in distinct[:: len(distinct) // _SAMPLE_SIZE + 1]:
+        sampled: list[Leaf] = []
+        for meaning in evenly_spaced(distinct, _SAMPLE_SIZE):
             with contextlib.suppress(MeaningError):
-                found += leaves(self.parse(meaning))
-        syntax = (leaf.token for leaf in found if leaf.role is Role.SYNTAX)
-        marks = [leaf.token[0] for leaf in found if leaf.implies and _is_string(leaf.token)]
+                sampled += leaves(self.parse(meaning))
+        syntax = (leaf.token for leaf in sampled if leaf.role is Role.SYNTAX)
+        marks = [leaf.token[0] for leaf in sampled if leaf.implies and _is_string(leaf.token)]
         return dataclasses.replace(
             self,
             style=style,
             lower_case=" ".join(lower_case),
-            columns=_usual(leaf.token for leaf in found if leaf.role is Role.SYMBOL),
+            columns=_usual(leaf.token for leaf in sampled if leaf.role is Role.SYMBOL),
             words=_usual(word for word in syntax if re.fullmatch(r"\w+|[<>!=]+", word)),
             quote_mark=max("'\"", key=marks.count),
             semicolon=2 * counts[";"] > len(distinct),
@@ -138,7 +139,7 @@ class Sql(Formalism):
         if self.semicolon is None or not isinstance(tree, Node):
             return tree
         parts = [part for part in tree.children if part not in (Leaf(";"), Node(()))]
-        return Node((*parts, *[Leaf(";")] * self.semicolon))
+        return Node((*parts, Leaf(";")) if self.semicolon else tuple(parts))
 
     def normal_form(self, tree: Tree) -> str:
         """Also ignores the case of names, the sort of quotes, and words that may be left out."""
@@ -216,8 +217,8 @@ def _is_renamed(leaf: Leaf) -> bool:
 
 def _pattern_parts(text: str) -> tuple[str, str, str]:
     """Cuts the wildcards off both ends of a LIKE pattern."""
-    before = "%" * text.startswith("%")
-    after = "%" * text.removeprefix(before).endswith("%")
+    before = "%" if text.startswith("%") else ""
+    after = "%" if text.removeprefix(before).endswith("%") else ""
     return before, text.removeprefix(before).removesuffix(after), after
 
 

@@ -52,7 +52,7 @@ class Calls(Structured):
     @classmethod
     def suits(cls, meanings: Sequence[str]) -> bool:
         """Prolog and FunQL parse too, but their arguments are atoms and other terms."""
-        codes = [re.sub(_STRING, lambda string: 2 * string[0][0], each) for each in meanings]
+        codes = [re.sub(_STRING, lambda string: 2 * string[0][0], meaning) for meaning in meanings]
         calls = terms = 0
         for code in codes:
             if _PYTHON.search(code):
@@ -120,9 +120,9 @@ class Calls(Structured):
 def _separators(tokens: Sequence[str]) -> list[str]:
     if tokens[:1] == ["["]:
         return ["["]
-    found, depth = [], 0
+    separators, depth = [], 0
     for token, after in itertools.pairwise(tokens):
         depth += (token == "(") - (token == ")")
         if token == ")" and not depth:
-            found.append(after if after in (";", ",") else "")
-    return found
+            separators.append(after if after in (";", ",") else "")
+    return separators

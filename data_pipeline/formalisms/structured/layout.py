@@ -42,7 +42,9 @@ class Layout:
             if inner in ([], {}):
                 arguments.append((own_role, _EMPTY[LIST if inner == [] else OBJECT]))
                 continue
-            is_spread = isinstance(inner, list) and (inner[1:] or self._is_list(label, own_role))
+            is_spread = isinstance(inner, list) and (
+                len(inner) > 1 or self._is_list(label, own_role)
+            )
             items = inner if isinstance(inner, list) and is_spread else [inner]
             arguments += [(own_role, self.frame(item, own_key, own_role)) for item in items]
         return Frame(label, tuple(arguments))
@@ -66,7 +68,7 @@ class Layout:
             full = [filler for filler in group if filler not in _EMPTY.values()]
             items = [self.data(filler, path[-1]) for filler in full or group[:1]]
             is_list = full and self._is_list(frame.label, role) and items[0] not in _NULLS
-            entries.append((path, items if is_list or items[1:] else items[0]))
+            entries.append((path, items if is_list or len(items) > 1 else items[0]))
         for path, empty, before in shape.fixed:
             if not any(starts(other, path) for other, _ in entries):
                 ends = [
@@ -143,9 +145,11 @@ class Layout:
 
 def _role(path: KeyPath, wrapper: KeyPath) -> str:
     is_inside = starts(path, wrapper) and path != wrapper
-    keys = (key.replace("~", "~0").replace("/", "~1") for key in path[is_inside * len(wrapper) :])
+    relative = path[len(wrapper) :] if is_inside else path
+    keys = (key.replace("~", "~0").replace("/", "~1") for key in relative)
     # A bare ~ keeps a blank key from being taken for `WORDS`, or for no role.
-    return "/" * (not is_inside) + "/".join(key if key.strip() else f"~{key}" for key in keys)
+    role = "/".join(key if key.strip() else f"~{key}" for key in keys)
+    return role if is_inside else f"/{role}"
 
 
 def _path(role: str, wrapper: KeyPath) -> KeyPath:

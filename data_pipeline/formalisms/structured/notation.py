@@ -20,6 +20,7 @@ from data_pipeline.formalisms.spacing import mostly
 from data_pipeline.formalisms.structured.layout import LIST, Layout
 from data_pipeline.formalisms.structured.syntax import CLOSERS, Data, DataReader, Invocation, spell
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree
+from data_pipeline.sampling import evenly_spaced
 
 NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,200})(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?")
 _MARKS = frozenset("()[]{},;:=")
@@ -70,13 +71,13 @@ class Structured(Framed):
 
     def write(self, tokens: Sequence[str]) -> str:
         places = itertools.starmap(_place, itertools.pairwise(tokens))
-        gaps = [" " * (not place or place in self.spaced) for place in places]
+        gaps = [" " if not place or place in self.spaced else "" for place in places]
         return "".join(token + gap for token, gap in zip(tokens, [*gaps, ""], strict=False))
 
     def fit(self, meanings: Sequence[str]) -> Self:
         meanings = list(dict.fromkeys(meanings))
         spaces = collections.defaultdict(list)
-        for meaning in meanings[:: len(meanings) // 1000 + 1]:
+        for meaning in evenly_spaced(meanings, 1000):
             for left, right in itertools.pairwise(self.token.finditer(meaning)):
                 gap = meaning[left.end() : right.start()]
                 # A meaning that was indented over several lines is printed on one.
@@ -91,7 +92,7 @@ class Structured(Framed):
                 token.isascii() for token, text in self.strings(meanings) if not text.isascii()
             ),
             wrapped=mostly(
-                isinstance(d, list) for d in data if not isinstance(d, list) or not d[1:]
+                isinstance(d, list) for d in data if not isinstance(d, list) or len(d) < 2
             ),
             lists=self.layout.learn_lists(data),
         )

@@ -83,7 +83,7 @@ def learn(meanings: Iterable[Data]) -> dict[str, Shape]:
 
 def _shape(objects: Sequence[Object], *, is_root: bool, is_item: bool) -> Shape:
     flat = [dict(_flattened(members)) for members in objects]
-    counts = collections.Counter(path for each in flat for path in each)
+    counts = collections.Counter(path for fields in flat for path in fields)
     common = [path for path, count in counts.items() if count >= 0.9 * len(flat)]
     ranks = {}
     for path in common:
@@ -121,7 +121,7 @@ def _explained(labels: Sequence[str], paths: Sequence[Collection[KeyPath]]) -> f
     def variance(groups: Sequence[str]) -> float:
         sizes = collections.Counter(groups)
         counts = collections.Counter(
-            (group, path) for group, each in zip(groups, paths, strict=True) for path in each
+            (group, path) for group, keys in zip(groups, paths, strict=True) for path in keys
         )
         squares = sum(count * (1 - count / sizes[group]) for (group, _), count in counts.items())
         return squares / (len(groups) - len(sizes))
@@ -140,27 +140,27 @@ def _wrapper(
     depth = len(head)
     beside = {path[:depth] for path in paths if starts(path, head[:-1])}
     varying = [path for path in paths if path not in common]
-    found = [
+    wrappers = [
         place
         for place in beside
         if all(starts(path, place) for path in varying)
         and 2 * sum(isinstance(at(members, place), dict) for members in objects)
         > sum(at(members, place) is not None for members in objects)
     ]
-    return found[0] if len(found) == 1 else ()
+    return wrappers[0] if len(wrappers) == 1 else ()
 
 
 def _fixed(
     shape: Shape, objects: Sequence[Object], flat: Sequence[Mapping[KeyPath, Data]]
 ) -> Iterator[tuple[KeyPath, str, tuple[KeyPath, ...]]]:
-    empties = {path: "[]" for each in flat for path, data in each.items() if data == []}
+    empties = {path: "[]" for fields in flat for path, data in fields.items() if data == []}
     empties = {path: text for path, text in empties.items() if shape.place(path) == path}
     for path, empty in (empties | {shape.wrapper: "{}", shape.head: ""}).items():
-        if path == shape.head or (path and all(at(each, path) is not None for each in objects)):
+        if path == shape.head or (path and all(at(fields, path) is not None for fields in objects)):
             votes: collections.Counter[KeyPath] = collections.Counter()
-            for each in flat:
-                places = list(dict.fromkeys(map(shape.place, each)))
-                own = places.index(path) if path in places else len(places)
-                votes.update(places[:own])
-                votes.subtract(places[own:])
+            for fields in flat:
+                places = list(dict.fromkeys(map(shape.place, fields)))
+                position = places.index(path) if path in places else len(places)
+                votes.update(places[:position])
+                votes.subtract(places[position:])
             yield path, empty, tuple(+votes)

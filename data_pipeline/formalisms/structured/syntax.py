@@ -43,7 +43,7 @@ class DataReader:
             while self._next:
                 self._at += self._next in (";", ",")
                 calls.append(self._call())
-            return calls if calls[1:] else calls[0]
+            return calls if len(calls) > 1 else calls[0]
         if self._next not in ("[", "{"):
             raise self._expected("'{' or '['")
         data: Data = [self._call() for _ in self._items("[")] if self._has_calls else self._data()
@@ -115,8 +115,8 @@ class DataReader:
         self._at += 1
 
     def _expected(self, what: str) -> MeaningError:
-        found = self._next[:40] or "the end"
-        return MeaningError(f"expected {what} at token {self._at + 1}, found {found}")
+        rest = self._next[:40] or "the end"
+        return MeaningError(f"expected {what} at token {self._at + 1}, found {rest}")
 
 
 def spell(data: Data, encode: Callable[[Value], str]) -> list[str]:

@@ -25,6 +25,7 @@ from data_pipeline.formalisms.sql.compact import shorthand, syntax
 from data_pipeline.formalisms.sql.compact.expansion import expand
 from data_pipeline.formalisms.sql.compact.joins import Join, JoinGraph
 from data_pipeline.formalisms.sql.compact.shortening import shorten
+from data_pipeline.sampling import evenly_spaced
 
 VERBATIM = "<verbatim>"
 _SAMPLE_SIZE = 100
@@ -63,7 +64,7 @@ def learn_compact(meanings: Sequence[Sequence[str]], formalism: Formalism) -> Co
         return Codec()
     distinct = sorted(set(map(tuple, meanings)))
     codec = CompactSql.of(distinct)
-    sample = distinct[:: len(distinct) // _SAMPLE_SIZE + 1]
+    sample = evenly_spaced(distinct, _SAMPLE_SIZE)
     if 2 * sum(len(codec.encode(tokens)) < len(tokens) for tokens in sample) <= len(sample):
         return Codec()
     compact = list(map(codec.encode, meanings))
