@@ -16,7 +16,7 @@ RESERVED = 3
 
 @dataclasses.dataclass(frozen=True)
 class Vocabulary:
-    """Numbers its entries from `RESERVED` up. An example's `own` entries come after them."""
+    """Numbers its entries from `RESERVED` up. An example's `extra` entries come after them."""
 
     entries: tuple[str, ...]
 

@@ -141,8 +141,8 @@ class SpanFinder:
 
     @classmethod
     def from_json(cls, openings: Sequence[list] = (), carriers: Sequence[str] = ()) -> Self:
-        found = tuple(Opening(RuleUse(*use), *rest) for use, *rest in openings)
-        return cls(found, frozenset(carriers))
+        restored = tuple(Opening(RuleUse(*use), *rest) for use, *rest in openings)
+        return cls(restored, frozenset(carriers))
 
 
 class _Said(NamedTuple):

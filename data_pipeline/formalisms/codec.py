@@ -1,8 +1,8 @@
 """What stands between a formalism's tokens and those that the parser writes."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar
 
 
 @dataclasses.dataclass(frozen=True)
@@ -21,11 +21,6 @@ class Codec:
 
     def to_json(self) -> dict[str, Any]:
         return {"name": self.name, **dataclasses.asdict(self)}
-
-    @classmethod
-    def from_fields(cls, fields: Mapping[str, Any]) -> Self:
-        """Builds the codec from its dataclass fields, as JSON holds them."""
-        return cls(**fields)
 
 
 @dataclasses.dataclass(frozen=True)

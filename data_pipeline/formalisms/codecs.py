@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from data_pipeline import DataSettings
+from data_pipeline import DataSettings, saving
 from data_pipeline.formalisms.codec import Chain, Codec, chain
 from data_pipeline.formalisms.de_bruijn import DeBruijn, learn_de_bruijn
 from data_pipeline.formalisms.formalism import Formalism
@@ -32,5 +32,4 @@ def from_json(fields: Mapping[str, Any]) -> Codec:
     """Undoes `Codec.to_json`."""
     if fields["name"] == Chain.name:
         return Chain(tuple(map(from_json, fields["codecs"])))
-    rest = dict(fields)
-    return _CODECS[rest.pop("name")].from_fields(rest)
+    return saving.from_json(fields, _CODECS[fields["name"]])

@@ -4,8 +4,8 @@ import contextlib
 import dataclasses
 import functools
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Sequence
+from typing import ClassVar
 
 from data_pipeline import MeaningError
 from data_pipeline.formalisms import Formalism, tree
@@ -65,10 +65,6 @@ class DeBruijn(Codec):
             else:
                 decoded.append(token[1:] if _RESERVED.fullmatch(token) else token)
         return decoded
-
-    @classmethod
-    def from_fields(cls, fields: Mapping[str, Any]) -> Self:
-        return cls(tuple(fields["variables"]))
 
 
 def learn_de_bruijn(meanings: Sequence[Sequence[str]], formalism: Formalism) -> Codec:

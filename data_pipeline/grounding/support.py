@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Self
 
+from data_pipeline import saving
 from data_pipeline.entities import phrases
 from data_pipeline.grounding.matching import Matching, longest
 from data_pipeline.values import Reader
@@ -66,13 +67,11 @@ class Support:
         ]
 
     def to_json(self) -> dict[str, Any]:
-        habits = {"idle": sorted(self.idle), "unspoken": sorted(self.unspoken)}
-        return {"reader": dataclasses.asdict(self.reader), **habits}
+        return saving.to_json(self)
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
-        habits = frozenset(saved["idle"]), frozenset(saved["unspoken"])
-        return cls(Reader(**saved["reader"]), *habits)
+        return saving.from_json(saved, cls)
 
 
 def _habits(seen: Sequence[tuple[str, bool]]) -> frozenset[str]:

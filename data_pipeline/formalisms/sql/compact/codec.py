@@ -15,15 +15,15 @@ import dataclasses
 import functools
 import logging
 import statistics
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Iterable, Sequence
+from typing import ClassVar, Self
 
 from data_pipeline.formalisms.codec import Codec
 from data_pipeline.formalisms.formalism import Formalism
 from data_pipeline.formalisms.sql import Sql
 from data_pipeline.formalisms.sql.compact import shorthand, syntax
 from data_pipeline.formalisms.sql.compact.expansion import expand
-from data_pipeline.formalisms.sql.compact.joins import Join, JoinGraph
+from data_pipeline.formalisms.sql.compact.joins import JoinGraph
 from data_pipeline.formalisms.sql.compact.shortening import shorten
 from data_pipeline.sampling import evenly_spaced
 
@@ -51,11 +51,6 @@ class CompactSql(Codec):
         if VERBATIM in tokens:
             return [token for token in tokens if token != VERBATIM]
         return syntax.write(expand(shorthand.read(tokens), self.graph))
-
-    @classmethod
-    def from_fields(cls, fields: Mapping[str, Any]) -> Self:
-        steps = tuple((Join(*step), count) for step, count in fields["graph"]["steps"])
-        return cls(JoinGraph(steps, tuple(map(tuple, fields["graph"]["columns"]))))
 
 
 def learn_compact(meanings: Sequence[Sequence[str]], formalism: Formalism) -> Codec:
