@@ -62,7 +62,8 @@ class Finder:
         """
         sources: dict[tuple[Extent, Constant], list[str]] = collections.defaultdict(list)
         words, read = Words(words), set()
-        marked = markers.typed_positions(words, self.prefixes.values())
+        prefixes = self.prefixes.values()
+        marked = {i for i, marker in markers.positions(words).items() if marker.prefix in prefixes}
 
         def is_clear(span: Extent) -> bool:
             return marked.isdisjoint(range(*span))

@@ -67,8 +67,7 @@ def learn_linker(
     _add(lexicon, "training", ((phrases.phrase_key(e.phrase), c) for c, e in known.items()))
     listed = resolve(entries, list(known.values()), formalism)
     _add(lexicon, "entry", ((phrases.phrase_key(phrase), c) for phrase, c in listed))
-    vocabulary = {word.lower() for words, tree in pairs for word in (*words, *tokens(tree))}
-    taken = {marker.prefix for marker in map(Marker.parse, vocabulary) if marker} - existing
+    taken = _taken_prefixes(pairs) - existing
     prefixes = {kind: _prefix(kind, taken) for kind, _ in known}
     uses = choose_rules(golds, formalism, familiar, reader)
     finder = Finder(formalism, prefixes, lexicon, uses, familiar, reader, long_names=False)
@@ -187,8 +186,19 @@ def _add(
             lexicon.setdefault(key, []).append(Sense(*constant, source))
 
 
+def _taken_prefixes(pairs: Sequence[tuple[Sequence[str], Tree]]) -> set[str]:
+    """Returns the prefixes with which a training word, token or name would pass for a marker."""
+    lookalikes = set()
+    for words, tree in pairs:
+        lowered = [word.lower() for word in words]
+        lookalikes |= {lowered[position] for position in markers.positions(lowered)}
+        lookalikes |= {token.lower() for token in tokens(tree)}
+        lookalikes |= {leaf.phrase for leaf in entities(tree)}
+    return {marker.prefix for marker in map(Marker.parse, lookalikes) if marker}
+
+
 def _prefix(kind: str, taken: Collection[str]) -> str:
-    """Returns the kind as a word that, with a number after it, is no training word or token."""
+    """Returns the kind as a prefix for markers, which is not taken and ends in no digit."""
     prefix = re.sub(r"\W+", "_", kind.lower()).strip("_") or "entity"
     while prefix[-1].isdigit() or prefix in taken:
         prefix += "_"

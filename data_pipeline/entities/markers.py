@@ -59,19 +59,19 @@ def has_prefix(word: str, prefixes: Container[str]) -> bool:
     return marker is not None and marker.prefix in prefixes
 
 
-def typed_positions(words: Sequence[str], prefixes: Container[str]) -> set[int]:
-    """Returns the positions of the markers that an utterance came with.
+def positions(words: Sequence[str]) -> dict[int, Marker]:
+    """Returns, by position, the words of an utterance that are markers if their prefix is in use.
 
     A high number is a marker only if the one before it is there too, so room101 is a name.
 
-    >>> sorted(typed_positions(["room9", "room10", "room101"], {"room"}))
+    >>> list(positions(["room9", "room10", "room101"]))
     [0, 1]
     """
-    markers = {i: Marker.of(word) for i, word in enumerate(words) if has_prefix(word, prefixes)}
+    spelled = {position: m for position, word in enumerate(words) if (m := Marker.parse(word))}
     return {
-        position
-        for position, (prefix, number) in markers.items()
-        if number < _FEW or Marker(prefix, number - 1) in markers.values()
+        position: marker
+        for position, marker in spelled.items()
+        if marker.number < _FEW or Marker(marker.prefix, marker.number - 1) in spelled.values()
     }
 
 

@@ -14,7 +14,7 @@ from jaxtyping import Array, PyTree
 from data_pipeline.batches import END, Arrays, Instance, Preprocessor
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.entities import MAX_WORDS
-from data_pipeline.entities.markers import Marker
+from data_pipeline.entities.markers import Marker, positions
 from data_pipeline.formalisms import Codec, Formalism, Role, codecs, detection, graphs, tree
 from data_pipeline.settings import AUTO
 from semtag_jax.config import DecodeSettings, Settings
@@ -206,7 +206,10 @@ class AttachFamily(Family):
     def _input(self, words: Sequence[str]) -> Arrays:
         """All the markers of a kind read alike, so that a question may have more than any pair."""
         marker, rare = self.structure.formalism.marker, self.structure.rare
-        read = (Marker(Marker.of(w).prefix, 0).word if marker(w) else w for w in words)
+        firsts = {
+            i: Marker(m.prefix, 0).word for i, m in positions(words).items() if marker(m.word)
+        }
+        read = (firsts.get(position, word) for position, word in enumerate(words))
         ids = self.vocabularies.words.encode("" if word in rare else word for word in read)
         return {"words": np.concatenate([[END], ids], dtype=np.int32)}
 

@@ -60,3 +60,9 @@ def test_the_eleventh_entity_of_a_kind_is_a_marker_like_the_first():
 
 def test_a_linker_makes_no_marker_that_a_training_name_could_be_taken_for():
     assert city_linker(["oslo", "lima", "city17"]).prefixes == {"city": "city_"}
+
+
+def test_a_code_in_a_question_neither_takes_a_prefix_nor_passes_for_a_marker():
+    pairs = [(["fare", "city57", "to", c], Terms().parse(f"to(cityid({c}))")) for c in ("ys", "ur")]
+    assert learn_linker(pairs, Terms()).prefixes == {"city": "city"}
+    assert list(markers.positions(["city57", "to", "city0"])) == [2]
