@@ -11,8 +11,9 @@ from data_pipeline.augment.geca import geca
 from data_pipeline.augment.substitution import substitute
 from data_pipeline.augment.swapping import swap
 from data_pipeline.batches import Instance, Preprocessor
+from data_pipeline.batches.encoding import SEPARATOR
 from data_pipeline.entities import MAX_WORDS
-from data_pipeline.files import Example
+from data_pipeline.example import Example
 from data_pipeline.formalisms import Codec
 
 logger = logging.getLogger(__name__)
@@ -61,7 +62,7 @@ def recombined_epochs(
 
 def separators(settings: AugmentSettings) -> list[Instance]:
     """Returns an instance of what augmentation adds to the vocabularies, if anything."""
-    separator = (recombination.SEPARATOR,)
+    separator = (SEPARATOR,)
     return [Instance(separator, separator)] if "concat" in settings.recombination else []
 
 

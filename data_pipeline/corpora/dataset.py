@@ -17,7 +17,7 @@ from data_pipeline.corpora.audit import audit
 from data_pipeline.corpora.corpus import Contents, Corpus, Pinned
 from data_pipeline.corpora.splits import hold_out_fold, hold_out_longest
 from data_pipeline.entities import Preprocessed, Raw, markers
-from data_pipeline.files import Example, Splits
+from data_pipeline.example import Example, Splits
 from data_pipeline.formalisms import Formalism
 
 _PAIRS_FOR_LINKING = 20_000
@@ -126,9 +126,9 @@ class Dataset:
         if preprocessor.utterances.linker or not wanted:
             return preprocessor
         logger.info("Learning to link the names in raw questions, for `predict`")
-        own = corpora.find(settings.corpus).linker
+        make_linker = corpora.find(settings.corpus).linker
         try:
-            linker = own() if own else self._linker(databases.entries(settings))
+            linker = make_linker() if make_linker else self._linker(databases.entries(settings))
         except InputError as error:
             logger.warning("This run will not recognise names in raw questions: %s", error)
             return preprocessor
@@ -150,21 +150,21 @@ class Dataset:
     def _linker(
         self, entries: Sequence[entities.Entry], kinds: Collection[str] | None = None
     ) -> entities.Linker:
-        train, formalism = _telling(self.splits["train"], self.formalism), self.formalism
+        train, formalism = _sample_for_linking(self.splits["train"], self.formalism), self.formalism
         if any(example.entities for example in train):
             return entities.learn_marker_linker(train, formalism, entries)
         meanings = (formalism.canonical(formalism.parse(pair.meaning)) for pair in train)
-        words = (entities.Words(text.tokenize(pair.utterance), pair.utterance) for pair in train)
+        words = (text.Words.of(pair.utterance) for pair in train)
         pairs = list(zip(words, meanings, strict=True))
-        # A shipped corpus has closed sets of names, and its published scores are without spans.
-        spans = not self.settings.corpus
-        return entities.learn_linker(pairs, formalism, entries, kinds=kinds, spans=spans)
+        return entities.learn_linker(
+            pairs, formalism, entries, kinds=kinds, spans=self.settings.link_spans
+        )
 
 
 Loader = Callable[[DataSettings], Dataset]
 
 
-def _telling(train: Sequence[Example], formalism: Formalism) -> Sequence[Example]:
+def _sample_for_linking(train: Sequence[Example], formalism: Formalism) -> Sequence[Example]:
     """Returns a sample of many pairs, with the first few that have each word and each token."""
     if (stride := len(train) // _PAIRS_FOR_LINKING + 1) == 1:
         return train
@@ -175,7 +175,7 @@ def _telling(train: Sequence[Example], formalism: Formalism) -> Sequence[Example
         if rare or row % stride == 0:
             kept.append(pair)
             counts.update(rare)
-            common.update(each for each in rare if counts[each] >= _ENOUGH_SIGHTINGS)
+            common.update(item for item in rare if counts[item] >= _ENOUGH_SIGHTINGS)
     return kept
 
 

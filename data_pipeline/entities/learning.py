@@ -6,19 +6,20 @@ import random
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from data_pipeline import phrases, text
-from data_pipeline.entities import aliases, lattice, markers, rules, scoring
+from data_pipeline import text
+from data_pipeline.entities import aliases, lattice, markers, phrases, rules, scoring
 from data_pipeline.entities.entries import resolve
 from data_pipeline.entities.finder import Finder, Sense
 from data_pipeline.entities.lattice import Constant
 from data_pipeline.entities.lexicon import Entry
 from data_pipeline.entities.linker import Linker
+from data_pipeline.entities.markers import Marker
 from data_pipeline.entities.pointing import SpanFinder
 from data_pipeline.entities.rule_choice import choose_rules
 from data_pipeline.formalisms import Formalism, Leaf, Tree
 from data_pipeline.formalisms.tree import entities, tokens
+from data_pipeline.text import Words
 from data_pipeline.values import Reader
-from data_pipeline.words import Words
 
 _Pair = tuple[Words, Mapping[Constant, Leaf]]
 
@@ -49,7 +50,7 @@ def learn_linker(
         spans: Whether any run of words may be a value, of a kind whose values are spoken.
     """
     names = ((" ".join(words), " ".join(e.token for e in entities(t))) for words, t in pairs)
-    existing = markers.series(markers.existing(names))
+    existing = markers.existing(names)
     reader = Reader.learn([(Words(words).text, " ".join(tokens(tree))) for words, tree in pairs])
     fixed = _fixed_literals(pairs, reader)
     golds = [(_words(w, spans), _gold(tree, existing, fixed, kinds)) for w, tree in pairs]
@@ -58,7 +59,7 @@ def learn_linker(
     word_counts = collections.Counter(
         key for words, _ in pairs for key in set(map(phrases.word_key, words))
     )
-    # To its own pair, what was seen once is as new as what a user will bring.
+    # A word or constant that only one pair has counts as unseen, as a user's new ones will be.
     familiar = frozenset(key for key, count in word_counts.items() if count > 1)
     unseen = {constant for constant, count in counts.items() if count == 1}
 
@@ -66,10 +67,10 @@ def learn_linker(
     _add(lexicon, "training", ((phrases.phrase_key(e.phrase), c) for c, e in known.items()))
     listed = resolve(entries, list(known.values()), formalism)
     _add(lexicon, "entry", ((phrases.phrase_key(phrase), c) for phrase, c in listed))
-    texts = {each.lower() for words, tree in pairs for each in (*words, *tokens(tree))} - existing
-    prefixes = {kind: _prefix(kind, texts) for kind, _ in known}
+    taken = _taken_prefixes(pairs) - existing
+    prefixes = {kind: _prefix(kind, taken) for kind, _ in known}
     uses = choose_rules(golds, formalism, familiar, reader)
-    finder = Finder(formalism, prefixes, lexicon, uses, familiar, reader=reader)
+    finder = Finder(formalism, prefixes, lexicon, uses, familiar, reader, long_names=False)
 
     remainders = [aliases.remainder(words, gold, finder.mentions(words)) for words, gold in golds]
     _add(lexicon, "alias", aliases.learn_aliases(remainders, familiar))
@@ -78,11 +79,13 @@ def learn_linker(
     if kinds is None:
         finder = _without(finder, _better_unlinked(finder, _sample(golds, _MOST_PAIRS_FOR_RATES)))
     finder = _pointing(finder, _sample(golds, _MOST_PAIRS_FOR_RATES)) if spans else finder
-    pupil = dataclasses.replace(
+    training_finder = dataclasses.replace(
         finder, pointer=finder.pointer.forgetting({*word_counts} - familiar)
     )
-    weights = scoring.fit(list(_lessons(pupil, _sample(golds, _MOST_PAIRS_FOR_WEIGHTS), unseen)))
-    finder = dataclasses.replace(finder, vocabulary=frozenset(word_counts), whole_names=True)
+    weights = scoring.fit(
+        list(_training_examples(training_finder, _sample(golds, _MOST_PAIRS_FOR_WEIGHTS), unseen))
+    )
+    finder = dataclasses.replace(finder, vocabulary=frozenset(word_counts), long_names=True)
     return Linker(finder, weights)
 
 
@@ -91,7 +94,7 @@ def _sample(pairs: Sequence[_Pair], most: int) -> Sequence[_Pair]:
 
 
 def _words(words: Sequence[str], spans: bool) -> Words:
-    """Where a span ends depends on what follows it, so that must be as in a question."""
+    """Drops final marks, as prediction does, since the next word is a feature of a span."""
     typed = Words(words)
     return Words(text.without_final_marks(list(words)), typed.text) if spans else typed
 
@@ -115,16 +118,16 @@ def _fixed_literals(pairs: Sequence[tuple[Sequence[str], Tree]], reader: Reader)
 def _is_said(phrase: str, words: Words, reader: Reader) -> bool:
     key = phrases.phrase_key(phrase)
     return bool(key and f" {key} " in f" {phrases.phrase_key(words.text)} ") or any(
-        match.value == phrase for match in rules.matches(words, (), reader=reader)
+        match.value == phrase for match in rules.matches(words, (), reader, long_names=False)
     )
 
 
 def _pointing(finder: Finder, pairs: Sequence[_Pair]) -> Finder:
-    """Opens kinds to any span. Their new names are then written as their spans are."""
+    """Adds a `SpanFinder`. A kind that takes spans writes new names in the same letter case."""
 
     def texts(words: Words, gold: Mapping[Constant, Leaf]) -> _Pair:
-        found = rules.matches(words, finder.vocabulary, reader=finder.reader)
-        read = {match.value for match in found if match.rule not in (rules.NAME, rules.QUOTED)}
+        matches = rules.matches(words, finder.vocabulary, finder.reader)
+        read = {match.value for match in matches if match.rule not in (rules.NAME, rules.QUOTED)}
         linked = ((c, leaf) for c, leaf in gold.items() if c.kind in finder.prefixes)
         return words, {constant: leaf for constant, leaf in linked if leaf.phrase not in read}
 
@@ -134,12 +137,14 @@ def _pointing(finder: Finder, pairs: Sequence[_Pair]) -> Finder:
     return dataclasses.replace(finder, rule_uses=uses, pointer=pointer)
 
 
-def _lessons(
+def _training_examples(
     finder: Finder, pairs: Sequence[_Pair], unseen: set[Constant]
 ) -> Iterator[tuple[scoring.Described, Collection[Constant]]]:
-    """Spans are many, so only some pairs have them. Those come again, as if their values were new.
+    """Yields the features of each pair's candidate mentions, and its gold constants.
 
-    The repeats teach where a value stands. Only the real pairs tell how often one is new.
+    Proposing every span is costly, so only the first pairs get spans. Each of those is yielded
+    again with its values treated as unseen, which teaches where a value stands. The repeats are
+    marked as made up, so that only the real pairs teach how often a value is new.
     """
     plain, spans, rng = dataclasses.replace(finder, pointer=SpanFinder()), 0, random.Random(0)
     opened = {opening.use.kind for opening in finder.pointer.openings}
@@ -148,18 +153,18 @@ def _lessons(
     known = finder.vocabulary - (keys - finder.pointer.carriers)
     forgetful, unknown = dataclasses.replace(finder, vocabulary=known), set(named)
     for words, gold in rng.sample(pairs, len(pairs)) if opened else pairs:
-        own = finder if spans < _MOST_SPANS_FOR_WEIGHTS else plain
-        spans += len(mentions := own.mentions(words, unseen))
-        yield scoring.features(words, mentions, own.pointer), gold
-        is_repeated = own is finder and gold.keys() & named
+        current = finder if spans < _MOST_SPANS_FOR_WEIGHTS else plain
+        spans += len(mentions := current.mentions(words, unseen))
+        yield scoring.features(words, mentions, current.pointer), gold
+        is_repeated = current is finder and gold.keys() & named
         repeats = [(forgetful, words, set(gold), unknown)] if is_repeated else []
         if rng.random() < _MOST_LENGTHENED / len(pairs) and (
-            longer := own.pointer.lengthened(words, gold, own.formalism, rng)
+            longer := current.pointer.lengthened(words, gold, current.formalism, rng)
         ):
-            repeats.append((own, *longer, unseen))
+            repeats.append((current, *longer, unseen))
         for reader, said, constants, new in repeats:
             spans += len(mentions := reader.mentions(said, new))
-            yield scoring.made_up(scoring.features(said, mentions, own.pointer)), constants
+            yield scoring.made_up(scoring.features(said, mentions, current.pointer)), constants
 
 
 def _gold(
@@ -168,23 +173,34 @@ def _gold(
     return {
         Constant(leaf.kind, leaf.token): leaf
         for leaf in entities(tree)
-        if not (leaf.is_marker or leaf.phrase in existing or leaf.token in fixed)
+        if not (leaf.is_marker or markers.has_prefix(leaf.phrase, existing) or leaf.token in fixed)
         and (kinds is None or leaf.kind in kinds)
     }
 
 
 def _add(
-    lexicon: dict[str, list[Sense]], source: str, found: Iterable[tuple[str, Constant]]
+    lexicon: dict[str, list[Sense]], source: str, senses: Iterable[tuple[str, Constant]]
 ) -> None:
-    for key, constant in dict.fromkeys(found):
+    for key, constant in dict.fromkeys(senses):
         if key:
             lexicon.setdefault(key, []).append(Sense(*constant, source))
 
 
-def _prefix(kind: str, texts: Collection[str]) -> str:
-    """Returns the kind as a word that, with a digit after it, is no training word or token."""
+def _taken_prefixes(pairs: Sequence[tuple[Sequence[str], Tree]]) -> set[str]:
+    """Returns the prefixes with which a training word, token or name would pass for a marker."""
+    lookalikes = set()
+    for words, tree in pairs:
+        lowered = [word.lower() for word in words]
+        lookalikes |= {lowered[position] for position in markers.positions(lowered)}
+        lookalikes |= {token.lower() for token in tokens(tree)}
+        lookalikes |= {leaf.phrase for leaf in entities(tree)}
+    return {marker.prefix for marker in map(Marker.parse, lookalikes) if marker}
+
+
+def _prefix(kind: str, taken: Collection[str]) -> str:
+    """Returns the kind as a prefix for markers, which is not taken and ends in no digit."""
     prefix = re.sub(r"\W+", "_", kind.lower()).strip("_") or "entity"
-    while prefix[-1].isdigit() or any(word in texts for word in markers.series([prefix])):
+    while prefix[-1].isdigit() or prefix in taken:
         prefix += "_"
     return prefix
 

@@ -15,12 +15,11 @@ from data_pipeline.entities.lattice import Constant, Mention
 from data_pipeline.entities.lexicon import Entry
 from data_pipeline.entities.markers import Marker
 from data_pipeline.entities.pointing import SpanFinder
-from data_pipeline.files import Table
 from data_pipeline.formalisms import Leaf, Role, Tree, detection
 from data_pipeline.formalisms.tree import entities, map_leaves, tokens
-from data_pipeline.text import Span
+from data_pipeline.table import Table
+from data_pipeline.text import Span, Words
 from data_pipeline.values import Reader
-from data_pipeline.words import Words
 
 _FORMAT_VERSION = 1
 _PATHS_PER_READING = 4
@@ -70,7 +69,7 @@ class Linker:
         return self._finder.prefixes
 
     @property
-    def reader(self) -> Reader | None:
+    def reader(self) -> Reader:
         return self._finder.reader
 
     def names(self, words: Words) -> Iterator[tuple[tuple[int, int], str]]:
@@ -131,11 +130,11 @@ class Linker:
     def anonymize(self, words: Sequence[str], tree: Tree) -> tuple[Reading, Tree]:
         """Returns the reading that agrees with the gold `tree`, and the tree with its markers."""
         gold = {Constant(leaf.kind, leaf.token) for leaf in entities(tree)}
-        found = self._finder.mentions(words := Words(words))
-        mentions: Sequence[Mention] = sorted(each for each in found if each.constant in gold)
+        candidates = self._finder.mentions(words := Words(words))
+        mentions: Sequence[Mention] = sorted(m for m in candidates if m.constant in gold)
         overlap = any(a.span[1] > b.span[0] for a, b in itertools.pairwise(mentions))
         if overlap or len({mention.constant for mention in mentions}) < len(mentions):
-            mentions = lattice.align(self._scores(words, found), gold)
+            mentions = lattice.align(self._scores(words, candidates), gold)
         markers = self._markers(mentions, [*words, *tokens(tree)])
         # One mention can serve several kinds, as a value compared with two columns does.
         by_token = {constant.token: constant for constant in markers}
@@ -143,8 +142,8 @@ class Linker:
         def mark(leaf: Leaf) -> Tree:
             if leaf.role is not Role.ENTITY or leaf.token not in by_token:
                 return leaf
-            own = Constant(leaf.kind, leaf.token)
-            constant = own if own in markers else by_token[leaf.token]
+            exact = Constant(leaf.kind, leaf.token)
+            constant = exact if exact in markers else by_token[leaf.token]
             marker = markers[constant]
             token = self._spell(marker, constant)
             return dataclasses.replace(leaf, token=token, phrase=marker, is_marker=True)
@@ -162,8 +161,7 @@ class Linker:
             "lexicon": finder.lexicon,
             "rules": finder.rule_uses,
             "vocabulary": sorted(finder.vocabulary),
-            "whole_names": finder.whole_names,
-            "reader": finder.reader and dataclasses.asdict(finder.reader),
+            "reader": dataclasses.asdict(finder.reader),
             "pointer": finder.pointer.to_json(),
             "weights": self._weights,
         }
@@ -182,8 +180,7 @@ class Linker:
                 {key: [Sense(*row) for row in rows] for key, rows in fields["lexicon"].items()},
                 [rules.RuleUse(*row) for row in fields["rules"]],
                 frozenset(fields["vocabulary"]),
-                fields.get("whole_names", False),
-                Reader(**fields["reader"]) if fields.get("reader") else None,
+                Reader(**(fields.get("reader") or {})),
                 SpanFinder.from_json(*fields.get("pointer", ())),
             )
             return cls(finder, fields["weights"], fields["spellings"])
@@ -202,8 +199,7 @@ class Linker:
         taken = {text.lower() for text in texts}
         markers = {}
         for constant in dict.fromkeys(mention.constant for mention in mentions):
-            names = (Marker(self.prefixes[constant.kind], n).word for n in itertools.count())
-            markers[constant] = next(name for name in names if name not in taken)
+            markers[constant] = Marker.fresh(self.prefixes[constant.kind], taken).word
             taken.add(markers[constant])
         return markers
 

@@ -3,8 +3,7 @@
 import collections
 from collections.abc import Container, Mapping, Sequence
 
-from data_pipeline import phrases
-from data_pipeline.entities import rules
+from data_pipeline.entities import phrases, rules
 from data_pipeline.entities.lattice import Constant
 from data_pipeline.entities.rules import CASES, RuleUse
 from data_pipeline.formalisms import Formalism, Leaf
@@ -20,7 +19,7 @@ def choose_rules(
     """Takes the rule that explains the most occurrences still unexplained, until none does."""
     explained: dict[tuple[str, str, str], set[tuple[int, Constant]]] = collections.defaultdict(set)
     for row, (words, gold) in enumerate(pairs):
-        for match in rules.matches(words, vocabulary, True, reader) if gold else ():
+        for match in rules.matches(words, vocabulary, reader) if gold else ():
             for constant, leaf in gold.items():
                 if phrases.phrase_key(match.value) != phrases.phrase_key(leaf.phrase):
                     continue

@@ -5,17 +5,12 @@ import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from data_pipeline import phrases
+from data_pipeline.entities import phrases
 from data_pipeline.entities.lattice import Constant
 from data_pipeline.formalisms import Formalism, Leaf, Role
-from data_pipeline.values import FORMS, Reader, clock
-from data_pipeline.values.neighbours import Setting, is_time, may_be_count
-from data_pipeline.values.numerals import ORDINALS, numerals
-from data_pipeline.words import Words
+from data_pipeline.text import Extent, Words
+from data_pipeline.values import FORMS, Reader, clock, plain
 
-_DIGITS = re.compile(r"(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)(st|nd|rd|th)?")
-_CURRENCY_SIGNS = {"$", "€", "£", "¥"}
-_CURRENCY_WORDS = {"dollar", "dollars", "euro", "euros"}
 _QUOTES = dict(zip("\"'“‘„«「", "\"'”’“»」", strict=True))
 _LONGEST_NAME = 3
 # A name's shape has a letter for each word: n if it is new, f if familiar, and its case.
@@ -43,7 +38,7 @@ class Match(NamedTuple):
     If it `is_whole`, no part of the span is a value of the same kind, as 23 is none in "minus 23".
     """
 
-    span: phrases.Extent
+    span: Extent
     value: str
     rule: str
     form: str
@@ -77,27 +72,31 @@ def are_guesses(sources: Iterable[str]) -> bool:
 
 
 def matches(
-    words: Sequence[str],
-    vocabulary: Container[str],
-    whole_names: bool = False,
-    reader: Reader | None = None,
+    words: Sequence[str], vocabulary: Container[str], reader: Reader, *, long_names: bool = True
 ) -> Iterator[Match]:
-    """Yields every rule's matches. `vocabulary` holds the keys of the familiar words.
+    """Yields every rule's matches.
 
-    The linkers of format 1 have no reader, and join the words of a text in the usual way.
+    Args:
+        words: The utterance.
+        vocabulary: The keys of the familiar words. Any other word may be a name.
+        reader: Reads dates, and the numbers that are not plain.
+        long_names: Whether a new name runs on over hyphens and particles, and past three words.
     """
-    words = Words(words if reader else list(words))
-    plain = list(plain_values(words))
-    yield from plain
-    yield from _read(words, reader, plain) if reader else ()
-    yield from quoted(words, exactly=bool(reader))
+    words = Words(words)
+    plain_matches = [
+        Match(span, value, form, wording, is_whole=form in clock.FORMS)
+        for span, value, form, wording in plain.find(words)
+    ]
+    yield from plain_matches
+    yield from _read(words, reader, plain_matches)
+    yield from quoted(words)
     names = list(_names(words, vocabulary))
-    yield from _made_whole(names, words, vocabulary) if whole_names else names
+    yield from _with_long_names(names, words, vocabulary) if long_names else names
 
 
-def _read(words: Words, reader: Reader, plain: Sequence[Match]) -> Iterator[Match]:
-    """Yields what the reader adds to the `plain` numbers."""
-    numbers = [match for match in plain if match.rule == "number"]
+def _read(words: Words, reader: Reader, plain_matches: Sequence[Match]) -> Iterator[Match]:
+    """Yields what the reader adds to the plain numbers."""
+    numbers = [match for match in plain_matches if match.rule == "number"]
     for span, forms in reader.find(words):
         inside = [m for m in numbers if span[0] <= m.span[0] and m.span[1] <= span[1]]
         same = next((m for m in inside if m.value == forms.get("number")), None)
@@ -111,52 +110,15 @@ def _read(words: Words, reader: Reader, plain: Sequence[Match]) -> Iterator[Matc
                 yield Match(span, value, rule, same.form, is_whole=True)
 
 
-def plain_values(words: Words) -> Iterator[Match]:
-    """Yields the numbers that need no `Reader`, and the times of day."""
-    lowered = [word.lower().replace("’", "'") for word in words]
-    for start, word in enumerate(lowered):
-        yield from _numbers(lowered, start)
-        if clock.may_start(word):
-            yield from _times(words, lowered, start)
-
-
-def _times(words: Words, lowered: Sequence[str], start: int) -> Iterator[Match]:
-    settings = {time: Setting.of(words, start, time.end) for time in clock.times(lowered, start)}
-    times = [time for time in settings if is_time(settings[time])]
-    # A longer match would outweigh the count in "for 7 tonight", so both get the number alone.
-    counts = [time._replace(end=start + 1) for time in times if may_be_count(settings[time])]
-    for time in counts or times:
-        for rule, value in time.written().items():
-            yield Match((start, time.end), value, rule, time.form, is_whole=True)
-
-
-def _numbers(words: Sequence[str], start: int) -> Iterator[Match]:
-    if digits := _DIGITS.fullmatch(words[start]):
-        found = [(start + 1, digits[1].replace(",", ""), "ordinal" if digits[2] else "digits")]
-    else:
-        found = [
-            (end, str(value), "ordinal" if words[end - 1] in ORDINALS else "cardinal")
-            for end, value in numerals(words, start)
-        ]
-    for end, value, form in found:
-        if start and words[start - 1] in _CURRENCY_SIGNS:
-            yield Match((start - 1, end), value, "number", "money")
-        elif end < len(words) and words[end] in _CURRENCY_WORDS:
-            yield Match((start, end + 1), value, "number", "money")
-        else:
-            yield Match((start, end), value, "number", form)
-
-
-def quoted(words: Words, *, exactly: bool = True) -> Iterator[Match]:
-    """Yields the text within each pair of quotation marks."""
+def quoted(words: Words) -> Iterator[Match]:
+    """Yields the text within each pair of quotation marks, as it was typed."""
     start = 0
     while start < len(words):
         closing = _QUOTES.get(words[start])
         if closing and closing in words[start + 2 :]:
             end = words.index(closing, start + 2)
             typed = words.text[words.offsets[start][1] : words.offsets[end][0]].strip()
-            value = typed if exactly else phrases.join(words[start + 1 : end])
-            yield Match((start, end + 1), value, QUOTED, QUOTED)
+            yield Match((start, end + 1), typed, QUOTED, QUOTED)
             start = end
         start += 1
 
@@ -179,7 +141,7 @@ def _names(words: Words, vocabulary: Container[str]) -> Iterator[Match]:
                 yield Match((start, end), value, NAME, CAPITALISED_NAME)
 
 
-def _made_whole(names: list[Match], words: Words, known: Container[str]) -> list[Match]:
+def _with_long_names(names: list[Match], words: Words, known: Container[str]) -> list[Match]:
     """Adds the names that are long or have hyphens or particles, and drops their fragments."""
 
     def letter(position: int, word: str) -> str:
@@ -197,7 +159,7 @@ def _made_whole(names: list[Match], words: Words, known: Container[str]) -> list
             inner = range(start, max(run.end(1), run.end(2)))
             core = {i for i in inner if shape[i] != "F" or "-" in shape[i - 1 : i + 2]}
             names = [n for n in names if core & {*range(*n.span)} in (set(), core)]
-            forms = ["name ??", *[CAPITALISED_NAME] * (not run[0].islower())]
+            forms = ["name ??"] if run[0].islower() else ["name ??", CAPITALISED_NAME]
             value = _name(words.said((start, end)))
             names += [Match((start, end), value, NAME, form) for form in forms]
     return names

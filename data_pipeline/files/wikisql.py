@@ -10,9 +10,9 @@ from data_pipeline.example import Example
 from data_pipeline.files import columns, json_records
 from data_pipeline.files.plain_text import read_text
 from data_pipeline.files.rows import FileContents, Row, values
-from data_pipeline.files.table import Table
 from data_pipeline.files.user_file import UserFile
 from data_pipeline.formalisms.table_sql import Query
+from data_pipeline.table import Table
 
 TABLES_SUFFIX = ".tables.jsonl"
 
@@ -52,8 +52,8 @@ def reader(tables: pathlib.Path) -> Callable[[Row], Example]:
     if not tables.exists():
         raise InputError(f"{tables} is missing. Questions in WikiSQL's format need their tables.")
     rows = json_records.decode_lines(tables, read_text(tables))
-    found = values([row.then(_table) for row in rows])
-    return functools.partial(_example, {table.id: table for table in found})
+    parsed = values([row.then(_table) for row in rows])
+    return functools.partial(_example, {table.id: table for table in parsed})
 
 
 def _table(row: Row) -> Table:

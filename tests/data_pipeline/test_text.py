@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from data_pipeline.text import Normalizer, tokenize
+from data_pipeline.text import Normalizer, Words, find_phrase, join, tokenize
 
 
 @pytest.mark.parametrize(
@@ -49,10 +49,31 @@ def test_a_curly_apostrophe_reads_as_a_straight_one():
     assert Normalizer()("I’d") == "i'd"
 
 
-def test_stemming_loads_no_scipy_and_leaves_nltk_for_others_to_import():
+def test_nltk_is_loaded_only_when_a_word_is_stemmed():
     code = """
 import sys, data_pipeline.text
+assert data_pipeline.text.Normalizer(stem=False)("Ferries") == "ferries"
+assert "nltk" not in sys.modules
 assert data_pipeline.text.Normalizer()("ferries") == "ferri"
-assert not [name for name in sys.modules if name.startswith(("nltk", "scipy"))]
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_stems_are_those_of_the_corpora_and_not_of_later_snowball_rules():
+    stems = map(Normalizer(), ["evening", "international", "realization"])
+    assert list(stems) == ["even", "intern", "realize"]
+
+
+@pytest.mark.parametrize("text", ["Jean-Luc O'Neil, Jr. (retired)", "$5 off!", "北京大学", "a -3"])
+def test_joining_undoes_tokenising(text):
+    assert join(tokenize(text)) == text
+
+
+def test_words_know_their_characters_however_accents_are_encoded():
+    words = Words.of("un cafe\u0301  cr\u00e8me")
+    assert words.offsets == ((0, 2), (3, 8), (10, 15))
+
+
+def test_a_phrase_may_overlap_itself_and_an_empty_one_is_nowhere():
+    assert find_phrase(["a", "a"], ("a", "a", "a")) == [(0, 2), (1, 3)]
+    assert find_phrase([], ["a"]) == []

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from data_pipeline.batches import END, Arrays, Vocabulary
-from data_pipeline.entities.markers import Marker
+from data_pipeline.entities.markers import Marker, positions
 from data_pipeline.formalisms import Codec, Formalism, codecs, detection
 from semtag_jax.families.attach.model import Attacher
 from semtag_jax.families.attach.settings import AttachSettings
@@ -46,8 +46,12 @@ class Structure:
 
     def input(self, utterance: Sequence[str], words: Vocabulary) -> Arrays:
         """All the markers of a kind read alike, so that a question may have more than any pair."""
-        marker = self.formalism.marker
-        read = (Marker(Marker.of(w).prefix, 0).word if marker(w) else w for w in utterance)
+        firsts = {
+            position: Marker(marker.prefix, 0).word
+            for position, marker in positions(utterance).items()
+            if self.formalism.marker(marker.word)
+        }
+        read = (firsts.get(position, word) for position, word in enumerate(utterance))
         ids = words.encode("" if word in self.rare else word for word in read)
         return {"words": np.concatenate([[END], ids], dtype=np.int32)}
 

@@ -15,16 +15,17 @@ import dataclasses
 import functools
 import logging
 import statistics
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Iterable, Sequence
+from typing import ClassVar, Self
 
 from data_pipeline.formalisms.codec import Codec
 from data_pipeline.formalisms.formalism import Formalism
 from data_pipeline.formalisms.sql import Sql
 from data_pipeline.formalisms.sql.compact import shorthand, syntax
 from data_pipeline.formalisms.sql.compact.expansion import expand
-from data_pipeline.formalisms.sql.compact.joins import Join, JoinGraph
+from data_pipeline.formalisms.sql.compact.joins import JoinGraph
 from data_pipeline.formalisms.sql.compact.shortening import shorten
+from data_pipeline.sampling import evenly_spaced
 
 VERBATIM = "<verbatim>"
 _SAMPLE_SIZE = 100
@@ -51,11 +52,6 @@ class CompactSql(Codec):
             return [token for token in tokens if token != VERBATIM]
         return syntax.write(expand(shorthand.read(tokens), self.graph))
 
-    @classmethod
-    def from_fields(cls, fields: Mapping[str, Any]) -> Self:
-        steps = tuple((Join(*step), count) for step, count in fields["graph"]["steps"])
-        return cls(JoinGraph(steps, tuple(map(tuple, fields["graph"]["columns"]))))
-
 
 def learn_compact(meanings: Sequence[Sequence[str]], formalism: Formalism) -> Codec:
     """Learns a codec from training meanings. It is the identity unless most of them get shorter."""
@@ -63,7 +59,7 @@ def learn_compact(meanings: Sequence[Sequence[str]], formalism: Formalism) -> Co
         return Codec()
     distinct = sorted(set(map(tuple, meanings)))
     codec = CompactSql.of(distinct)
-    sample = distinct[:: len(distinct) // _SAMPLE_SIZE + 1]
+    sample = evenly_spaced(distinct, _SAMPLE_SIZE)
     if 2 * sum(len(codec.encode(tokens)) < len(tokens) for tokens in sample) <= len(sample):
         return Codec()
     compact = list(map(codec.encode, meanings))

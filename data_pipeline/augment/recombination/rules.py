@@ -37,8 +37,8 @@ class Rule:
         """Returns where the words say a phrase, if they say it just once."""
         name = text.tokenize(phrase.lower())
         words = [word.lower() if isinstance(word, str) else word for word in self.words]
-        starts = [i for i in range(len(words)) if name and words[i : i + len(name)] == name]
-        return range(starts[0], starts[0] + len(name)) if len(starts) == 1 else None
+        spans = text.find_phrase(name, words)
+        return range(*spans[0]) if len(spans) == 1 else None
 
 
 # The rules of each category.
@@ -62,8 +62,8 @@ def expand(rule: Rule, fillers: Fillers, rng: random.Random) -> tuple[list[str],
 def abstract_entities(rule: Rule, markers: Collection[str]) -> tuple[Rule, dict[Gap, Rule]]:
     """Returns the rule with slots for the entities that its words say, and what each one held."""
     entities, types = _entities(rule)
-    found = {token: rule.find(leaf.phrase) for token, leaf in entities.items()}
-    spans = {token: span for token, span in found.items() if span}
+    places = {token: rule.find(leaf.phrase) for token, leaf in entities.items()}
+    spans = {token: span for token, span in places.items() if span}
     claims = collections.Counter(itertools.chain.from_iterable(spans.values()))
     words, slots, held = list(rule.words), {}, {}
     for token, span in sorted(spans.items(), key=lambda pair: -pair[1].start):
