@@ -37,6 +37,7 @@ class DataSettings:
         stem: Stem the words. Turn it off outside English.
         final_marks: Let `spans` read a final `?`, `.` or `!`. Auto is false.
         link_entities: Replace names and numbers with markers.
+        link_spans: Let any run of words be a linked value, not only known or name-like phrases.
         compact: Write SQL without aliases and joins.
         join_aliases: Write `CITYalias0.` and `CITY AS CITYalias0` as single tokens.
         de_bruijn: Write variables as De Bruijn indices.

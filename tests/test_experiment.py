@@ -119,7 +119,7 @@ def test_a_run_folder_of_format_1_resumes(version_1_run, tmp_path, caplog):
     assert "Resuming the parser after" in caplog.text
     assert files(folder.path, "weights/*") == files(version_1_run, "weights/*")
     assert metrics["test"]["exact_match"] > 0
-    assert folder.read("decoding.json")["grammar"]["brackets"] == {"(": ")"}
+    assert folder.vocabularies()["grammar"]["brackets"] == {"(": ")"}
 
 
 def test_an_interrupted_longer_run_does_not_pass_for_a_finished_one(workdir):

@@ -15,6 +15,10 @@ def key(name: str) -> Any:
 class FamilySettings:
     """The base of each family's settings. Every field is made by `key`."""
 
+    size: int = key("parser.size")
+    dropout: float = key("parser.dropout")
+    use_tags: bool = key("parser.use_tags")
+
     @classmethod
     def of(cls, settings: Settings) -> Self:
         values = settings.flat()

@@ -95,7 +95,7 @@ def data_of(
 
 def _completed(settings: Settings, data: Dataset, earlier: Settings | None) -> Settings:
     """Chooses the family, and a value for each key that was left open."""
-    train = data.splits["train"]
+    asked, train = settings, data.splits["train"]
     saved = hosts.json_of_first(earlier.flat() if earlier else {})
     name = settings.parser.family or saved.get("parser.family") or choice.choose(data, settings)
     family = FAMILIES[name].family_class()
@@ -113,7 +113,7 @@ def _completed(settings: Settings, data: Dataset, earlier: Settings | None) -> S
             f"parser.family={name} does not read questions "
             f"{'about' if train[0].context else 'without'} a table. Leave that key unset."
         )
-    choice.check_keys(name, settings, saved)
+    choice.check_keys(name, asked, saved)
     return settings
 
 

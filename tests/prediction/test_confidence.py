@@ -27,7 +27,7 @@ def candidate(question, meaning, confidence=0.95, **fields):
 
 
 def test_a_word_is_explained_by_the_symbol_that_says_it():
-    wording, words = CALIBRATION.wording, ["old", "kites"]
+    wording, words = CALIBRATION.words_given_symbols, ["old", "kites"]
     _, unexplained = wording.log_odds(words, ["OLD", "BOAT"])
     assert unexplained < 0 < min(wording.log_odds(words, ["OLD", "KITE"]))
     assert wording.support(words, ["RED", "KITE"]) < wording.support(words, ["OLD", "KITE"])

@@ -9,8 +9,8 @@ import pytest
 from data_pipeline.formalisms import TableSql
 from data_pipeline.text import Span
 from semtag_jax import Parse, Parser
-from semtag_jax.families import Attachment
 from semtag_jax.families.coarse2fine.preprocessing import TablePreprocessor
+from semtag_jax.families.predictor import Attachment
 from semtag_jax.serving.app import make_app
 
 MARKUP = '<img src=x onerror="window.injected=1">'

@@ -13,9 +13,6 @@ _SMALL = 5000
 
 @dataclasses.dataclass(frozen=True)
 class AttachSettings(LinkingSettings):
-    size: int = key("parser.size")
-    use_tags: bool = key("parser.use_tags")
-    dropout: float = key("parser.dropout")
     grafted_pairs: int = key("augment.grafted_pairs")
 
     @classmethod

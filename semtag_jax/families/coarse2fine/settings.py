@@ -11,10 +11,7 @@ from semtag_jax.families.settings import FamilySettings, key
 class Coarse2FineSettings(FamilySettings):
     word_vectors: str = key("data.word_vectors")
     word_vector_size: int = key("data.word_vector_size")
-    size: int = key("parser.size")
-    use_tags: bool = key("parser.use_tags")
     attention_supervision: float = key("parser.attention_supervision")
-    dropout: float = key("parser.dropout")
 
     @classmethod
     def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:

@@ -12,10 +12,7 @@ from semtag_jax.families.settings import TextSettings, key
 class SpanSettings(TextSettings):
     final_marks: bool = key("data.final_marks")
     pretrained: str = key("parser.pretrained")
-    size: int = key("parser.size")
     layers: int = key("parser.encoder_layers")
-    use_tags: bool = key("parser.use_tags")
-    dropout: float = key("parser.dropout")
     embedding_dropout: float = key("parser.embedding_dropout")
     value_pairs: int = key("augment.value_pairs")
 

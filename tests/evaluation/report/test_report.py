@@ -7,7 +7,8 @@ import pytest
 
 from data_pipeline.errors import InputError
 from semtag_jax.evaluation import report
-from semtag_jax.families.seq2seq.family import Seq2SeqFamily
+from semtag_jax.families.seq2seq import network
+from semtag_jax.families.seq2seq.settings import Seq2SeqSettings
 from tests.settings import completed
 
 
@@ -31,7 +32,7 @@ def test_the_folder_alone_gives_the_same_page_as_a_loaded_parser(run_with, recor
 def test_a_transformer_without_tagger_or_held_out_pairs_has_a_report(run_with, parser):
     # Weights of zero stand in for training, which would take most of these tests' time.
     settings = completed("demo:transformer,base,smoke", {"data.train_on": "all"})
-    model = Seq2SeqFamily(settings, parser.vocabularies).model
+    model = network.build(Seq2SeqSettings.of(settings), parser.vocabularies, None)
     batch = dict.fromkeys(["words", "target"], np.ones((1, 1), np.int32))
     shapes = jax.eval_shape(model.init, jax.random.key(0), batch)
     folder = run_with()

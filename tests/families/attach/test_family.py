@@ -25,6 +25,7 @@ def folder(tmp_path_factory):
     (folder / "train.tsv").write_text("".join("\t".join(pair(*c)) + "\n" for c in chains))
     flags = {f"parser.{key}": str(value) for key, value in SMALL.items()}
     flags |= {"data.train": str(folder / "train.tsv"), "data.loader": "resident"}
+    flags |= {"data.refit": "false"}
     experiment.run(config.load("custom", flags | {"augment.grafted_pairs": "600"}), folder / "run")
     return RunFolder(folder / "run")
 

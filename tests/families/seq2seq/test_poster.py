@@ -42,6 +42,7 @@ def run(tmp_path_factory):
         "augment.recombination_epochs": 5,
         "decode.constrained": True,
     }
+    overrides["data.refit"] = False
     settings = config.load("custom:tsp,base,smoke", {k: str(v) for k, v in overrides.items()})
     experiment.run(settings, folder / "run")
     return RunFolder(folder / "run")

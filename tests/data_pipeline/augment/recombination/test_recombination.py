@@ -178,7 +178,7 @@ from data_pipeline.entities.utterances import Raw
 from data_pipeline.text import Normalizer
 examples = [Example(*pair) for pair in {pairs}]
 print(recombine(examples, Preprocessor(Terms(), Raw(Normalizer(stem=False))),
-    methods=set(METHODS), concat_size=2, count=20, seed=0))
+    methods=set({METHODS}), concat_size=2, count=20, seed=0))
 """
     environment = {**os.environ, "PYTHONHASHSEED": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
