@@ -33,6 +33,7 @@ class Instance:
         markers: (token, word) for each entity marker, such as ("'city0'", "city0").
         tags: The tags z, once a tagger has predicted them.
         copies: The token that each word becomes if the parser copies it or points at it.
+            For `spans`, these are all of `text.pieces`, even final marks that `words` lacks.
         columns: The columns of the question's own table, as tokens.
         cells: What that table's rows tell, if the models read that.
         meaning: The tree of a real pair's `tokens`, before any codec rewrote them.
@@ -116,7 +117,10 @@ class Vocabularies:
         return all(token in self.tokens for token in instance.tokens)
 
     def _own_tokens(self, instance: Instance) -> Sequence[str]:
-        """Returns the tokens that only this instance offers. The last are one for each word."""
+        """Returns the tokens that only this instance offers, one for each word.
+
+        A subclass for tables puts the columns before those.
+        """
         return [self._marker_tokens.get(word, word) for word in instance.copies or instance.words]
 
     @functools.cached_property

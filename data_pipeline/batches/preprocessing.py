@@ -23,7 +23,10 @@ _MOST_PAIRS_FOR_GROUNDS = 20_000
 
 
 class Faults(NamedTuple):
-    """Sentences on what is wrong with a meaning. Doubts lower its confidence. Objections bar it."""
+    """Sentences on what is wrong with a meaning. Doubts lower its confidence.
+
+    Objections make the parser decline, unless `decode.min_confidence` is 0.
+    """
 
     doubts: Sequence[str]
     objections: Sequence[str]

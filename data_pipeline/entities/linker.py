@@ -32,7 +32,8 @@ class Reading:
     """One way to link an utterance.
 
     Attributes:
-        words: The words as typed, with a marker in place of each entity's phrase.
+        words: The words, with a marker in place of each entity's phrase. A linker gives them as
+            typed, and `Raw.readings` then lower-cases and stems them.
         surface: The user's own text for each of `words`.
         constants: The meaning token that each marker stands for.
         log_prior: The log probability of this reading, before any parser has seen it.

@@ -17,6 +17,7 @@ class FamilySettings:
 
     size: int = key("parser.size")
     dropout: float = key("parser.dropout")
+    # Whether a tagger is trained. In `spans` and `attach`, only the reranker reads its tags.
     use_tags: bool = key("parser.use_tags")
 
     @classmethod

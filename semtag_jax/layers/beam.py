@@ -77,14 +77,17 @@ def beam_search(
             history = history.at[position, group].set(jnp.stack([beams.tokens, parents], axis=1))
             return position + 1, (beams, state), history
 
-        _, own, history = jax.lax.while_loop(
-            lambda c: (c[0] < last) & c[1][0].running.any(), once, (first, own, history)
-        )
+        def round_goes_on(carry: PyTree) -> Array:
+            position, (beams, _), _ = carry
+            return (position < last) & beams.running.any()
+
+        _, own, history = jax.lax.while_loop(round_goes_on, once, (first, own, history))
         return jax.tree.map(lambda x, new: x.at[group].set(new), whole, own), history
 
     def one_round(carry: PyTree) -> PyTree:
         first, search = carry
-        running = search[0][0].running
+        (beams, _), _ = search
+        running = beams.running
         (order,) = jnp.nonzero(running, size=len(running))
 
         def one_group(index: Array, search: PyTree) -> PyTree:
@@ -95,12 +98,16 @@ def beam_search(
         groups = -(-running.sum() // size)
         return first + _STEPS_IN_A_ROUND, jax.lax.fori_loop(0, groups, one_group, search)
 
+    def search_goes_on(carry: PyTree) -> Array:
+        position, ((beams, _), _) = carry
+        return (position < length) & beams.running.any()
+
     log_probs = jnp.where(used & (places == 0), 0, -jnp.inf).astype(jnp.float32)
     empty = Beams(jnp.full(shape, END), log_probs, jnp.zeros(shape, bool))
     state = jax.tree.map(lambda x: jnp.repeat(x[:, None], beam_size, axis=1), state)
     history = jnp.tile(jnp.stack([jnp.full(beam_size, PAD), places]), (length, shape[0], 1, 1))
     steps, ((beams, _), history) = jax.lax.while_loop(
-        lambda c: (c[0] < length) & c[1][0][0].running.any(),
+        search_goes_on,
         one_round,
         (0, ((empty, state), history)),
     )

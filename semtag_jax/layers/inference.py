@@ -35,7 +35,7 @@ class Rules(Protocol):
 class Member(NamedTuple):
     """One parser of an ensemble, and its input for each example."""
 
-    model: nn.Module  # With `start` and `step`, as `Seq2Seq` has them.
+    model: nn.Module  # For `decode`, it needs `start` and `step`, as `Seq2Seq` has them.
     params: PyTree
     rows: Sequence[Arrays]
     has_cache: bool = False  # Whether its state is as large as the longest output.
@@ -142,10 +142,10 @@ def _search(
     started = (f(batch, length, method="start") for f, batch in zip(applies, batches, strict=True))
     memories, states = zip(*started, strict=True)
     words = batches[0]["words"]
-    form = rules.start(words, length) if rules else None
+    rule_state = rules.start(words, length) if rules else None
 
     def step(memories: PyTree, state: PyTree, previous: Array, position: Array) -> PyTree:
-        states, form = state
+        states, rule_state = state
         members = zip(applies, memories, states, strict=True)
         stepped = (f(memory, s, previous, position, method="step") for f, memory, s in members)
         logits, states = zip(*stepped, strict=True)
@@ -156,14 +156,14 @@ def _search(
             log_probs = jax.nn.logsumexp(opinions, axis=0) - np.log(len(opinions))
         if rules:
             # Not normalised again, so that a forced parse keeps its low score.
-            form, allowed = rules.step(form, previous, ids)
+            rule_state, allowed = rules.step(rule_state, previous, ids)
             log_probs = jnp.where(allowed, log_probs, -jnp.inf)
-        return log_probs, (states, form)
+        return log_probs, (states, rule_state)
 
     return beam_search(
         step,
         memories,
-        (states, form),
+        (states, rule_state),
         beam_size=len(used),
         length=length,
         used=used & (words[:, :1] != PAD),

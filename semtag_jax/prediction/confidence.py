@@ -108,9 +108,10 @@ class Calibration:
 
 
 def _outside_values(first: ParseInContext) -> list[str]:
-    """Returns the words that no span takes. A marker stays, since it tells the value's kind."""
-    reading, spans = first.reading, first.parse.spans
-    taken = {text.folded(piece) for span in spans for piece in text.pieces(span.text)}
+    """Returns the words that no value takes. A marker stays, since it tells the value's kind."""
+    reading, values = first.reading, [span.text for span in first.parse.spans]
+    values += [leaf.phrase for leaf in tree.entities(first.tree)] if first.tree else []
+    taken = {text.folded(piece) for value in values for piece in text.pieces(value)}
     return [
         word
         for word, typed in zip(reading.words, reading.surface, strict=True)

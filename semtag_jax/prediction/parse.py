@@ -34,7 +34,8 @@ class Parse:
         truncated: Whether decoding was stopped at `decode.max_length`.
         unknown_words: The words that training never saw.
         alternatives: The next best parses, when more than one was asked for.
-        confidence: An estimate of the probability that the meaning is right. 0 if it is not valid.
+        confidence: An estimate of the probability that the guess is right, even if it is declined.
+            0 if the guess is malformed.
         spans: The values that were taken from the question, each with its role and its place.
         data: The meaning as data that `json.dumps` takes, if its notation has such a form.
         arcs: How the words were attached to each other, by a parser that does that.
@@ -65,7 +66,7 @@ class Parse:
 
     @property
     def valid(self) -> bool:
-        """Whether the meaning is whole, well formed, and names only entities of the question."""
+        """Whether the meaning is given out, well formed, and names only the question's entities."""
         return self.error is None or self.database_failed
 
     def to_json(self) -> dict[str, Any]:

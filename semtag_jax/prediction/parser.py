@@ -220,7 +220,10 @@ class Parser:
     def _unranked(
         self, questions: Sequence[str], tables: Sequence[Table | None], n_best: int, *, prune: bool
     ) -> Iterator[Iterable[ParseInContext]]:
-        """With `prune`, all but the first parse of each question may be missing."""
+        """Reads each question, searches, and yields its parses in order of score.
+
+        With `prune`, a greedy search often spares the beam, so all but the first may be missing.
+        """
         settings, errors = self._widened(n_best), {}
         readings: list[list[Reading]] = [[] for _ in questions]
         for index, (question, table) in enumerate(zip(questions, tables, strict=True)):
@@ -234,7 +237,8 @@ class Parser:
             beams = iter(self._search(list(itertools.chain(*readings)), settings))
             searched = [[(reading, next(beams)) for reading in ways] for ways in readings]
         for index, pairs in enumerate(searched):
-            yield errors.get(index) or distinct(itertools.starmap(self.ranker.parses, pairs))
+            by_reading = [self.ranker.parses(reading, beam) for reading, beam in pairs]
+            yield errors.get(index) or distinct(by_reading)
 
     def _readings(self, question: str, table: Table | None) -> list[Reading]:
         if not isinstance(question, str):

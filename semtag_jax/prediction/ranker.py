@@ -175,7 +175,10 @@ class Ranker:
         return parse._replace(objections=(*objections, *parse.objections))
 
     def _objection(self, first: ParseInContext) -> str | None:
-        """Returns the reason to decline, if there is one."""
+        """Returns the reason to decline, if there is one. A threshold of 0 turns every check off.
+
+        The second parse never takes the place of a first that fails: the parser thought it wrong.
+        """
         parse, threshold = first.parse, self.settings.min_confidence
         if not threshold:
             return None

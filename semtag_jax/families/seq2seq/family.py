@@ -52,8 +52,8 @@ class Seq2SeqFamily(Family):
         own, vocabularies, stage = Seq2SeqSettings.of(self.settings), self.vocabularies, data.stage
         synthetic, recombined = self._augmented(data) if stage == "parser" else ([], [])
         train = [*data.train, *synthetic, *recombined]
-        states = self.pretrained.training_states((i.words for i in (*train, *data.dev)), stage)
-        rows = [vocabularies.parser_row(instance) | states[instance.words] for instance in train]
+        encoded = self.pretrained.training_states((i.words for i in (*train, *data.dev)), stage)
+        rows = [vocabularies.parser_row(instance) | encoded[instance.words] for instance in train]
         # Recombination repeats the real pairs many times, which must not make their words common.
         counted = rows[: len(train) - len(recombined)]
         rows = word_dropout.with_rates(rows, counted, getattr(self.settings, stage).word_dropout)
@@ -66,7 +66,7 @@ class Seq2SeqFamily(Family):
             label_smoothing=own.label_smoothing,
             attention_supervision=own.attention_supervision,
         )
-        dev_rows = [vocabularies.parser_input(i) | states[i.words] for i in data.dev]
+        dev_rows = [vocabularies.parser_input(i) | encoded[i.words] for i in data.dev]
         member = inference.Member(model, None, dev_rows, has_cache=own.decoder == "transformer")
         score = token_training.exact_match(member, data.dev, vocabularies)
         task = tasks.make(self.settings, stage, model, rows, loss, score, start=data.start)

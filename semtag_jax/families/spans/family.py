@@ -109,7 +109,10 @@ class SpanFamily(Family):
         self.pretrained.save(folder)
 
     def parser_task(self, data: TrainingData) -> Task:
-        """Each call of each pair, nested or not, is one row. Dev scores exact match."""
+        """Each frame of the pairs that `fit` aligned, nested or not, is one row.
+
+        Dev scores exact match. Without a pretrained encoder, `encoded` adds nothing to a row.
+        """
         own, stage = SpanSettings.of(self.settings), data.stage
         pairs = [
             *self.aligned,
@@ -117,9 +120,9 @@ class SpanFamily(Family):
         ]
         sentences = [tuple(map(text.folded, pair.pieces)) for pair in pairs]
         dev = evenly_spaced(data.dev, _MOST_DEV_PAIRS)
-        states = self.pretrained.training_states([*sentences, *(i.words for i in dev)], stage)
+        encoded = self.pretrained.training_states([*sentences, *(i.words for i in dev)], stage)
         rows_by_pair = [
-            [row | states[sentence] for row in self.rows.training(pair)]
+            [row | encoded[sentence] for row in self.rows.training(pair)]
             for pair, sentence in zip(pairs, sentences, strict=True)
         ]
         # A word's rarity is counted once for each real pair.
@@ -133,7 +136,7 @@ class SpanFamily(Family):
         def loss(params: PyTree, batch: dict[str, Array], key: Array, step: Array) -> Array:
             return jax.vmap(model.loss)(word_dropout.apply(parser, params, batch, key), batch)
 
-        dev_rows = [self.rows.utterance(read_pieces(i)) | states[i.words] for i in dev]
+        dev_rows = [self.rows.utterance(read_pieces(i)) | encoded[i.words] for i in dev]
         score = self._exact_match(parser, dev, dev_rows) if dev else None
         task = tasks.make(self.settings, stage, parser, rows, loss, score, start=data.start)
         return tasks.tuning(task, self.pretrained, self.settings)

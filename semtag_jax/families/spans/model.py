@@ -59,15 +59,16 @@ class SpanParser(nn.Module):
         frame = jnp.where(batch["frame"] < 0, 1 + labels.argmax(-1, keepdims=True), batch["frame"])
         inside = frame > 0
         padded = jnp.pad(inside, ((0, 0), (1, 1)))
-        edges = jnp.stack(
-            [padded[:, :-2], padded[:, 2:], inside & ~(inside == mask).all(1)[:, None]]
-        )
-        told = self._table("frames", 1 + len(self.roots), self.size)[frame]
-        told += nn.Dense(self.size)(edges.transpose(1, 2, 0).astype(float))
-        hidden = nn.relu(nn.Dense(self.size)(states) + told)
+        previous_is_inside, next_is_inside = padded[:, :-2], padded[:, 2:]
+        is_nested = inside & ~(inside == mask).all(1)[:, None]
+        edges = jnp.stack([previous_is_inside, next_is_inside, is_nested])
+        frame_vectors = self._table("frames", 1 + len(self.roots), self.size)[frame]
+        frame_vectors += nn.Dense(self.size)(edges.transpose(1, 2, 0).astype(float))
+        hidden = nn.relu(nn.Dense(self.size)(states) + frame_vectors)
         hidden *= drop.over(hidden.shape, 1)
 
         slots = np.array(self.slots)
+        # Four vectors score a slot: starting a span, being in it, ending it, and as a constant.
         shared = self.param("slots", nn.initializers.zeros, (slots.max() + 1, 4, self.size))
         weights = shared[slots].sum(axis=1)
         spans = jnp.einsum("bnd,skd->bnks", hidden, weights[:, :3])
@@ -124,6 +125,7 @@ def loss(scores: SpanScores, row: dict[str, Array]) -> Float[Array, ""]:
     logits = jnp.where(row["constants"] != PAD, scores.constants[row["constants"]], IMPOSSIBLE)
     rivals = (row["constant_roles"][:, None] == row["constant_roles"]) & (row["constants"] != PAD)
     totals = nn.softplus(nn.logsumexp(jnp.where(rivals, logits, IMPOSSIBLE), axis=1))
+    # Each constant carries its role's normaliser, so dividing counts that once for each role.
     total = jnp.sum(totals / rivals.sum(axis=1).clip(1), where=row["constants"] != PAD)
     chosen = jnp.sum(logits, where=row["gold_constants"] > 0)
     return log_partition(spans) - gold + total - chosen - label

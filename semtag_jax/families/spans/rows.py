@@ -71,9 +71,20 @@ class FrameRows:
         """Returns a row for each frame, with its arguments."""
         utterance = self.utterance(aligned.pieces)
         frames = (part for part in aligned.root.walk() if part.slot.source == "frame")
-        return [self._answered(utterance, part, part is aligned.root) for part in frames]
+        return [self._row_with_gold(utterance, part, part is aligned.root) for part in frames]
 
-    def _answered(self, utterance: Arrays, whole: Part, is_root: bool) -> Arrays:
+    def _row_with_gold(self, utterance: Arrays, whole: Part, is_root: bool) -> Arrays:
+        """Adds what `model.loss` reads to the arrays of `frame`.
+
+        slots: The numbers of the slots that this label may put on words.
+        gold: [words, 3], the slot that starts at, covers and ends at each word, or 0.
+        constants: The numbers of the constants that this label may have.
+        constant_roles: The role of each. Constants of one role compete.
+        gold_constants: Whether the frame has each.
+        is_root: Whether the frame is the whole meaning, so that its label is trained too.
+
+        The four lists end with a 0, which is padding, so that none is empty.
+        """
         signature, numbers = self.catalogue.signatures[whole.slot.name], self.catalogue.slots
         gold = np.zeros((len(utterance["words"]), 3), np.int32)
         for slot, start, end, *_ in whole.parts:

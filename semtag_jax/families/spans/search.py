@@ -35,7 +35,11 @@ class Found(NamedTuple):
 
 
 class Search:
-    """The search of one utterance. It asks for the scores of at most `_MOST_FRAMES` places."""
+    """The search of one utterance. It runs no model, so that many can share a batch.
+
+    Call `wanted`, score those sites with the model, and `tell` each its scores. Repeat until no
+    site is wanted, which is after `_MOST_FRAMES` at the most, and then call `results`.
+    """
 
     def __init__(
         self, catalogue: Catalogue, pieces: Sequence[str], size: int, first: SpanScores
@@ -52,17 +56,17 @@ class Search:
         self.tell(next(iter(self._roots)), first)
 
     def wanted(self) -> list[Site]:
-        """Returns the places whose scores are needed next."""
+        """Returns the sites whose scores are needed next."""
         found = (each.part for own in self._frames.values() for each in own)
-        inner = (_place(p) for part in found for p in part.parts if p.slot.source == "frame")
+        inner = (_site(p) for part in found for p in part.parts if p.slot.source == "frame")
         new = [p for p in dict.fromkeys([*self._roots, *inner]) if p not in self._frames]
         return new[: _MOST_FRAMES - len(self._frames)]
 
-    def tell(self, place: Site, scores: SpanScores) -> None:
+    def tell(self, site: Site, scores: SpanScores) -> None:
         """Finds the likeliest arguments of a frame, but not yet what is within them."""
-        signature, numbers = self._catalogue.signatures[place.label], self._catalogue.slots
-        spans = np.asarray(scores.spans)[place.start : place.end]
-        beam = self._spans(place, spans[..., [numbers[slot] for slot in signature.slots]])
+        signature, numbers = self._catalogue.signatures[site.label], self._catalogue.slots
+        spans = np.asarray(scores.spans)[site.start : site.end]
+        beam = self._spans(site, spans[..., [numbers[slot] for slot in signature.slots]])
         for role, slots in itertools.groupby(signature.constants, lambda slot: slot.role):
             logits = {(): 0.0} | {(s,): float(scores.constants[numbers[s]]) for s in slots}
             total = np.logaddexp.reduce([*logits.values()])
@@ -72,24 +76,22 @@ class Search:
                 for chosen, logit in logits.items()
                 if not (chosen and any(inner.slot.role == role for inner in part.parts))
             )
-        self._frames[place] = beam
+        self._frames[site] = beam
 
     def results(self) -> list[Found]:
         """Returns at least one whole meaning, the likeliest first."""
         done: dict[Site, list[Found]] = {}
 
-        def whole(place: Site) -> list[Found]:
-            if place not in done:
-                done[place] = []  # So a frame cannot hold itself.
-                done[place] = self._best(
-                    f for own in self._frames.get(place, []) for f in fill(own)
-                )
-            return done[place]
+        def whole(site: Site) -> list[Found]:
+            if site not in done:
+                done[site] = []  # So a frame cannot hold itself.
+                done[site] = self._best(f for own in self._frames.get(site, []) for f in fill(own))
+            return done[site]
 
         def fill(found: Found) -> list[Found]:
             beam = [Found(found.log_prob, found.part._replace(parts=()))]
             for part in found.part.parts:
-                inner = whole(_place(part)) if part.slot.source == "frame" else [Found(0, part)]
+                inner = whole(_site(part)) if part.slot.source == "frame" else [Found(0, part)]
                 beam = self._best(
                     Found(a + b, frame._replace(parts=(*frame.parts, new._replace(slot=part.slot))))
                     for (a, frame), (b, new) in itertools.product(beam, inner)
@@ -99,18 +101,19 @@ class Search:
 
         roots = self._roots.items()
         found = self._best(Found(own + p, part) for at, own in roots for p, part in whole(at))
+        # If no search ended in a whole meaning, a bare call stands in, with next to no probability.
         label = next(filter(None, [*(at.label for at in self._roots), *self._catalogue.labels]), "")
         return found or [Found(-99.0, Part(Slot("", "frame", label), 0, len(self._pieces)))]
 
-    def _spans(self, place: Site, scores: Float[np.ndarray, "n 3 slots"]) -> list[Found]:
+    def _spans(self, site: Site, scores: Float[np.ndarray, "n 3 slots"]) -> list[Found]:
         """Goes through the likely spans from left to right, keeping the best sets of them."""
-        slots, offset = self._catalogue.signatures[place.label].slots, place.start
+        slots, offset = self._catalogue.signatures[site.label].slots, site.start
         spans, after = likely_spans(scores)
-        beam = [Found(-after[0], Part(Slot("", "frame", place.label), place.start, place.end))]
+        beam = [Found(-after[0], Part(Slot("", "frame", site.label), site.start, site.end))]
         # To point at any of a value's words is to point at the value, so those chances add up.
         merged: dict[Part, float] = {}
         for start, end, number, score in spans:
-            new = self._whole(Part(slots[number], offset + start, offset + end), place)
+            new = self._widened(Part(slots[number], offset + start, offset + end), site)
             merged[new] = float(np.logaddexp(merged.get(new, -np.inf), score))
         for new, score in sorted(merged.items(), key=lambda item: item[0].start):
             start = new.start - offset
@@ -121,11 +124,14 @@ class Search:
             ]
             if len(beam) > 4 * self._size:
                 reached = (f.part.parts[-1].end - offset if f.part.parts else 0 for f in beam)
-                hopes = [f[0] + after[max(at, start)] for f, at in zip(beam, reached, strict=True)]
-                beam = [beam[index] for index in np.argsort(hopes)[-4 * self._size :]]
+                # A set's prospect is its score, plus the log-partition of the remaining words.
+                prospects = [
+                    f[0] + after[max(at, start)] for f, at in zip(beam, reached, strict=True)
+                ]
+                beam = [beam[index] for index in np.argsort(prospects)[-4 * self._size :]]
         return self._best(iter(beam))
 
-    def _whole(self, part: Part, place: Site) -> Part:
+    def _widened(self, part: Part, site: Site) -> Part:
         """Widens a span to the whole value that it is part of, as "5" is part of "minus 5"."""
         if not forms.converts(part.slot):
             return part
@@ -133,8 +139,8 @@ class Search:
             (start, end)
             for (start, end), values in self._values
             if part.slot.name in values
-            and place.start <= start <= part.start
-            and part.end <= end <= place.end
+            and site.start <= start <= part.start
+            and part.end <= end <= site.end
         ]
         start, end = max(wholes, key=lambda span: span[1] - span[0], default=(part.start, part.end))
         return part._replace(start=start, end=end)
@@ -160,7 +166,7 @@ def likely_spans(
 ) -> tuple[list[tuple[Any, ...]], list[float]]:
     """Returns (start, end, slot, score) of the spans with large marginals, from left to right.
 
-    Beside them is `models.spans.log_partition` of the words from each place on.
+    Beside them is `model.log_partition` of the words from each place on.
     """
     n, (start, inside, end) = len(scores), scores.astype(float).swapaxes(0, 1)
     if not scores.size:
@@ -182,5 +188,5 @@ def likely_spans(
     return list(zip(*(column.tolist() for column in columns), strict=True)), after.tolist()
 
 
-def _place(part: Part) -> Site:
+def _site(part: Part) -> Site:
     return Site(part.slot.name, part.start, part.end)
