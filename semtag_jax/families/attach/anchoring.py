@@ -27,7 +27,11 @@ class Problem(NamedTuple):
 
 
 def problem(words: tuple[str, ...], meaning: Tree, graph: Graph) -> Problem:
-    """Anchors the entities. Syntax is silent, and so is an entity that its head stands for."""
+    """Anchors each entity on its word, and lists the vertices and words that are left.
+
+    Syntax and variables get no word. If an entity implies a symbol, its head takes the entity's
+    word, and the entity itself gets none.
+    """
     leaves = {leaf.token: leaf for leaf in tree.leaves(meaning)}
     heads = {arc.dependent: arc.head for arc in graph.arcs}
     size = len(words)
@@ -41,7 +45,8 @@ def problem(words: tuple[str, ...], meaning: Tree, graph: Graph) -> Problem:
         said = (p for p, w in enumerate(words) if w == leaf.phrase and p not in places)
         if places[bearer] is None:
             places[bearer] = next(said, None)
-        free += [number] * (bearer == number)
+        if bearer == number:
+            free.append(number)
     return Problem(
         _placed(Anchored(words, graph), places),
         [number for number in free if places[number] is None],
@@ -52,16 +57,19 @@ def problem(words: tuple[str, ...], meaning: Tree, graph: Graph) -> Problem:
 def anchor(problems: Sequence[Problem]) -> list[Anchored]:
     """Returns each pair with its likeliest anchors.
 
-    The first round prefers the meaning's order, and each later one short arcs.
+    The first round prefers anchors in the order of the meaning's vertices. Each later round
+    prefers anchors that make short arcs.
     """
-    pairs = [each.pair for each in problems]
-    unsettled = [(row, each) for row, each in enumerate(problems) if each.vertices and each.places]
-    priors = [1e-6 * np.outer(each.vertices, each.places) for _, each in unsettled]
-    for _ in range(_ROUNDS if unsettled else 0):
-        for at, odds in enumerate(_odds([each for _, each in unsettled], priors)):
-            row, each = unsettled[at]
-            pairs[row] = _assigned(each, odds)
-            priors[at] = _nearness(each, pairs[row].graph)
+    pairs = [problem.pair for problem in problems]
+    rows = [row for row, problem in enumerate(problems) if problem.vertices and problem.places]
+    unsettled = [problems[row] for row in rows]
+    if not unsettled:
+        return pairs
+    priors = [1e-6 * np.outer(problem.vertices, problem.places) for problem in unsettled]
+    for _ in range(_ROUNDS):
+        for row, odds in zip(rows, _odds(unsettled, priors), strict=True):
+            pairs[row] = _assigned(problems[row], odds)
+        priors = [_nearness(problems[row], pairs[row].graph) for row in rows]
     return pairs
 
 
@@ -99,12 +107,13 @@ def _odds(problems: Sequence[Problem], priors: Sequence[np.ndarray]) -> list[np.
         unclaimed = (frequency - total(word, posterior)).clip(0) + 1
         unclaimed /= max(len(column_words) - posterior.sum(), 0) + 1
         odds = prior * (total(entry, posterior) / (total(label, posterior) + 1) / unclaimed + 1e-9)
-    shapes = [(len(each.vertices), len(each.places)) for each in problems]
+    shapes = [(len(problem.vertices), len(problem.places)) for problem in problems]
     parts = np.split(np.log(odds), np.cumsum(np.prod(shapes, axis=1))[:-1])
     return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
 
 
 def _assigned(problem: Problem, odds: np.ndarray) -> Anchored:
+    """Returns the pair with the best one-to-one anchoring, in which a vertex may get no word."""
     from scipy import optimize  # Slow to import, and `predict` does without it.
 
     pair, vertices, free = problem
@@ -123,7 +132,7 @@ def _nearness(problem: Problem, graph: Graph) -> np.ndarray:
             if (place := graph.vertices[other].word) is not None:
                 neighbours[one].append(place)
     gaps = (np.subtract.outer(neighbours[number], problem.places) for number in problem.vertices)
-    lengths = np.array([np.abs(own).sum(axis=0) for own in gaps])
+    lengths = np.array([np.abs(vertex_gaps).sum(axis=0) for vertex_gaps in gaps])
     return _STRETCH * (lengths.min(axis=1, keepdims=True) - lengths)
 
 

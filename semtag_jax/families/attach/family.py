@@ -83,15 +83,19 @@ class AttachFamily(Family):
         folder.write(VOCABULARIES, self.vocabularies.to_json() | self.structure.to_json())
 
     def parser_task(self, data: TrainingData) -> Task:
-        """Dev chooses no checkpoint: one that is as easy as train is soon all right."""
-        own = AttachSettings.of(self.settings)
-        count = own.grafted_pairs if data.stage == "parser" else 0
+        """Returns a task on the real and the grafted pairs.
+
+        Dev does not choose the checkpoint. A dev set that is as easy as train is soon parsed
+        without error, and then cannot tell checkpoints apart.
+        """
+        family_settings = AttachSettings.of(self.settings)
+        count = family_settings.grafted_pairs if data.stage == "parser" else 0
         real = self._rows(self.pairs)
         grafted = self._rows(grafting.grafted(self.pairs, count, self.settings.seed))
         repeats = max(len(grafted) // (_MOST_GRAFTS_PER_PAIR * len(real)), 1)
         strength = getattr(self.settings, data.stage).word_dropout
         rows = word_dropout.with_rates(real * repeats + grafted, real, strength)
-        model = self.structure.model(own, self.vocabularies.words)
+        model = self.structure.model(family_settings, self.vocabularies.words)
 
         def loss(params: PyTree, batch: dict[str, Array], key: Array, step: Array) -> Array:
             return word_dropout.apply(model, params, batch, key)
@@ -108,7 +112,10 @@ class AttachFamily(Family):
 def _fits(
     utterance: str, meaning: Tree, formalism: graphs.Graphed, counts: Mapping[str, int]
 ) -> bool:
-    """Unlike a decoder, the family cannot bind a variable, or copy a new name of several words."""
+    """Returns whether the family could build a meaning.
+
+    Unlike a decoder, it cannot bind a variable, or copy a new name of several words.
+    """
     vertices = formalism.graph(meaning).vertices
     labels = {label for label, _ in vertices}
     leaves = [leaf for leaf in tree.leaves(meaning) if leaf.token in labels]

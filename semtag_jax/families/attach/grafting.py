@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from data_pipeline.formalisms.graphs import Anchored, Arc, Graph, Vertex
 
-# The chance of one more graft, into the last one.
+# The chance of grafting again, into the phrase that was just grafted.
 _AGAIN = 0.5
 # How many times as long as the longest real utterance a new one may be.
 _GROWTH = 1.5
@@ -25,7 +25,11 @@ Socket = tuple[str, str]
 
 
 class Branch(NamedTuple):
-    """The vertices under `root`, and `pair.words[start:stop]`, on which no other is anchored."""
+    """A subgraph and the words that say it.
+
+    `vertices` has `root` and all the vertices under it. No other vertex is anchored on the words
+    `pair.words[start:stop]`.
+    """
 
     pair: Anchored
     root: int
@@ -54,7 +58,7 @@ def phrases(pair: Anchored, companions: Container[Edge] = ()) -> Iterator[Branch
             continue
         under = [root]
         for vertex in under:
-            under += [each for each in dependents[vertex] if each not in under]
+            under += [child for child in dependents[vertex] if child not in under]
         inside = frozenset(under)
         places = [place for vertex in under if (place := vertices[vertex].word) is not None]
         span = range(min(places), max(places) + 1)
@@ -106,15 +110,15 @@ def graft(host: Branch, donor: Branch) -> Anchored:
 class _Donors:
     """The training phrases, by where they may go. Larger ones teach more, and are drawn more."""
 
-    def __init__(self, found: Iterable[Branch]) -> None:
+    def __init__(self, branches: Iterable[Branch]) -> None:
         self.labelled: dict[str, list[Branch]] = collections.defaultdict(list)
         self.fillers: dict[Socket, list[str]] = collections.defaultdict(list)
-        for phrase in found:
+        for phrase in branches:
             self.labelled[phrase.label] += [phrase] * len(phrase.vertices)
             self.fillers[phrase.slot].append(phrase.label)
         self._usual = [
-            {label for label, n in collections.Counter(own).items() if n > _USUAL * len(own)}
-            for own in self.fillers.values()
+            {label for label, n in collections.Counter(labels).items() if n > _USUAL * len(labels)}
+            for labels in self.fillers.values()
         ]
         self._analogues: dict[Socket, list[Branch]] = {}
 
@@ -125,15 +129,22 @@ class _Donors:
         return rng.choice(self.labelled[rng.choice(self.fillers[slot])])
 
     def analogues(self, slot: Socket) -> list[Branch]:
-        """Returns the phrases that wrap a filler of the slot, and stand for one in another slot."""
+        """Returns phrases that may suit a slot, although training never has their label in it.
+
+        Such a phrase contains one of the slot's fillers, and its label is usual in another slot
+        that shares a filler with this one.
+        """
         if slot not in self._analogues:
-            own = set(self.fillers[slot])
-            alike = set().union(*(labels for labels in self._usual if labels & own)) - own
+            slot_labels = set(self.fillers[slot])
+            alike = (
+                set().union(*(labels for labels in self._usual if labels & slot_labels))
+                - slot_labels
+            )
             self._analogues[slot] = [
                 phrase
                 for label in sorted(alike)
                 for phrase in self.labelled[label]
-                if any(phrase.pair.graph.vertices[n].label in own for n in phrase.vertices)
+                if any(phrase.pair.graph.vertices[n].label in slot_labels for n in phrase.vertices)
             ]
         return self._analogues[slot]
 
@@ -148,7 +159,7 @@ def grafted(pairs: Sequence[Anchored], count: int, seed: int) -> list[Anchored]:
     pairs = rng.sample(pairs, min(len(pairs), _MOST_SOURCES))
     companions = _companions(pairs)
     donors = _Donors(phrase for pair in pairs for phrase in phrases(pair, companions))
-    made = []
+    synthetic_pairs = []
     for _ in range(count):
         real = pair = rng.choice(pairs)
         first = 1
@@ -162,5 +173,6 @@ def grafted(pairs: Sequence[Anchored], count: int, seed: int) -> list[Anchored]:
             pair, first = longer, len(longer.graph.vertices) - len(donor.vertices) + 1
             if rng.random() > _AGAIN:
                 break
-        made += [pair] * (pair is not real)
-    return made
+        if pair is not real:
+            synthetic_pairs.append(pair)
+    return synthetic_pairs

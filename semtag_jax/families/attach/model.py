@@ -31,10 +31,10 @@ class Encoded(NamedTuple):
 class Focus(NamedTuple):
     """The vertex whose next arc is being chosen. Nothing in it tells how deep it lies."""
 
-    place: Int[Array, ""]  # Of its word, or if it is silent, of its head's.
+    place: Int[Array, ""]  # The place of its word, or of its head's word if it has none.
     label: Int[Array, ""]
     previous: Int[Array, ""]  # The role of its last arc, or `STOP`.
-    role: Int[Array, ""]  # The one that it fills.
+    role: Int[Array, ""]  # The role that it fills for its head.
     head: Int[Array, ""]  # Its head's label.
     latest: Int[Array, ""]  # The place of the word that was attached last.
     used: Bool[Array, " n"]

@@ -27,10 +27,10 @@ class Partial(NamedTuple):
 
     Attributes:
         arcs: The fields of each `Step`.
-        size: How many there are.
+        size: The number of arcs so far.
         at: The arc that brought the vertex being worked on, or -1 when the graph is finished.
         site: What the model sees of that vertex.
-        score: Its log-probability, and once it is finished, that of the words left out.
+        score: The graph's log-probability. A finished graph also pays for the words it leaves out.
     """
 
     arcs: Int[Array, "m 5"]
@@ -46,7 +46,8 @@ def search(
 ) -> Partial:
     """Returns a beam for each row, best first. An ensemble's log-probabilities are averaged."""
     members = [
-        model.bind({"params": own["params"]}) for model, own in zip(models, params, strict=True)
+        model.bind({"params": variables["params"]})
+        for model, variables in zip(models, params, strict=True)
     ]
     sentences = [member.encode(batch) for member in members]
     return jax.vmap(functools.partial(_search, members, beam_size))(sentences)
@@ -79,14 +80,16 @@ def _search(members: Sequence[Attacher], beam_size: int, sentences: Sequence[Enc
         return graph.score + jnp.where(graph.at < 0, jnp.log(stops), scores)
 
     def fillers(graph: Partial, states: Sequence[Array], role: Array) -> Array:
-        each = zip(members, sentences, states, strict=True)
-        scores = _mean([m.fillers(s, h, graph.site, role) for m, s, h in each]).ravel()
+        inputs = zip(members, sentences, states, strict=True)
+        scores = _mean([m.fillers(s, h, graph.site, role) for m, s, h in inputs]).ravel()
         return graph.score + jnp.where(role == STOP, jnp.log(jnp.arange(len(scores)) == 0), scores)
 
     def step(beam: Partial) -> Partial:
-        own = jax.vmap(states)(beam)
-        beam, source, role = _best(beam, jax.vmap(roles)(beam, own))
-        beam, source, filler = _best(beam, jax.vmap(fillers)(beam, [h[source] for h in own], role))
+        beam_states = jax.vmap(states)(beam)
+        beam, source, role = _best(beam, jax.vmap(roles)(beam, beam_states))
+        beam, source, filler = _best(
+            beam, jax.vmap(fillers)(beam, [h[source] for h in beam_states], role)
+        )
         return jax.vmap(_advance)(beam, role[source], *jnp.divmod(filler, labels))
 
     def is_open(beam: Partial) -> Bool[Array, ""]:
@@ -120,8 +123,8 @@ def _advance(graph: Partial, role: Array, place: Array, label: Array) -> Partial
     above = jnp.where(graph.at > 0, arcs[graph.at, 0], -1)
     at = jnp.select([stops, descends], [above, graph.size], graph.at)
     previous = jnp.select([stops, descends], [site.role, STOP], role)
-    head, own_role, _, own_label, own_place = arcs[at]
+    head, vertex_role, _, vertex_label, vertex_place = arcs[at]
     is_new = descends & (place != NOWHERE)
     latest, used = jnp.where(is_new, place, site.latest), site.used.at[place].max(is_new)
-    site = Focus(own_place, own_label, previous, own_role, arcs[head, 3], latest, used)
+    site = Focus(vertex_place, vertex_label, previous, vertex_role, arcs[head, 3], latest, used)
     return Partial(arcs, graph.size + ~stops, at, site, graph.score)

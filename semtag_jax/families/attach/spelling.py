@@ -8,7 +8,7 @@ from collections.abc import Container, Mapping, Sequence
 from data_pipeline.formalisms.graphs import Anchored, Graph, Vertex
 
 # In a pattern, this stands for the vertex's word.
-OWN = "\0"
+PLACEHOLDER = "\0"
 # More labels than this are taken to be an open class.
 _CLOSED = 200
 
@@ -20,12 +20,13 @@ class Spelling:
     stems: Mapping[str, str]
 
     def abstract(self, label: str, word: str) -> str:
-        before, found, after = label.partition(self.stems.get(word, word))
-        is_whole = found and not (before[-1:].isalnum() or after[:1].isalnum())
-        return before + OWN + after if is_whole else label
+        """Returns a label with `PLACEHOLDER` where it spells the word, as `owl()` spells "owl"."""
+        before, stem, after = label.partition(self.stems.get(word, word))
+        is_whole = stem and not (before[-1:].isalnum() or after[:1].isalnum())
+        return before + PLACEHOLDER + after if is_whole else label
 
     def spell(self, pattern: str, word: str) -> str:
-        return pattern.replace(OWN, self.stems.get(word, word))
+        return pattern.replace(PLACEHOLDER, self.stems.get(word, word))
 
 
 def bare(label: str) -> str:

@@ -45,7 +45,11 @@ class Structure:
         )
 
     def input(self, utterance: Sequence[str], words: Vocabulary) -> Arrays:
-        """All the markers of a kind read alike, so that a question may have more than any pair."""
+        """Returns the ids that the encoder reads, after one for the root's place.
+
+        Every marker is read as the first of its kind, `ci2` as `ci0`, so a question may have more
+        markers than any training pair.
+        """
         firsts = {
             position: Marker(marker.prefix, 0).word
             for position, marker in positions(utterance).items()

@@ -13,7 +13,8 @@ from data_pipeline.batches.buckets import Arrays
 from data_pipeline.batches.vocabulary import PAD
 from data_pipeline.formalisms.graphs import Anchored, Arc, Graph, Vertex
 
-# Places count the words from 1. The root's head stands before them, as does a silent filler.
+# Places count the words from 1. Place 0 is for the root's head, and for a silent vertex, which is
+# one that no word says.
 NOWHERE = 0
 # The role that ends a vertex's arcs, and the label of a word that has no vertex or has one already.
 STOP = NULL = PAD
@@ -28,7 +29,7 @@ class Step(NamedTuple):
         head: The step that brought its head.
         role: Its role.
         place: Where its filler's word is.
-        label: Its filler's, or `NULL` if an earlier step brought that.
+        label: Its filler's label, or `NULL` if an earlier step brought that vertex.
         standing: `place`, or for a silent filler, where its head stands.
     """
 
@@ -46,7 +47,8 @@ class Inventory:
     Attributes:
         shared: The roles that a vertex may fill besides another.
         forest: Whether a graph may have several roots.
-        arities: Where arguments go by place, how many each label has, if training has only one way.
+        arities: The number of arguments of each label that always has the same number. It is
+            empty unless the roles are positions: "1", "2" and so on.
     """
 
     labels: Sequence[str]
@@ -68,7 +70,10 @@ class Inventory:
         return cls(sorted(labels), sorted(roles), sorted(shared), forest, arities)
 
     def rules(self) -> tuple[tuple[int, int, int], ...]:
-        """Returns each (label, role, the only role that may follow). The first follows `STOP`."""
+        """Returns each (label, role, the only role that may follow it).
+
+        A label's first role is listed as following `STOP`.
+        """
         labels, roles = self._numbers
         fixed = {NULL: [ROOT]} if not self.forest else {}
         fixed |= {labels[k]: list(map(str, range(1, n + 1))) for k, n in self.arities.items()}
@@ -96,14 +101,14 @@ class Inventory:
             for role, dependent in outgoing.pop(vertex, ()):
                 word = vertices[dependent].word
                 place = NOWHERE if word is None else word + 1
-                own = NULL if tags[place] else labels[vertices[dependent].label]
+                new_label = NULL if tags[place] else labels[vertices[dependent].label]
                 site = standing, label, previous, fills, head, latest
-                steps.append((len(steps) + 1, role, place, own, *site))
+                steps.append((len(steps) + 1, role, place, new_label, *site))
                 previous = role
-                if own and place:
-                    tags[place], times[place], latest = own, len(steps), place
-                if own:
-                    visit(dependent, place or standing, own, role, label)
+                if new_label and place:
+                    tags[place], times[place], latest = new_label, len(steps), place
+                if new_label:
+                    visit(dependent, place or standing, new_label, role, label)
             site = standing, label, previous, fills, head, latest
             stops.append((len(steps) + 1, STOP, NOWHERE, NULL, *site))
 
@@ -124,7 +129,10 @@ class Inventory:
         return Graph(tuple(vertices), tuple(arcs))
 
     def word_arcs(self, steps: Sequence[Step]) -> Iterator[tuple[int | None, str, int]]:
-        """Yields the arcs between words. One that passes silent vertices is named after them."""
+        """Yields (head, role, dependent) for the arcs between words.
+
+        An arc that passes through vertices with no word is named after their labels.
+        """
         for head, role, place, _, _ in steps[1:]:
             if place == NOWHERE:
                 continue
@@ -151,4 +159,8 @@ def _arities(graphs: Sequence[Graph]) -> dict[str, int]:
         for number, (label, _) in enumerate(vertices):
             roles = [role for head, role, _ in arcs if head == number]
             seen[label].add(len(roles) if all(map(str.isdigit, roles)) else -1)
-    return {label: max(own) for label, own in sorted(seen.items()) if min(own) == max(own) >= 0}
+    return {
+        label: max(counts)
+        for label, counts in sorted(seen.items())
+        if min(counts) == max(counts) >= 0
+    }

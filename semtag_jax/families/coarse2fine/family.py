@@ -44,8 +44,10 @@ class Coarse2FineFamily(Family):
         preprocessor: Preprocessor,
         resumed: RunFolder | None = None,
     ) -> Self:
-        own = Coarse2FineSettings.of(settings)
-        words, vectors = word_vectors(own.word_vectors, repeated_words(train), own.word_vector_size)
+        family_settings = Coarse2FineSettings.of(settings)
+        words, vectors = word_vectors(
+            family_settings.word_vectors, repeated_words(train), family_settings.word_vector_size
+        )
         return cls(settings, TableVocabularies.with_words(words, train), vectors)
 
     def tagger(self) -> nn.Module:
@@ -60,12 +62,17 @@ class Coarse2FineFamily(Family):
         )
 
     def parser_task(self, data: TrainingData) -> Task:
-        own, vocabularies = Coarse2FineSettings.of(self.settings), self.vocabularies
-        model = Coarse2Fine(vocabularies.sketches, own.size, own.use_tags, own.dropout)
+        family_settings, vocabularies = Coarse2FineSettings.of(self.settings), self.vocabularies
+        model = Coarse2Fine(
+            vocabularies.sketches,
+            family_settings.size,
+            family_settings.use_tags,
+            family_settings.dropout,
+        )
         rows = [vocabularies.parser_row(instance) for instance in data.train]
         rows = word_dropout.with_rates(rows, rows, getattr(self.settings, data.stage).word_dropout)
         loss = token_training.loss(
-            model, label_smoothing=0.0, attention_supervision=own.attention_supervision
+            model, label_smoothing=0.0, attention_supervision=family_settings.attention_supervision
         )
         member = inference.Member(model, None, [vocabularies.parser_input(i) for i in data.dev])
         score = token_training.exact_match(member, data.dev, vocabularies)

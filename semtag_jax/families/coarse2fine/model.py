@@ -29,7 +29,7 @@ _FIRST_SKETCH = RESERVED + len(AGGREGATORS)
 
 
 class Coarse2Fine(nn.Module):
-    """Has the methods of `Seq2Seq`.
+    """Scores the tokens of a query, through the same methods as `Seq2Seq`.
 
     Attributes:
         sketches: The operators of each sketch, counting from 1 and padded to `MAX_CONDITIONS`.

@@ -58,5 +58,10 @@ class Coarse2FinePredictor(Predictor):
 
     @functools.cached_property
     def _model(self) -> Coarse2Fine:
-        own = Coarse2FineSettings.of(self.settings)
-        return Coarse2Fine(self.vocabularies.sketches, own.size, own.use_tags, own.dropout)
+        family_settings = Coarse2FineSettings.of(self.settings)
+        return Coarse2Fine(
+            self.vocabularies.sketches,
+            family_settings.size,
+            family_settings.use_tags,
+            family_settings.dropout,
+        )

@@ -132,7 +132,7 @@ class TableTagger(nn.Module):
 
 
 def pick(states: Float[Array, "b t d"], places: Int[Array, "b k"]) -> Float[Array, "b k d"]:
-    """Returns the states at some places, and zeros for a place that there is not."""
+    """Returns the states at some places, and zeros for a place that is out of range."""
     return nn.one_hot(places, states.shape[1]) @ states
 
 

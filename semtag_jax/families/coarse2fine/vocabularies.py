@@ -92,7 +92,11 @@ def repeated_words(instances: Sequence[Instance]) -> set[str]:
 
 
 def _cell_arrays(cells: Cells, length: int, names: Sequence[Sequence[str]]) -> Arrays:
-    """Returns a bit for each word, column and `CellFlag`, and the header words of numbers."""
+    """Returns the arrays that tell the model about the cells.
+
+    "cells" has a bit for each word, column and `CellFlag`. "numeric" says of each word of the
+    header whether its column holds numbers.
+    """
     (numeric, links), flags = cells, np.zeros((length, MAX_COLUMNS), np.uint8)
     runs = {(start, end) for start, end, _, is_cell in links if is_cell}
     for start, end, column, is_cell in links:

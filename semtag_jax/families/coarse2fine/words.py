@@ -52,17 +52,21 @@ class Question:
         return places
 
     def _choices(self, condition: Condition) -> list[tuple[float, range]]:
+        """Returns (cost, positions) of the likeliest runs of words that say a condition's value."""
         value = words(condition.value)
-        found = [range(*span) for span in find_phrase(value, self.words)]
-        if len(found) < 2:
-            return [(0, found[0] if found else self._closest(condition.value, len(value)))]
+        runs = [range(*span) for span in find_phrase(value, self.words)]
+        if len(runs) < 2:
+            return [(0, runs[0] if runs else self._closest(condition.value, len(value)))]
         # A value spelled otherwise would come out wrong, so such a place is the last resort.
-        found = [run for run in found if self._piece(run) == condition.value.lower()] or found
-        costs = [(self._cost(run, condition.column), run) for run in found]
+        runs = [run for run in runs if self._piece(run) == condition.value.lower()] or runs
+        costs = [(self._cost(run, condition.column), run) for run in runs]
         return sorted(costs, key=lambda choice: choice[0])[:_MAX_CHOICES]
 
     def _cost(self, run: range, column: str) -> float:
-        """Returns the distance to the column's name, and more for a part of something larger."""
+        """Returns how far a run of words is from the column's name in the question.
+
+        A run costs more if it is only part of something like "3-1", or part of that name.
+        """
         name = header_words(column_token(column))
         stems = {word[:_STEM_LENGTH] for word in name if word.isalnum()}
         distances: dict[str, float] = {}

@@ -49,7 +49,8 @@ class Seq2SeqFamily(Family):
 
     def parser_task(self, data: TrainingData) -> Task:
         """Fine-tuning sees only the real pairs. Dev scores the exact match of greedy search."""
-        own, vocabularies, stage = Seq2SeqSettings.of(self.settings), self.vocabularies, data.stage
+        family_settings = Seq2SeqSettings.of(self.settings)
+        vocabularies, stage = self.vocabularies, data.stage
         synthetic, recombined = self._augmented(data) if stage == "parser" else ([], [])
         train = [*data.train, *synthetic, *recombined]
         encoded = self.pretrained.training_states((i.words for i in (*train, *data.dev)), stage)
@@ -59,15 +60,19 @@ class Seq2SeqFamily(Family):
         rows = word_dropout.with_rates(rows, counted, getattr(self.settings, stage).word_dropout)
 
         model = network.build(
-            own, vocabularies, self.pretrained.module(stage, own.embedding_dropout)
+            family_settings,
+            vocabularies,
+            self.pretrained.module(stage, family_settings.embedding_dropout),
         )
         loss = token_training.loss(
             model,
-            label_smoothing=own.label_smoothing,
-            attention_supervision=own.attention_supervision,
+            label_smoothing=family_settings.label_smoothing,
+            attention_supervision=family_settings.attention_supervision,
         )
         dev_rows = [vocabularies.parser_input(i) | encoded[i.words] for i in data.dev]
-        member = inference.Member(model, None, dev_rows, has_cache=own.decoder == "transformer")
+        member = inference.Member(
+            model, None, dev_rows, has_cache=family_settings.decoder == "transformer"
+        )
         score = token_training.exact_match(member, data.dev, vocabularies)
         task = tasks.make(self.settings, stage, model, rows, loss, score, start=data.start)
         return tasks.tuning(task, self.pretrained, self.settings)

@@ -95,6 +95,7 @@ class Grammar:
         return None
 
     def _adopt(self, meanings: _Meanings, **rules: Any) -> Self:
+        """Returns the grammar with some more rules, or unchanged if a meaning breaks them."""
         stricter = dataclasses.replace(self, **rules)
         return self if any(stricter.violation((), tokens) for tokens in meanings) else stricter
 
@@ -123,9 +124,10 @@ class Grammar:
 
 
 def _arities(steps: set[tuple[str | None, _Frame]], predicates: set[str]) -> dict[str, list[int]]:
-    """Leaves out what may take any number of arguments, as a connective does.
+    """Returns the numbers of arguments that each predicate was seen with.
 
-    The signs are three different arities, or several arguments that are all compound.
+    A predicate that seems to take any number, as `and` does, is left out. That is one with three
+    different arities, or with several arguments that are all compound.
     """
     calls = [frame for token, frame in steps if token == frame.closer]
     arities = collections.defaultdict(set)

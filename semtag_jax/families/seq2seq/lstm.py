@@ -86,17 +86,18 @@ def _feeding_step(
 def _feeding_step_ahead(
     multiply: recurrence.Multiply, masks: _Masks, state: _State, x: tuple[Array, Array]
 ) -> tuple[_State, tuple[Array, Array]]:
-    """`_feeding_step` with a mask for each output and none for the query.
+    """Does `_feeding_step`, with a dropout mask for each output and none for the query.
 
-    So one product serves both the output and the next gates, whose share the state holds in place
-    of the hidden vector.
+    With no mask on the query, one product of the hidden vector serves both this step's output and
+    the next step's gates. So `state.hidden` holds the gates' share of that product, and not the
+    hidden vector itself.
     """
     gates, keep = x
     hidden, cell = lstm_cell(gates + state.hidden + multiply("fed", state.output), state.cell)
-    own, ahead = jnp.split(multiply("hidden", hidden), hidden.shape[-1:], axis=-1)
+    for_output, for_next_gates = jnp.split(multiply("hidden", hidden), hidden.shape[-1:], axis=-1)
     attention = nn.softmax(jnp.where(masks.words, multiply("keys", hidden), -1e9))
-    output = saved_tanh(multiply("values", attention) + own) * keep
-    return _State(ahead, cell, output), (output, attention)
+    output = saved_tanh(multiply("values", attention) + for_output) * keep
+    return _State(for_next_gates, cell, output), (output, attention)
 
 
 def _plain_step(

@@ -64,7 +64,7 @@ class Seq2SeqPredictor(Predictor):
         return token_search.attention(self._model, self.weights.parser, rows)
 
     def _member(self, questions: Sequence[Instance]) -> inference.Member:
-        has_cache = self._own.decoder == "transformer"
+        has_cache = self._family_settings.decoder == "transformer"
         return inference.Member(
             self._model, self._search_params, self._inputs(questions), has_cache
         )
@@ -76,22 +76,24 @@ class Seq2SeqPredictor(Predictor):
 
     @property
     def _joins_meanings(self) -> bool:
-        return "concat" in self._own.recombination
+        return "concat" in self._family_settings.recombination
 
     @functools.cached_property
-    def _own(self) -> Seq2SeqSettings:
+    def _family_settings(self) -> Seq2SeqSettings:
         return Seq2SeqSettings.of(self.settings)
 
     @functools.cached_property
     def _model(self) -> Seq2Seq:
-        pretrained = self.pretrained.module(self.settings.stages[-1], self._own.embedding_dropout)
-        return network.build(self._own, self.vocabularies, pretrained)
+        pretrained = self.pretrained.module(
+            self.settings.stages[-1], self._family_settings.embedding_dropout
+        )
+        return network.build(self._family_settings, self.vocabularies, pretrained)
 
     @functools.cached_property
     def _search_params(self) -> PyTree:
         """An LSTM decoder's input weights are applied to every token's embedding once, here."""
         params = self.weights.parser
-        if self._own.decoder != "lstm":
+        if self._family_settings.decoder != "lstm":
             return params
         with weights_must_fit(KeyError, ValueError):
             table = LSTMDecoder.projected(params["params"]["decoder"], params["params"]["tokens"])
@@ -108,7 +110,10 @@ class Seq2SeqPredictor(Predictor):
 
 
 def single(beam: Sequence[Candidate]) -> list[Candidate]:
-    """Drops the candidates that join meanings as `concat` does. If all do, the first part stays."""
+    """Drops the candidates that join several meanings, as `concat` does in training.
+
+    If every candidate does, the first meaning of the best one is returned.
+    """
     if whole := [candidate for candidate in beam if SEPARATOR not in candidate.tokens]:
         return whole
     tokens = beam[0].tokens

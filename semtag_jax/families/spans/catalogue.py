@@ -1,4 +1,4 @@
-"""What training showed each label to take, and the way from parts back to a frame."""
+"""The arguments that each label takes in training, and how parts become a frame again."""
 
 import collections
 import dataclasses
@@ -21,11 +21,11 @@ class Signature:
     """The arguments of one label.
 
     Attributes:
-        slots: Those that lie on words.
-        constants: Those that do not.
+        slots: The slots that are filled from words of the utterance.
+        constants: The slots that hold a fixed value, and lie on no words.
         roles: The usual order of the roles.
-        is_root: Whether it can be a whole meaning.
-        required: The roles that its many training frames all fill.
+        is_root: Whether the label can be that of a whole meaning.
+        required: The roles that all its training frames fill, if there are `_MANY_FRAMES` or more.
         may_be_bare: Whether it may have no argument at all.
     """
 
@@ -42,7 +42,7 @@ class Catalogue:
     """The calls or intents of some training pairs.
 
     Attributes:
-        signatures: By label.
+        signatures: The signature of each label.
         repeated: The roles that a frame may fill several times.
         reader: How the utterances say numbers and dates.
         synonyms: The value that each lower-cased phrase stands for.
@@ -83,9 +83,11 @@ class Catalogue:
             )
             for label in sorted(parts)
         }
-        fixed = cls(signatures, sorted(repeated), reader, synonyms)
-        both = fixed, dataclasses.replace(fixed, as_spoken=True)
-        return max(both, key=lambda c: sum(c.frame(aligned) == root for aligned, root in pairs))
+        in_fixed_order = cls(signatures, sorted(repeated), reader, synonyms)
+        catalogues = in_fixed_order, dataclasses.replace(in_fixed_order, as_spoken=True)
+        return max(
+            catalogues, key=lambda c: sum(c.frame(aligned) == root for aligned, root in pairs)
+        )
 
     def to_json(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
@@ -95,7 +97,7 @@ class Catalogue:
         def signature(slots: Any, constants: Any, **rest: Any) -> Signature:
             return Signature([Slot(*s) for s in slots], [Slot(*s) for s in constants], **rest)
 
-        signatures = {label: signature(**own) for label, own in fields["signatures"].items()}
+        signatures = {label: signature(**saved) for label, saved in fields["signatures"].items()}
         reader, synonyms = Reader(**fields["reader"]), fields.get("synonyms", {})
         endings = tuple((role, marks) for role, marks in fields.get("endings", ()))
         return cls(signatures, fields["repeated"], reader, synonyms, fields["as_spoken"], endings)
@@ -107,11 +109,15 @@ class Catalogue:
     @functools.cached_property
     def slots(self) -> dict[Slot, int]:
         """Numbers the slots and constants of all labels, from 1."""
-        found = {s for own in self.signatures.values() for s in (*own.slots, *own.constants)}
-        return dict(zip(sorted(found), itertools.count(1)))
+        slots = {
+            slot
+            for signature in self.signatures.values()
+            for slot in (*signature.slots, *signature.constants)
+        }
+        return dict(zip(sorted(slots), itertools.count(1)))
 
     def value(self, part: Part, pieces: Sequence[str]) -> Value | None:
-        """Returns that of a span or a constant, or None if the words cannot be read as one."""
+        """Returns the value of a span or a constant, or None if its words do not fit its form."""
         _, source, name, kind = part.slot
         text: str | None = name
         if source == "span":
@@ -151,6 +157,7 @@ class Catalogue:
 
 
 def _with_words(whole: Part) -> Iterator[Part]:
+    """Yields a frame's parts, and a part with the role `WORDS` for the words between them."""
     words, place = Slot(WORDS, "span", "typed", "string"), whole.start
     for part in whole.parts:
         yield from [Part(words, place, part.start), part] if place < part.start else [part]
@@ -169,11 +176,18 @@ def _may_be_bare(frames: Sequence[Frame]) -> bool:
 
 
 def _order(frames: Sequence[Frame]) -> list[str]:
-    """Returns the roles, each as soon as the fewest others usually precede it."""
-    each = [list(dict.fromkeys(role for role, _ in frame.arguments)) for frame in frames]
-    before = collections.Counter(p for roles in each for p in itertools.combinations(roles, 2))
-    rest, order = sorted({role for roles in each for role in roles}), []
-    while rest:
-        order.append(min(rest, key=lambda b: sum(before[a, b] > before[b, a] for a in rest)))
-        rest.remove(order[-1])
+    """Returns the roles in their usual order.
+
+    The next role is always the one that the fewest of the remaining roles usually precede.
+    """
+    role_orders = [list(dict.fromkeys(role for role, _ in frame.arguments)) for frame in frames]
+    before = collections.Counter(
+        p for roles in role_orders for p in itertools.combinations(roles, 2)
+    )
+    remaining, order = sorted({role for roles in role_orders for role in roles}), []
+    while remaining:
+        order.append(
+            min(remaining, key=lambda b: sum(before[a, b] > before[b, a] for a in remaining))
+        )
+        remaining.remove(order[-1])
     return order

@@ -15,7 +15,7 @@ from semtag_jax.families.spans.model import SpanScores
 from semtag_jax.families.spans.parts import Aligned
 from semtag_jax.families.spans.preprocessing import read_pieces
 from semtag_jax.families.spans.rows import FrameRows
-from semtag_jax.families.spans.search import Found, Search
+from semtag_jax.families.spans.search import ScoredPart, Search
 from semtag_jax.layers import inference
 
 
@@ -26,7 +26,11 @@ def search(
     formalism: Framed,
     settings: DecodeSettings,
 ) -> list[list[Candidate]]:
-    """Each round scores the nested calls that the last round found. An ensemble takes the mean."""
+    """Returns the candidates for each question, the likeliest first.
+
+    Each round runs the model on the nested calls that the round before proposed. The scores of an
+    ensemble's members are averaged.
+    """
 
     def scores(inputs: Iterable[Sequence[Arrays]]) -> list[SpanScores]:
         outputs = [
@@ -41,25 +45,32 @@ def search(
         Search(rows.catalogue, read_pieces(question), settings.beam_size, outermost)
         for question, outermost in zip(questions, scores(m.rows for m in members), strict=True)
     ]
-    while wanted := [(i, site) for i, one in enumerate(searches) for site in one.wanted()]:
+    while wanted := [
+        (i, site)
+        for i, utterance_search in enumerate(searches)
+        for site in utterance_search.wanted()
+    ]:
         inputs = ([rows.frame(member.rows[i], *site) for i, site in wanted] for member in members)
         for (i, site), site_scores in zip(wanted, scores(inputs), strict=True):
             searches[i].tell(site, site_scores)
     return [
-        [_candidate(question, found, rows.catalogue, formalism) for found in one.results()]
-        for question, one in zip(questions, searches, strict=True)
+        [
+            _candidate(question, result, rows.catalogue, formalism)
+            for result in utterance_search.results()
+        ]
+        for question, utterance_search in zip(questions, searches, strict=True)
     ]
 
 
 def _candidate(
-    question: Instance, found: Found, catalogue: Catalogue, formalism: Framed
+    question: Instance, result: ScoredPart, catalogue: Catalogue, formalism: Framed
 ) -> Candidate:
-    aligned = endings.restored(Aligned(question.copies, found.part), catalogue.endings)
+    aligned = endings.restored(Aligned(question.copies, result.part), catalogue.endings)
     frame = catalogue.frame(aligned, keep_words=formalism.keeps_words)
     gaps = tuple(catalogue.gaps(frame))
     return Candidate(
         tuple(formalism.unframe(frame)),
-        found.log_prob,
+        result.log_prob,
         tags=aligned.tags()[: len(question.words)],
         spans=aligned.spans(),
         warnings=gaps,

@@ -34,7 +34,11 @@ def removed(aligned: Aligned, length: int) -> Aligned:
 
 
 def restored(aligned: Aligned, endings: Collection[tuple[str, str]]) -> Aligned:
-    """Undoes `removed`, for all the pieces and a root that lies on those that the model read."""
+    """Undoes `removed`: gives the final marks to the last value, if its role takes them.
+
+    `aligned` has all the pieces of the utterance, but its root covers only those that the model
+    read.
+    """
     pieces, root = aligned
     marks = said(pieces, root.end, len(pieces))
     last = [part.slot for part in root.walk() if part.end == root.end]

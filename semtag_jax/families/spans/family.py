@@ -109,14 +109,15 @@ class SpanFamily(Family):
         self.pretrained.save(folder)
 
     def parser_task(self, data: TrainingData) -> Task:
-        """Each frame of the pairs that `fit` aligned, nested or not, is one row.
+        """Returns a task with one row for each frame of the aligned pairs, nested or not.
 
-        Dev scores exact match. Without a pretrained encoder, `encoded` adds nothing to a row.
+        Checkpoints are compared by exact match on dev. Without a pretrained encoder, `encoded` adds
+        nothing to a row.
         """
-        own, stage = SpanSettings.of(self.settings), data.stage
+        family_settings, stage = SpanSettings.of(self.settings), data.stage
         pairs = [
             *self.aligned,
-            *swapping.swapped(self.aligned, own.value_pairs, self.settings.seed),
+            *swapping.swapped(self.aligned, family_settings.value_pairs, self.settings.seed),
         ]
         sentences = [tuple(map(text.folded, pair.pieces)) for pair in pairs]
         dev = evenly_spaced(data.dev, _MOST_DEV_PAIRS)
@@ -131,7 +132,11 @@ class SpanFamily(Family):
         rows = word_dropout.with_rates(
             [r for rows in rows_by_pair for r in rows], counted, strength
         )
-        parser = network.build(own, self.rows, self.pretrained.module(stage, own.embedding_dropout))
+        parser = network.build(
+            family_settings,
+            self.rows,
+            self.pretrained.module(stage, family_settings.embedding_dropout),
+        )
 
         def loss(params: PyTree, batch: dict[str, Array], key: Array, step: Array) -> Array:
             return jax.vmap(model.loss)(word_dropout.apply(parser, params, batch, key), batch)

@@ -9,6 +9,7 @@ from data_pipeline.entities import phrases
 from data_pipeline.formalisms.formalism import NUMBER
 from data_pipeline.formalisms.frames import Frame, Value
 from data_pipeline.grounding import UNKNOWN_VALUE
+from data_pipeline.sampling import evenly_spaced
 from data_pipeline.values import FORMS, Reader
 from semtag_jax.families.spans.parts import Slot, said
 
@@ -18,10 +19,11 @@ _CASES: dict[str, Callable[[str], str]] = {
     "upper": str.upper,
     "title": str.title,
 }
-# A role whose values are spoken more rarely is spoken by chance.
+# If the utterances say a smaller share of a role's values than this, they say them by chance.
 _LEAST_SPOKEN = 0.2
 # A role's set of values looks closed if no larger share of them was seen only once.
 _MOST_NOVEL = 0.02
+_MOST_VALUES_TO_TRY = 300
 
 
 def converts(slot: Slot) -> bool:
@@ -77,27 +79,35 @@ def learn(
             values[role, value.kind].append(
                 (value, text.pieces(value.text) if is_synonym else pieces)
             )
-    meant = set(synonyms.values())
-    return {key: form for key, found in values.items() if (form := _form(found, reader, meant))}
+    synonym_values = set(synonyms.values())
+    return {
+        key: form for key, uses in values.items() if (form := _form(uses, reader, synonym_values))
+    }
 
 
 def _form(
-    values: Sequence[tuple[Value, Sequence[str]]], reader: Reader, meant: Container[str]
+    values: Sequence[tuple[Value, Sequence[str]]], reader: Reader, synonym_values: Container[str]
 ) -> str | None:
-    """A role with any of the values that synonyms have `meant` must be read from the words."""
-    sample, is_string = values[:: len(values) // 300 + 1], values[0][0].kind == "string"
+    """Returns the form that fits most of a role's values, or None if they are to be constants.
+
+    Each value comes with the pieces of its utterance. A role that has one of `synonym_values` is
+    never taken for a closed set, since its synonyms must be read from the words.
+    """
+    sample = evenly_spaced(values, _MOST_VALUES_TO_TRY)
+    is_string = values[0][0].kind == "string"
     votes = collections.Counter(f for pair in sample for f in set(_fitting(*pair, reader)))
     # Of two forms that fit equally well, the earlier is learned.
     form = max([*_CASES, *FORMS] if is_string else FORMS, key=votes.__getitem__)
     seen_once = [*collections.Counter(value for value, _ in values).values()].count(1)
     # Where synonyms or capitals lead to a few values, the user's words are not the value.
     is_coded = form == "upper" or (form in _CASES and votes[form] < 0.9 * len(sample))
-    has_synonyms = any(value.text in meant for value, _ in values)
+    has_synonyms = any(value.text in synonym_values for value, _ in values)
     is_closed = is_coded and not has_synonyms and seen_once <= _MOST_NOVEL * len(values)
     return None if is_closed or votes[form] < _LEAST_SPOKEN * len(sample) else form
 
 
 def _fitting(value: Value, pieces: Sequence[str], reader: Reader) -> Iterator[str]:
+    """Yields each form in which some words of the utterance give the value."""
     for span in _spelled(value, "typed", pieces, reader):
         words = _composed(said(pieces, *span)).split()
         wanted = "".join(_composed(value.text).split())

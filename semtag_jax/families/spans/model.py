@@ -49,7 +49,11 @@ class SpanParser(nn.Module):
 
     @nn.compact
     def __call__(self, batch: dict[str, Array]) -> SpanScores:
-        """`batch["frame"]` has 1 + the frame's label on its words, or −1 for the likeliest."""
+        """Scores the labels of each utterance, and the arguments of one frame in it.
+
+        `batch["frame"]` marks that frame: it is 1 + the label's number on the frame's words, and 0
+        elsewhere. A row of −1 asks for the likeliest label, on the whole utterance.
+        """
         mask, drop = batch["words"] != PAD, Dropout(self.dropout)
         states = self._encode(batch, mask)
         summary = _pooled(nn.relu(nn.Dense(self.size)(states)), mask)

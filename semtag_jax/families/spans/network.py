@@ -7,15 +7,16 @@ from semtag_jax.families.spans.settings import SpanSettings
 
 
 def build(settings: SpanSettings, rows: FrameRows, pretrained: WordVectors | None) -> SpanParser:
-    """A slot's weights are the sum of three: its own, its role's, and those of its kind of filler.
+    """Returns the model, with weights that similar slots share.
 
-    So `to` as a name and `to` as a nested call share what is learned of `to`.
+    A slot's weights are the sum of three: its own, its role's, and those of its kind of filler. So
+    the role `to` filled by a name and `to` filled by a nested call share what is learned of `to`.
     """
     numbers: dict[object, int] = {}
     padding = 0, 0, 0
-    parts = [padding, *((slot, slot.role, slot[1:]) for slot in rows.catalogue.slots)]
+    keys_by_slot = [padding, *((slot, slot.role, slot[1:]) for slot in rows.catalogue.slots)]
     slots = tuple(
-        tuple(numbers.setdefault(part, len(numbers)) for part in three) for three in parts
+        tuple(numbers.setdefault(key, len(numbers)) for key in keys) for keys in keys_by_slot
     )
     return SpanParser(
         num_words=len(rows.words),

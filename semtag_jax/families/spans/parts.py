@@ -25,7 +25,8 @@ class Slot(NamedTuple):
 class Part(NamedTuple):
     """A slot that is filled by the pieces from `start` up to `end`.
 
-    A frame has `parts` within those, in order, and `constants` that no word in particular says.
+    If the filler is a frame, `parts` has its arguments that lie on those pieces, from left to
+    right, and `constants` has its arguments that no word in particular says.
     """
 
     slot: Slot
@@ -42,7 +43,7 @@ class Part(NamedTuple):
 
     def shifted(self, first: int, by: int) -> "Part":
         """Returns the part with every boundary from `first` on moved to the right."""
-        start, end = (at + by * (at >= first) for at in (self.start, self.end))
+        start, end = (at + by if at >= first else at for at in (self.start, self.end))
         parts = tuple(part.shifted(first, by) for part in self.parts)
         return self._replace(start=start, end=end, parts=parts)
 
@@ -55,12 +56,12 @@ class Aligned(NamedTuple):
 
     def spans(self) -> tuple[Span, ...]:
         """Returns the values that are taken from the words."""
-        found = []
+        spans = []
         for slot, start, end, *_ in self.root.walk():
             if slot.source == "span":
                 words, stop = said(self.pieces, start, end), sum(map(len, self.pieces[:end]))
-                found.append(Span(slot.role, words, stop - len(words), stop))
-        return tuple(found)
+                spans.append(Span(slot.role, words, stop - len(words), stop))
+        return tuple(spans)
 
     def tags(self) -> tuple[str | None, ...]:
         """Returns the innermost role that each piece fills."""

@@ -52,7 +52,7 @@ class SpanPredictor(Predictor):
 
     @classmethod
     def exported(cls, saved: dict[str, Any]) -> dict[str, Any]:
-        """The tokens include every value of the training pairs, and the model writes none."""
+        """Drops the training pairs' values from the saved tokens, as the model never writes one."""
         return saved | {"tokens": saved["symbols"]}
 
     def _member(self, questions: Sequence[Instance]) -> inference.Member:
@@ -63,6 +63,8 @@ class SpanPredictor(Predictor):
 
     @functools.cached_property
     def _model(self) -> SpanParser:
-        own = SpanSettings.of(self.settings)
-        pretrained = self.pretrained.module(self.settings.stages[-1], own.embedding_dropout)
-        return network.build(own, self.rows, pretrained)
+        family_settings = SpanSettings.of(self.settings)
+        pretrained = self.pretrained.module(
+            self.settings.stages[-1], family_settings.embedding_dropout
+        )
+        return network.build(family_settings, self.rows, pretrained)

@@ -16,7 +16,7 @@ from data_pipeline.table import Table
 
 @dataclasses.dataclass(frozen=True)
 class SpanPreprocessor(Preprocessor):
-    """Nothing is linked or stemmed. `Instance.copies` join up to the utterance.
+    """Links and stems nothing, so that `Instance.copies` join up to the utterance as typed.
 
     Attributes:
         reads_final_marks: Whether `Instance.words` go on to the marks that end the utterance.
@@ -61,7 +61,7 @@ class SpanPreprocessor(Preprocessor):
         )
 
     def _withheld(self, utterance: str, meaning: Tree) -> Collection[Leaf]:
-        """Any value that lies on no words would become a constant of the model."""
+        """Returns the values that no words support, which the model would learn as constants."""
         if not self.grounds:
             return ()
         return self.grounds.closed_sets.ungrounded(self._matching(utterance, meaning))

@@ -24,14 +24,22 @@ def features(piece: str) -> tuple[str, ...]:
     ('<o', '<os', '<osl', '<oslo', 'o>', 'lo>', 'slo>', 'oslo>', ' Aaaa', '= Aa')
     """
     word, composed = text.folded(piece), unicodedata.normalize("NFC", piece)
-    kinds = ("0" if c.isdigit() else "A" if c.isupper() else "a" * c.isalpha() for c in composed)
-    shape = " " * piece[0].isspace() + "".join(kinds)
+    space = " " if piece[0].isspace() else ""
+    shape = space + "".join(map(_character_shape, composed))
     return (
         *(f"<{word[:size]}" for size in range(1, 5)),
         *(f"{word[-size:]}>" for size in range(1, 5)),
         shape[:5],
         "=" + re.sub(r"(.)\1+", r"\1", shape),
     )
+
+
+def _character_shape(character: str) -> str:
+    if character.isdigit():
+        return "0"
+    if character.isupper():
+        return "A"
+    return "a" if character.isalpha() else ""
 
 
 def common_features(utterances: Iterable[Sequence[str]]) -> Vocabulary:
@@ -53,7 +61,7 @@ class FrameRows:
     catalogue: Catalogue
 
     def utterance(self, pieces: Sequence[str]) -> Arrays:
-        """Asks for the likeliest label of the whole utterance, and for its arguments."""
+        """Returns the row that asks for the likeliest label and for its arguments."""
         ids = np.array(list(map(self._ids, pieces)), np.int32)
         return {
             "words": ids[:, 0],
@@ -62,7 +70,7 @@ class FrameRows:
         }
 
     def frame(self, utterance: Arrays, label: str, start: int, end: int) -> Arrays:
-        """Asks for the arguments of a label that lies on some pieces."""
+        """Returns the row that asks for the arguments of a label on some pieces."""
         frame = np.zeros_like(utterance["words"])
         frame[start:end] = 1 + self.catalogue.labels.index(label)
         return utterance | {"frame": frame}

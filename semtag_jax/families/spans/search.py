@@ -29,7 +29,9 @@ class Site(NamedTuple):
     end: int
 
 
-class Found(NamedTuple):
+class ScoredPart(NamedTuple):
+    """A frame or one of its arguments, with its log-probability."""
+
     log_prob: float
     part: Part
 
@@ -44,7 +46,10 @@ class Search:
     def __init__(
         self, catalogue: Catalogue, pieces: Sequence[str], size: int, first: SpanScores
     ) -> None:
-        """`first` is for the likeliest label, and `size` that of the beam."""
+        """Starts a search that keeps the best `size` frames at each site.
+
+        `first` has the model's scores of the labels, and of the likeliest label's arguments.
+        """
         self._catalogue, self._pieces, self._size = catalogue, pieces, size
         labels = np.argsort(-first.labels)[:size]
         self._roots = {
@@ -52,13 +57,13 @@ class Search:
             for label in labels
             if first.labels[label] > first.labels[labels[0]] + _LEAST
         }
-        self._frames: dict[Site, list[Found]] = {}
+        self._frames: dict[Site, list[ScoredPart]] = {}
         self.tell(next(iter(self._roots)), first)
 
     def wanted(self) -> list[Site]:
         """Returns the sites whose scores are needed next."""
-        found = (each.part for own in self._frames.values() for each in own)
-        inner = (_site(p) for part in found for p in part.parts if p.slot.source == "frame")
+        frames = (scored.part for beam in self._frames.values() for scored in beam)
+        inner = (_site(p) for frame in frames for p in frame.parts if p.slot.source == "frame")
         new = [p for p in dict.fromkeys([*self._roots, *inner]) if p not in self._frames]
         return new[: _MOST_FRAMES - len(self._frames)]
 
@@ -71,45 +76,55 @@ class Search:
             logits = {(): 0.0} | {(s,): float(scores.constants[numbers[s]]) for s in slots}
             total = np.logaddexp.reduce([*logits.values()])
             beam = self._best(
-                Found(log_prob + logit - total, part._replace(constants=part.constants + chosen))
+                ScoredPart(
+                    log_prob + logit - total, part._replace(constants=part.constants + chosen)
+                )
                 for log_prob, part in beam
                 for chosen, logit in logits.items()
                 if not (chosen and any(inner.slot.role == role for inner in part.parts))
             )
         self._frames[site] = beam
 
-    def results(self) -> list[Found]:
+    def results(self) -> list[ScoredPart]:
         """Returns at least one whole meaning, the likeliest first."""
-        done: dict[Site, list[Found]] = {}
+        done: dict[Site, list[ScoredPart]] = {}
 
-        def whole(site: Site) -> list[Found]:
+        def whole(site: Site) -> list[ScoredPart]:
+            """Returns the likeliest frames at a site, with all their nested frames filled in."""
             if site not in done:
                 done[site] = []  # So a frame cannot hold itself.
-                done[site] = self._best(f for own in self._frames.get(site, []) for f in fill(own))
+                outlines = self._frames.get(site, [])
+                done[site] = self._best(frame for outline in outlines for frame in fill(outline))
             return done[site]
 
-        def fill(found: Found) -> list[Found]:
-            beam = [Found(found.log_prob, found.part._replace(parts=()))]
-            for part in found.part.parts:
-                inner = whole(_site(part)) if part.slot.source == "frame" else [Found(0, part)]
+        def fill(outline: ScoredPart) -> list[ScoredPart]:
+            """Returns the likeliest ways to fill in the frames that are an outline's arguments."""
+            beam = [ScoredPart(outline.log_prob, outline.part._replace(parts=()))]
+            for part in outline.part.parts:
+                inner = whole(_site(part)) if part.slot.source == "frame" else [ScoredPart(0, part)]
                 beam = self._best(
-                    Found(a + b, frame._replace(parts=(*frame.parts, new._replace(slot=part.slot))))
+                    ScoredPart(
+                        a + b, frame._replace(parts=(*frame.parts, new._replace(slot=part.slot)))
+                    )
                     for (a, frame), (b, new) in itertools.product(beam, inner)
                 )
             # A frame with no label is a mere list.
-            return [each for each in beam if each.part.slot.name or each.part.parts]
+            return [scored for scored in beam if scored.part.slot.name or scored.part.parts]
 
-        roots = self._roots.items()
-        found = self._best(Found(own + p, part) for at, own in roots for p, part in whole(at))
+        meanings = self._best(
+            ScoredPart(label_log_prob + log_prob, part)
+            for site, label_log_prob in self._roots.items()
+            for log_prob, part in whole(site)
+        )
         # If no search ended in a whole meaning, a bare call stands in, with next to no probability.
         label = next(filter(None, [*(at.label for at in self._roots), *self._catalogue.labels]), "")
-        return found or [Found(-99.0, Part(Slot("", "frame", label), 0, len(self._pieces)))]
+        return meanings or [ScoredPart(-99.0, Part(Slot("", "frame", label), 0, len(self._pieces)))]
 
-    def _spans(self, site: Site, scores: Float[np.ndarray, "n 3 slots"]) -> list[Found]:
+    def _spans(self, site: Site, scores: Float[np.ndarray, "n 3 slots"]) -> list[ScoredPart]:
         """Goes through the likely spans from left to right, keeping the best sets of them."""
         slots, offset = self._catalogue.signatures[site.label].slots, site.start
         spans, after = likely_spans(scores)
-        beam = [Found(-after[0], Part(Slot("", "frame", site.label), site.start, site.end))]
+        beam = [ScoredPart(-after[0], Part(Slot("", "frame", site.label), site.start, site.end))]
         # To point at any of a value's words is to point at the value, so those chances add up.
         merged: dict[Part, float] = {}
         for start, end, number, score in spans:
@@ -118,15 +133,19 @@ class Search:
         for new, score in sorted(merged.items(), key=lambda item: item[0].start):
             start = new.start - offset
             beam += [
-                Found(log_prob + score, part._replace(parts=(*part.parts, new)))
+                ScoredPart(log_prob + score, part._replace(parts=(*part.parts, new)))
                 for log_prob, part in beam
                 if self._fits(new, part.parts)
             ]
             if len(beam) > 4 * self._size:
-                reached = (f.part.parts[-1].end - offset if f.part.parts else 0 for f in beam)
+                reached = (
+                    scored.part.parts[-1].end - offset if scored.part.parts else 0
+                    for scored in beam
+                )
                 # A set's prospect is its score, plus the log-partition of the remaining words.
                 prospects = [
-                    f[0] + after[max(at, start)] for f, at in zip(beam, reached, strict=True)
+                    scored.log_prob + after[max(at, start)]
+                    for scored, at in zip(beam, reached, strict=True)
                 ]
                 beam = [beam[index] for index in np.argsort(prospects)[-4 * self._size :]]
         return self._best(iter(beam))
@@ -157,8 +176,8 @@ class Search:
             return False
         return source != "span" or self._catalogue.value(new, self._pieces) is not None
 
-    def _best(self, found: Iterator[Found]) -> list[Found]:
-        return heapq.nlargest(self._size, found, key=lambda each: each.log_prob)
+    def _best(self, parts: Iterator[ScoredPart]) -> list[ScoredPart]:
+        return heapq.nlargest(self._size, parts, key=lambda scored: scored.log_prob)
 
 
 def likely_spans(
@@ -166,7 +185,7 @@ def likely_spans(
 ) -> tuple[list[tuple[Any, ...]], list[float]]:
     """Returns (start, end, slot, score) of the spans with large marginals, from left to right.
 
-    Beside them is `model.log_partition` of the words from each place on.
+    The second result has, for each position, `model.log_partition` of the words from there on.
     """
     n, (start, inside, end) = len(scores), scores.astype(float).swapaxes(0, 1)
     if not scores.size:

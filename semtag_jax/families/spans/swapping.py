@@ -21,16 +21,17 @@ def swapped(pairs: Sequence[Aligned], count: int, seed: int) -> Iterator[Aligned
     for pieces, root in pairs:
         for part in root.walk():
             values[part.slot].append(pieces[part.start : part.end])
-    chooser = random.Random(seed)
+    rng = random.Random(seed)
     for index in range(count):
         pieces, root = pairs[index * len(pairs) // count]
         # From the right, so that the spans still to come stay in their places.
         for slot, start, end, *_ in reversed([*root.walk()]):
-            if slot.source == "span" and chooser.random() < _SHARE_SWAPPED:
-                first, *rest = chooser.choice(values[slot])
-                if (others := sayings.of_form(slot.name)) and chooser.random() < _SHARE_RESAID:
-                    first, *rest = text.pieces(chooser.choice(others))
-                first = " " * pieces[start][0].isspace() + first.strip()
+            if slot.source == "span" and rng.random() < _SHARE_SWAPPED:
+                first, *rest = rng.choice(values[slot])
+                if (others := sayings.of_form(slot.name)) and rng.random() < _SHARE_RESAID:
+                    first, *rest = text.pieces(rng.choice(others))
+                space = " " if pieces[start][0].isspace() else ""
+                first = space + first.strip()
                 pieces = [*pieces[:start], first, *rest, *pieces[end:]]
                 root = root.shifted(end, 1 + len(rest) - (end - start))
         yield Aligned(pieces, root)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from data_pipeline.formalisms.graphs import Anchored, Arc, Graph, Vertex
 from semtag_jax.families.attach import spelling
-from semtag_jax.families.attach.spelling import OWN, Spelling
+from semtag_jax.families.attach.spelling import PLACEHOLDER, Spelling
 
 
 def pair(word, label):
@@ -28,7 +28,7 @@ def test_a_pattern_spells_its_label_again(label, word):
 def test_another_word_fills_a_pattern_with_its_stem():
     speller = Spelling({"froze": "freeze"})
     pattern = speller.abstract("freeze.agent", "froze")
-    assert pattern == f"{OWN}.agent"
+    assert pattern == f"{PLACEHOLDER}.agent"
     assert speller.spell(pattern, "hum") == "hum.agent"
 
 
@@ -44,27 +44,27 @@ def test_a_bare_label_keeps_its_inner_marks():
 def test_a_closed_class_keeps_its_labels_and_only_markers_become_patterns():
     pairs = [pair("owl", "owl()"), pair("froze", "freeze()"), pair("city0", "'city0'")]
     speller, graphs = spelling.abstracted(pairs, {"city0"})
-    assert list(map(labels, graphs)) == [["owl()"], ["freeze()"], [f"'{OWN}'"]]
+    assert list(map(labels, graphs)) == [["owl()"], ["freeze()"], [f"'{PLACEHOLDER}'"]]
     assert not speller.stems
 
 
 def test_an_open_class_shares_one_pattern_which_spells_every_label():
     pairs = [*NOUNS, pair("froze", "freeze()")]
     speller, graphs = spelling.abstracted(pairs, ())
-    assert {label for graph in graphs for label in labels(graph)} == {f"{OWN}()"}
+    assert {label for graph in graphs for label in labels(graph)} == {f"{PLACEHOLDER}()"}
     assert speller.stems == {"froze": "freeze"}
     for words, graph in pairs:
-        assert [speller.spell(f"{OWN}()", words[1])] == labels(graph)
+        assert [speller.spell(f"{PLACEHOLDER}()", words[1])] == labels(graph)
 
 
 def test_a_word_has_its_commonest_stem_and_a_marker_has_none():
     saws = [pair("saw", "see()"), pair("saw", "see()"), pair("saw", "cut()")]
     speller, graphs = spelling.abstracted([*NOUNS, *saws, pair("city0", "town()")], {"city0"})
     assert speller.stems == {"saw": "see"}
-    assert list(map(labels, graphs[-3:])) == [[f"{OWN}()"], ["cut()"], ["town()"]]
+    assert list(map(labels, graphs[-3:])) == [[f"{PLACEHOLDER}()"], ["cut()"], ["town()"]]
 
 
 def test_a_silent_vertex_is_spelled_by_the_word_of_its_head():
     graph = Graph((Vertex("city0", 1), Vertex("name(city0)")), (Arc(0, "1", 1),))
     _, [abstract] = spelling.abstracted([Anchored(("to", "city0"), graph)], {"city0"})
-    assert abstract == Graph((Vertex(OWN, 1), Vertex(f"name({OWN})")), graph.arcs)
+    assert abstract == Graph((Vertex(PLACEHOLDER, 1), Vertex(f"name({PLACEHOLDER})")), graph.arcs)
