@@ -20,6 +20,8 @@ from data_pipeline.table import Table
 from data_pipeline.values import Reader
 
 _MOST_PAIRS_FOR_GROUNDS = 20_000
+_MOST_PAIRS_FOR_NAMING = 1000
+_MOST_PAIRS_FOR_CASE = 2000
 
 
 class Faults(NamedTuple):
@@ -45,8 +47,8 @@ class Preprocessor:
         codec: Turns a meaning's tokens into those that the parser writes, and back.
         lowercase_copies: Whether a word is lower-cased when it is copied into a meaning.
         variable_names: What the corpus calls the variables that training renames: see `naming`.
-        support: What the doubts of `faults` rest on.
-        grounds: What its objections rest on.
+        support: The learned checks that give the doubts of `faults`.
+        grounds: The learned checks that give the objections of `faults`.
         name_columns: The columns of the database whose cells are names, or None for all.
     """
 
@@ -74,12 +76,17 @@ class Preprocessor:
         plain = cls(formalism, utterances, *symbols, lowercase_copies=_lowercases_names(train))
         meanings = (plain.instance(pair).tokens for pair in train)
         codec = codecs.learn(meanings, formalism, settings)
-        trees = (formalism.parse(pair.meaning) for pair in train[:: len(train) // 1000 + 1])
-        names = naming.learn((each, utterances.canonical(each, formalism)) for each in trees)
+        trees = (
+            formalism.parse(pair.meaning) for pair in evenly_spaced(train, _MOST_PAIRS_FOR_NAMING)
+        )
+        names = naming.learn(
+            (meaning, utterances.canonical(meaning, formalism)) for meaning in trees
+        )
         learned = dataclasses.replace(plain, codec=codec, variable_names=names)
         return learned._with_checks(evenly_spaced(train, _MOST_PAIRS_FOR_GROUNDS))
 
     def _with_checks(self, train: Sequence[Example]) -> Self:
+        """Returns the preprocessor with `support` and `grounds` learned from some pairs."""
         pairs = [(pair.utterance, self.canonical(pair)) for pair in train]
         linker = self.utterances.linker
         texts = [(utterance, " ".join(tree.tokens(meaning))) for utterance, meaning in pairs]
@@ -192,7 +199,10 @@ class Preprocessor:
         )
 
     def symbols(self, meaning: Tree, written: Collection[str]) -> tuple[str, ...]:
-        """Returns the tagger's symbol set. What the codec restores, no word needs to stand for."""
+        """Returns the tagger's symbol set: the tags of the symbols that the parser has to write.
+
+        A symbol that the codec drops and restores, such as a table in a join, needs no word.
+        """
         tags = self.tags(tree.symbols(meaning))
         return tuple(dict.fromkeys(tag for symbol, tag in tags.items() if symbol in written))
 
@@ -269,7 +279,7 @@ class Preprocessor:
 def _lowercases_names(train: Sequence[Example]) -> bool:
     """Returns whether a meaning more often has a word of its question lower-cased than as typed."""
     votes = 0
-    for pair in train[:: len(train) // 2000 + 1]:
+    for pair in evenly_spaced(train, _MOST_PAIRS_FOR_CASE):
         written = set(re.findall(r"\w+", pair.meaning))
         words = re.findall(r"\w+", pair.utterance)
         votes += sum((word.lower() in written) - (word in written) for word in words)

@@ -36,9 +36,9 @@ class Trigger(NamedTuple):
 
     Attributes:
         span: The words to quote, such as all of "how many" or of "15 May".
-        cue: What it does.
+        cue: What the word does, such as negating or counting.
         key: The word, as `cues.key` gives it.
-        next_key: That of the word after it.
+        next_key: The key of the word after it.
     """
 
     span: Extent
@@ -53,7 +53,7 @@ class Trigger(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class Signs:
-    """What the training pairs show of such words.
+    """The words that a meaning must account for, and the tokens that do so in training.
 
     Attributes:
         tokens: The signs of each word, by its key.
@@ -79,9 +79,9 @@ class Signs:
         value_words = _words_of_values(matchings, uses)
         plain_words = frozenset(uses) - value_words - names
         value_words |= _words_for_constants(matchings, uses, closed_sets)
-        blank = cls({}, value_words, _words_for_symbols(matchings), plain_words)
-        pairs = [(blank.triggers(matching), _tokens(matching)) for matching in matchings]
-        return dataclasses.replace(blank, tokens=_signs(pairs))
+        without_signs = cls({}, value_words, _words_for_symbols(matchings), plain_words)
+        pairs = [(without_signs.triggers(matching), _tokens(matching)) for matching in matchings]
+        return dataclasses.replace(without_signs, tokens=_signs(pairs))
 
     def ignored(self, matching: Matching) -> list[Trigger]:
         """Returns the words of which the meaning has no sign."""
@@ -112,22 +112,27 @@ class Signs:
             or not self.plain_words.issuperset(keys[at] for at in positions([span]) - taken)
         ]
         values = longest([*quantities, *names, *known_values])
-        found = {
+        by_position = {
             at: ((at, at + 1), Cue.SYMBOL, key)
             for at, key in enumerate(keys)
             if key in self.symbol_words
         }
-        found |= {at: (span, Cue.VALUE, keys[at]) for span in values for at in range(*span)}
+        by_position |= {at: (span, Cue.VALUE, keys[at]) for span in values for at in range(*span)}
         for at, (key, cue) in cues.find(matching.words).items():
-            if at not in found or cue not in (Cue.MEASURE, Cue.VALUE):
-                found[at] = (at - key.count(" "), at + 1), cue, key
+            if at not in by_position or cue not in (Cue.MEASURE, Cue.VALUE):
+                by_position[at] = (at - key.count(" "), at + 1), cue, key
         unused = matching.unused(leaf for leaf in matching.leaves if not _repeats_a_word(leaf))
         next_keys = [*keys[1:], ""]
-        return [Trigger(*found[at], next_keys[at]) for at in sorted(unused & found.keys())]
+        return [
+            Trigger(*by_position[at], next_keys[at]) for at in sorted(unused & by_position.keys())
+        ]
 
 
 def _repeats_a_word(leaf: Leaf) -> bool:
-    """Labelled brackets hold every word of the utterance, whether they use it or not."""
+    """Returns whether a leaf is only a copy of a word, which does not account for that word.
+
+    Labelled brackets hold every word of the utterance, whether they use it or not.
+    """
     return leaf.role is Role.SYNTAX and bool(leaf.phrase)
 
 
@@ -185,9 +190,10 @@ def _tokens(matching: Matching) -> set[str]:
 
 
 def _signs(pairs: Sequence[tuple[Sequence[Trigger], set[str]]]) -> dict[str, list[str]]:
-    """Gives each use of a word the tokens of its meaning that go with that word the most.
+    """Returns the signs of each word, given the triggers and the tokens of each pair.
 
-    So every training pair accounts for its own words.
+    From each use of a word it takes the meaning's tokens whose probability that word raises most.
+    So every training pair has a sign for each of its own words.
     """
     frequency = collections.Counter(token for _, tokens in pairs for token in tokens)
     negated = collections.Counter[str]()

@@ -167,8 +167,8 @@ def build(
         for name, values in [*_PRESETS.items(), *(per_preset or {}).items()]:
             needs = set(name.split(","))
             if preset in needs and needs <= set(config.presets[:count]):
-                own = {key: None for key in values if key in left_open and method in needs}
-                config.update_from_flattened_dict({**values, **own})
+                reopened = {key: None for key in values if key in left_open and method in needs}
+                config.update_from_flattened_dict({**values, **reopened})
         if preset == method:
             config.update_from_flattened_dict(left_open)
     return config
@@ -177,8 +177,9 @@ def build(
 def usual(presets: Collection[str]) -> Values:
     """Returns the values that some presets give the keys which they leave to the family."""
     values = Settings().flat()
-    for name, own in _PRESETS.items():
-        values |= own if set(name.split(",")) <= set(presets) else {}
+    for name, preset_values in _PRESETS.items():
+        if set(name.split(",")) <= set(presets):
+            values |= preset_values
     return {key: values[key] for key in OF_THE_FAMILY if values[key] is not None}
 
 

@@ -210,7 +210,8 @@ class Settings:
     @property
     def stages(self) -> list[str]:
         """The sections that are trained, in order."""
-        return ["tagger"] * self.has_tagger + ["parser"] + ["finetune"] * bool(self.finetune.steps)
+        stages = ["tagger", "parser"] if self.has_tagger else ["parser"]
+        return [*stages, "finetune"] if self.finetune.steps else stages
 
     @property
     def is_open(self) -> bool:

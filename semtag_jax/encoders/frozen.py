@@ -43,7 +43,7 @@ class Frozen:
         return rows
 
     def read_cached(self, sentences: Sequence[Sequence[str]]) -> list[Arrays]:
-        """The same, kept under `SEMTAG_CACHE` for other runs and for resuming."""
+        """Does `read`, and caches the result under `SEMTAG_CACHE` for other runs and resuming."""
         encoder = self.encoder
         digest = hashlib.sha256(json.dumps([sentences, sorted(self.markers)]).encode())
         digest.update(f"{encoder.layer} {encoder.tokenizer.to_str()}".encode())

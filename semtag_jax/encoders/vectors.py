@@ -32,14 +32,14 @@ def word_vectors(
     """
     random = np.random.default_rng(0)
     if not source:
-        found = {word: random.normal(size=size) for word in sorted(needed)}
+        by_word = {word: random.normal(size=size) for word in sorted(needed)}
     elif (path := paths.parse(source)).exists() and not path.is_dir():
-        found = _from_file(path, needed)
+        by_word = _from_file(path, needed)
     else:
-        found = _from_encoder(Pretrained.load(locate(source)), needed)
-    logger.info("Word vectors for %d words", len(found))
-    words = Vocabulary.of([found])
-    vectors = _whitened(np.stack([found[word] for word in words.entries]), size)
+        by_word = _from_encoder(Pretrained.load(locate(source)), needed)
+    logger.info("Word vectors for %d words", len(by_word))
+    words = Vocabulary.of([by_word])
+    vectors = _whitened(np.stack([by_word[word] for word in words.entries]), size)
     reserved = random.normal(size=(RESERVED, vectors.shape[1]))
     return words, (0.5 * np.vstack([reserved, vectors])).astype(np.float32)
 
@@ -56,7 +56,7 @@ def _from_encoder(encoder: Pretrained, needed: Collection[str]) -> Vectors:
 
 def _from_file(path: epath.Path, needed: Collection[str]) -> Vectors:
     """Each line is a word and its numbers. A word2vec header line is passed over."""
-    found: Vectors = {}
+    vectors: Vectors = {}
     width = 0
     with path.open("rb") as file:
         for number, line in enumerate(file, start=1):
@@ -65,11 +65,11 @@ def _from_file(path: epath.Path, needed: Collection[str]) -> Vectors:
                 continue
             width = width or len(fields) - 1
             word = b" ".join(fields[:-width]).decode(errors="replace").lower()
-            if word not in found and (not word or word in needed or number <= _MOST_OTHER_WORDS):
-                found[word] = _numbers(fields[-width:], word, f"{path}, line {number}")
-    if not found.keys() & needed:
+            if word not in vectors and (not word or word in needed or number <= _MOST_OTHER_WORDS):
+                vectors[word] = _numbers(fields[-width:], word, f"{path}, line {number}")
+    if not vectors.keys() & needed:
         raise InputError(f"{path} has a vector for none of the training words")
-    return found
+    return vectors
 
 
 def _numbers(fields: Sequence[bytes], word: str, origin: str) -> np.ndarray:

@@ -38,7 +38,7 @@ class Case:
 
     @functools.cached_property
     def predicted(self) -> tree.Tree | None:
-        """None if the prediction is malformed."""
+        """The predicted tree, or None if the prediction is malformed."""
         try:
             return self.parser.preprocessor.parse(self.parse.meaning)
         except MeaningError:
@@ -91,12 +91,14 @@ class Measure:
         Weighted outcomes x are linearised about their mean m, as m + (x − m) w / mean(w). So they
         can be resampled like any others (the delta method). A skipped row has the mean weight.
         """
-        found: list[Any] = list(map(self.derive or operator.itemgetter(self.column), lines))
+        outcomes: list[Any] = list(map(self.derive or operator.itemgetter(self.column), lines))
         if self.weight and (total := sum(weights := list(map(self.weight, lines)))):
-            mean = sum(x * w for x, w in zip(found, weights, strict=True)) / total
+            mean = sum(x * w for x, w in zip(outcomes, weights, strict=True)) / total
             scale = len(lines) / total
-            found = [mean + (x - mean) * w * scale for x, w in zip(found, weights, strict=True)]
-        return [*found, *[False] * skipped]
+            outcomes = [
+                mean + (x - mean) * w * scale for x, w in zip(outcomes, weights, strict=True)
+            ]
+        return [*outcomes, *[False] * skipped]
 
 
 def tag_set(prediction: Prediction) -> set[str]:

@@ -36,7 +36,7 @@ def scores(metrics: Mapping[str, Metrics]) -> str:
     if any("values" in side for side in sides):
         new = [side.get("values", {}).get("new", {}) for side in sides]
         rows.append(["with a value that training lacks", *(str(n.get("examples", 0)) for n in new)])
-        rows.append(["  their exact match", *(_percent(each, "exact_match") for each in new)])
+        rows.append(["  their exact match", *(_percent(scores, "exact_match") for scores in new)])
     categories = [side.get("categories", {}) for side in sides]
     for name in sorted(set().union(*categories)):
         cells = (_percent(side.get(name, {}), "exact_match") for side in categories)

@@ -62,7 +62,9 @@ def evaluate(
 def judge(case: Case) -> Prediction:
     """Compares one parse with the gold meaning."""
     preprocessor, example, parse = case.parser.preprocessor, case.example, case.parse
-    outcomes = {m.column: found for m in MEASURES if (found := m.judge(case)) is not NotImplemented}
+    outcomes = {
+        m.column: outcome for m in MEASURES if (outcome := m.judge(case)) is not NotImplemented
+    }
     outcomes |= preprocessor.formalism.measures(parse.meaning, example.meaning)
     written = preprocessor.codec.encode(tree.tokens(case.gold))
     return {
@@ -74,9 +76,9 @@ def judge(case: Case) -> Prediction:
         **{name: getattr(parse, name) for name in ("score", "confidence", "error", "truncated")},
         "objection": parse.objection,
         **{
-            name: list(map(dataclasses.asdict, found))
+            name: list(map(dataclasses.asdict, items))
             for name in ("spans", "arcs")
-            if (found := getattr(parse, name))
+            if (items := getattr(parse, name))
         },
         **outcomes,
         "error_type": None if outcomes["exact_match"] else _error_type(case),
@@ -104,9 +106,9 @@ def summarize(judged: Sequence[Prediction], skipped: int = 0, *, tagged: bool = 
         metrics["gold_failures"] = sum(prediction["execution"] is None for prediction in judged)
     if tagged:
         sets = [(tag_set(prediction), set(prediction["symbols"])) for prediction in judged]
-        found = sum(len(tags & symbols) for tags, symbols in sets)
-        metrics["symbol_precision"] = found / max(sum(len(tags) for tags, _ in sets), 1)
-        metrics["symbol_recall"] = found / max(sum(len(symbols) for _, symbols in sets), 1)
+        correct = sum(len(tags & symbols) for tags, symbols in sets)
+        metrics["symbol_precision"] = correct / max(sum(len(tags) for tags, _ in sets), 1)
+        metrics["symbol_recall"] = correct / max(sum(len(symbols) for _, symbols in sets), 1)
     return metrics
 
 

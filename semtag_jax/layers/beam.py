@@ -65,13 +65,15 @@ def beam_search(
     def advance(group: Array, first: Array, search: PyTree) -> PyTree:
         """Takes some examples through the round that starts at position `first`."""
         whole, history = search
-        own_memory, own_used, own = jax.tree.map(lambda x: x[group], (memory, used, whole))
+        group_memory, group_used, group_search = jax.tree.map(
+            lambda x: x[group], (memory, used, whole)
+        )
         last = jnp.minimum(first + _STEPS_IN_A_ROUND, length)
 
         def once(carry: PyTree) -> PyTree:
             position, (beams, state), history = carry
-            log_probs, state = step_beams(own_memory, state, beams.tokens, position)
-            beams, parents = _extend(beams, log_probs, own_used, position + 1)
+            log_probs, state = step_beams(group_memory, state, beams.tokens, position)
+            beams, parents = _extend(beams, log_probs, group_used, position + 1)
             if beam_size > 1:
                 state = jax.tree.map(lambda x: x[np.arange(size)[:, None], parents], state)
             history = history.at[position, group].set(jnp.stack([beams.tokens, parents], axis=1))
@@ -81,8 +83,10 @@ def beam_search(
             position, (beams, _), _ = carry
             return (position < last) & beams.running.any()
 
-        _, own, history = jax.lax.while_loop(round_goes_on, once, (first, own, history))
-        return jax.tree.map(lambda x, new: x.at[group].set(new), whole, own), history
+        _, group_search, history = jax.lax.while_loop(
+            round_goes_on, once, (first, group_search, history)
+        )
+        return jax.tree.map(lambda x, new: x.at[group].set(new), whole, group_search), history
 
     def one_round(carry: PyTree) -> PyTree:
         first, search = carry
@@ -137,8 +141,8 @@ def _traced_back(history: Int[Array, "length b 2 k"], steps: Array) -> Int[Array
 
     def back(done: Array, carry: tuple[Array, Array]) -> tuple[Array, Array]:
         (tokens, places), position = carry, steps - 1 - done
-        own = jnp.take_along_axis(history[position], places[:, None], axis=-1)
-        return tokens.at[..., position].set(own[:, 0]), own[:, 1]
+        token_and_parent = jnp.take_along_axis(history[position], places[:, None], axis=-1)
+        return tokens.at[..., position].set(token_and_parent[:, 0]), token_and_parent[:, 1]
 
     places = jnp.tile(jnp.arange(beam_size), (batch_size, 1))
     return jax.lax.fori_loop(0, steps, back, (jnp.full((*places.shape, length), PAD), places))[0]

@@ -62,9 +62,9 @@ class Projection(nn.Module):
         for index, part in enumerate(inputs):
             width = (part.table if isinstance(part, Lookup) else part).shape[-1]
             kernel = self.param(f"kernel_{index}", kernel_init, (width, self.features))
-            own = 0 if index else bias
+            offset = bias if index == 0 else 0
             terms.append(
-                part.times(kernel, own) if isinstance(part, Lookup) else part @ kernel + own
+                part.times(kernel, offset) if isinstance(part, Lookup) else part @ kernel + offset
             )
         return sum(terms[1:], terms[0])
 

@@ -106,10 +106,10 @@ def batched(
         width = needs[chunk[-1]]
         batches = (stack([r[i] for i in chunk], dict.fromkeys(r[0], width), size) for r in inputs)
         leaves, shape = jax.tree.flatten(function(*batches))
-        each = (
-            jax.tree.unflatten(shape, own) for own in zip(*map(np.asarray, leaves), strict=True)
+        outputs = (
+            jax.tree.unflatten(shape, row) for row in zip(*map(np.asarray, leaves), strict=True)
         )
-        results |= dict(zip(chunk, each, strict=False))
+        results |= dict(zip(chunk, outputs, strict=False))
     return [results[row] for row in range(len(lengths))]
 
 
@@ -167,15 +167,18 @@ def _search(
         beam_size=len(used),
         length=length,
         used=used & (words[:, :1] != PAD),
-        group_size=-(-_HYPOTHESES_ON_A_CPU // len(used)) * (jax.default_backend() == "cpu"),
+        group_size=-(-_HYPOTHESES_ON_A_CPU // len(used)) if jax.default_backend() == "cpu" else 0,
     )
 
 
 def _hypotheses(beams: Beams) -> list[Hypothesis]:
-    found = [
+    hypotheses = [
         Hypothesis(tokens[tokens >= RESERVED], float(log_prob), bool(finished))
         for tokens, log_prob, finished in zip(*beams, strict=True)
     ]
-    if not found[0].finished:
-        return [found[0]._replace(ids=found[0].ids[:-1])]
-    return [found[0], *(h for h in found[1:] if h.finished and h.log_prob > -np.inf)]
+    if not hypotheses[0].finished:
+        return [hypotheses[0]._replace(ids=hypotheses[0].ids[:-1])]
+    return [
+        hypotheses[0],
+        *(other for other in hypotheses[1:] if other.finished and other.log_prob > -np.inf),
+    ]

@@ -13,7 +13,7 @@ from data_pipeline.batches import UNKNOWN, Arrays
 
 
 def with_rates(rows: Sequence[Arrays], counted: Sequence[Arrays], strength: float) -> list[Arrays]:
-    """A word seen c times is hidden with probability α / (α + c)."""
+    """Adds to each row the rate at which its words are hidden: α / (α + c) if seen c times."""
     size = max(row["words"].max() for row in rows) + 1
     counts = np.bincount(np.concatenate([row["words"] for row in counted]), minlength=size)
     rates = (strength / (strength + counts.clip(1))).astype(np.float32)

@@ -24,9 +24,9 @@ class Evidence(NamedTuple):
         unknown: How many words training never saw, and the meaning does not take as values.
         new_values: How many such words it does take.
         fit: The mean of `IbmModel1.log_odds`, which is low if it leaves words unexplained.
-        support: That of `IbmModel1`.
+        support: `IbmModel1.support`, which is low if no word speaks for one of its symbols.
         on_topic: The log-probability that the question is on the training pairs' topic.
-        warnings: How many it has.
+        warnings: The number of its warnings.
         objection: 1 if it fails a check that bars it, and otherwise 0.
     """
 
@@ -69,10 +69,10 @@ class Calibration:
     def evidence(self, first: ParseInContext) -> Evidence:
         parse, words, tokens = first.parse, first.reading.words, first.tokens
         unknown = len(unexplained_words(first))
-        telling, new_values = list(words), len(parse.unknown_words) - unknown
+        topic_words, new_values = list(words), len(parse.unknown_words) - unknown
         if self.skips_values and (outside := _outside_values(first)):
-            telling, new_values = outside, min(new_values, len(parse.spans) or new_values)
-        odds = self.words_given_symbols.log_odds(telling, tokens)
+            topic_words, new_values = outside, min(new_values, len(parse.spans) or new_values)
+        odds = self.words_given_symbols.log_odds(topic_words, tokens)
         return Evidence(
             always=1,
             belief=math.log(max(parse.confidence, _LEAST_BELIEF)),
@@ -87,7 +87,10 @@ class Calibration:
         )
 
     def fitted(self, dev: Sequence[tuple[ParseInContext, bool]]) -> Self:
-        """Takes each question's valid first parse, and whether it is right."""
+        """Returns the calibration with its weights fitted on dev.
+
+        `dev` has each question's first parse, which must be valid, and whether that is right.
+        """
         choices = [
             (np.outer((0, 1), self.evidence(first)), int(right), 1.0) for first, right in dev
         ]
@@ -120,7 +123,7 @@ def _outside_values(first: ParseInContext) -> list[str]:
 
 
 def unexplained_words(first: ParseInContext) -> list[str]:
-    """Returns the unknown words, but for those in a value and those copied as a symbol."""
+    """Returns the unknown words that the meaning neither has in a value nor copies as a symbol."""
     if not (parse := first.parse).unknown_words:
         return []
     leaves = tree.leaves(first.tree) if first.tree else ()

@@ -13,6 +13,7 @@ from typing import Self
 import numpy as np
 
 from data_pipeline.batches import Instance
+from data_pipeline.sampling import evenly_spaced
 
 _NULL = ""  # The symbol that every meaning has.
 _RARE = ""  # Any word that training has once or never.
@@ -32,15 +33,19 @@ class IbmModel1:
     @classmethod
     def learn(cls, instances: Sequence[Instance]) -> Self:
         """Fits t(w | s) by EM."""
-        instances = instances[:: len(instances) // _MOST_PAIRS + 1]
+        instances = evenly_spaced(instances, _MOST_PAIRS)
         frequency = collections.Counter(word for pair in instances for word in pair.words)
-        said = [(_RARE, [_NULL])]  # So that no word is impossible.
+        occurrences = [(_RARE, [_NULL])]  # So that no word is impossible.
         for pair in instances:
             symbols = [_NULL, *(symbol for symbol in pair.symbols if symbol in pair.tokens)]
-            said += [(word if frequency[word] > 1 else _RARE, symbols) for word in pair.words]
+            occurrences += [
+                (word if frequency[word] > 1 else _RARE, symbols) for word in pair.words
+            ]
         cells: dict[tuple[str, str], int] = {}
-        cell = np.array([cells.setdefault((s, w), len(cells)) for w, own in said for s in own])
-        place = np.repeat(np.arange(len(said)), [len(own) for _, own in said])
+        cell = np.array(
+            [cells.setdefault((s, w), len(cells)) for w, sources in occurrences for s in sources]
+        )
+        place = np.repeat(np.arange(len(occurrences)), [len(sources) for _, sources in occurrences])
         _, symbol = np.unique([s for s, _ in cells], return_inverse=True)
         t = np.ones(len(cells))
         for _ in range(_ROUNDS):
@@ -58,9 +63,11 @@ class IbmModel1:
         for word in words:
             word = word if word in self._words else _RARE
             share = self._words[word] / self._total
-            said = sum(self.counts[s].get(word, 0) / self._sizes[s] for s in symbols) / len(symbols)
+            likelihood = sum(self.counts[s].get(word, 0) / self._sizes[s] for s in symbols) / len(
+                symbols
+            )
             elsewhere = _RARE_ELSEWHERE if word == _RARE else (1 - _RARE_ELSEWHERE) * share
-            odds.append(math.log(((1 - _NOISE) * said + _NOISE * share) / elsewhere))
+            odds.append(math.log(((1 - _NOISE) * likelihood + _NOISE * share) / elsewhere))
         return odds
 
     def support(self, words: Iterable[str], tokens: Iterable[str]) -> float:

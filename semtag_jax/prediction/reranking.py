@@ -15,7 +15,7 @@ class Features(NamedTuple):
     """What is known of a candidate. The same fields hold the weights.
 
     Attributes:
-        log_prob: The parser's, plus that of the entity links.
+        log_prob: Its log-probability under the parser, plus that of its entity links.
         length: The number of tokens.
         coverage: Σ_i log p(z_i is null or one of its symbols), which is low if it leaves tags out.
         support: Σ_s log min(1, Σ_i p(z_i = s)), from the symbols' factors of Eq. 10. It is low if
@@ -47,10 +47,12 @@ _NEWTON_STEPS = 50
 
 def agreement(tag_probs: Float[np.ndarray, "n tags"], ids: np.ndarray) -> Mapping[str, float]:
     """Returns `coverage` and `support` for the symbols `ids`. Column 0 is the null tag."""
-    own = tag_probs[:, ids]
+    symbol_probs = tag_probs[:, ids]
     return {
-        "coverage": float(np.log((tag_probs[:, 0] + own.sum(axis=1)).clip(_FLOOR, 1)).sum()),
-        "support": float(np.log(own.sum(axis=0).clip(_FLOOR, 1)).sum()),
+        "coverage": float(
+            np.log((tag_probs[:, 0] + symbol_probs.sum(axis=1)).clip(_FLOOR, 1)).sum()
+        ),
+        "support": float(np.log(symbol_probs.sum(axis=0).clip(_FLOOR, 1)).sum()),
     }
 
 
@@ -60,7 +62,11 @@ def probabilities(weights: Sequence[float], candidates: Sequence[Features]) -> n
 
 
 def fit(questions: Sequence[tuple[Sequence[Features], int, float]]) -> Features:
-    """Each question is its candidates, the place of the right one or −1, and its weight."""
+    """Returns the reranker's weights, fitted on some questions.
+
+    Each question is given as its candidates, the index of the right one (−1 if none is right), and
+    how much the question counts.
+    """
     choices = [(_outcomes(candidates), right, weight) for candidates, right, weight in questions]
     return Features(*most_probable(choices, PRIOR, _PRIOR_DEVIATION))
 

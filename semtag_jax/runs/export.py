@@ -67,7 +67,7 @@ def export_parser(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
             run_folder.EXPORTED: True,
         },
     }
-    models = ["tagger"] * settings.has_tagger + settings.stages[-1:]
+    models = ["tagger", settings.stages[-1]] if settings.has_tagger else [settings.stages[-1]]
     names = [run_folder.RANKER, *run_folder.MODEL_COPY, *(f"weights/{m}.msgpack" for m in models)]
     files = {name: (folder.path / name).read_bytes() for name in filter(folder.has, names)}
     files |= {name: run_folder.json_text(content).encode() for name, content in rewritten.items()}

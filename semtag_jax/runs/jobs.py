@@ -72,7 +72,7 @@ def run(
     results = experiment.run_together(requests)
     if not hosts.is_first():
         return []
-    found = []
+    job_records = []
     for (job, _, tagger_from), folder, metrics, was_resumed in zip(
         jobs, folders, results, resumed, strict=True
     ):
@@ -89,5 +89,5 @@ def run(
             "config": folder.settings().flat(),
         }
         folder.write(run_folder.RECORD, record)
-        found.append(record)
-    return found
+        job_records.append(record)
+    return job_records

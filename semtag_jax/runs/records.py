@@ -37,7 +37,7 @@ def peak_memory_gb() -> float | None:
 
 
 def _commit() -> str | None:
-    """`SEMTAG_COMMIT` speaks for a copy of the code that has no repository."""
+    """Returns the commit of the code. `SEMTAG_COMMIT` names it for a copy with no repository."""
     root = pathlib.Path(__file__).parents[2]
     if "SEMTAG_COMMIT" in os.environ or not (root / ".git").exists():
         return os.environ.get("SEMTAG_COMMIT")

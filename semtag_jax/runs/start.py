@@ -83,7 +83,11 @@ def refit(request: Request, run: Run) -> Request:
 def data_of(
     settings: DataSettings, folder: RunFolder, *, resume: bool, load: Loader = Dataset.load
 ) -> Dataset:
-    """A run keeps a loose formalism, even if this release would detect a closer one."""
+    """Loads the data of a run.
+
+    A resumed run keeps its general formalism, such as "tokens", even if this release would detect a
+    more specific one.
+    """
     is_saved = resume and folder.has(PREPROCESSOR)
     name = hosts.json_of_first(is_saved and folder.preprocessor()["formalism"].get("name"))
     if settings.formalism or name not in ("tokens", "terms", "lambda"):

@@ -106,14 +106,14 @@ def markdown(rows: Sequence[Sequence[str]]) -> str:
 
 def _recorded(cells: Iterable[Job], records: epath.Path, load: Loader) -> dict[str, Record]:
     """Returns the records that exist, by name, having checked every job's config and data."""
-    found, digests = {}, {}
+    by_name, digests = {}, {}
     for cell in cells:
         name, data = cell.name, cell.settings.data
         if data not in digests:
             digests[data] = load(data).digests()
         if not (records / f"{name}.json").exists():
             continue
-        record = found[name] = RunFolder(records).read(f"{name}.json")
+        record = by_name[name] = RunFolder(records).read(f"{name}.json")
         changes = list(resuming.differences(migrations.settings(record["config"]), cell.settings))
         changes += resuming.changed_data(record, digests[data])
         if changes:
@@ -121,7 +121,7 @@ def _recorded(cells: Iterable[Job], records: epath.Path, load: Loader) -> dict[s
                 f"{records / name}.json records a run that differs in {', '.join(changes)}. "
                 "Use another --workdir and --records."
             )
-    return found
+    return by_name
 
 
 def _tables(results: Mapping[str, Sequence[Record]]) -> dict[str, str]:
@@ -143,7 +143,7 @@ def _tables(results: Mapping[str, Sequence[Record]]) -> dict[str, str]:
     writer.writerow(["presets", "side", "measure", "mean", "standard_deviation", "n"])
     for column, rows in scores.items():
         for row, values in rows.items():
-            deviation = statistics.stdev(values) if values[1:] else ""
+            deviation = statistics.stdev(values) if len(values) > 1 else ""
             writer.writerow([row, *column, statistics.mean(values), deviation, len(values)])
     return {
         "md": markdown([list(map(for_markdown, row)) for row in shown]),

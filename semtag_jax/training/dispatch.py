@@ -19,7 +19,11 @@ Advance = Callable[[State, range], State]
 
 
 def per_dispatch(settings: Settings) -> int:
-    """On a CPU a dispatch costs nothing beside an update, and Ctrl-C would wait for all of it."""
+    """Returns how many updates to send to the devices at once.
+
+    On a CPU a dispatch costs nothing beside an update, and Ctrl-C would have to wait for all the
+    updates in it.
+    """
     if settings.data.loader != "resident":
         return 1
     return settings.device.updates_per_dispatch or (1 if jax.default_backend() == "cpu" else 50)

@@ -105,7 +105,7 @@ def _connect(coordinator: str, processes: int | None, process_id: int | None) ->
 
 
 def _check_free(host: str, port: int) -> None:
-    """JAX would crash on an address that it cannot listen on."""
+    """Refuses an address that cannot be listened on, since JAX would crash on it."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         socket.create_server((host.strip("[]"), port), family=family).close()
@@ -142,9 +142,9 @@ def json_of_first(value: Any) -> Any:
 
 def check_same(settings: Mapping[str, Any]) -> None:
     """Refuses to train with other settings than the first process has."""
-    own = json.loads(json.dumps(settings))
-    first = json_of_first(own)
-    different = [key for key in own if own[key] != first.get(key)]
+    local = json.loads(json.dumps(settings))
+    first = json_of_first(local)
+    different = [key for key in local if local[key] != first.get(key)]
     if largest(len(different)):
         what = ", ".join(different) or "a setting or the data"
         raise InputError(f"the processes differ in {what}. Give each the same config and files.")
@@ -154,9 +154,9 @@ def largest(number: int) -> int:
     """Returns the largest of the numbers that the processes pass."""
     if jax.process_count() == 1:
         return number
-    if (found := multihost_utils.process_allgather(np.int32(number)).max()) == _FAILED:
+    if (maximum := multihost_utils.process_allgather(np.int32(number)).max()) == _FAILED:
         raise _Elsewhere("another process has stopped at an error. See its log.")
-    return int(found)
+    return int(maximum)
 
 
 def wait() -> None:

@@ -24,9 +24,10 @@ class Feed:
 
     @functools.cached_property
     def buckets(self) -> list[Arrays]:
-        """Each holds the rows of one member after those of another."""
+        """The buckets of all members, joined: each has one member's rows after another's."""
         return jax.tree.map(
-            lambda *x: np.concatenate(x) if x[1:] else x[0], *map(list, self.members)
+            lambda *arrays: np.concatenate(arrays) if len(arrays) > 1 else arrays[0],
+            *map(list, self.members),
         )
 
     @functools.cached_property

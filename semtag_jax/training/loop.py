@@ -70,14 +70,14 @@ def _train(journals: Sequence[Journal], steps: range) -> None:
             log, evaluate, save = (step % every == 0 or step == steps.stop for every in periods)
             held = devices.to_host(state) if evaluate or save or stop else None
             for member, (journal, loss) in enumerate(zip(journals, losses, strict=True)):
-                own = jax.tree.map(operator.itemgetter(member), held)
+                member_state = jax.tree.map(operator.itemgetter(member), held)
                 journal.check(step, loss)
                 if log:
                     journal.record("loss", step, loss)
                 if evaluate:
-                    journal.evaluate(step, own.params)
+                    journal.evaluate(step, member_state.params)
                 if save or stop:
-                    journal.save(step, own)
+                    journal.save(step, member_state)
             progress.show(step, {k: v[-1][1] for k, v in first.history.items() if v})
             hosts.wait()
             if stop:

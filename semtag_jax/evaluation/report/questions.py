@@ -74,8 +74,10 @@ def arcs(line: Prediction) -> list[Bow]:
 
 def room(arcs: Sequence[Bow], word: int) -> int:
     """Returns how many characters wide a word must be for the labels of its arcs to fit."""
-    own = (arc for arc in arcs if arc.left <= word <= arc.right)
-    return max((min(len(arc.role), 40) // max(arc.right - arc.left, 1) for arc in own), default=0)
+    spanning = (arc for arc in arcs if arc.left <= word <= arc.right)
+    return max(
+        (min(len(arc.role), 40) // max(arc.right - arc.left, 1) for arc in spanning), default=0
+    )
 
 
 def _overlap(a: Bow, b: Bow) -> bool:

@@ -36,9 +36,9 @@ def breakdown(side: Side, tokenize: Callable[[str], Sequence[str]]) -> dict[str,
         "side": side,
         "measures": list(_measures(side)),
         "error_types": [_error_type(side, name) for name in ERROR_TYPES],
-        "by_words": _each(by_length(lines, lambda line: len(line["words"]))),
-        "by_tokens": _each(by_length(lines, lambda line: len(tokenize(line["gold"])))),
-        "by_novelty": _each({_NOVELTY[name]: held for name, held in by_novelty(lines).items()}),
+        "by_words": _shares(by_length(lines, lambda line: len(line["words"]))),
+        "by_tokens": _shares(by_length(lines, lambda line: len(tokenize(line["gold"])))),
+        "by_novelty": _shares({_NOVELTY[name]: held for name, held in by_novelty(lines).items()}),
         "by_confidence": _by_confidence(lines),
         "by_category": [
             _share(name or "no category", categories[name]) for name in largest if any(categories)
@@ -59,8 +59,8 @@ def _measures(side: Side) -> Iterator[Share]:
 
 def _error_type(side: Side, name: str) -> Share:
     label = name.replace("_", " ").capitalize()
-    found = side.outcomes(Measure(name, label, derive=lambda line: line["error_type"] == name))
-    return Share(label, sum(found), statistics.bootstrap(found, side.clusters()))
+    outcomes = side.outcomes(Measure(name, label, derive=lambda line: line["error_type"] == name))
+    return Share(label, sum(outcomes), statistics.bootstrap(outcomes, side.clusters()))
 
 
 def _share(label: str, lines: Sequence[Prediction], field: str = "exact_match") -> Share:
@@ -68,7 +68,7 @@ def _share(label: str, lines: Sequence[Prediction], field: str = "exact_match") 
     return Share(label, len(lines), statistics.bootstrap(right, list(map(cluster, lines))))
 
 
-def _each(groups: Mapping[str, Sequence[Prediction]]) -> list[Share]:
+def _shares(groups: Mapping[str, Sequence[Prediction]]) -> list[Share]:
     return [_share(label, lines) for label, lines in groups.items()]
 
 
