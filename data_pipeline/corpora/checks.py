@@ -9,10 +9,11 @@ from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.entities import Preprocessed
 from data_pipeline.entities.markers import Marker
 from data_pipeline.example import Example, Splits
-from data_pipeline.execution import Executor, Schema
+from data_pipeline.execution import Executor
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.table_sql import Query
 from data_pipeline.sampling import evenly_spaced
+from data_pipeline.schemas import Schema
 
 # Real corpora have slips, so a guess may fail on this share of the pairs, and on any one pair.
 _TOLERATED = 0.05

@@ -9,7 +9,7 @@ import math
 import pathlib
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from data_pipeline import MeaningError
 from data_pipeline.errors import DatabaseError, DatabaseLockedError
@@ -17,7 +17,7 @@ from data_pipeline.example import Example
 from data_pipeline.execution.executor import Answer, Executor
 from data_pipeline.files import sqlite_file
 from data_pipeline.formalisms import Sql
-from data_pipeline.formalisms.literals import fill_markers, quote
+from data_pipeline.formalisms.sql.statements import read_only
 from data_pipeline.table import Cell, Table
 
 ResultRow = tuple[int | float | str | bytes | None, ...]
@@ -28,7 +28,6 @@ MAX_ROWS_SHOWN = 1000
 
 _MAX_VALUE_BYTES = 10_000_000
 _STEPS_PER_STOP_CHECK = 1000
-_QUERY_STARTS = (["SELECT"], ["WITH"], ["VALUES"])
 _SQL = Sql()
 
 
@@ -97,7 +96,7 @@ class SqliteExecutor(Executor):
         """Returns the names of the columns, and the first `count` rows."""
         try:
             with self._reading() as connection:
-                return _fetch(connection, _statement(query, entities), count, self.time_limit)
+                return _fetch(connection, read_only(query, entities), count, self.time_limit)
         except DatabaseError:
             raise
         except TimeoutError:
@@ -116,35 +115,6 @@ class SqliteExecutor(Executor):
         except DatabaseLockedError:
             self._was_locked.set()
             raise
-
-
-@dataclasses.dataclass(frozen=True)
-class Schema:
-    """The columns of each table, which are enough to tell most queries that would fail."""
-
-    tables: Mapping[str, Sequence[str]]
-
-    def check(self, query: str, markers: Iterable[str] = ()) -> None:
-        """Raises `MeaningError` if SQLite cannot compile the query against these tables."""
-        with contextlib.closing(sqlite3.connect(":memory:")) as connection:
-            for table, columns in self.tables.items():
-                connection.execute(f"CREATE TABLE {_name(table)} ({','.join(map(_name, columns))})")
-            try:
-                connection.execute("EXPLAIN " + _statement(query, [(m, "0") for m in markers]))
-            except (sqlite3.Error, ValueError) as error:
-                raise MeaningError(f"the query does not fit the database: {error}") from error
-
-
-def _name(name: str) -> str:
-    return quote(name, '"')
-
-
-def _statement(query: str, entities: Sequence[tuple[str, str]]) -> str:
-    """Refuses what could write beside a read-only database, such as ATTACH and VACUUM INTO."""
-    if _SQL.tokenize(query)[:1] not in _QUERY_STARTS:
-        raise MeaningError("not authorized")
-    # In double quotes, a marker's value would be read as a column wherever there is one.
-    return fill_markers(query, dict(entities), "'")
 
 
 def _fetch(

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any, Self
 
-from data_pipeline.execution import Schema
+from data_pipeline.schemas import Schema
 from semtag_jax.prediction import reranking
 from semtag_jax.prediction.confidence import Calibration
 from semtag_jax.prediction.counts import CountModel

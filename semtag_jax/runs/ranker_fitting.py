@@ -8,8 +8,8 @@ from typing import Any
 
 from data_pipeline.batches import Instance
 from data_pipeline.example import Example, tables_of
-from data_pipeline.execution import Schema
 from data_pipeline.sampling import evenly_spaced
+from data_pipeline.schemas import Schema
 from semtag_jax.evaluation import scoring
 from semtag_jax.evaluation.measures import Case
 from semtag_jax.prediction import Parse, Parser, reranking

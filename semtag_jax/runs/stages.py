@@ -12,7 +12,8 @@ from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.corpora.audit import Seen
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.example import Example
-from data_pipeline.execution import Executor, Schema
+from data_pipeline.execution import Executor
+from data_pipeline.schemas import Schema
 from semtag_jax.config import Settings
 from semtag_jax.evaluation import predictions, report, scoring
 from semtag_jax.families import FAMILIES

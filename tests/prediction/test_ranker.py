@@ -8,8 +8,8 @@ from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.entities import Reading
 from data_pipeline.entities.utterances import Preprocessed
 from data_pipeline.example import Example
-from data_pipeline.execution.sqlite import Schema
 from data_pipeline.formalisms import Sql, Tokens
+from data_pipeline.schemas import Schema
 from data_pipeline.table import Table
 from semtag_jax import Parse
 from semtag_jax.config.settings import DecodeSettings

@@ -5,10 +5,11 @@ import threading
 
 import pytest
 
-from data_pipeline.errors import DatabaseError, InputError, MeaningError
+from data_pipeline.errors import DatabaseError, InputError
 from data_pipeline.example import Example
-from data_pipeline.execution.sqlite import Schema, SqliteExecutor
+from data_pipeline.execution.sqlite import SqliteExecutor
 from data_pipeline.files import sqlite_file
+from data_pipeline.schemas import Schema
 
 MOONS = [("io", "jupiter", 0.1), ("O'Neill", "jupiter", 0.2), ("host", "mars", 3.0)]
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT {} FROM n"
@@ -23,19 +24,8 @@ def executor(tmp_path):
     return SqliteExecutor(path)
 
 
-@pytest.mark.parametrize(
-    ("query", "fault"),
-    [
-        ("SELECT radius FROM moon", "no such column"),
-        ("SELECT name FROM moon WHERE MAX(mass) > 1", "misuse of aggregate"),
-        ("DELETE FROM moon", "not authorized"),
-    ],
-)
-def test_the_schema_alone_tells_a_query_that_would_fail(executor, query, fault):
-    schema = Schema(executor.schema())
-    schema.check('SELECT name FROM moon WHERE mass > mass0 AND host = "host0"', ["mass0", "host0"])
-    with pytest.raises(MeaningError, match=fault):
-        schema.check(query)
+def test_the_schema_lists_the_columns_of_each_table(executor):
+    assert executor.schema() == {"moon": ["name", "host", "mass"]}
 
 
 @pytest.mark.parametrize(

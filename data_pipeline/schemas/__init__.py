@@ -1,0 +1,3 @@
+"""What a meaning may say: the tables and columns of a database."""
+
+from data_pipeline.schemas.database import Schema
