@@ -36,7 +36,7 @@ class Instance:
             For `spans`, these are all of `text.pieces`, even final marks that `words` lacks.
         columns: The columns of the question's own table, as tokens.
         cells: What that table's rows tell, if the models read that.
-        meaning: The tree of a real pair's `tokens`, before any codec rewrote them.
+        meaning: The tree of `tokens`, before any codec rewrote them. A synthetic pair may lack it.
     """
 
     words: tuple[str, ...]

@@ -2,12 +2,13 @@
 
 import collections
 import dataclasses
+import typing
 from collections.abc import Iterator, Sequence
 
 from data_pipeline.augment.substitution.spans import find_span, label_words
 from data_pipeline.augment.substitution.subtrees import Subtree, subtrees
 from data_pipeline.batches import Instance, Preprocessor, Tags
-from data_pipeline.formalisms import Leaf, Role, tree
+from data_pipeline.formalisms import Leaf, Role, Tree, tree
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,15 +57,14 @@ class Phrase:
 
 
 def find_phrases(train: Sequence[Instance], preprocessor: Preprocessor) -> Iterator[Phrase]:
-    """Yields a phrase for every subtree of every tagged pair."""
-    meanings = {instance.tokens for instance in train}
-    trees = {key: preprocessor.parse(preprocessor.formalism.write(key)) for key in meanings}
+    """Yields a phrase for every subtree of every tagged pair. Each must have its `meaning`."""
+    trees = {instance.tokens: typing.cast(Tree, instance.meaning) for instance in train}
     leaves = {key: tuple(tree.leaves(root)) for key, root in trees.items()}
-    labels = {key: _labels(leaves[key], preprocessor) for key in meanings}
+    labels = {key: _labels(leaves[key], preprocessor) for key in trees}
     parts = {key: list(subtrees(root)) for key, root in trees.items()}
     nouns = {
         symbols[0]
-        for key in meanings
+        for key in trees
         for subtree in parts[key]
         if len(symbols := _symbols(subtree.leaves)) == 1
     }

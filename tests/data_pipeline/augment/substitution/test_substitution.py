@@ -6,7 +6,7 @@ from data_pipeline.augment.substitution import substitute
 from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.entities.utterances import Preprocessed
 from data_pipeline.example import Example
-from data_pipeline.formalisms import Sql
+from data_pipeline.formalisms import Sql, tree
 from data_pipeline.formalisms.lambda_calculus import LambdaCalculus
 from data_pipeline.formalisms.terms import Terms
 
@@ -97,6 +97,12 @@ def test_a_filter_joins_an_sql_query_with_its_separator():
     assert pairs(Sql(), lines)["trips from c0 to d0 by e0"] == (
         "SELECT id FROM t WHERE a = 'c0' AND b = 'd0' AND c = 'e0'"
     )
+
+
+def test_a_new_pair_carries_its_own_meaning_and_not_its_hosts():
+    new = run(Terms(), TERMS)
+    assert new
+    assert all(tuple(tree.tokens(pair.meaning)) == pair.tokens for pair in new)
 
 
 def test_utterances_are_new_and_distinct():
