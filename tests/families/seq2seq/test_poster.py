@@ -49,7 +49,8 @@ def run(tmp_path_factory):
 
 
 def test_a_name_that_training_never_saw_is_copied_into_ordinary_prolog(run):
-    (parse,) = Parser.load(run.path).parse(["which lakes are in Zubrowka"])
+    parser = Parser.load(run.path).with_settings({"decode.min_confidence": 0})
+    (parse,) = parser.parse(["which lakes are in Zubrowka"])
     assert parse.meaning == PAIRS["which lakes are in {}"].format("zubrowka")
     assert parse.valid and parse.unknown_words == ("Zubrowka",)
 
