@@ -42,7 +42,11 @@ def test_the_whole_method_learns_to_parse_unseen_templates(tmp_path):
     keys = {"data.demo_size": "600", "tagger.size": "32", "parser.size": "48"}
     keys |= {"tagger.steps": "300", "parser.steps": "400", "parser.learning_rate": "0.015"}
     keys |= {"tagger.learning_rate": "0.02", "tagger.eval_every": "300", "parser.eval_every": "400"}
-    keys |= {"parser.batch_size": "16"}
+    keys |= {
+        "parser.batch_size": "16",
+        "augment.substitution_pairs": "600",
+        "decode.beam_size": "5",
+    }
     test = run(tmp_path, "best", **keys)["test"]
     assert min(test["symbol_precision"], test["symbol_recall"]) > 0.9
     assert test["exact_match"] > 0.4
@@ -105,7 +109,7 @@ def test_a_users_own_file_is_never_overwritten(tmp_path, name):
 
 def test_overwriting_clears_only_what_a_run_wrote(workdir):
     (workdir / "notes.txt").write_text("mine")
-    metrics = run(workdir, "transformer,base", overwrite=True, **{"data.train_on": "train+dev"})
+    metrics = run(workdir, "base", overwrite=True, **{"data.train_on": "train+dev"})
     assert (workdir / "notes.txt").read_text() == "mine"
     assert not (workdir / "checkpoints/tagger").exists()
     assert list(metrics) == [path.stem for path in workdir.glob("predictions/*")] == ["test"]

@@ -17,7 +17,7 @@ PAGE = (ROOT / "docs/own-data.md").read_text("utf-8").split("\n## ")[1]
 SMALL = (
     "data.loader=resident parser.use_tags=false augment.substitution_pairs=0 parser.size=20 "
     "parser.steps=150 parser.eval_every=150 parser.buckets=1 parser.warmup_steps=0 "
-    "parser.learning_rate=0.03 decode.beam_size=2"
+    "parser.learning_rate=0.03 decode.beam_size=2 data.refit=false"
 )
 # Questions whose words no pair has in that sense, each with the words that the reason names.
 FLIPPED = {

@@ -55,6 +55,7 @@ def folder(tmp_path_factory):
     (folder / "calls.jsonl").write_text(ROWS + "".join(rows))
     flags = dict(re.findall(r"--(?:config\.)?(\S+)=(\S+)", COMMAND))
     spec, workdir = flags.pop("config"), flags.pop("workdir")
+    flags |= {"data.refit": "false"}
     flags |= {f"parser.{key}": str(value) for key, value in SMALL.items()}
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
