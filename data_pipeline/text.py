@@ -13,7 +13,9 @@ import itertools
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+
+import snowballstemmer
 
 # Where a run of words or of characters starts, and where it stops, as for a slice.
 Extent = tuple[int, int]
@@ -222,17 +224,6 @@ def _shape(character: str) -> str:
 
 @functools.lru_cache(maxsize=1 << 16)
 def _stem(word: str) -> str:
-    stem = _snowball()(word)
-    # Snowball lower-cases, which is a separate choice here.
+    stem = snowballstemmer.stemmer("english").stemWord(word.lower())  # Threads cannot share one.
+    # Snowball needs lower case, which is a separate choice here.
     return "".join(old if old.lower() == new else new for old, new in zip(word, stem, strict=False))
-
-
-@functools.cache
-def _snowball() -> Callable[[str], str]:
-    """Returns NLTK's stemmer, which made the corpora's stems. Snowball's own package gives others.
-
-    NLTK is slow to import, so it is loaded only when a word is first stemmed.
-    """
-    from nltk.stem.snowball import EnglishStemmer
-
-    return EnglishStemmer().stem

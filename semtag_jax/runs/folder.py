@@ -39,7 +39,7 @@ EXPORTED = "exported"  # In the config.json of a folder that holds only what pre
 NEEDS_DATABASE = "needs_database"  # There too, if the export left a database's names out.
 
 _HEADER_START = b'{\n "format_version": '
-_PACKAGES = ("jax", "flax", "optax", "orbax-checkpoint", "numpy", "nltk")
+_PACKAGES = ("jax", "flax", "optax", "orbax-checkpoint", "numpy", "snowballstemmer")
 
 
 class DamagedError(InputError):
