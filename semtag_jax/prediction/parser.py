@@ -75,10 +75,10 @@ class Parser:
         if isinstance(ensemble, str | os.PathLike):
             raise InputError("ensemble takes a list of run folders")
         folder = RunFolder(workdir) if scored else RunFolder(workdir).final()
-        parser = cls._read(folder)._with_database(database, folder)
+        parser = cls.read(folder)._with_database(database, folder)
         predictors = list(parser.predictors)
         for path in ensemble:
-            other = cls._read(RunFolder(path) if scored else RunFolder(path).final())
+            other = cls.read(RunFolder(path) if scored else RunFolder(path).final())
             if other._language() != parser._language():
                 raise InputError(
                     f"{path} has other words or tokens than {workdir}. The runs of an ensemble "
@@ -173,7 +173,8 @@ class Parser:
         return Ranker(decode, self.preprocessor, self.vocabularies, self.ranker_models)
 
     @classmethod
-    def _read(cls, folder: RunFolder) -> Self:
+    def read(cls, folder: RunFolder) -> Self:
+        """Reads one folder's files, and opens no database. Users call `load`."""
         settings, saved = folder.settings(), folder.preprocessor()
         with folder.reading(VOCABULARIES):
             predictor = FAMILIES[settings.parser.family].predictor_class().load(settings, folder)

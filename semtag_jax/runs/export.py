@@ -10,7 +10,7 @@ from etils import epath
 from data_pipeline import InputError
 from data_pipeline.files import paths
 from semtag_jax.config import Settings
-from semtag_jax.families import FAMILIES
+from semtag_jax.prediction import Parser
 from semtag_jax.runs import folder as run_folder
 from semtag_jax.runs.folder import CONFIG, PREPROCESSOR, VOCABULARIES, RunFolder
 
@@ -44,12 +44,9 @@ def export_parser(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
     It has no path of this machine, and no cell of the database unless a pair has that too.
     """
     folder = RunFolder(workdir).final()
-    settings = folder.settings()
-    predictor = FAMILIES[settings.parser.family].predictor_class()
-    with folder.reading(VOCABULARIES):
-        predictor.load(settings, folder)  # Refuses an unfinished or a damaged run.
-    with folder.reading(PREPROCESSOR):
-        preprocessor = predictor.preprocessor_class.from_json(folder.preprocessor())
+    parser = Parser.read(folder)  # Refuses an unfinished or a damaged run.
+    settings, predictor = parser.settings, parser.predictors[0]
+    preprocessor = predictor.preprocessor_class.from_json(folder.preprocessor())  # As trained.
     has_database = bool(settings.data.database or settings.data.facts)
     if linker := preprocessor.utterances.linker:
         preprocessor = preprocessor.with_linker(linker.exported(has_database=has_database))

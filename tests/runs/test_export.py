@@ -58,3 +58,10 @@ def test_a_parser_is_not_exported_over_a_run(version_1_run, tmp_path):
     workdir = shutil.copytree(version_1_run, tmp_path / "run")
     with pytest.raises(InputError, match="exists already"):
         export_parser(workdir, workdir)
+
+
+def test_a_damaged_run_is_not_exported(demo_run, tmp_path):
+    workdir = shutil.copytree(demo_run, tmp_path / "run")
+    (workdir / "decoding.json").write_text("{}")
+    with pytest.raises(InputError, match=r"decoding\.json is damaged"):
+        export_parser(workdir, tmp_path / "out")
