@@ -89,8 +89,12 @@ class Preprocessor:
         """Returns the preprocessor with `support` and `grounds` learned from some pairs."""
         pairs = [(pair.utterance, self.canonical(pair)) for pair in train]
         linker = self.utterances.linker
-        texts = [(utterance, " ".join(tree.tokens(meaning))) for utterance, meaning in pairs]
-        reader = (linker and linker.reader) or Reader.learn(texts)
+        if linker:
+            reader = linker.reader
+        else:
+            reader = Reader.learn(
+                [(said, " ".join(tree.tokens(meaning))) for said, meaning in pairs]
+            )
         matchings = [Matching.of(*pair, reader, self.utterances) for pair in pairs]
         grounds = Grounds.learn(matchings)
         if isinstance(self.utterances, Preprocessed):  # Its pairs do not show how values are said.
@@ -228,8 +232,10 @@ class Preprocessor:
 
     def _matching(self, utterance: str, meaning: Tree) -> Matching:
         linker = self.utterances.linker
-        reader = self.support.reader if self.support else linker and linker.reader
-        return Matching.of(utterance, meaning, reader or Reader(), self.utterances)
+        source = self.support or linker
+        return Matching.of(
+            utterance, meaning, source.reader if source else Reader(), self.utterances
+        )
 
     def named(self, meaning: str) -> str:
         """Returns what `write` gave, with its variables and aliases as the corpus writes them."""

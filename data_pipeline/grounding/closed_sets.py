@@ -58,7 +58,7 @@ class ClosedSets:
         uses = collections.defaultdict(list)
         frequency = collections.Counter[str]()
         for matching in matchings:
-            words, unsaid = other_words(matching), matching.constants
+            words, unsaid = matching.other_words, matching.constants
             symbols = frozenset(leaf.token for leaf in matching.leaves if leaf.role is Role.SYMBOL)
             frequency.update(symbols)
             has_spare_quantity = bool(unsaid) and _has_spare_quantity(matching)
@@ -77,27 +77,21 @@ class ClosedSets:
         """Returns the values that are not said, and that no word picks from a closed set."""
         if not matching.constants:
             return []
-        words = other_words(matching) | {ANY_WORD}
+        words = matching.other_words | {ANY_WORD}
         return [leaf for leaf in matching.constants if words.isdisjoint(self.supporters(leaf))]
 
     def contested(self, matching: Matching) -> Iterator[tuple[Leaf, str]]:
         """Yields each constant, with another that the words ask for more strongly."""
-        words = other_words(matching) if matching.constants else frozenset()
         chosen = {(argument(leaf), leaf.token) for leaf in matching.values}
         for leaf in matching.constants:
-            least = max(_strength(self.supporters(leaf), words), 1)
+            least = max(_strength(self.supporters(leaf), matching.other_words), 1)
             for rival, supporters in self.members.get(argument(leaf), {}).items():
-                if (argument(leaf), rival) not in chosen and _strength(supporters, words) > least:
+                is_stronger = _strength(supporters, matching.other_words) > least
+                if is_stronger and (argument(leaf), rival) not in chosen:
                     yield leaf, rival
 
     def values(self) -> set[str]:
         return {token for values in self.members.values() for token in values}
-
-
-def other_words(matching: Matching) -> frozenset[str]:
-    """Returns the keys of the words that are in no value."""
-    words = (word for at, word in enumerate(matching.words) if at not in matching.in_values)
-    return frozenset(cues.key(word) for word in words if word[0].isalnum())
 
 
 def _has_spare_quantity(matching: Matching) -> bool:

@@ -14,7 +14,7 @@ from data_pipeline.entities import phrases, rules
 from data_pipeline.entities.utterances import Raw
 from data_pipeline.formalisms import Leaf, Role, Tree, tree
 from data_pipeline.text import Extent, Words
-from data_pipeline.values import Reader, clock, plain
+from data_pipeline.values import Reader, clock, cues, plain
 
 _ATOM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _NEGATIVE = re.compile(r"-\d")
@@ -63,8 +63,9 @@ class Matching:
             if leaf.role is Role.ENTITY and atoms(leaf.phrase)
         }
         quotes = [match.span for match in rules.quoted(words)]
-        spans = [span for span, _ in quantities], [span for span, _ in names] + quotes
-        return cls(words, leaves, *spans, places)
+        quantity_spans = [span for span, _ in quantities]
+        name_spans = [span for span, _ in names]
+        return cls(words, leaves, quantity_spans, name_spans + quotes, places)
 
     @property
     def unsaid(self) -> list[Leaf]:
@@ -91,6 +92,12 @@ class Matching:
     def in_values(self) -> set[int]:
         """The positions of the words that say one of the meaning's values."""
         return positions(itertools.chain(*self.places.values()))
+
+    @functools.cached_property
+    def other_words(self) -> frozenset[str]:
+        """The keys of the words that are in no value."""
+        words = (word for at, word in enumerate(self.words) if at not in self.in_values)
+        return frozenset(cues.key(word) for word in words if word[0].isalnum())
 
     def unused(self, leaves: Iterable[Leaf]) -> set[int]:
         """Returns the positions of the words that are in no value, and spell none of `leaves`."""

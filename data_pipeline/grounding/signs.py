@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
 from data_pipeline.formalisms import Leaf, Role
-from data_pipeline.grounding.closed_sets import ClosedSets, other_words
+from data_pipeline.grounding.closed_sets import ClosedSets
 from data_pipeline.grounding.matching import Matching, argument, longest, positions
 from data_pipeline.text import Extent
 from data_pipeline.values import cues
@@ -153,7 +153,7 @@ def _words_for_constants(
     counts = collections.Counter[tuple[str, str]]()
     for matching in matchings:
         for name, leaf in {argument(leaf): leaf for leaf in matching.constants}.items():
-            words = other_words(matching).intersection(closed_sets.supporters(leaf))
+            words = matching.other_words.intersection(closed_sets.supporters(leaf))
             counts.update((key, name) for key in words)
     return frozenset(
         key for (key, _), n in counts.items() if n > 1 and n >= _NEARLY_ALWAYS * uses[key]
@@ -165,7 +165,7 @@ def _words_for_symbols(matchings: Sequence[Matching]) -> frozenset[str]:
     words, symbols = collections.Counter[str](), collections.Counter[str]()
     together = collections.Counter[tuple[str, str]]()
     for matching in matchings:
-        keys = other_words(matching)
+        keys = matching.other_words
         tokens = {leaf.token for leaf in matching.leaves if leaf.role is Role.SYMBOL}
         words.update(keys)
         symbols.update(tokens)
@@ -216,9 +216,8 @@ def _signs(pairs: Sequence[tuple[Sequence[Trigger], set[str]]]) -> dict[str, lis
             best = tokens if may_be_idle else _highest(tokens, rise)
             # "Don't let me forget" goes with a call that is rarely negated, so it is an idiom.
             negates = any(negated[token] >= _HABIT * frequency[token] for token in best)
-            signs[
-                trigger.idiom if trigger.cue is Cue.NEGATION and not negates else trigger.key
-            ].update(best)
+            is_idiom = trigger.cue is Cue.NEGATION and not negates
+            signs[trigger.idiom if is_idiom else trigger.key].update(best)
     return {key: sorted(signs[key]) for key in sorted(signs)}
 
 

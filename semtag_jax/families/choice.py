@@ -1,6 +1,5 @@
 """Chooses a family for some pairs, and refuses the keys that it would ignore."""
 
-import dataclasses
 import logging
 from collections.abc import Mapping
 from typing import Any
@@ -39,10 +38,10 @@ def check_keys(name: str, settings: Settings, resumed: Mapping[str, Any] = {}) -
     A key may keep its default, its value in a schedule such as `smoke`, or its value in the flat
     settings of the run that is being `resumed`.
     """
-    own = FAMILIES[name].family_class().settings_class.of(settings).keys()
+    read = FAMILIES[name].family_class().settings_class.of(settings).keys()
     values, defaults = settings.flat(), Settings().flat()
     scheduled = presets.of_the_schedule(settings.presets)
-    for key in sorted(_family_keys() - own):
+    for key in sorted(_family_keys() - read):
         default = False if defaults[key] is None else defaults[key]
         if values[key] not in (None, default, scheduled.get(key), resumed.get(key)):
             raise InputError(
@@ -54,4 +53,4 @@ def check_keys(name: str, settings: Settings, resumed: Mapping[str, Any] = {}) -
 
 def _family_keys() -> set[str]:
     classes = (entry.family_class().settings_class for entry in FAMILIES.values())
-    return {field.metadata["key"] for cls in classes for field in dataclasses.fields(cls)}
+    return {key for settings_class in classes for key in settings_class.declared_keys()}

@@ -32,9 +32,13 @@ class FamilySettings:
         """Returns the family's values for the keys that `best` leaves open, given so many pairs."""
         return {}
 
+    @classmethod
+    def declared_keys(cls) -> set[str]:
+        return {field.metadata["key"] for field in dataclasses.fields(cls)}
+
     def keys(self) -> set[str]:
-        """Returns the keys that have an effect."""
-        return {field.metadata["key"] for field in dataclasses.fields(self)}
+        """Returns the keys that have an effect with these values."""
+        return self.declared_keys()
 
 
 @dataclasses.dataclass(frozen=True)
