@@ -1,6 +1,8 @@
 """JSON Lines and JSON arrays."""
 
+import collections
 import json
+import math
 import pathlib
 import re
 from collections.abc import Iterator, Sequence
@@ -8,6 +10,8 @@ from typing import Any
 
 from data_pipeline import InputError
 from data_pipeline.files import columns as column_names
+from data_pipeline.files import paths
+from data_pipeline.files.plain_text import read_text, without_fence
 from data_pipeline.files.records import UNNAMED, Fields, Records, fields
 from data_pipeline.files.rows import Render, Row, line_rows, render_lines, values
 
@@ -29,12 +33,12 @@ def decode(path: pathlib.Path, text: str) -> tuple[list[Row], Render]:
         rows = list(decode_lines(path, text))
         if len(rows) > 1 or _is_row(rows[0].value):
             return rows, render_lines(".json" if path.suffix == ".json" else ".jsonl")
-    (whole,) = values([_decoded(str(path), text, whole_file=True)])
-    if isinstance(whole, list):
+    (data,) = values([_decoded(str(path), text, whole_file=True)])
+    if isinstance(data, list):
         return list(_items(path, text)), _render_array
-    if isinstance(whole, dict) and _is_row(whole):
-        return [Row(str(path), text.strip(), whole)], _render_array
-    if len(arrays := _arrays(whole)) != 1:
+    if isinstance(data, dict) and _is_row(data):
+        return [Row(str(path), text.strip(), data)], _render_array
+    if len(arrays := _arrays(data)) != 1:
         raise InputError(
             f"{path} is not a JSON array, nor an object around a single one. "
             "Save the pairs as an array, or as one object per line."
@@ -46,6 +50,29 @@ def decode(path: pathlib.Path, text: str) -> tuple[list[Row], Render]:
 def decode_lines(path: pathlib.Path, text: str) -> Iterator[Row]:
     """Yields the lines of JSON Lines."""
     return (_decoded(row.origin, row.original) for row in line_rows(path, text))
+
+
+def read(path: paths.Name) -> Any:
+    """Returns the data in a file that holds one JSON value, or raises `InputError`."""
+    return whole(str(path), without_fence(read_text(path)))
+
+
+def whole(origin: str, text: str, *, is_file: bool = True) -> Any:
+    """Returns the one JSON value that a text is, refusing what `json.loads` would misread."""
+
+    def members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        counts = collections.Counter(key for key, _ in pairs)
+        if repeated := [key for key in counts if counts[key] > 1]:
+            raise InputError(f"{origin}: an object has {repeated[0]!r:.80} twice. Keep one.")
+        return dict(pairs)
+
+    def number(written: str) -> float:
+        if not math.isfinite(float(written)):
+            raise InputError(f"{origin}: {written:.40} is not a finite number. Remove it.")
+        return float(written)
+
+    values([_decoded(origin, text, whole_file=is_file)])
+    return json.loads(text, object_pairs_hook=members, parse_float=number, parse_constant=number)
 
 
 def whole_object(text: str) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import abc
 import contextlib
 import dataclasses
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from data_pipeline import MeaningError
@@ -12,6 +12,8 @@ from data_pipeline.formalisms.tree import Tree, symbols
 
 # The role of the utterance's other words, in a notation that keeps them.
 WORDS = " "
+# A call as plain data, whatever its notation: {"name": …, "arguments": {…}}.
+Call = Mapping[str, Any]
 
 
 class Value(NamedTuple):
@@ -81,6 +83,11 @@ class Framed(Formalism):
         """Whether a meaning holds all of its utterance: what no argument takes, as `WORDS`."""
         return False
 
+    @property
+    def has_calls(self) -> bool:
+        """Whether its meanings name a tool or an intent, as data of some other kind does not."""
+        return True
+
     @abc.abstractmethod
     def frame(self, tree: Tree) -> Frame:
         """Returns the frame of a parsed meaning."""
@@ -95,6 +102,11 @@ class Framed(Formalism):
 
     def data(self, tree: Tree) -> Any:
         return _data(self.frame(tree))
+
+    def calls(self, tree: Tree) -> list[Call]:
+        """Returns the outermost calls of a meaning. One that names no tool has the name ""."""
+        data = self.data(tree)
+        return data if isinstance(data, list) else [data]
 
     def parseable(self, meanings: Iterable[str]) -> Iterator[Tree]:
         """Yields the trees of those meanings that are well formed."""

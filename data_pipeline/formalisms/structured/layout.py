@@ -6,7 +6,7 @@ starts within the wrapper. One that starts with / is outside of that.
 
 import collections
 import dataclasses
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from data_pipeline.formalisms.frames import WORDS, Frame, Value
 from data_pipeline.formalisms.structured.shapes import KeyPath, Object, Shape, starts
@@ -143,13 +143,20 @@ class Layout:
                 yield here, data
 
 
+def role_of(keys: Sequence[str]) -> str:
+    """Returns the role of the value that some keys lead to, within a call's arguments.
+
+    >>> role_of(["when", "day"])
+    'when/day'
+    """
+    escaped = (key.replace("~", "~0").replace("/", "~1") for key in keys)
+    # A bare ~ keeps a blank key from being taken for `WORDS`, or for no role.
+    return "/".join(key if key.strip() else f"~{key}" for key in escaped)
+
+
 def _role(path: KeyPath, wrapper: KeyPath) -> str:
     is_inside = starts(path, wrapper) and path != wrapper
-    relative = path[len(wrapper) :] if is_inside else path
-    keys = (key.replace("~", "~0").replace("/", "~1") for key in relative)
-    # A bare ~ keeps a blank key from being taken for `WORDS`, or for no role.
-    role = "/".join(key if key.strip() else f"~{key}" for key in keys)
-    return role if is_inside else f"/{role}"
+    return role_of(path[len(wrapper) :]) if is_inside else f"/{role_of(path)}"
 
 
 def _path(role: str, wrapper: KeyPath) -> KeyPath:

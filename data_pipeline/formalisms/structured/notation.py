@@ -8,7 +8,7 @@ import functools
 import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 from data_pipeline import MeaningError
@@ -96,6 +96,21 @@ class Structured(Framed):
             ),
             lists=self.layout.learn_lists(data),
         )
+
+    def fit_to_schemas(
+        self,
+        meanings: Sequence[str],
+        names: Collection[str],
+        is_list: Mapping[tuple[str, str], bool],
+    ) -> Self:
+        """Returns the fitted formalism for calls of the tools with these names.
+
+        `is_list` says of each (label, role) that the schemas know whether it holds an array.
+        """
+        lists = {place for place in is_list if is_list[place]}
+        single = {("", role) for (_, role), holds_list in is_list.items() if not holds_list}
+        learned = set(self.layout.learn_lists(self.read_all(meanings))) - single
+        return dataclasses.replace(self, lists=tuple(sorted(lists | learned)))
 
     def normal_form(self, tree: Tree) -> str:
         """Ignores the order of keys, and how strings are quoted and escaped."""

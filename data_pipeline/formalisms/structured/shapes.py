@@ -81,6 +81,26 @@ def learn(meanings: Iterable[Data]) -> dict[str, Shape]:
     return {key: shape for key, shape in shapes.items() if shape.head}
 
 
+def of_calls(meanings: Iterable[Data], names: Collection[str]) -> Shape:
+    """Returns the shape whose head most often holds one of the tools' names, or the empty one."""
+    items = (item for data in meanings for item in (data if isinstance(data, list) else [data]))
+    objects = [item for item in items if isinstance(item, dict)]
+    flat = [dict(_flattened(members)) for members in objects]
+    heads = collections.Counter(
+        path
+        for fields in flat
+        for path, data in fields.items()
+        if isinstance(data, Value) and data.text in names
+    )
+    if not heads:
+        return Shape()
+    head = max(heads, key=lambda path: (heads[path], -len(path)))
+    counts = collections.Counter(path for fields in flat for path in fields)
+    common = [path for path, count in counts.items() if count >= 0.9 * len(flat)]
+    shape = Shape(head, _wrapper(head, objects, counts, common))
+    return shape._replace(fixed=tuple(_fixed(shape, objects, flat)))
+
+
 def _shape(objects: Sequence[Object], *, is_root: bool, is_item: bool) -> Shape:
     flat = [dict(_flattened(members)) for members in objects]
     counts = collections.Counter(path for fields in flat for path in fields)
