@@ -5,6 +5,8 @@ from typing import Any
 
 # The default of a key that is chosen to suit the data or the machine, before any stage reads it.
 AUTO: Any = None
+# The value of `data.tools` or `data.now` with which the rows' own fields are not read either.
+NONE = "none"
 # What `augment.recombination` may list.
 RECOMBINATIONS = ("entity", "nesting", "concat")
 
@@ -20,6 +22,8 @@ class DataSettings:
         dev: The dev file.
         test: The test files. Later ones are scored as `test_<name>`.
         columns: The utterance, meaning and optional category columns, by name or number from 1.
+        tools: A JSON file of tools. If empty, chat rows' `tools` serve, and with `none` nothing.
+        now: When rows without a `now` were said, in ISO 8601. With `none`, no row's is read.
         skip_bad_rows: Skip and count malformed rows.
         split: `question`, `query` or `length`.
         split_seed: Chooses the split. 0 is the benchmark.
@@ -58,6 +62,8 @@ class DataSettings:
     dev: str = ""
     test: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
+    tools: str = ""
+    now: str = ""
     skip_bad_rows: bool = False
     split: str = "question"
     split_seed: int = 0

@@ -16,6 +16,7 @@ from data_pipeline.formalisms import Codec, Formalism, Leaf, Tree, codecs, detec
 from data_pipeline.grounding import UNKNOWN_VALUE, Grounds, Matching, Support
 from data_pipeline.grounding.matching import argument
 from data_pipeline.sampling import evenly_spaced
+from data_pipeline.schemas import Tools
 from data_pipeline.table import Table
 from data_pipeline.values import Reader
 
@@ -50,6 +51,7 @@ class Preprocessor:
         support: The learned checks that give the doubts of `faults`.
         grounds: The learned checks that give the objections of `faults`.
         name_columns: The columns of the database whose cells are names, or None for all.
+        tools: The tools that the meanings call, if their schemas are known.
     """
 
     # Whether a linker is learned, which puts markers in place of the values in a question.
@@ -66,14 +68,21 @@ class Preprocessor:
     support: Support | None = None
     grounds: Grounds | None = None
     name_columns: Columns | None = None
+    tools: Tools | None = None
 
     @classmethod
     def learn(
-        cls, train: Sequence[Example], formalism: Formalism, utterances: Raw, settings: DataSettings
+        cls,
+        train: Sequence[Example],
+        formalism: Formalism,
+        utterances: Raw,
+        settings: DataSettings,
+        tools: Tools | None = None,
     ) -> Self:
         formalism = markers.declared(formalism, train, utterances.prefixes.values())
         symbols = settings.symbol_pattern, settings.symbol_groups, settings.joint_symbols
-        plain = cls(formalism, utterances, *symbols, lowercase_copies=_lowercases_names(train))
+        lowercase = _lowercases_names(train)
+        plain = cls(formalism, utterances, *symbols, lowercase_copies=lowercase, tools=tools)
         meanings = (plain.instance(pair).tokens for pair in train)
         codec = codecs.learn(meanings, formalism, settings)
         trees = (
@@ -250,6 +259,7 @@ class Preprocessor:
             "codec": self.codec.to_json(),
             "support": self.support and self.support.to_json(),
             "grounds": self.grounds and self.grounds.to_json(),
+            "tools": self.tools and self.tools.to_json(),
             "normalizer": dataclasses.asdict(utterances.normalizer),
             "linker": utterances.linker and json.loads(utterances.linker.to_json()),
             "synonyms": utterances.synonyms,
@@ -269,6 +279,7 @@ class Preprocessor:
         fields["codec"] = codecs.from_json(saved["codec"])
         fields["support"] = saved.get("support") and Support.from_json(saved["support"])
         fields["grounds"] = saved.get("grounds") and Grounds.from_json(saved["grounds"])
+        fields["tools"] = saved.get("tools") and Tools.from_json(saved["tools"])
         return cls(**fields)
 
     def _positions(self, entity: Leaf, words: tuple[str, ...]) -> set[int]:

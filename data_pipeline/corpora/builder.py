@@ -12,7 +12,7 @@ from typing import Any
 import tensorflow_datasets as tfds
 
 from data_pipeline.corpora.corpus import Pinned
-from data_pipeline.example import Example, Splits
+from data_pipeline.example import Example, Splits, moment
 from data_pipeline.files import cache_folder, locks
 from data_pipeline.table import Table
 
@@ -23,7 +23,7 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder):
     """One split of one corpus, such as `CorpusBuilder(ATIS_LAMBDA)`. It keeps the files' order."""
 
     # Raise this when a reader changes what it returns, or prepared copies go stale.
-    VERSION = tfds.core.Version("1.2.0")
+    VERSION = tfds.core.Version("1.3.0")
 
     def __init__(
         self,
@@ -60,11 +60,12 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder):
                 pairs = zip(*(batch["entities"][n][row] for n in ("marker", "value")), strict=True)
                 entities = tuple((marker.decode(), v.decode()) for marker, v in pairs if marker)
                 texts = {name: batch[name][row].decode() for name in _TEXTS}
-                yield Example(**texts, entities=entities, context=table(context))
+                now = moment(batch["now"][row].decode()) if batch["now"][row] else None
+                yield Example(**texts, entities=entities, context=table(context), now=now)
 
     def _info(self) -> tfds.core.DatasetInfo:
         entity = {"marker": tfds.features.Text(), "value": tfds.features.Text()}
-        features = {name: tfds.features.Text() for name in (*_TEXTS, "context")}
+        features = {name: tfds.features.Text() for name in (*_TEXTS, "context", "now")}
         return tfds.core.DatasetInfo(
             builder=self,
             description=self._corpus.description,
@@ -84,4 +85,5 @@ class CorpusBuilder(tfds.core.GeneratorBasedBuilder):
             entities = [{"marker": marker, "value": value} for marker, value in example.entities]
             texts = {name: getattr(example, name) for name in _TEXTS}
             context = json.dumps(example.context.to_json()) if example.context else ""
-            yield index, {**texts, "entities": entities, "context": context}
+            now = example.now.isoformat() if example.now else ""
+            yield index, {**texts, "entities": entities, "context": context, "now": now}

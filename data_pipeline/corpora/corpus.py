@@ -11,6 +11,7 @@ from data_pipeline.entities import Entry, Linker
 from data_pipeline.example import Splits
 from data_pipeline.files import Source, fetch
 from data_pipeline.formalisms import Formalism
+from data_pipeline.schemas import Tools
 
 
 class Contents(NamedTuple):
@@ -22,6 +23,7 @@ class Contents(NamedTuple):
         skipped: How many bad rows each side had.
         set_aside: The sides that were cut from pairs which the user gave for training.
         synonyms: The value that each lower-cased phrase stands for.
+        tools: The tools that the meanings call, if their schemas are known.
     """
 
     splits: Splits
@@ -29,6 +31,7 @@ class Contents(NamedTuple):
     skipped: Mapping[str, int] = {}
     set_aside: Sequence[str] = ()
     synonyms: Mapping[str, str] = {}
+    tools: Tools | None = None
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -68,12 +71,15 @@ class Pinned(Corpus):
         sources: The files that `reader` needs. An archive stands for its members.
         reader: Takes the files' paths, the kind of split and its seed.
         splits: The kinds of split that `reader` knows.
+        tools: Takes the files' paths, and returns the tools that the meanings call. The formalism
+            is then fitted to their schemas and to the training pairs.
     """
 
     formalism: Formalism
     sources: tuple[Source, ...]
     reader: Callable[[Sequence[pathlib.Path], str, int], Splits]
     splits: tuple[str, ...] = ("query", "question")
+    tools: Callable[[Sequence[pathlib.Path]], Tools] | None = None
 
     def files(self, split: str) -> list[pathlib.Path]:
         """Returns the checked files that a split needs, downloading them if need be."""
@@ -85,4 +91,9 @@ class Pinned(Corpus):
         return self.reader(self.files(split), split, seed)
 
     def read(self, settings: DataSettings) -> Contents:
-        return Contents(self.load(settings.split, settings.split_seed), self.formalism)
+        return self.contents(self.load(settings.split, settings.split_seed), settings.split)
+
+    def contents(self, splits: Splits, split: str) -> Contents:
+        """Returns the sides that `load` gave, or a cached copy of them, with all else."""
+        tools = self.tools(self.files(split)) if self.tools else None
+        return Contents(splits, self.formalism, tools=tools)

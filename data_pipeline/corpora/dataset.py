@@ -4,6 +4,7 @@ import collections
 import dataclasses
 import hashlib
 import importlib.util
+import inspect
 import itertools
 import json
 import logging
@@ -12,13 +13,15 @@ from typing import Self
 
 from data_pipeline import DataSettings, InputError, corpora, entities, text
 from data_pipeline.batches import Preprocessor, tfdata
-from data_pipeline.corpora import checks, databases, own_data
+from data_pipeline.corpora import checks, databases, own_data, tool_calls
 from data_pipeline.corpora.audit import audit
 from data_pipeline.corpora.corpus import Contents, Corpus, Pinned
 from data_pipeline.corpora.splits import hold_out_fold, hold_out_longest
 from data_pipeline.entities import Preprocessed, Raw, markers
-from data_pipeline.example import Example, Splits
+from data_pipeline.example import Example, Splits, moment
 from data_pipeline.formalisms import Formalism
+from data_pipeline.schemas import Tools
+from data_pipeline.settings import NONE
 
 _PAIRS_FOR_LINKING = 20_000
 _ENOUGH_SIGHTINGS = 10
@@ -38,6 +41,7 @@ class Dataset:
         entries: The names in the lexicons and the database.
         set_aside: The sides that were cut from the user's training pairs, only to score the run.
         synonyms: The value that each lower-cased phrase stands for.
+        tools: The tools that the meanings call, if their schemas are known.
     """
 
     settings: DataSettings
@@ -47,6 +51,7 @@ class Dataset:
     entries: Sequence[entities.Entry]
     set_aside: Sequence[str] = ()
     synonyms: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    tools: Tools | None = None
 
     @classmethod
     def load(cls, settings: DataSettings) -> Self:
@@ -57,7 +62,10 @@ class Dataset:
         )
         loader = settings.loader or _default_loader()
         settings = dataclasses.replace(settings, preprocessed=preprocessed, loader=loader)
-        splits, formalism, skipped, set_aside, synonyms = _read(corpus, settings)
+        contents = _read(corpus, settings)
+        if corpus is not own_data.OWN_DATA:  # Its reader does this row by row.
+            contents = _with_tools(_dated(contents, settings.now), settings)
+        splits, formalism, skipped, set_aside, synonyms, tools = contents
         formalism = markers.declared(formalism, splits["train"])
         splits = {side: own_data.with_templates(pairs, formalism) for side, pairs in splits.items()}
         if settings.folds and settings.split == "length":
@@ -76,7 +84,7 @@ class Dataset:
                 "data.refit trains again on the pairs that a run sets aside from your training "
                 "file, and this run sets none aside. Use data.train_on."
             )
-        return cls(settings, splits, formalism, skipped, entries, set_aside, synonyms)
+        return cls(settings, splits, formalism, skipped, entries, set_aside, synonyms, tools)
 
     def rejoined(self) -> Self:
         """Returns only "train", with the pairs that were set aside back in it."""
@@ -86,7 +94,7 @@ class Dataset:
         return dataclasses.replace(self, settings=settings, splits={"train": train}, set_aside=())
 
     def fingerprint(self) -> str:
-        """Changes when any pair or lexicon entry does."""
+        """Changes when any pair, lexicon entry or tool does."""
         content = {
             side: [
                 (p.utterance, p.meaning, p.entities, *(p.context.header if p.context else ()))
@@ -95,7 +103,14 @@ class Dataset:
             for side, pairs in self.splits.items()
         }
         lexicon = [(entry.phrase, entry.constant, entry.kind) for entry in self.entries]
-        return hashlib.sha256(json.dumps([content, lexicon]).encode()).hexdigest()
+        parts: list[object] = [content, lexicon]
+        # Data without times and tools keeps the fingerprint that earlier releases gave it.
+        times = [pair.now for pairs in self.splits.values() for pair in pairs]
+        if any(times):
+            parts.append([now and now.isoformat() for now in times])
+        if self.tools:
+            parts.append([tool.to_json() for tool in self.tools.values()])
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
     def digests(self) -> dict[str, str | None]:
         """Returns the fields that identify the data in a run's config.json and in its record."""
@@ -114,8 +129,10 @@ class Dataset:
             entries = [*entries, *itertools.starmap(entities.Entry, self.synonyms.items())]
             utterances = self._checked(Raw(utterances.normalizer, self._linker(entries)), entries)
         utterances = dataclasses.replace(utterances, synonyms=self.synonyms)
-        preprocessor = kind.learn(train, self.formalism, utterances, settings)
-        preprocessor = dataclasses.replace(preprocessor, name_columns=columns)
+        # A plugin's `learn` need not take tools. Its checks are then learned without them.
+        tools = {"tools": self.tools} if "tools" in inspect.signature(kind.learn).parameters else {}
+        preprocessor = kind.learn(train, self.formalism, utterances, settings, **tools)
+        preprocessor = dataclasses.replace(preprocessor, name_columns=columns, tools=self.tools)
         checks.warn(train, preprocessor)
         return preprocessor
 
@@ -198,6 +215,37 @@ def _read(corpus: Corpus, settings: DataSettings) -> Contents:
     tfdata.tensorflow()
     from data_pipeline.corpora.builder import CorpusBuilder
 
-    return Contents(
-        CorpusBuilder(corpus, settings.split, settings.split_seed).load(), corpus.formalism
-    )
+    splits = CorpusBuilder(corpus, settings.split, settings.split_seed).load()
+    return corpus.contents(splits, settings.split)
+
+
+def _dated(contents: Contents, now: str) -> Contents:
+    """Gives `data.now` to the examples that have no time of their own."""
+    if not now:
+        return contents
+
+    def dated(example: Example) -> Example:
+        said = None if now == NONE else example.now or moment(now, "data.now")
+        return dataclasses.replace(example, now=said)
+
+    splits = {side: list(map(dated, examples)) for side, examples in contents.splits.items()}
+    return contents._replace(splits=splits)
+
+
+def _with_tools(contents: Contents, settings: DataSettings) -> Contents:
+    """Takes the tools in `data.tools` or else the corpus's own, and checks the training pairs."""
+    tools = tool_calls.named(settings) if settings.tools else contents.tools
+    if not (tools or contents.tools):
+        return contents
+    train = contents.splits["train"]
+    formalism = contents.formalism.fit([example.meaning for example in train])
+    if tools:
+        formalism, tools = tool_calls.fitted(formalism, tools, train)
+        check = tool_calls.checker(formalism, tools)
+        for number, example in enumerate(train, start=1):
+            try:
+                check(example)
+            except InputError as error:
+                origin = example.origin or f"training pair {number}"
+                raise InputError(f"{origin}: {error}") from None
+    return contents._replace(formalism=formalism, tools=tools)

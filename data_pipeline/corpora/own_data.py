@@ -4,15 +4,17 @@ import dataclasses
 import functools
 import logging
 import pathlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from data_pipeline import DataSettings, formalisms
-from data_pipeline.corpora import splits
+from data_pipeline.corpora import splits, tool_calls
 from data_pipeline.corpora.corpus import Contents, Corpus
 from data_pipeline.entities import Raw, markers
 from data_pipeline.example import Example, Splits
 from data_pipeline.files import folders, pairs_file
 from data_pipeline.formalisms import Formalism, tree
+from data_pipeline.formalisms.structured.notation import Structured
+from data_pipeline.schemas import Tools
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +26,8 @@ class _OwnData(Corpus):
         synonyms = files["train"].synonyms
         files |= {side: read(path, settings, synonyms) for side, path in paths.items()}
         formalism = choose_formalism(files["train"], settings)
-        files = {side: checked(file, formalism, settings) for side, file in files.items()}
+        formalism, tools = with_tools(formalism, files["train"], files.values(), settings)
+        files = {side: checked(file, formalism, settings, tools) for side, file in files.items()}
         skipped = {side: len(file.skipped) for side, file in files.items()}
         set_aside = []
         if len(files) > 1:
@@ -41,7 +44,7 @@ class _OwnData(Corpus):
             set_aside = ["dev"]
         order = sorted(sides, key=lambda side: (side != "train", side != "dev"))
         ordered = {side: sides[side] for side in order}
-        return Contents(ordered, formalism, skipped, set_aside, synonyms)
+        return Contents(ordered, formalism, skipped, set_aside, synonyms, tools)
 
 
 OWN_DATA = _OwnData(name="", description="Your own pairs")
@@ -56,6 +59,7 @@ def read(
         split="query" if settings.split == "query" else "question",
         skip_bad_rows=settings.skip_bad_rows,
         synonyms=synonyms,
+        now=settings.now,
     )
 
 
@@ -75,14 +79,39 @@ def choose_formalism(file: pairs_file.PairsFile, settings: DataSettings) -> Form
     return markers.declared(formalism, examples)
 
 
+def with_tools(
+    formalism: Formalism,
+    train: pairs_file.PairsFile,
+    files: Iterable[pairs_file.PairsFile],
+    settings: DataSettings,
+) -> tuple[Formalism, Tools | None]:
+    """Returns the formalism, and the tools that `data.tools` names or else the chats list."""
+    tools = tool_calls.named(settings)
+    if not settings.tools and isinstance(formalism, Structured) and formalism.has_calls:
+        tools = tool_calls.of_rows(listed for file in files for listed in file.tool_lists)
+    if not tools:
+        return formalism, None
+    examples = train.splits.get("train") or train.examples
+    # Calls such as `brew(2)` are detected as terms, and only their names tell otherwise.
+    is_guessed = not (settings.formalism or isinstance(formalism, Structured))
+    if is_guessed and any(e.meaning.lstrip("[ ").partition("(")[0] in tools for e in examples):
+        formalism = formalisms.Calls().fit([example.meaning for example in examples])
+    return tool_calls.fitted(formalism, tools, examples)
+
+
 def checked(
-    file: pairs_file.PairsFile, formalism: Formalism, settings: DataSettings
+    file: pairs_file.PairsFile,
+    formalism: Formalism,
+    settings: DataSettings,
+    tools: Tools | None = None,
 ) -> pairs_file.PairsFile:
     """Refuses or skips the rows that the models cannot take, and says what was left out."""
     file = file.checked(
         lambda example: (Raw().split(example.utterance), formalism.parse(example.meaning)),
         settings.skip_bad_rows,
     )
+    if tools:
+        file = file.checked(tool_calls.checker(formalism, tools), settings.skip_bad_rows)
     rows, turns, calls = (pairs_file.counted(n, unit) for unit, n in file.left_out.items())
     pairs = pairs_file.counted(len(file.examples), "pair")
     logger.info(

@@ -3,6 +3,7 @@
 In both tables, the first entry that fits is taken.
 """
 
+import dataclasses
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -111,6 +112,8 @@ def read(file: UserFile) -> tuple[str, FileContents]:
         return kind.name, content
     if all(row.problem for row in content.rows):
         return kind.name, FileContents(list(content.rows), content.render)
+    rows = [row if row.problem else row._replace(now=row.value.get("now")) for row in content.rows]
+    content = dataclasses.replace(content, rows=rows)
     for shape in SHAPES:
         if shape.fits(content):
             return f"{kind.name}: {shape.name}", FileContents(shape.read(content), content.render)

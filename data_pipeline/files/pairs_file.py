@@ -2,16 +2,18 @@
 
 import collections
 import dataclasses
+import datetime
 import pathlib
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Self
+from typing import Any, Self
 
 from data_pipeline import InputError
-from data_pipeline.example import Example, Splits
+from data_pipeline.example import Example, Splits, moment
 from data_pipeline.files import formats, paths, text2sql
 from data_pipeline.files.rows import Omission, Render, Row, by_side, values
 from data_pipeline.files.user_file import UserFile
+from data_pipeline.settings import NONE
 
 MAX_WORDS = 256
 _NO_CALL = re.compile(r"\[\s*\]")
@@ -40,6 +42,11 @@ class PairsFile:
     def examples(self) -> list[Example]:
         """The pairs in the file's order. Each has an `origin` of its own."""
         return [row.value for row in self._rows if not row.problem]
+
+    @property
+    def tool_lists(self) -> list[tuple[str, Any]]:
+        """The origin and the `tools` field of each chat that has one."""
+        return [(row.origin, row.tools) for row in self._rows if row.tools and not row.problem]
 
     @property
     def skipped(self) -> list[str]:
@@ -111,6 +118,7 @@ def read_file(
     split: str = "question",
     skip_bad_rows: bool = False,
     synonyms: Mapping[str, str] | None = None,
+    now: str = "",
 ) -> PairsFile:
     """Reads a file of pairs, in whichever format it is.
 
@@ -121,6 +129,7 @@ def read_file(
         split: "query" or "question": which of a text2sql-data file's own splits to use.
         skip_bad_rows: Whether to list bad rows in `skipped` instead of raising `InputError`.
         synonyms: Those of the training data, to apply to Rasa's examples besides the file's own.
+        now: When the rows without a `now` field were said. With "none", that field is not read.
     """
     if isinstance(columns, str) or len(columns) not in (0, 2, 3) or len({*columns}) < len(columns):
         raise InputError(
@@ -132,6 +141,9 @@ def read_file(
     name, reading = formats.read(file)
     rows = [r._replace(value=_EXCLUDED) if r.side == text2sql.EXCLUDED else r for r in reading.rows]
     kept = [row for row in rows if not isinstance(row.value, Omission)]
+    if now != NONE:
+        default = moment(now, "data.now") if now else None
+        kept = [row.then(lambda row: _dated(row, default)) for row in kept]
     omissions = [row for row in rows if isinstance(row.value, Omission)]
     pairs = PairsFile(file.path, name, reading.synonyms, kept, reading.render, omissions)
     return pairs.checked(_check_pair, skip_bad_rows)
@@ -156,6 +168,12 @@ def write_splits(file: PairsFile, splits: Splits, folder: paths.Name) -> list[pa
             raise InputError(f"{', '.join(existing)} would be overwritten. Choose another folder.")
     paths.write_together(texts)
     return list(texts)
+
+
+def _dated(row: Row, default: datetime.datetime | None) -> Example:
+    is_blank = row.now is None or (isinstance(row.now, str) and not row.now.strip())
+    now = default if is_blank else moment(row.now)
+    return dataclasses.replace(row.value, now=now) if now else row.value
 
 
 def _check_pair(example: Example) -> None:

@@ -19,6 +19,8 @@ class Row(NamedTuple):
             an `Omission`.
         problem: Why it could be read no further, with the remedy.
         side: Its side, if the file has a split of its own.
+        now: Its `now` field as it was written, if it has one.
+        tools: Its list of tools as it was written, if it is a chat that has one.
     """
 
     origin: str
@@ -26,6 +28,8 @@ class Row(NamedTuple):
     value: Any = None
     problem: str = ""
     side: str = ""
+    now: Any = None
+    tools: Any = None
 
     def then(self, read: Callable[[Self], Any]) -> Self:
         """Reads a sound row one step further. An `InputError` becomes its problem."""

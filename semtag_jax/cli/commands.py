@@ -152,7 +152,10 @@ def _split(options: argparse.Namespace) -> None:
     file = own_data.read(options.input, settings.data)
     formalism = own_data.choose_formalism(file, settings.data)
     logger.info("Formalism: %s", formalism.name)
-    file = own_data.checked(file, formalism, settings.data)
+    tools = None
+    if settings.data.tools:
+        formalism, tools = own_data.with_tools(formalism, file, [file], settings.data)
+    file = own_data.checked(file, formalism, settings.data, tools)
     splits = own_data.split(file, formalism, settings.data)
     written = pairs_file.write_splits(file, splits, options.output)
     logger.info("Wrote %s", ", ".join(map(str, written)))

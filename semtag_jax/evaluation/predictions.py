@@ -6,7 +6,7 @@ import operator
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from data_pipeline.example import Example, tables_of
+from data_pipeline.example import Example, moment, tables_of
 from data_pipeline.execution.tables import official
 from data_pipeline.table import Table
 from semtag_jax.evaluation.measures import MEASURES, Measure, Prediction
@@ -101,6 +101,7 @@ def examples(folder: RunFolder, side: str) -> list[Example]:
                 line["template"],
                 tuple((marker, value) for marker, value in line["entities"]),
                 context=tables[line["table"]] if tables else None,
+                now=moment(line["now"]) if "now" in line else None,
             )
             for line in folder.read(name)
         ]

@@ -84,6 +84,7 @@ def judge(case: Case) -> Prediction:
         "error_type": None if outcomes["exact_match"] else _error_type(case),
         "symbols": list(preprocessor.symbols(case.gold, written)),
         **{name: getattr(example, name) for name in ("template", "category", "entities")},
+        **({"now": example.now.isoformat()} if example.now else {}),
     }
 
 

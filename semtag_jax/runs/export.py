@@ -16,7 +16,7 @@ from semtag_jax.runs.folder import CONFIG, PREPROCESSOR, VOCABULARIES, RunFolder
 
 _FIELDS = {"word": "words", "tag": "tags", "predicate": "tokens", "column": "columns"}
 _PATH_KEYS = (
-    *("data.path", "data.train", "data.dev", "data.lexicon"),
+    *("data.path", "data.train", "data.dev", "data.lexicon", "data.tools"),
     *("data.word_vectors", "parser.pretrained"),
 )
 

@@ -7,6 +7,7 @@ holds files of two formats.
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from data_pipeline.settings import NONE
 from semtag_jax.config import Settings
 
 _Json = dict[str, Any]
@@ -38,6 +39,11 @@ def _link_spans_only_in_own_data(values: _Json) -> _Json:
     return {"data.link_spans": not values["data.corpus"]} | values
 
 
+def _read_no_tools_or_times(values: _Json) -> _Json:
+    """The `tools` and `now` fields of a user's rows were not read."""
+    return values if values["data.corpus"] else {"data.tools": NONE, "data.now": NONE} | values
+
+
 # Oldest first. A key that is renamed or removed, or whose default changes, needs a step here.
 _CONFIG_STEPS: list[Callable[[_Json], _Json]] = [
     _name_what_the_corpus_implied,
@@ -45,6 +51,7 @@ _CONFIG_STEPS: list[Callable[[_Json], _Json]] = [
     _keep_reading_final_marks,
     _keep_the_one_parser,
     _link_spans_only_in_own_data,
+    _read_no_tools_or_times,
 ]
 
 

@@ -39,7 +39,7 @@ _TAGGER_KEYS = ("seed", "data.", "tagger.", "device.", "parser.family", "augment
 _INCONSEQUENTIAL = {
     *("name", "presets", "data.loader", "checkpoint.every", "checkpoint.keep"),
     *("data.path", "data.train", "data.dev", "data.test"),
-    *("data.lexicon", "data.database", "data.facts"),
+    *("data.lexicon", "data.database", "data.facts", "data.tools", "data.now"),
     *("device.updates_per_dispatch", "device.require_accelerator", "device.profile"),
 }
 

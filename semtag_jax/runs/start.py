@@ -12,12 +12,13 @@ from data_pipeline import DataSettings, InputError
 from data_pipeline.corpora import checks, databases
 from data_pipeline.corpora.dataset import Dataset, Loader
 from data_pipeline.files import paths
+from data_pipeline.settings import NONE
 from semtag_jax.config import Settings, validate
 from semtag_jax.config.automatic import complete
 from semtag_jax.encoders import encoder
 from semtag_jax.families import FAMILIES, choice
 from semtag_jax.runs import resuming
-from semtag_jax.runs.folder import FINAL, PREPROCESSOR, RunFolder
+from semtag_jax.runs.folder import CONFIG, FINAL, PREPROCESSOR, RunFolder
 from semtag_jax.runs.stages import Run
 from semtag_jax.training import hosts
 
@@ -86,8 +87,13 @@ def data_of(
     """Loads the data of a run.
 
     A resumed run keeps its general formalism, such as "tokens", even if this release would detect a
-    more specific one.
+    more specific one. If it read no tools or times from its rows, it still reads none.
     """
+    saved = hosts.json_of_first(resume and folder.has(CONFIG) and folder.settings().flat()) or {}
+    if not settings.tools and saved.get("data.tools") == NONE:
+        settings = dataclasses.replace(settings, tools=NONE)
+    if not settings.now and saved.get("data.now") == NONE:
+        settings = dataclasses.replace(settings, now=NONE)
     is_saved = resume and folder.has(PREPROCESSOR)
     name = hosts.json_of_first(is_saved and folder.preprocessor()["formalism"].get("name"))
     if settings.formalism or name not in ("tokens", "terms", "lambda"):

@@ -64,6 +64,7 @@ def _logged(row: Row) -> list[Any]:
 
 def _rows(row: Row) -> list[Row]:
     logged = _logged(row)
+    row = row._replace(tools=row.value.get("tools") or row.value.get("functions"))
     chat = turns.read([messages.read(message) for message in logged])
     pair_count = sum(turn.meaning is not None for turn in chat)
     rows = [] if pair_count else [row._replace(value=_NO_PAIR)]

@@ -23,6 +23,7 @@ from data_pipeline.formalisms.table_sql import (
     column_token,
     sketch,
 )
+from data_pipeline.schemas import Tools
 from data_pipeline.table import Table
 from semtag_jax.families.coarse2fine.words import Question
 
@@ -48,9 +49,14 @@ class TablePreprocessor(Preprocessor):
 
     @classmethod
     def learn(
-        cls, train: Sequence[Example], formalism: Formalism, utterances: Raw, settings: DataSettings
+        cls,
+        train: Sequence[Example],
+        formalism: Formalism,
+        utterances: Raw,
+        settings: DataSettings,
+        tools: Tools | None = None,
     ) -> Self:
-        learned = super().learn(train, formalism, utterances, settings)
+        learned = super().learn(train, formalism, utterances, settings, tools)
         has_rows = any(pair.context and pair.context.rows for pair in train)
         return dataclasses.replace(learned, links_cells=settings.link_entities and has_rows)
 

@@ -11,6 +11,7 @@ from data_pipeline.entities import Raw, Reading
 from data_pipeline.entities.utterances import checked
 from data_pipeline.example import Example
 from data_pipeline.formalisms import Formalism, Leaf, Tree, tree
+from data_pipeline.schemas import Tools
 from data_pipeline.table import Table
 
 
@@ -28,9 +29,14 @@ class SpanPreprocessor(Preprocessor):
 
     @classmethod
     def learn(
-        cls, train: Sequence[Example], formalism: Formalism, utterances: Raw, settings: DataSettings
+        cls,
+        train: Sequence[Example],
+        formalism: Formalism,
+        utterances: Raw,
+        settings: DataSettings,
+        tools: Tools | None = None,
     ) -> Self:
-        learned = super().learn(train, formalism, utterances, settings)
+        learned = super().learn(train, formalism, utterances, settings, tools)
         return dataclasses.replace(learned, reads_final_marks=bool(settings.final_marks))
 
     @property

@@ -132,8 +132,8 @@ def test_a_question_and_its_query_win_over_a_chat_beside_them(read_rows):
 def test_a_split_writes_each_turn_on_its_own_side_only(read_rows, tmp_path):
     sage = BREW | {"arguments": {"tea": "sage"}}
     later = chat(ASK | {"content": "now sage"}, tool_calls=[sage])["messages"][1:]
-    file = read_rows({"now": "KEPT", "messages": chat(tool_calls=[BREW])["messages"] + later})
+    file = read_rows({"now": "2031-05-04", "messages": chat(tool_calls=[BREW])["messages"] + later})
     sides = {"train": file.examples[:1], "test": file.examples[1:]}
     written = write_splits(file, sides, tmp_path / "out")
     assert [read_file(path).examples for path in written] == list(sides.values())
-    assert all("KEPT" in path.read_text() for path in written)
+    assert all("2031-05-04" in path.read_text() for path in written)
