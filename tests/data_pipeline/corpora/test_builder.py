@@ -3,9 +3,10 @@ import pytest
 from data_pipeline.corpora import CORPORA
 
 
-@pytest.mark.parametrize("name", ["geo_lambda", "geo_sql"])
+@pytest.mark.parametrize("name", ["geo_lambda", "geo_sql", "sgd"])
 def test_tfds_returns_the_readers_examples_in_order(corpora, tmp_path, name):
     pytest.importorskip("tensorflow_datasets")
     from data_pipeline.corpora.builder import CorpusBuilder
 
-    assert CorpusBuilder(CORPORA[name], data_dir=tmp_path).load() == CORPORA[name].load("query", 0)
+    corpus, split = CORPORA[name], CORPORA[name].splits[0]
+    assert CorpusBuilder(corpus, split, data_dir=tmp_path).load() == corpus.load(split, 0)
