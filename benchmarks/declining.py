@@ -62,7 +62,10 @@ def main() -> None:
     plain = dataclasses.replace(
         calibrated, ranker_models=dataclasses.replace(calibrated.ranker_models, calibration=None)
     )
-    found = {topic: calibrated.unranked(each) for topic, each in asked.items()}
+    found = {
+        topic: [list(calibrated.ranker.unranked(beams)) for beams in calibrated.candidates(each)]
+        for topic, each in asked.items()
+    }
     figures = {}
     for name, parser in {"calibrated": calibrated, "plain": plain}.items():
         scores = {

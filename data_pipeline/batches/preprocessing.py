@@ -113,8 +113,10 @@ class Preprocessor:
         return str(self.utterances)
 
     def parse(self, meaning: str) -> Tree:
-        parsed = self.formalism.parse(meaning)
-        return tree.with_symbols(parsed, self.symbol_pattern) if self.symbol_pattern else parsed
+        return self._with_symbols(self.formalism.parse(meaning))
+
+    def _with_symbols(self, meaning: Tree) -> Tree:
+        return tree.with_symbols(meaning, self.symbol_pattern) if self.symbol_pattern else meaning
 
     def with_linker(self, linker: Linker) -> Self:
         utterances = dataclasses.replace(self.utterances, linker=linker)
@@ -222,6 +224,13 @@ class Preprocessor:
             [constants.get(token, token) for token in self.codec.decode(tokens)]
         )
 
+    def unlinked(self, meaning: Tree, constants: Mapping[str, str]) -> Tree:
+        """Returns a tree that a family built, with constants back for markers."""
+        if constants:  # The formalism tells a constant's kind and phrase from its token and place.
+            tokens = [constants.get(token, token) for token in tree.tokens(meaning)]
+            meaning = self.formalism.assemble(tokens)
+        return self._with_symbols(meaning)
+
     def faults(self, reading: Reading, meaning: Tree) -> Faults:
         """Checks a meaning, which has its constants and no markers, against its question."""
         matching = self._matching(reading.text, meaning)
@@ -237,8 +246,8 @@ class Preprocessor:
             utterance, meaning, source.reader if source else Reader(), self.utterances
         )
 
-    def named(self, meaning: str) -> str:
-        """Returns what `write` gave, with its variables and aliases as the corpus writes them."""
+    def named(self, meaning: Tree) -> Tree:
+        """Returns a canonical meaning with its variables and aliases as the corpus writes them."""
         names = self.variable_names
         return naming.restore(meaning, names, self.formalism) if names else meaning
 

@@ -115,10 +115,9 @@ def schema(
 
 def warn(train: Sequence[Example], preprocessor: Preprocessor) -> None:
     """Says what no setting is changed for."""
-    sample, formalism = evenly_spaced(train, 200), preprocessor.formalism
+    sample = evenly_spaced(train, 200)
     golds = [preprocessor.parse(pair.meaning) for pair in sample]
-    taught = (formalism.write(tree.tokens(preprocessor.canonical(pair))) for pair in sample)
-    best = (formalism.tokenize(preprocessor.named(meaning)) for meaning in taught)
+    best = (tree.tokens(preprocessor.named(preprocessor.canonical(pair))) for pair in sample)
     count = sum(tokens != tree.tokens(gold) for tokens, gold in zip(best, golds, strict=True))
     fault = "meanings have unusual variables or spellings, which exact match counts as wrong."
     _fails(count, sample, f"{fault} Read normalised match.")

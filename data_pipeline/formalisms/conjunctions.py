@@ -76,11 +76,13 @@ class Conjunctions(Graphed):
         return _TOKEN.findall(meaning)
 
     def parse(self, meaning: str) -> Tree:
-        written = self.tokenize(meaning)
-        check_length(written)
-        if len(written) == 1 and re.fullmatch(_WORD, written[0]):
-            return Leaf(written[0], Role.SYMBOL)
-        binders, conjuncts = _read(written)
+        return self.assemble(self.tokenize(meaning))
+
+    def assemble(self, tokens: Sequence[str]) -> Tree:
+        check_length(tokens)
+        if len(tokens) == 1 and re.fullmatch(_WORD, tokens[0]):
+            return Leaf(tokens[0], Role.SYMBOL)
+        binders, conjuncts = _read(tokens)
         bound = frozenset(binders[1::3])
         groups: list[Tree] = []
         group: list[Tree] = []

@@ -57,6 +57,13 @@ class Formalism(abc.ABC):
     def write(self, tokens: Sequence[str]) -> str:
         """Joins any tokens, well formed or not, in this notation."""
 
+    def assemble(self, tokens: Sequence[str]) -> Tree:
+        """Returns the tree whose leaves are these tokens, or raises `MeaningError`.
+
+        A formalism whose parser reads tokens replaces this, and so needs no text in between.
+        """
+        return self.parse(self.write(tokens))
+
     def fit(self, meanings: Sequence[str]) -> Self:
         """Returns the formalism in the notation that these training meanings use."""
         return self

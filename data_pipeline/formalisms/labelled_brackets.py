@@ -68,10 +68,13 @@ class LabelledBrackets(Framed):
         return self.has_words
 
     def tokenize(self, meaning: str) -> list[str]:
-        return [leaf.token for leaf in self._leaves(meaning)]
+        return [leaf.token for leaf in self._leaves(self._split(meaning))]
 
     def parse(self, meaning: str) -> Tree:
-        leaves = list(self._leaves(meaning))
+        return self.assemble(self._split(meaning))
+
+    def assemble(self, tokens: Sequence[str]) -> Tree:
+        leaves = list(self._leaves(tokens))
         tokens = [leaf.token for leaf in leaves]
         check_length(tokens)
         opener, closer = tuple(self.brackets)
@@ -145,14 +148,24 @@ class LabelledBrackets(Framed):
     def _is_intent(self, label: str) -> bool:
         return label.partition(":")[0] in self.intents
 
-    def _leaves(self, meaning: str) -> Iterator[Leaf]:
+    def _split(self, meaning: str) -> list[str]:
+        """Returns each bracket with its label, and each run of words between two brackets."""
         opener, closer = tuple(self.brackets)
         marks = re.escape(self.brackets)
-        # Words and brackets alternate.
-        parts = re.split(rf"(\{opener}\s*[^\s{marks}]*|\{closer})", meaning)
-        brackets = ["".join(part.split()) for part in parts[1::2]]
+        return re.split(rf"(\{opener}\s*[^\s{marks}]*|\{closer})", meaning)
+
+    def _leaves(self, parts: Sequence[str]) -> Iterator[Leaf]:
+        """Reads brackets, and the words between them, however those are cut."""
+        opener, closer = tuple(self.brackets)
+        brackets, runs = [], [""]
+        for part in parts:
+            if part.startswith((opener, closer)):
+                brackets.append("".join(part.split()))
+                runs.append("")
+            else:
+                runs[-1] += f" {part}"
         depth = 0
-        for before, run, after in zip(["", *brackets], parts[::2], [*brackets, ""], strict=True):
+        for before, run, after in zip(["", *brackets], runs, [*brackets, ""], strict=True):
             label, text = before[1:], " ".join(run.split())
             if text and label and after == closer and depth > 1 and not self._is_intent(label):
                 leaf = self.marker(text) or Leaf(text, Role.ENTITY, label, _unescape(text))

@@ -48,7 +48,9 @@ class LambdaCalculus(graphs.Graphed):
         return _TOKEN.findall(meaning)
 
     def parse(self, meaning: str) -> Tree:
-        tokens = self.tokenize(meaning)
+        return self.assemble(self.tokenize(meaning))
+
+    def assemble(self, tokens: Sequence[str]) -> Tree:
         check_length(tokens)
         # The items of each open bracket, and the variables in scope there.
         stack: list[tuple[list[Tree], dict[str, str]]] = [([], {})]

@@ -27,18 +27,19 @@ def learn(meanings: Iterable[tuple[Tree, Tree]]) -> dict[str, str]:
     return names if any(clue != name for clue, name in names.items()) else {}
 
 
-def restore(meaning: str, names: Mapping[str, str], formalism: Formalism) -> str:
+def restore(meaning: Tree, names: Mapping[str, str], formalism: Formalism) -> Tree:
     """Returns a canonical meaning with the learned names, unless they change what it means."""
+    chosen = {
+        binding: next(names[clue] for clue in reversed(clues) if clue in names)
+        for binding, clues in _clues(meaning).items()
+        if clues[0] in names
+    }
+    tokens = [chosen.get(leaf.binding, leaf.token) for leaf in tree.leaves(meaning)]
+    # Only the formalism knows the scopes, in which one new name may capture another.
     with contextlib.suppress(MeaningError):
-        parsed = formalism.parse(meaning)
-        chosen = {
-            binding: next(names[clue] for clue in reversed(clues) if clue in names)
-            for binding, clues in _clues(parsed).items()
-            if clues[0] in names
-        }
-        text = formalism.write([chosen.get(v.binding, v.token) for v in tree.leaves(parsed)])
-        if tree.normal_form(formalism.parse(text)) == tree.normal_form(parsed):
-            return text
+        renamed = formalism.assemble(tokens)
+        if tree.normal_form(renamed) == tree.normal_form(meaning):
+            return renamed
     return meaning
 
 

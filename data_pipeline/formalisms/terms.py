@@ -68,10 +68,13 @@ class Terms(graphs.Graphed):
         return _TOKEN.findall(meaning)
 
     def parse(self, meaning: str) -> Tree:
-        tokens = self.tokenize(meaning)
+        return self.assemble(self.tokenize(meaning))
+
+    def assemble(self, tokens: Sequence[str]) -> Tree:
         check_length(tokens)
-        stop = [Leaf(tokens.pop())] if tokens[-2:] == [")", "."] else []
-        leaves = [self._leaf(*pair) for pair in itertools.pairwise([*tokens, ""])]
+        term = list(tokens)
+        stop = [Leaf(term.pop())] if term[-2:] == [")", "."] else []
+        leaves = [self._leaf(*pair) for pair in itertools.pairwise([*term, ""])]
         unlinked = sequence([_goals(nest(leaves, _CLOSERS, _inside)), *stop])
         return fold(unlinked, lambda leaf: leaf, self._linked)
 

@@ -1,13 +1,16 @@
 """The prediction half of a family. Importing it loads no JAX."""
 
 import abc
+import contextlib
 import dataclasses
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from data_pipeline import MeaningError
 from data_pipeline.batches import Instance, Preprocessor, Tags, Vocabularies
+from data_pipeline.formalisms import Formalism, Tree
 from data_pipeline.text import Span
 from semtag_jax.config import DecodeSettings, Settings
 from semtag_jax.layers.sizes import WIDTHS
@@ -30,7 +33,7 @@ class Candidate(NamedTuple):
     """A meaning that a search proposes.
 
     Attributes:
-        tokens: The meaning, as in `Instance.tokens`.
+        tokens: The meaning as in `Instance.tokens`, which is what the ranker's models count.
         log_prob: Its log-probability under the parser.
         finished: Whether it is whole, and was not cut at `decode.max_length`.
         tags: The symbol of each word, if the parser knows better than the tagger.
@@ -39,6 +42,8 @@ class Candidate(NamedTuple):
         warnings: What the user should know of how it was found.
         objections: Why it cannot be right, if the family knows.
         tag_probs: The tagger's p(z_i | x) as [words, tags], which `ensemble.search` adds.
+        meaning: Its tree, as in `Instance.meaning`, if the family builds one. Otherwise the ranker
+            reads a tree from `tokens`, or says why they are malformed.
     """
 
     tokens: Sequence[str]
@@ -50,6 +55,14 @@ class Candidate(NamedTuple):
     warnings: tuple[str, ...] = ()
     objections: tuple[str, ...] = ()
     tag_probs: np.ndarray | None = None
+    meaning: Tree | None = None
+
+
+def tree_if_well_formed(tokens: Sequence[str], formalism: Formalism) -> Tree | None:
+    """Returns `Candidate.meaning` for the tokens of a frame or a graph."""
+    with contextlib.suppress(MeaningError):
+        return formalism.assemble(tokens)
+    return None
 
 
 class Weights(NamedTuple):

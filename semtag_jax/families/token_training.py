@@ -10,6 +10,8 @@ import optax
 from jaxtyping import Array, Float, PyTree
 
 from data_pipeline.batches import PAD, Instance, Vocabularies
+from semtag_jax.config import DecodeSettings
+from semtag_jax.families import token_search
 from semtag_jax.layers import inference, word_dropout
 from semtag_jax.training import update
 
@@ -34,13 +36,12 @@ def exact_match(
     """Returns what scores parameters by greedy search on dev, whose rows `member` has."""
 
     def score(params: PyTree) -> float:
-        beams = inference.decode(
-            [member._replace(params=jax.device_put(params))],
-            beam_size=1,
-            max_length=max(len(instance.tokens) for instance in dev),  # Longer is wrong.
-        )
+        longest = max(len(instance.tokens) for instance in dev)  # Anything longer is wrong.
+        greedy = DecodeSettings(beam_size=1, max_length=longest)
+        members = [member._replace(params=jax.device_put(params))]
+        beams = token_search.search(members, dev, vocabularies, greedy)
         right = [
-            best.finished and vocabularies.written(best.ids, instance) == instance.tokens
+            best.finished and best.tokens == instance.tokens
             for (best,), instance in zip(beams, dev, strict=True)
         ]
         return float(np.mean(right))

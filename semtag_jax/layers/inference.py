@@ -41,7 +41,7 @@ class Member(NamedTuple):
     has_cache: bool = False  # Whether its state is as large as the longest output.
 
 
-class Hypothesis(NamedTuple):
+class _Hypothesis(NamedTuple):
     """Token ids without END, and whether the decoder ended them itself."""
 
     ids: np.ndarray
@@ -63,8 +63,8 @@ def decode(
     max_length: int,
     rules: Rules | None = None,
     batch_size: int = BATCH_SIZE,
-) -> list[list[Hypothesis]]:
-    """Returns the hypotheses for each example, most probable first.
+) -> list[list[_Hypothesis]]:
+    """Returns each example's hypotheses as (ids, log_prob, finished), most probable first.
 
     A token's probability is its mean over the members. The hypotheses are all finished, unless the
     most probable one runs past `max_length` tokens. Then it is the only one.
@@ -75,7 +75,7 @@ def decode(
     used = np.arange(places) < beam_size
     # A cache starts short, to be cheap to reorder, and the search starts again if that fills up.
     lengths = [length for length in LENGTH_CHECKS if length < max_length and any(caches)]
-    results: dict[int, list[Hypothesis]] = {}
+    results: dict[int, list[_Hypothesis]] = {}
     pending = list(range(len(inputs[0])))
     for length in [*lengths, max_length + 1]:
         search = functools.partial(_search, models, length, used, params, rules)
@@ -171,9 +171,9 @@ def _search(
     )
 
 
-def _hypotheses(beams: Beams) -> list[Hypothesis]:
+def _hypotheses(beams: Beams) -> list[_Hypothesis]:
     hypotheses = [
-        Hypothesis(tokens[tokens >= RESERVED], float(log_prob), bool(finished))
+        _Hypothesis(tokens[tokens >= RESERVED], float(log_prob), bool(finished))
         for tokens, log_prob, finished in zip(*beams, strict=True)
     ]
     if not hypotheses[0].finished:

@@ -10,8 +10,8 @@ import numpy as np
 from data_pipeline import text
 from data_pipeline.formalisms import Role, tree
 from semtag_jax.prediction import reranking
+from semtag_jax.prediction.context import ParseInContext
 from semtag_jax.prediction.ibm_model1 import IbmModel1
-from semtag_jax.prediction.parse import ParseInContext
 
 
 class Evidence(NamedTuple):

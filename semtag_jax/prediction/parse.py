@@ -1,19 +1,15 @@
 """What a parser answers."""
 
 import dataclasses
-from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from data_pipeline import MeaningError
 from data_pipeline.batches import Tags
-from data_pipeline.entities import Reading
 from data_pipeline.errors import DatabaseError
 from data_pipeline.execution import Executor, Rows
-from data_pipeline.formalisms import Tree
 from data_pipeline.table import Table
 from data_pipeline.text import Span
 from semtag_jax.families.predictor import Attachment
-from semtag_jax.prediction.reranking import Features
 
 
 @dataclasses.dataclass(frozen=True)
@@ -108,30 +104,6 @@ class Parse:
         return dataclasses.replace(
             parse, meaning=meaning, columns=columns, rows=rows, warnings=self.warnings + notes
         )
-
-
-class ParseInContext(NamedTuple):
-    """A parse while it is being ranked, with what that needs to know of it.
-
-    Attributes:
-        parse: What the user will get.
-        features: What the reranker weighs.
-        reading: The way of linking the question that it came from.
-        tokens: The meaning, as the parser wrote it.
-        tree: The meaning with its constants, if it is valid.
-        objections: The checks that it fails.
-    """
-
-    parse: Parse
-    features: Features = Features()
-    reading: Reading = Reading((), (), {}, 0.0)
-    tokens: Sequence[str] = ()
-    tree: Tree | None = None
-    objections: Sequence[str] = ()
-
-    def amended(self, **fields: Any) -> Self:
-        """Returns it with some fields of its parse replaced."""
-        return self._replace(parse=dataclasses.replace(self.parse, **fields))
 
 
 def reply(question: str, parse: Parse, table: Table | None = None) -> dict[str, Any]:

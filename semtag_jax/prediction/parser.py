@@ -8,7 +8,7 @@ import functools
 import itertools
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from data_pipeline import InputError
@@ -26,8 +26,8 @@ from semtag_jax.families import FAMILIES
 from semtag_jax.families.predictor import Candidate, Predictor
 from semtag_jax.layers import sizes
 from semtag_jax.prediction import pruning
-from semtag_jax.prediction.parse import Parse, ParseInContext
-from semtag_jax.prediction.ranker import Ranker, distinct
+from semtag_jax.prediction.parse import Parse
+from semtag_jax.prediction.ranker import Beams, Ranker
 from semtag_jax.prediction.ranker_models import RankerModels
 from semtag_jax.runs.folder import NEEDS_DATABASE, PREPROCESSOR, RANKER, VOCABULARIES, RunFolder
 
@@ -127,12 +127,11 @@ class Parser:
         """Returns each question's likeliest parse in full, even if it has an `objection`."""
         return self._best(questions, self._tables(table, len(questions)), 1)
 
-    def unranked(
+    def candidates(
         self, questions: Sequence[str], table: _Tables = None
-    ) -> list[list[ParseInContext]]:
-        """Returns all that the search finds for each question, for `Ranker.best` to choose from."""
-        tables = self._tables(table, len(questions))
-        return [list(parses) for parses in self._unranked(questions, tables, 1, prune=False)]
+    ) -> list[Beams | InputError]:
+        """Returns all that the search finds for each question, or why that cannot be read."""
+        return self._candidates(questions, self._tables(table, len(questions)), 1, prune=False)
 
     def warmup(self, *, n_best: int = 5) -> None:
         """Compiles for every size of batch and of question, and every `n_best` up to this one.
@@ -215,15 +214,15 @@ class Parser:
         self, questions: Sequence[str], tables: Sequence[Table | None], n_best: int
     ) -> list[Parse]:
         ranker, prune = self.ranker, n_best == 1 and self._may_prune
-        unranked = self._unranked(questions, tables, n_best, prune=prune)
-        return [ranker.best(parses, n_best) for parses in unranked]
+        searched = self._candidates(questions, tables, n_best, prune=prune)
+        return [ranker.best(ranker.unranked(beams), n_best) for beams in searched]
 
-    def _unranked(
+    def _candidates(
         self, questions: Sequence[str], tables: Sequence[Table | None], n_best: int, *, prune: bool
-    ) -> Iterator[Iterable[ParseInContext]]:
-        """Reads each question, searches, and yields its parses in order of score.
+    ) -> list[Beams | InputError]:
+        """Reads each question, and searches.
 
-        With `prune`, a greedy search often spares the beam, so all but the first may be missing.
+        With `prune`, a greedy search often spares the beam, so all but the best may be missing.
         """
         settings, errors = self._widened(n_best), {}
         readings: list[list[Reading]] = [[] for _ in questions]
@@ -231,15 +230,13 @@ class Parser:
             try:
                 readings[index] = self._readings(question, table)
             except InputError as error:
-                errors[index] = [ParseInContext(Parse(error=str(error)))]
+                errors[index] = error
         if prune:
             searched = pruning.searched(readings, self._search, settings)
         else:
             beams = iter(self._search(list(itertools.chain(*readings)), settings))
             searched = [[(reading, next(beams)) for reading in ways] for ways in readings]
-        for index, pairs in enumerate(searched):
-            by_reading = [self.ranker.parses(reading, beam) for reading, beam in pairs]
-            yield errors.get(index) or distinct(by_reading)
+        return [errors.get(index, beams) for index, beams in enumerate(searched)]
 
     def _readings(self, question: str, table: Table | None) -> list[Reading]:
         if not isinstance(question, str):

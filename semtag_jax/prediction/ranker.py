@@ -1,6 +1,7 @@
 """Turns a search's candidates into parses: writes each out, checks it, and ranks them."""
 
 import bisect
+import contextlib
 import dataclasses
 import heapq
 import itertools
@@ -9,20 +10,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from data_pipeline import MeaningError
+from data_pipeline import InputError, MeaningError
 from data_pipeline.batches import Preprocessor, Vocabularies
 from data_pipeline.entities import Reading
 from data_pipeline.execution import tables
-from data_pipeline.formalisms import Tree
+from data_pipeline.formalisms import Tree, tree
 from semtag_jax.config import DecodeSettings
 from semtag_jax.families.predictor import Candidate
 from semtag_jax.prediction import counts, reranking
 from semtag_jax.prediction.confidence import unexplained_words
-from semtag_jax.prediction.parse import Parse, ParseInContext
+from semtag_jax.prediction.context import ParseInContext
+from semtag_jax.prediction.parse import Parse
 from semtag_jax.prediction.ranker_models import RankerModels
 
 # How much less likely a query is if it finds no row, and for each warning that it has.
 _MISFIT = 0.1
+
+# The candidates for each reading of one question.
+Beams = Sequence[tuple[Reading, Sequence[Candidate]]]
 
 
 def score(reading: Reading, candidate: Candidate, settings: DecodeSettings) -> float:
@@ -33,15 +38,23 @@ def score(reading: Reading, candidate: Candidate, settings: DecodeSettings) -> f
 
 @dataclasses.dataclass(frozen=True)
 class Ranker:
-    """`parses` writes out the candidates of one reading, and `best` chooses among all of those."""
+    """`unranked` writes out the candidates of one question, and `best` chooses among them."""
 
     settings: DecodeSettings
     preprocessor: Preprocessor
     vocabularies: Vocabularies
     models: RankerModels
 
-    def parses(self, reading: Reading, beam: Sequence[Candidate]) -> Iterator[ParseInContext]:
-        """Yields them lazily, in order of score. Without reranking, most are never needed."""
+    def unranked(self, beams: Beams | InputError) -> Iterable[ParseInContext]:
+        """Returns a parse for each distinct meaning, or one that says why the question is unread.
+
+        They come lazily and in order of score. Without reranking, most are never needed.
+        """
+        if isinstance(beams, InputError):
+            return [ParseInContext(Parse(error=str(beams)))]
+        return _distinct(self._parses(reading, beam) for reading, beam in beams)
+
+    def _parses(self, reading: Reading, beam: Sequence[Candidate]) -> Iterator[ParseInContext]:
         question, tag_probs = self.preprocessor.question(reading), beam[0].tag_probs
         words = zip(reading.words, reading.surface, strict=True)
         untagged = (None,) * len(reading.words)
@@ -92,19 +105,21 @@ class Ranker:
         self, blank: Parse, reading: Reading, candidate: Candidate
     ) -> tuple[Parse, Tree | None]:
         """Returns a candidate in the user's notation, and its tree if it is valid."""
-        text = self.preprocessor.write(candidate.tokens, reading.constants)
-        error = meaning = data = None
-        try:
-            meaning = self._validated(text, reading, candidate)
-            data = self.preprocessor.formalism.data(meaning)
-        except MeaningError as fault:
-            error = str(fault)
+        guess, meaning, error = self._read(reading, candidate)
+        error, data = self._incompleteness(reading, candidate) or error, None
+        if meaning and not error:
+            try:
+                self._check_schema(guess)
+                data = self.preprocessor.formalism.data(meaning)
+            except MeaningError as fault:
+                error = str(fault)
+        if meaning and (named := self.preprocessor.named(meaning)) is not meaning:
+            guess = self._printed(named)
         linked = {span for token, span in reading.spans.items() if token in candidate.tokens}
-        named = self.preprocessor.named(text)
         parse = dataclasses.replace(
             blank,
-            meaning=named,
-            guess=named,
+            meaning=guess,
+            guess=guess,
             tags=candidate.tags or blank.tags,
             score=score(reading, candidate, self.settings),
             error=error,
@@ -115,26 +130,37 @@ class Ranker:
             arcs=candidate.arcs,
             warnings=candidate.warnings,
         )
-        return parse, meaning
+        return parse, None if error else meaning
 
-    def _validated(self, text: str, reading: Reading, candidate: Candidate) -> Tree:
-        """Raises `MeaningError` unless the meaning is whole, well formed and about the question."""
+    def _read(self, reading: Reading, candidate: Candidate) -> tuple[str, Tree | None, str | None]:
+        """Returns a candidate's text with its constants, and then its tree or why it has none."""
+        if candidate.meaning:
+            with contextlib.suppress(MeaningError):  # A constant may not fit its marker's place.
+                meaning = self.preprocessor.unlinked(candidate.meaning, reading.constants)
+                return self._printed(meaning), meaning, None
+        # A decoder may write anything, such as a name in pieces, so its text is what is parsed.
+        text = self.preprocessor.write(candidate.tokens, reading.constants)
+        try:
+            return text, self.preprocessor.parse(text), None
+        except MeaningError as error:
+            return text, None, f"the meaning is malformed: {error}"
+
+    def _printed(self, meaning: Tree) -> str:
+        return self.preprocessor.formalism.write(tree.tokens(meaning))
+
+    def _incompleteness(self, reading: Reading, candidate: Candidate) -> str | None:
+        """Returns an error if it is cut short, or has a marker that the question lacks."""
         if not candidate.finished:
-            limit = self.settings.max_length
-            raise MeaningError(f"decoding stopped at decode.max_length ({limit} tokens)")
+            return f"decoding stopped at decode.max_length ({self.settings.max_length} tokens)"
         markers = self.vocabularies.markers
         for token in candidate.tokens:
             if token in markers and markers[token] not in reading.words:
-                raise MeaningError(
-                    f"the meaning needs an entity ({token}) that was not found in the question"
-                )
-        try:
-            meaning = self.preprocessor.parse(text)
-        except MeaningError as error:
-            raise MeaningError(f"the meaning is malformed: {error}") from error
+                return f"the meaning needs an entity ({token}) that was not found in the question"
+        return None
+
+    def _check_schema(self, query: str) -> None:
         if self.settings.rerank and self.models.schema:
-            self.models.schema.check(text, markers.values())
-        return meaning
+            self.models.schema.check(query, self.vocabularies.markers.values())
 
     def _features(
         self,
@@ -194,7 +220,7 @@ class Ranker:
         return reason
 
 
-def distinct(readings: Iterable[Iterable[ParseInContext]]) -> Iterator[ParseInContext]:
+def _distinct(readings: Iterable[Iterable[ParseInContext]]) -> Iterator[ParseInContext]:
     """Merges the parses of a question's readings, and yields the best for each meaning."""
     meanings = set()
     for parse in heapq.merge(*readings, key=lambda p: (p.parse.truncated, -(p.parse.score or 0))):

@@ -14,9 +14,9 @@ from semtag_jax.evaluation import scoring
 from semtag_jax.evaluation.measures import Case
 from semtag_jax.prediction import Parse, Parser, reranking
 from semtag_jax.prediction.confidence import Calibration
+from semtag_jax.prediction.context import ParseInContext
 from semtag_jax.prediction.counts import CountModel
 from semtag_jax.prediction.ibm_model1 import IbmModel1
-from semtag_jax.prediction.parse import ParseInContext
 from semtag_jax.prediction.ranker_models import RankerModels
 
 # However many dev questions share a template, together they weigh no more than this many.
@@ -45,7 +45,8 @@ def fitted(
         return parser, {}
 
     dev = evenly_spaced(dev, _MOST_QUESTIONS)
-    unranked = parser.unranked([example.utterance for example in dev], tables_of(dev))
+    searched = parser.candidates([example.utterance for example in dev], tables_of(dev))
+    unranked = [list(parser.ranker.unranked(beams)) for beams in searched]
     if settings.rerank:
         weights = _reranking_weights(parser, dev, unranked)
         logger.info("Reranking weights: %s", {k: round(v, 2) for k, v in weights._asdict().items()})

@@ -9,8 +9,8 @@ from data_pipeline.formalisms import detect
 from data_pipeline.text import Span
 from semtag_jax import Parse, Parser
 from semtag_jax.prediction.confidence import Calibration
+from semtag_jax.prediction.context import ParseInContext
 from semtag_jax.prediction.ibm_model1 import IbmModel1
-from semtag_jax.prediction.parse import ParseInContext
 from semtag_jax.runs.folder import RunFolder
 
 PAIRS = {"the red boats": "RED BOAT", "the old boats": "OLD BOAT", "the red kites": "RED KITE"}

@@ -58,7 +58,8 @@ def test_pruning_keeps_the_best_score_of_meanings_under_128_tokens(priors, data,
 def test_a_parser_answers_as_its_whole_beam_does(version_1_run):
     parser, records = Parser.load(version_1_run), RunFolder(version_1_run).read("tagged/test.jsonl")
     questions = [" ".join(r["words"][cut:]) + " Oslo" for r in records[:20] for cut in (0, 2)]
-    whole = [parser.ranker.best(found, 1) for found in parser.unranked(questions)]
+    ranker = parser.ranker
+    whole = [ranker.best(ranker.unranked(beams), 1) for beams in parser.candidates(questions)]
     pruned = parser.parse(questions)
     assert [parse.meaning for parse in pruned] == [parse.meaning for parse in whole]
     assert [parse.score for parse in pruned] == pytest.approx([p.score for p in whole], abs=1e-5)

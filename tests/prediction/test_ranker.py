@@ -8,14 +8,14 @@ from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.entities import Reading
 from data_pipeline.entities.utterances import Preprocessed
 from data_pipeline.example import Example
-from data_pipeline.formalisms import Sql, Tokens
+from data_pipeline.formalisms import LambdaCalculus, Sql, Tokens, tree
 from data_pipeline.schemas import Schema
 from data_pipeline.table import Table
 from semtag_jax import Parse
 from semtag_jax.config.settings import DecodeSettings
 from semtag_jax.families.predictor import Candidate
+from semtag_jax.prediction.context import ParseInContext
 from semtag_jax.prediction.counts import CountModel
-from semtag_jax.prediction.parse import ParseInContext
 from semtag_jax.prediction.ranker import Ranker, _by_their_rows
 from semtag_jax.prediction.ranker_models import RankerModels
 
@@ -51,8 +51,8 @@ def best(*meanings, rerank=True, count_model=False):
     beam = [
         Candidate(Sql().tokenize(meaning), -1.0 - place) for place, meaning in enumerate(meanings)
     ]
-    parses = ranker.parses(
-        Reading(WORDS, WORDS, {}, 0.0), [c._replace(tag_probs=tag_probs) for c in beam]
+    parses = ranker.unranked(
+        [(Reading(WORDS, WORDS, {}, 0.0), [c._replace(tag_probs=tag_probs) for c in beam])]
     )
     return ranker.best(parses, count=2)
 
@@ -75,7 +75,7 @@ def test_a_copied_word_that_training_lacks_adds_no_misfit():
     ranker = Ranker(DecodeSettings(count_model=True), preprocessor, vocabularies, models)
     words = ("call", "Zed", "Quill")
     beam = [Candidate(tokens, -1.0) for tokens in (["CALL", "Zed"], ["CALL", "Zed", "Quill"])]
-    whole, cut = ranker.parses(Reading(words, words, {}, 0.0), beam)
+    whole, cut = ranker.unranked([(Reading(words, words, {}, 0.0), beam)])
     assert whole.parse.meaning == "CALL Zed Quill"
     assert whole.features.misfit == cut.features.misfit > 0
 
@@ -84,8 +84,28 @@ def test_a_parse_has_the_aliases_of_the_corpus():
     preprocessor = dataclasses.replace(PREPROCESSOR, variable_names={"T1": "p"})
     ranker = Ranker(DecodeSettings(), preprocessor, VOCABULARIES, RankerModels())
     candidate = Candidate(Sql().tokenize("SELECT T1.age FROM pet T1"), -1.0)
-    (found,) = ranker.parses(Reading(WORDS, WORDS, {}, 0.0), [candidate])
+    (found,) = ranker.unranked([(Reading(WORDS, WORDS, {}, 0.0), [candidate])])
     assert found.parse.meaning == "SELECT p.age FROM pet p"
+
+
+def test_a_malformed_candidate_keeps_its_canonical_aliases():
+    preprocessor = dataclasses.replace(PREPROCESSOR, variable_names={"T1": "p"})
+    ranker = Ranker(DecodeSettings(), preprocessor, VOCABULARIES, RankerModels())
+    candidate = Candidate(Sql().tokenize("SELECT ( T1.age FROM pet T1"), -1.0)
+    (found,) = ranker.unranked([(Reading(WORDS, WORDS, {}, 0.0), [candidate])])
+    assert (found.parse.guess.count("T1"), found.parse.valid) == (2, False)
+
+
+def test_a_candidate_with_a_tree_gets_its_constants_and_is_never_parsed(monkeypatch):
+    formalism = LambdaCalculus(marker_pattern=r"(ci)\d")
+    preprocessor = Preprocessor(formalism, Preprocessed(), variable_names={"$0": "x"})
+    pair = preprocessor.instance(Example("to ci0", "( lambda $0 ( to $0 ci0 ) )"))
+    ranker = Ranker(DecodeSettings(), preprocessor, Vocabularies.of([pair]), RankerModels())
+    reading = Reading(pair.words, ("to", "Lima"), {"ci0": "lima:ci"}, 0.0)
+    monkeypatch.setattr(LambdaCalculus, "parse", None)
+    (found,) = ranker.unranked([(reading, [Candidate(pair.tokens, -1.0, meaning=pair.meaning)])])
+    assert found.parse.meaning == "( lambda x ( to x lima:ci ) )"
+    assert [leaf.phrase for leaf in tree.entities(found.tree)] == ["lima"]
 
 
 def test_with_no_valid_candidate_the_parse_is_marked_and_has_no_confidence():

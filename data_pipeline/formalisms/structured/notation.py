@@ -65,7 +65,9 @@ class Structured(Framed):
         return self.token.findall(meaning)
 
     def parse(self, meaning: str) -> Tree:
-        tokens = self.tokenize(meaning)
+        return self.assemble(self.tokenize(meaning))
+
+    def assemble(self, tokens: Sequence[str]) -> Tree:
         check_length(tokens)
         return sequence(nest(list(self._leaves(tokens)), CLOSERS, _inside))
 

@@ -14,7 +14,13 @@ from semtag_jax.families.attach.model import Attacher
 from semtag_jax.families.attach.settings import AttachSettings
 from semtag_jax.families.attach.structure import Structure
 from semtag_jax.families.attach.walks import Step
-from semtag_jax.families.predictor import Attachment, Candidate, Predictor, Weights
+from semtag_jax.families.predictor import (
+    Attachment,
+    Candidate,
+    Predictor,
+    Weights,
+    tree_if_well_formed,
+)
 from semtag_jax.layers import inference
 from semtag_jax.runs.folder import RunFolder
 
@@ -63,6 +69,7 @@ class AttachPredictor(Predictor):
         return Candidate(
             tuple(structure.codec.encode(tokens)),
             log_prob,
+            meaning=tree_if_well_formed(tokens, structure.formalism),
             tags=tuple(tags.get(place) for place in range(1, len(words) + 1)),
             arcs=tuple(Attachment(*arc) for arc in inventory.word_arcs(steps)),
             warnings=(warning,) if is_cut else (),

@@ -21,7 +21,7 @@ class Structure:
 
     Attributes:
         formalism: The notation of the meanings.
-        codec: Turns its tokens into those of `Instance.tokens`.
+        codec: Turns its tokens into those of `Instance.tokens`, which the ranker's models count.
         spelling: Spells a label from the word that it stands on.
         inventory: Numbers the labels and roles, and knows which go together.
         rare: The words that the encoder reads as unknown.

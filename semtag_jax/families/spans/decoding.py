@@ -8,7 +8,7 @@ import numpy as np
 from data_pipeline.batches import Arrays, Instance
 from data_pipeline.formalisms.frames import Framed
 from semtag_jax.config import DecodeSettings
-from semtag_jax.families.predictor import Candidate
+from semtag_jax.families.predictor import Candidate, tree_if_well_formed
 from semtag_jax.families.spans import endings
 from semtag_jax.families.spans.catalogue import Catalogue
 from semtag_jax.families.spans.model import SpanScores
@@ -68,9 +68,11 @@ def _candidate(
     aligned = endings.restored(Aligned(question.copies, result.part), catalogue.endings)
     frame = catalogue.frame(aligned, keep_words=formalism.keeps_words)
     gaps = tuple(catalogue.gaps(frame))
+    tokens = tuple(formalism.unframe(frame))
     return Candidate(
-        tuple(formalism.unframe(frame)),
+        tokens,
         result.log_prob,
+        meaning=tree_if_well_formed(tokens, formalism),
         tags=aligned.tags()[: len(question.words)],
         spans=aligned.spans(),
         warnings=gaps,

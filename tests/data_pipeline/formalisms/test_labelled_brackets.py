@@ -19,6 +19,9 @@ def test_brackets_are_detected_and_written_back(meaning, keeps_words):
     fitted = detect([meaning])
     assert (fitted.name, fitted.keeps_words) == ("brackets", keeps_words)
     assert fitted.write(fitted.unframe(fitted.frame(fitted.parse(meaning)))) == meaning
+    assert fitted.assemble(fitted.unframe(fitted.frame(fitted.parse(meaning)))) == fitted.parse(
+        meaning
+    )
 
 
 def test_slots_are_values_and_other_words_are_not():

@@ -6,7 +6,7 @@ from data_pipeline import DataSettings
 from data_pipeline.batches import Preprocessor
 from data_pipeline.entities import Raw
 from data_pipeline.example import Example
-from data_pipeline.formalisms import detect
+from data_pipeline.formalisms import detect, tree
 
 JOIN = "SELECT {1}.id FROM {0} AS {1} JOIN {2} AS {3} ON {1}.id = {3}.id"
 NUMBERED = [JOIN.format("moon", "T1", "ring", "T2"), JOIN.format("ring", "T1", "moon", "T2")]
@@ -19,8 +19,8 @@ def learn(meanings):
 
 
 def printed(preprocessor, meaning):
-    tokens = preprocessor.instance(Example("which", meaning)).tokens
-    return preprocessor.named(preprocessor.write(tokens, {}))
+    canonical = preprocessor.instance(Example("which", meaning)).meaning
+    return preprocessor.formalism.write(tree.tokens(preprocessor.named(canonical)))
 
 
 @pytest.mark.parametrize(
@@ -40,11 +40,10 @@ def test_variables_are_printed_as_the_corpus_writes_them(meanings):
     assert [printed(preprocessor, meaning) for meaning in meanings] == meanings
 
 
-def test_names_that_would_clash_stay_canonical_and_a_malformed_meaning_is_left_alone():
+def test_names_that_would_clash_stay_canonical():
     preprocessor = learn(["( or ( lambda s ( var s ) ) ( lambda s ( not s ) ) )"])
     nested = "( lambda $0 ( lambda $1 ( near $0 $1 ) ) )"
     assert printed(preprocessor, nested) == nested
-    assert preprocessor.named("( lambda $0") == "( lambda $0"
 
 
 def test_a_preprocessor_that_saved_no_names_prints_canonical_ones():

@@ -46,6 +46,7 @@ def test_printing_and_parsing_round_trip(formalism, data):
     fitted = formalism.fit([meaning])
     assert tree.tokens(parsed) == formalism.tokenize(meaning)
     assert formalism.parse(fitted.write(tree.tokens(parsed))) == parsed
+    assert formalism.assemble(tree.tokens(parsed)) == parsed
     canonical = fitted.parse(fitted.write(tree.tokens(fitted.canonical(fitted.parse(meaning)))))
     assert fitted.normal_form(canonical) == fitted.normal_form(fitted.parse(meaning))
 

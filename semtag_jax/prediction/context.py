@@ -1,0 +1,34 @@
+"""The ranker's working record. Only ranking, and the fitting of its weights, may import it."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
+
+from data_pipeline.entities import Reading
+from data_pipeline.formalisms import Tree
+from semtag_jax.prediction.parse import Parse
+from semtag_jax.prediction.reranking import Features
+
+
+class ParseInContext(NamedTuple):
+    """A parse while it is being ranked, with what that needs to know of it.
+
+    Attributes:
+        parse: What the user will get.
+        features: What the reranker weighs.
+        reading: The way of linking the question that it came from.
+        tokens: The meaning, as the parser wrote it.
+        tree: The meaning with its constants, if it is valid.
+        objections: The checks that it fails.
+    """
+
+    parse: Parse
+    features: Features = Features()
+    reading: Reading = Reading((), (), {}, 0.0)
+    tokens: Sequence[str] = ()
+    tree: Tree | None = None
+    objections: Sequence[str] = ()
+
+    def amended(self, **fields: Any) -> Self:
+        """Returns it with some fields of its parse replaced."""
+        return self._replace(parse=dataclasses.replace(self.parse, **fields))
