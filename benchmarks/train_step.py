@@ -155,9 +155,7 @@ def main() -> None:
     for name in options.cases:
         presets, stage, torch_model = CASES[name]
         settings = config.freeze(config.load(f"atis_lambda:{presets}"))
-        family = Seq2SeqFamily.fit(
-            complete(settings, len(train), {}, preferred={}), train, preprocessor
-        )
+        family = Seq2SeqFamily.fit(complete(settings, len(train), {}), train, preprocessor)
         task = (
             family.tagger_task(train, [])
             if stage == "tagger"

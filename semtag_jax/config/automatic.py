@@ -1,36 +1,52 @@
-"""Chooses the keys that were left open."""
+"""Decides the defaults that are automatic. A run does so once, and saves them in config.json."""
 
+import dataclasses
 import math
 from collections.abc import Mapping
 from typing import Any
 
-from semtag_jax.config import presets
-from semtag_jax.config.settings import Settings
+from semtag_jax.config.settings import Schedule, Settings, TaggerSettings
+
+# No value of these suits every family. They are automatic too where a config leaves them to the
+# family, as `custom` and the `attach` preset do.
+FAMILY_KEYS = (
+    *(f"tagger.{field.name}" for field in dataclasses.fields(TaggerSettings)),
+    *(f"parser.{field.name}" for field in dataclasses.fields(Schedule)),
+    *(f"finetune.{field.name}" for field in dataclasses.fields(Schedule)),
+    *("parser.size", "parser.encoder_layers", "parser.use_tags", "parser.label_smoothing"),
+    *("parser.dropout", "parser.embedding_dropout", "finetune.pretrained_learning_rate"),
+    *("augment.substitution_pairs", "augment.value_pairs", "augment.grafted_pairs"),
+    *("decode.beam_size", "decode.batch_size", "decode.length_penalty", "decode.constrained"),
+    *("decode.rerank", "decode.count_model", "decode.read_cells"),
+)
+
+
+def is_left_to_the_family(settings: Settings) -> bool:
+    """Returns whether the config has made some of `FAMILY_KEYS` automatic."""
+    values, defaults = settings.flat(), Settings().flat()
+    return any(values[key] is None and defaults[key] is not None for key in FAMILY_KEYS)
 
 
 def complete(
-    settings: Settings,
-    pairs: int,
-    earlier: Mapping[str, Any],
-    *,
-    preferred: Mapping[str, Any],
-    on_cpu: bool = True,
+    settings: Settings, pairs: int, family_defaults: Mapping[str, Any], *, on_cpu: bool = True
 ) -> Settings:
-    """Returns the settings with a value for each open key that the run reads.
+    """Returns the settings with a value for each automatic key that the run reads.
 
-    `pairs` counts the training pairs, and `preferred` has the family's own values. `earlier` has
-    the flat settings of the run that is being resumed, whose choices stand.
+    The family's default comes first, and otherwise one that follows the number of training `pairs`.
+    Only `parser.copying` may stay automatic, until the run has seen which names are linked.
     """
-    values = settings.flat()
+    values, defaults = settings.flat(), Settings().flat()
 
     def choose(key: str, value: object) -> None:
         if values[key] is None:
-            values[key] = earlier.get(key, value)
+            values[key] = value
 
     if not settings.parser.pretrained:
         choose("finetune.steps", 0)
-    for key, value in [*preferred.items(), *presets.usual(settings.presets).items()]:
+    for key, value in family_defaults.items():
         choose(key, value)
+    for key in FAMILY_KEYS:
+        choose(key, defaults[key])
     steps = min(max(100 * round(0.6 * math.sqrt(pairs)), 600), 20_000)
     choose("parser.size", 120 if pairs < 300 else 200 if pairs < 20_000 else 320)
     for model in ("tagger", "parser"):
@@ -38,7 +54,6 @@ def complete(
         choose(f"{model}.eval_every", max(values[f"{model}.steps"] // 5, 1))
     choose("tagger.soft_steps", values["tagger.steps"] // 2)
     choose("decode.min_confidence", 0.5)
-    choose("parser.copying", None)  # A new run sees first what gets linked.
     if settings.augment.recombination:
         draws = values["parser.steps"] * values["parser.batch_size"]
         choose("augment.recombination_epochs", math.ceil(draws / (2 * pairs)))

@@ -1,12 +1,13 @@
 """The named groups of settings that follow the colon in `--config=NAME:PRESETS`."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from ml_collections import ConfigDict, FieldReference
 
 from data_pipeline import InputError
-from semtag_jax.config.settings import OF_THE_FAMILY, TYPES, Settings
+from semtag_jax.config.automatic import FAMILY_KEYS
+from semtag_jax.config.settings import TYPES, Settings
 
 Values = Mapping[str, Any]
 
@@ -159,34 +160,33 @@ def build(
     """
     config = _defaults()
     config.presets = _choose(presets, defaults, unsupported)
-    config.update_from_flattened_dict(settings or {})
-    network, method, _ = config.presets
-    is_free = choose_family and method == "best" and network in ("lstm", "minilm")
-    left_open = dict.fromkeys(OF_THE_FAMILY if is_free or network == "attach" else ())
-    for count, preset in enumerate(config.presets, start=1):
-        for name, values in [*_PRESETS.items(), *(per_preset or {}).items()]:
-            needs = set(name.split(","))
-            if preset in needs and needs <= set(config.presets[:count]):
-                reopened = {key: None for key in values if key in left_open and method in needs}
-                config.update_from_flattened_dict({**values, **reopened})
-        if preset == method:
-            config.update_from_flattened_dict(left_open)
+    network, method, schedule = config.presets
+    chooses_family = choose_family and method == "best" and network in ("lstm", "minilm")
+    automatic = dict.fromkeys(FAMILY_KEYS if chooses_family or network == "attach" else ())
+    config.update_from_flattened_dict({**(settings or {}), **automatic})
+    for names, values in _in_order(config.presets, per_preset or {}):
+        # A schedule serves every family. All else was tuned for seq2seq, so it yields to a family.
+        is_schedule = schedule in names and method not in names
+        config.update_from_flattened_dict(
+            {key: value for key, value in values.items() if is_schedule or key not in automatic}
+        )
     return config
 
 
-def usual(presets: Collection[str]) -> Values:
-    """Returns the values that some presets give the keys which they leave to the family."""
-    values = Settings().flat()
-    for name, preset_values in _PRESETS.items():
-        if set(name.split(",")) <= set(presets):
-            values |= preset_values
-    return {key: values[key] for key in OF_THE_FAMILY if values[key] is not None}
+def values_of(presets: Sequence[str]) -> dict[str, Any]:
+    """Returns what some presets set in every config."""
+    return {key: value for _, values in _in_order(presets, {}) for key, value in values.items()}
 
 
-def of_the_schedule(presets: Collection[str]) -> Values:
-    """Returns the values of a schedule such as `smoke`, which serves every family alike."""
-    schedules = [name for name in presets if name in KINDS["schedule"]]
-    return {key: value for name in schedules for key, value in _PRESETS.get(name, {}).items()}
+def _in_order(
+    presets: Sequence[str], per_preset: Mapping[str, Values]
+) -> Iterator[tuple[set[str], Values]]:
+    """Yields each group of values that applies, after the names of the presets that it needs."""
+    for count, preset in enumerate(presets, start=1):
+        for name, values in [*_PRESETS.items(), *per_preset.items()]:
+            names = set(name.split(","))
+            if preset in names and names <= set(presets[:count]):
+                yield names, values
 
 
 def _defaults() -> ConfigDict:

@@ -213,12 +213,6 @@ class Settings:
         stages = ["tagger", "parser"] if self.has_tagger else ["parser"]
         return [*stages, "finetune"] if self.finetune.steps else stages
 
-    @property
-    def is_open(self) -> bool:
-        """Whether keys that have a usual value are left for the family to choose."""
-        values, usual = self.flat(), Settings().flat()
-        return any(values[key] is None and usual[key] is not None for key in OF_THE_FAMILY)
-
     def flat(self) -> dict[str, Any]:
         """Returns the values by dotted key."""
         return flatten(dataclasses.asdict(self))
@@ -253,15 +247,6 @@ def _types(section: type, prefix: str = "") -> Iterator[tuple[str, type]]:
 
 
 TYPES = dict(_types(Settings))
-
-_TUNED = {
-    *(field.name for field in dataclasses.fields(TaggerSettings)),
-    *("encoder_layers", "use_tags", "embedding_dropout", "label_smoothing"),
-    *("pretrained_learning_rate", "substitution_pairs", "value_pairs", "grafted_pairs"),
-    *("beam_size", "length_penalty", "constrained", "rerank", "count_model", "read_cells"),
-}
-# The keys that suit one family and not another.
-OF_THE_FAMILY = tuple(key for key in TYPES if key.rpartition(".")[2] in _TUNED)
 
 
 def type_of(key: str) -> type:

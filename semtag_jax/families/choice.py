@@ -6,7 +6,7 @@ from typing import Any
 
 from data_pipeline import InputError
 from data_pipeline.corpora.dataset import Dataset
-from semtag_jax.config import Settings, presets
+from semtag_jax.config import Settings, automatic, presets
 from semtag_jax.families import FAMILIES
 
 logger = logging.getLogger(__name__)
@@ -19,7 +19,7 @@ def choose(data: Dataset, settings: Settings) -> str:
     """
     families = {name: entry.family_class() for name, entry in FAMILIES.items()}
     readers = [name for name in families if families[name].can_read(data)]
-    for name in readers if settings.is_open else ():
+    for name in readers if automatic.is_left_to_the_family(settings) else ():
         if reason := families[name].suits(data):
             try:
                 check_keys(name, settings)
@@ -40,7 +40,7 @@ def check_keys(name: str, settings: Settings, resumed: Mapping[str, Any] = {}) -
     """
     read = FAMILIES[name].family_class().settings_class.of(settings).keys()
     values, defaults = settings.flat(), Settings().flat()
-    scheduled = presets.of_the_schedule(settings.presets)
+    scheduled = presets.values_of([p for p in settings.presets if p in presets.KINDS["schedule"]])
     for key in sorted(_family_keys() - read):
         default = False if defaults[key] is None else defaults[key]
         if values[key] not in (None, default, scheduled.get(key), resumed.get(key)):

@@ -29,7 +29,7 @@ class FamilySettings:
 
     @classmethod
     def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
-        """Returns the family's values for the keys that `best` leaves open, given so many pairs."""
+        """Returns the family's values for the keys that are automatic, given so many pairs."""
         return {}
 
     @classmethod

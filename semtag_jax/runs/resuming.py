@@ -49,6 +49,12 @@ def consequential(settings: Settings) -> dict[str, Any]:
     return {key: value for key, value in settings.flat().items() if key not in _INCONSEQUENTIAL}
 
 
+def with_saved_choices(settings: Settings, saved: Mapping[str, Any]) -> Settings:
+    """Returns the settings with each automatic key as the flat settings of a run have it."""
+    automatic = [key for key, value in consequential(settings).items() if value is None]
+    return settings.with_values({key: saved[key] for key in automatic})
+
+
 def differences(saved: Settings, settings: Settings) -> dict[str, tuple[Any, Any]]:
     """Returns (saved value, new value) for each key that is set otherwise and can alter a run."""
     old, new = saved.flat(), consequential(settings)

@@ -98,19 +98,18 @@ def data_of(
 
 
 def _completed(settings: Settings, data: Dataset, earlier: Settings | None) -> Settings:
-    """Chooses the family, and a value for each key that was left open."""
+    """Gives the automatic keys their values: a new run decides them, and a resumed run has them."""
     asked, train = settings, data.splits["train"]
     saved = hosts.json_of_first(earlier.flat() if earlier else {})
     name = settings.parser.family or saved.get("parser.family") or choice.choose(data, settings)
     family = FAMILIES[name].family_class()
-    chosen = {"parser.family": name, "data.refit": bool(data.set_aside)}
-    settings = complete(
-        dataclasses.replace(settings, data=data.settings),
-        len(train),
-        saved,
-        preferred=family.settings_class.defaults(settings, len(train)) | chosen,
-        on_cpu=jax.default_backend() == "cpu",
-    )
+    settings = dataclasses.replace(settings, data=data.settings)
+    if saved:
+        settings = resuming.with_saved_choices(settings, saved)
+    else:
+        defaults = family.settings_class.defaults(settings, len(train))
+        defaults |= {"parser.family": name, "data.refit": bool(data.set_aside)}
+        settings = complete(settings, len(train), defaults, on_cpu=jax.default_backend() == "cpu")
     validate(settings)
     if not family.can_read(data):
         raise InputError(

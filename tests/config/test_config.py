@@ -10,6 +10,7 @@ from semtag_jax import config
 from semtag_jax.config.presets import KINDS
 from semtag_jax.config.settings import TYPES
 from semtag_jax.config.validation import validate
+from semtag_jax.runs.resuming import with_saved_choices
 from tests.settings import completed, frozen
 
 ROOT = pathlib.Path(__file__).parents[2]
@@ -33,12 +34,19 @@ def test_own_data_gets_the_best_preset_unless_another_method_is_named():
 
 
 def test_own_data_leaves_copying_to_the_checks_unless_a_flag_or_a_run_has_chosen():
-    def copies(overrides, earlier=()):
-        return completed("custom", overrides, earlier=earlier).parser.copying
+    assert completed("custom").parser.copying is None
+    assert completed("custom", {"parser.copying": "true"}).parser.copying
+    saved = completed("custom", {"parser.copying": "false"}).flat()
+    assert with_saved_choices(frozen("custom"), saved).parser.copying is False
 
-    assert copies({}) is None
-    assert copies({"parser.copying": "true"})
-    assert copies({}, {"parser.copying": False}) is False
+
+def test_only_a_schedule_sets_the_keys_that_are_left_to_the_family():
+    loaded = config.load("custom:minilm,smoke")
+    assert (loaded.augment.substitution_pairs, loaded.decode.rerank) == (None, None)
+    assert (loaded.decode.beam_size, loaded.finetune.steps) == (2, 10)
+    assert config.load("demo:attach").parser.dropout is None
+    settings = completed("custom:smoke")
+    assert (settings.augment.substitution_pairs, settings.decode.rerank) == (50, True)
 
 
 def test_presets_apply_in_a_fixed_order_and_flags_last():
@@ -110,7 +118,9 @@ def test_open_keys_follow_the_data_and_the_flags_or_else_the_earlier_run():
     assert small.parser.steps < large.parser.steps
     assert small.parser.size < large.parser.size
     assert small.tagger.soft_steps == 25
-    assert completed(*open_config, 100, {"tagger.soft_steps": 9}).tagger.soft_steps == 9
+    saved = large.with_values({"tagger.soft_steps": 9, "tagger.steps": 30}).flat()
+    resumed = with_saved_choices(frozen(*open_config), saved)
+    assert (resumed.tagger.soft_steps, resumed.tagger.steps) == (9, 50)
 
 
 def test_a_config_loads_without_jax():

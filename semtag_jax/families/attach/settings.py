@@ -19,7 +19,6 @@ class AttachSettings(LinkingSettings):
     def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
         is_small = pairs < _SMALL
         return {
-            "augment.substitution_pairs": 0,
             "augment.grafted_pairs": min(20 * pairs, 20_000),
             "parser.use_tags": False,
             "parser.copying": False,
@@ -27,7 +26,6 @@ class AttachSettings(LinkingSettings):
             "parser.size": 128,
             "parser.buckets": 3,
             "parser.word_dropout": max(pairs / 2000, 0.5),
-            "decode.constrained": False,
             "decode.beam_size": 10 if is_small else 2,
             "decode.length_penalty": 0.0,
             "decode.rerank": is_small,

@@ -15,12 +15,4 @@ class Coarse2FineSettings(FamilySettings):
 
     @classmethod
     def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
-        return {
-            "parser.copying": False,
-            "augment.substitution_pairs": 0,
-            "decode.constrained": False,
-            "decode.rerank": False,
-            "decode.count_model": False,
-            "decode.read_cells": True,
-            "decode.beam_size": 5,
-        }
+        return {"parser.copying": False, "decode.read_cells": True}

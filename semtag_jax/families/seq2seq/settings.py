@@ -1,7 +1,9 @@
 """The keys of the seq2seq family."""
 
 import dataclasses
+from typing import Any
 
+from semtag_jax.config import Settings, presets
 from semtag_jax.families.settings import LinkingSettings, key
 
 
@@ -27,6 +29,11 @@ class Seq2SeqSettings(LinkingSettings):
     substitution_pairs: int = key("augment.substitution_pairs")
     recombination: tuple[str, ...] = key("augment.recombination")
     concat_size: int = key("augment.concat_size")
+
+    @classmethod
+    def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
+        """Returns the values of the presets, such as `best`, which were tuned for this family."""
+        return presets.values_of(settings.presets)
 
     def keys(self) -> set[str]:
         keys = super().keys()
