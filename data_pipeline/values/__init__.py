@@ -116,6 +116,16 @@ class Reader:
                 if forms and neighbours.is_time(Setting.of(words, start, end)):
                     yield (start, end), forms
 
+    def read(self, words: Words, span: Extent) -> Mapping[str, str]:
+        """Returns the forms of the number or date that one run of words is where it stands.
+
+        >>> Reader().read(Words.of("nine minus four"), (1, 3))
+        {}
+        """
+        said = words.said(span)
+        forms = _forms(self, said) if len(said) <= _MOST_CHARACTERS else {}
+        return forms if forms and self._stands_alone(words, span, forms) else {}
+
     def _candidates(self, words: Words) -> Iterator[tuple[Extent, Mapping[str, str]]]:
         """Yields the runs of words that would be values if nothing stood around them."""
         sorts = [_sort(word.lower(), self.language) for word in words]

@@ -68,10 +68,16 @@ class _Face(NamedTuple):
 @functools.lru_cache(maxsize=1 << 16)
 def forms(text: str) -> Mapping[str, str]:
     """Returns a time in each form. Where the half of the day is not said, its hour is kept."""
+    time = reading(text)
+    return time.written() if time else {}
+
+
+@functools.lru_cache(maxsize=1 << 12)
+def reading(text: str) -> Time | None:
+    """Returns the time that a whole text says. Without a half of the day, its hour is kept."""
     words = tokenize(text.lower().replace("’", "'"))
     readings = [time for time in times(words, 0) if time.end == len(words)] if words else []
-    time = min(readings, key=lambda time: not 1 <= time.hour <= 12, default=None)
-    return time.written() if time else {}
+    return min(readings, key=lambda time: not 1 <= time.hour <= 12, default=None)
 
 
 def may_start(word: str) -> bool:
@@ -98,11 +104,11 @@ def _plain_times(words: Sequence[str], start: int) -> Iterator[Time]:
         for end in range(face.end, min(face.end + 4, len(words)) + 1):
             if suffix := _CLOCK_SUFFIX.fullmatch(" ".join(words[face.end : end])):
                 half = face.half or next(filter(None, suffix.groups()), "")
-                for hour, form in _hours(face.hour, half):
+                for hour, form in hours(face.hour, half):
                     yield Time(end, hour, face.minute, face.second, form)
 
 
-def _hours(hour: int, half: str) -> list[tuple[int, str]]:
+def hours(hour: int, half: str) -> list[tuple[int, str]]:
     """Returns the hours of 24 that an hour may be, given what is said of the half of the day."""
     if half == "midnight":
         return [(0, "time")] if hour in (0, 12, 24) else []

@@ -1,4 +1,7 @@
-"""Reads dates and months with dateparser. Nothing here depends on today's date."""
+"""Reads dates and months. Nothing here depends on today's date.
+
+The common English shapes are read directly, and the rest by dateparser, which is slow to load.
+"""
 
 import datetime
 import functools
@@ -9,12 +12,12 @@ from typing import Any
 
 from data_pipeline.values import amounts, centuries
 
-_MOMENTS = ("%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M")
-_DAYS = ("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y")
+MOMENT_PATTERNS = ("%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M")
+DAY_PATTERNS = ("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y")
 # The formats for what a text says, of year, month, day and time. None drops a part.
 _FORMATS = {
-    "ymdt": (*_MOMENTS, "%Y-%m-%dT%H:%M:%SZ"),
-    "ymd": (*_DAYS, *_MOMENTS, "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d 23:59:59"),
+    "ymdt": (*MOMENT_PATTERNS, "%Y-%m-%dT%H:%M:%SZ"),
+    "ymd": (*DAY_PATTERNS, *MOMENT_PATTERNS, "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d 23:59:59"),
     "ym": ("%Y-%m", "%Y/%m", "%Y%m", "%m/%Y", "%Y-%m-01"),
     "md": ("%m-%d", "%m/%d", "%d/%m"),
     "m": ("%m", "%-m", "%B"),
@@ -25,6 +28,9 @@ FORMS = tuple(
 
 _MONTHS = """january february march april may june july august september october november
     december""".split()  # noqa: SIM905
+MONTH_NUMBERS = {
+    name: number for number, month in enumerate(_MONTHS, start=1) for name in (month, month[:3])
+} | {"sept": 9}
 # What a date lacks is taken from here. It is a leap year that no question is about.
 _BASE = datetime.datetime(1004, 1, 1)
 _CLOCK = r"(?:,? |t)(?:at )?(?:\d\d?(?::\d\d){0,2} ?[ap]\.?m\.?|\d\d?(?::\d\d){1,2}z?|noon)"
@@ -51,6 +57,16 @@ _LOOSE_YEAR = re.compile(
 )
 _SHORT_YEAR_FIRST = re.compile(r"(?P<year>3[2-9]|[4-9]\d)([-/.])\d\d?\2\d\d?")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|[ºª])\b")
+_DAY, _MONTH, _YEAR = r"(?P<day>[0-9]{1,2})", r"(?P<month>[a-z]+)", r"(?P<year>[12][0-9]{3})"
+_COMMON_SHAPES = (
+    re.compile(rf"{_DAY}(?: of)? {_MONTH}(?:,? {_YEAR})?"),
+    re.compile(rf"{_MONTH}(?:(?:\.| the)? {_DAY})?(?:,? {_YEAR})?"),
+    re.compile(rf"{_YEAR}[-/](?P<month>[0-9]{{1,2}})(?:[-/]{_DAY})?"),
+)
+_NUMERIC_SHAPES = {
+    "MDY": re.compile(rf"(?P<month>[0-9]{{1,2}})[-/.]{_DAY}[-/.]{_YEAR}"),
+    "DMY": re.compile(rf"{_DAY}[-/.](?P<month>[0-9]{{1,2}})[-/.]{_YEAR}"),
+}
 _LINKING_WORDS = {"of", "the", "de", "del"}
 _LOCK = threading.Lock()  # dateparser changes its settings while it works.
 
@@ -58,6 +74,8 @@ _LOCK = threading.Lock()  # dateparser changes its settings while it works.
 @functools.cache
 def month_names(language: str) -> frozenset[str]:
     """Returns the English names of the months and those of `language`, short ones included."""
+    if language == "en":
+        return frozenset(MONTH_NUMBERS)
     module = "dateparser.data.date_translation_data.{}".format
     locales = (importlib.import_module(module(code)).info for code in ("en", language))
     return frozenset(name.lower() for names in locales for m in _MONTHS for name in names[m])
@@ -112,13 +130,10 @@ def _forms(text: str, language: str, order: str, first_year: int) -> dict[str, s
     if parts not in _FORMATS:
         return {}
     possible = orders(text) or ("YMD" if text[:4].isdigit() else "MDY",)
-    with _LOCK:
-        parser = _parser(language, order if order in possible else possible[0])
-        result = parser.get_date_data(text.replace(".m.", "m"))
-    date = result.date_obj
-    if not date or (date.year != _BASE.year) != ("y" in parts):
-        return {}
-    if date.year < 1000 or (result.period in ("day", "time")) != ("d" in parts):
+    order = order if order in possible else possible[0]
+    date = _common_date(text, order) if language == "en" else None
+    date = date or _parsed_date(text, language, order, parts)
+    if not date or date.year < 1000 or (date.year != _BASE.year) != ("y" in parts):
         return {}
     # Not every platform knows `%-m`, and `%B` would follow the locale.
     portable = {"%-m": str(date.month), "%B": _MONTHS[date.month - 1].title()}
@@ -126,6 +141,25 @@ def _forms(text: str, language: str, order: str, first_year: int) -> dict[str, s
         f"date:{pattern}": portable.get(pattern) or date.strftime(pattern)
         for pattern in _FORMATS[parts]
     }
+
+
+def _common_date(text: str, order: str) -> datetime.datetime | None:
+    """Returns what dateparser would for a valid date in a common shape, such as "14 may 2031"."""
+    shapes = (*_COMMON_SHAPES, _NUMERIC_SHAPES.get(order, _NUMERIC_SHAPES["MDY"]))
+    date = next(filter(None, (shape.fullmatch(text) for shape in shapes)), None)
+    if not date:
+        return None
+    try:
+        month = MONTH_NUMBERS.get(date["month"]) or int(date["month"])
+        return datetime.datetime(int(date["year"] or _BASE.year), month, int(date["day"] or 1))
+    except ValueError:
+        return None
+
+
+def _parsed_date(text: str, language: str, order: str, parts: str) -> datetime.datetime | None:
+    with _LOCK:
+        result = _parser(language, order).get_date_data(text.replace(".m.", "m"))
+    return result.date_obj if (result.period in ("day", "time")) == ("d" in parts) else None
 
 
 def _parts(text: str, language: str) -> str:
