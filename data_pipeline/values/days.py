@@ -86,7 +86,7 @@ def occurrences(
 
 def written(day: NamedDay, today: datetime.date | None) -> dict[str, str]:
     """Returns a day in each form. A year that was said is never dropped."""
-    forms = {}
+    forms: dict[str, str] = {}
     has_year = "date:%Y-%m-%d" in day.stated
     for direction in STEPS:
         if date := day.dates.get(direction):

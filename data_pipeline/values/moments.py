@@ -124,7 +124,7 @@ def _at(
 
 
 def _on_day(day: NamedDay, time: SaidTime, zone: datetime.tzinfo | None) -> dict[str, str]:
-    moments = {}
+    moments: dict[str, datetime.datetime] = {}
     for direction, date in day.dates.items():
         with contextlib.suppress(OverflowError):
             moments |= {rule + direction: _at(date, time, rule, zone) for rule in HOUR_RULES}

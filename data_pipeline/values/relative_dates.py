@@ -124,7 +124,8 @@ _RULES: tuple[tuple[frozenset[str], re.Pattern[str], _Rule], ...] = tuple(
         ),
         (
             _WEEKDAYS,
-            r"(?:(?P<which>(?:this |the )?(?:next|coming|upcoming|last|past|previous)|this) )?"
+            r"(?:(?P<which>(?:this |the )?(?:next|coming|upcoming|last|past|previous)|this) "
+            r"|the (?=\w+ after next))?"
             rf"{_WEEKDAY}(?P<later> after next(?! week)| week(?! after))?",
             _weekday,
         ),
@@ -226,6 +227,8 @@ def _counted(
 
     def from_day(day: NamedDay, sign: int) -> NamedDay:
         starts = {step: day.dates.get(direction) for direction, step in days.STEPS.items()}
+        if request.between(length.span, day.span) not in (" after ", " before "):
+            starts[-1] = starts[1]  # "A week from Friday" never counts from the last one.
         span = length.span[0], day.span[1]
         return NamedDay(span, each_way(lambda step: moved(starts[step], sign)))
 
@@ -241,7 +244,7 @@ def _counted(
     is_weeks = length.counts[0][0] == "weeks"
     signs = _SIGNS | _WEEK_SIGNS if is_weeks else _SIGNS
     if _is_a_stay(request, length):
-        signs = {}
+        signs = {" after ": 1, " before ": -1}
     for day in named_days:
         if day.span[0] >= length.span[1] and (
             sign := signs.get(request.between(length.span, day.span))

@@ -96,7 +96,8 @@ def find(
 
 def written(time: SaidTime, now: datetime.datetime | None) -> dict[str, str]:
     """Returns a time in each form that drops no part of it."""
-    forms, offset = {}, utc_offset(now)
+    forms: dict[str, str] = {}
+    offset = utc_offset(now)
     for rule in HOUR_RULES:
         forms.update(_written(time.hour_by(rule), time.minute, time.second, offset, rule))
     return forms

@@ -1,6 +1,6 @@
 import pytest
 
-from data_pipeline.values import Reader
+from data_pipeline.values import Reader, dates
 
 DAY = "date:%Y-%m-%d"
 
@@ -36,3 +36,24 @@ def test_the_month_of_a_date_is_no_number():
     values = french.find_in_pieces(["3", " sept", ".", " 2024"])
     assert {forms["number"] for _, forms in values if "number" in forms} == {"3", "2024"}
     assert french.conversions("sept euros")["number"] == "7"
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        *("{day} {name}", "{day} of {name}, 2032", "{name}", "{name} 2031", "{name} the {day}"),
+        *("{name}. {day} 1999", "2031-{number}-{day}", "2031/{number:02}", "{day}.{number}.2031"),
+        "{number}/{day}/2032",
+    ],
+)
+@pytest.mark.parametrize("order", ["DMY", "MDY"])
+def test_common_shapes_are_read_as_dateparser_reads_them(shape, order, monkeypatch):
+    months = {"feb": 2, "may": 5, "sept": 9, "december": 12}
+    texts = [
+        shape.format(day=day, name=name, number=number)
+        for day in ("0", "03", "12", "29", "31")
+        for name, number in months.items()
+    ]
+    direct = [dates.forms(text, "en", order, 1969) for text in texts]
+    monkeypatch.setattr(dates, "_common_date", lambda text, order: None)
+    assert direct == [dates.forms(text, "en", order, 1969) for text in texts]
