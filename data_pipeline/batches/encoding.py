@@ -10,6 +10,7 @@ import numpy as np
 from data_pipeline.batches.buckets import Arrays
 from data_pipeline.batches.vocabulary import END, Vocabulary
 from data_pipeline.entities.cells import Cells
+from data_pipeline.entities.situation import Situation
 from data_pipeline.formalisms import Tree
 
 # One symbol for each word, or None for null.
@@ -37,6 +38,7 @@ class Instance:
         columns: The columns of the question's own table, as tokens.
         cells: What that table's rows tell, if the models read that.
         meaning: The tree of `tokens`, before any codec rewrote them. A synthetic pair may lack it.
+        situation: When the utterance was said, and which names existed then.
     """
 
     words: tuple[str, ...]
@@ -49,9 +51,10 @@ class Instance:
     columns: tuple[str, ...] = ()
     cells: Cells | None = None
     meaning: Tree | None = dataclasses.field(default=None, compare=False, repr=False)
+    situation: Situation = dataclasses.field(default_factory=Situation, compare=False, repr=False)
 
     def to_json(self) -> dict[str, Any]:
-        fields = vars(self) | {"meaning": None}
+        fields = vars(self) | {"meaning": None, "situation": None}
         return {name: value for name, value in fields.items() if value is not None}
 
 

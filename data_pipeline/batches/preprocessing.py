@@ -9,14 +9,15 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from data_pipeline import DataSettings, InputError, text
 from data_pipeline.batches.encoding import Instance
-from data_pipeline.entities import Linker, Preprocessed, Raw, Reading, markers
+from data_pipeline.entities import Linker, Preprocessed, Raw, Reading, Situation, markers
 from data_pipeline.entities.lexicon import Columns
 from data_pipeline.example import Example
 from data_pipeline.formalisms import Codec, Formalism, Leaf, Tree, codecs, detection, naming, tree
+from data_pipeline.formalisms.frames import Framed
 from data_pipeline.grounding import UNKNOWN_VALUE, Grounds, Matching, Support
 from data_pipeline.grounding.matching import argument
 from data_pipeline.sampling import evenly_spaced
-from data_pipeline.schemas import Tools
+from data_pipeline.schemas import Tools, roles
 from data_pipeline.table import Table
 from data_pipeline.values import Reader
 
@@ -52,6 +53,7 @@ class Preprocessor:
         grounds: The learned checks that give the objections of `faults`.
         name_columns: The columns of the database whose cells are names, or None for all.
         tools: The tools that the meanings call, if their schemas are known.
+        roles: The arguments of each tool, by its schema and its pairs, if the meanings are calls.
     """
 
     # Whether a linker is learned, which puts markers in place of the values in a question.
@@ -69,6 +71,7 @@ class Preprocessor:
     grounds: Grounds | None = None
     name_columns: Columns | None = None
     tools: Tools | None = None
+    roles: Mapping[str, Sequence[str]] | None = None
 
     @classmethod
     def learn(
@@ -91,7 +94,9 @@ class Preprocessor:
         names = naming.learn(
             (meaning, utterances.canonical(meaning, formalism)) for meaning in trees
         )
-        learned = dataclasses.replace(plain, codec=codec, variable_names=names)
+        learned = dataclasses.replace(
+            plain, codec=codec, variable_names=names, roles=_roles(train, formalism, tools)
+        )
         return learned._with_checks(evenly_spaced(train, _MOST_PAIRS_FOR_GROUNDS))
 
     def _with_checks(self, train: Sequence[Example]) -> Self:
@@ -158,7 +163,8 @@ class Preprocessor:
         """Returns what the models read of one of `readings`."""
         pairs = zip(reading.words, reading.surface, strict=True)
         copies = (w if w in reading.constants else self.copy(typed) for w, typed in pairs)
-        return Instance(reading.words, (), copies=tuple(map(sys.intern, copies)))
+        interned = tuple(map(sys.intern, copies))
+        return Instance(reading.words, (), copies=interned, situation=reading.situation)
 
     def canonical(self, example: Example) -> Tree:
         """Returns a pair's meaning, with its variables and spellings as for training."""
@@ -207,6 +213,7 @@ class Preprocessor:
             tokens=tuple(map(sys.intern, tokens)),
             symbols=symbols,
             meaning=meaning,
+            situation=Situation(example.now),
             links=tuple(sorted(links)),
             markers=tuple(
                 (e.token, e.phrase) for e in entities if e.is_marker and e.phrase in words
@@ -300,6 +307,15 @@ class Preprocessor:
             for span in text.find_phrase(phrase, words)
             for position in range(*span)
         }
+
+
+def _roles(
+    train: Sequence[Example], formalism: Formalism, tools: Tools | None
+) -> dict[str, list[str]] | None:
+    if not (isinstance(formalism, Framed) and formalism.has_calls):
+        return None
+    trees = formalism.parseable({pair.meaning for pair in train})
+    return roles.learn(map(formalism.frame, trees), tools)
 
 
 def _lowercases_names(train: Sequence[Example]) -> bool:

@@ -5,4 +5,5 @@ from data_pipeline.entities.learning import learn_linker
 from data_pipeline.entities.lexicon import Entry, read_database, read_lexicon
 from data_pipeline.entities.linker import Linker, Reading
 from data_pipeline.entities.markers import Marker
+from data_pipeline.entities.situation import Situation
 from data_pipeline.entities.utterances import MAX_WORDS, Preprocessed, Raw

@@ -15,6 +15,7 @@ from data_pipeline.entities.lattice import Constant, Mention
 from data_pipeline.entities.lexicon import Entry
 from data_pipeline.entities.markers import Marker
 from data_pipeline.entities.pointing import SpanFinder
+from data_pipeline.entities.situation import Situation
 from data_pipeline.formalisms import Leaf, Role, Tree, detection
 from data_pipeline.formalisms.tree import entities, map_leaves, tokens
 from data_pipeline.table import Table
@@ -42,6 +43,7 @@ class Reading:
         spans: Where each marker's phrase is in the utterance, by the marker's token.
         table: The question's own.
         cells: What its rows tell, if the models read that.
+        situation: When it was said, and which names existed then.
     """
 
     words: tuple[str, ...]
@@ -53,6 +55,7 @@ class Reading:
     spans: Mapping[str, Span] = dataclasses.field(default_factory=dict)
     table: Table | None = None
     cells: Cells | None = None
+    situation: Situation = dataclasses.field(default_factory=Situation)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -27,8 +27,8 @@ _KEYS = {
     "sweep": ("",),
     "predict": ("decode.",),
     "serve": ("decode.",),
-    "evaluate": ("decode.", "data.database", "data.facts", "data.split", *_READING),
-    "split": ("data.formalism", "data.dialect", *_READING),
+    "evaluate": ("decode.", "data.database", "data.facts", "data.split", "data.now", *_READING),
+    "split": ("data.formalism", "data.dialect", "data.tools", "data.now", *_READING),
 }
 
 
@@ -99,6 +99,8 @@ def _parser(command: str) -> _Parser:
     if command in ("predict", "serve", "evaluate"):
         ensemble = "another run on the same data to search together with; may be repeated"
         add("--ensemble", type=_path, action="append", default=[], metavar="DIR", help=ensemble)
+        values = 'a JSON file of the names that exist now, as {"tool.argument": ["name"]}'
+        add("--values", type=_path, metavar="FILE", help=values)
     if command in ("predict", "serve"):
         add("--table", type=_path, help="a CSV file to ask about, for a run on tables")
         add("--database", type=_path, help="a SQLite file or Prolog facts, in place of the run's")
@@ -106,6 +108,7 @@ def _parser(command: str) -> _Parser:
         case "predict":
             add("questions", nargs="*", help="by default, the lines of standard input")
             add("--input", type=_path, help="a file with one question on each line")
+            add("--now", metavar="TIME", help="when they were said, in ISO 8601; by default now")
             add("--answer", action="store_true", help="also print the rows that a meaning returns")
             add("--n_best", type=_positive, default=1, help="how many parses for each question")
             add("--tags", action="store_true", help="also print the tags")

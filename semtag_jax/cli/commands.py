@@ -6,6 +6,7 @@ import importlib.util
 import json
 import logging
 
+from data_pipeline.entities.current_names import CurrentNames
 from etils import epath
 
 from data_pipeline import InputError
@@ -18,7 +19,7 @@ from semtag_jax import runtime
 from semtag_jax.cli import predict
 from semtag_jax.config import Settings, loading, validation
 from semtag_jax.evaluation import predictions, printing, scoring
-from semtag_jax.prediction import Parser
+from semtag_jax.prediction import Parser, situations
 from semtag_jax.runs import export, jobs, sweep
 from semtag_jax.runs import folder as run_folder
 from semtag_jax.runs.folder import RunFolder
@@ -82,7 +83,7 @@ def _serve(options: argparse.Namespace) -> None:
 
     table = read_table(options.table) if options.table else None
     parser = _load(options, batch_size=16)  # Batches are padded, and a server's are seldom full.
-    serving.serve(parser, options.host, options.port, table)
+    serving.serve(parser, options.host, options.port, table, _values(options, parser))
 
 
 def _evaluate(options: argparse.Namespace) -> None:
@@ -91,7 +92,7 @@ def _evaluate(options: argparse.Namespace) -> None:
     # The run's own held-out pairs are new only to the parser that it scored.
     parser, folder = _load(options, scored=not options.input), RunFolder(options.workdir)
     folder, settings = folder.final() if options.input else folder, parser.settings.data
-    formalism = parser.preprocessor.formalism
+    formalism, values = parser.preprocessor.formalism, _values(options, parser)
     if options.input:
         file = own_data.read(options.input, settings, parser.preprocessor.utterances.synonyms)
         file = own_data.checked(file, formalism, settings)
@@ -112,7 +113,7 @@ def _evaluate(options: argparse.Namespace) -> None:
     lines, metrics = [], {}
     for side, (examples, skipped) in sides.items():
         judged, metrics[side] = scoring.evaluate(
-            parser, examples, executor=executor, skipped=skipped, seen=seen
+            parser, examples, executor=executor, skipped=skipped, seen=seen, values=values
         )
         lines += judged
     if options.output:
@@ -177,6 +178,10 @@ def _sweep(options: argparse.Namespace) -> int:
     if failed:
         logger.error("These runs failed, and the same command retries them: %s", ", ".join(failed))
     return 1 if failed else 0
+
+
+def _values(options: argparse.Namespace, parser: Parser) -> CurrentNames | None:
+    return situations.read_names(options.values, parser.preprocessor) if options.values else None
 
 
 def _load(options: argparse.Namespace, *, scored: bool = False, **decode: object) -> Parser:

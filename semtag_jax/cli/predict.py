@@ -14,7 +14,7 @@ from data_pipeline.files import read_lines
 from data_pipeline.files.table import read_table
 from data_pipeline.table import Cell
 from semtag_jax.evaluation import printing
-from semtag_jax.prediction import Parse, Parser
+from semtag_jax.prediction import Parse, Parser, situations
 from semtag_jax.prediction.parse import reply
 
 _CHUNK = 512
@@ -26,8 +26,14 @@ def predict(parser: Parser, options: argparse.Namespace) -> None:
     """Prints the parses, and logs what is doubtful about each."""
     table = read_table(options.table) if options.table else None
     shows_rows = options.answer or bool(options.database)
+    values = situations.read_names(options.values, parser.preprocessor) if options.values else None
     parse_all = functools.partial(
-        parser.parse, table=table, n_best=options.n_best, answer=shows_rows or bool(table)
+        parser.parse,
+        table=table,
+        n_best=options.n_best,
+        answer=shows_rows or bool(table),
+        now=options.now,
+        values=values,
     )
     parse_all([])  # Refuses a table or a database, or the lack of one, before awaiting any input.
     number, last_failure = 0, None
@@ -59,6 +65,8 @@ def _log_doubts(number: int, question: str, parse: Parse) -> None:
     if parse.guess and not parse.meaning:
         logger.warning("line %d: declined: %s", number, for_terminal(parse.error or ""))
         logger.warning("line %d: the guess was: %s", number, for_terminal(parse.guess))
+        if parse.missing:
+            logger.warning("line %d: missing: %s", number, for_terminal(", ".join(parse.missing)))
         return
     for warning in parse.warnings:
         logger.warning("line %d: %s", number, for_terminal(warning))

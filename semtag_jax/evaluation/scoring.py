@@ -6,6 +6,8 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from data_pipeline.entities.current_names import CurrentNames
+
 from data_pipeline.corpora.audit import Seen
 from data_pipeline.example import Example, tables_of
 from data_pipeline.execution import Executor
@@ -28,19 +30,23 @@ def evaluate(
     skipped: int = 0,
     seen: Seen | None = None,
     guesses: Mapping[Example, Parse] = {},
+    values: CurrentNames | None = None,
 ) -> tuple[list[Prediction], Metrics]:
     """Parses the examples, and returns a judged prediction for each and their metrics.
 
     Args:
-        parser: Sees only the utterances, and the headers of their tables.
+        parser: Sees only the utterances, their times, and the headers of their tables.
         examples: With their templates.
         executor: Turns on execution accuracy.
         skipped: How many more examples were too malformed to read. They count as wrong.
         seen: What training held. With it, the examples that have another value are scored apart.
         guesses: What `Parser.guesses` gave for any examples that need no search again.
+        values: The names that exist, for every example.
     """
     new = [example for example in examples if example not in guesses]
-    searched = iter(parser.guesses([e.utterance for e in new], tables_of(new)) if new else ())
+    utterances, times = [example.utterance for example in new], [example.now for example in new]
+    parses = parser.guesses(utterances, tables_of(new), now=times, values=values) if new else []
+    searched = iter(parses)
     judged = [judge(Case(parser, e, guesses.get(e) or next(searched), executor)) for e in examples]
     metrics = summarize(judged, skipped, tagged=parser.settings.has_tagger)
     if parser.settings.decode.constrained:

@@ -44,6 +44,8 @@ class Candidate(NamedTuple):
         tag_probs: The tagger's p(z_i | x) as [words, tags], which `ensemble.search` adds.
         meaning: Its tree, as in `Instance.meaning`, if the family builds one. Otherwise the ranker
             reads a tree from `tokens`, or says why they are malformed.
+        missing: The required arguments that the question does not give, as `Parse.missing` names
+            them. The ranker adds those that a schema requires, and objects to them all.
     """
 
     tokens: Sequence[str]
@@ -56,6 +58,7 @@ class Candidate(NamedTuple):
     objections: tuple[str, ...] = ()
     tag_probs: np.ndarray | None = None
     meaning: Tree | None = None
+    missing: tuple[str, ...] = ()
 
 
 def tree_if_well_formed(tokens: Sequence[str], formalism: Formalism) -> Tree | None:

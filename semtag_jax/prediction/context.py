@@ -20,6 +20,8 @@ class ParseInContext(NamedTuple):
         tokens: The meaning, as the parser wrote it.
         tree: The meaning with its constants, if it is valid.
         objections: The checks that it fails.
+        is_callable: False if it is a call that breaks its schema, lacks a required argument or has
+            a name that does not exist.
     """
 
     parse: Parse
@@ -28,6 +30,7 @@ class ParseInContext(NamedTuple):
     tokens: Sequence[str] = ()
     tree: Tree | None = None
     objections: Sequence[str] = ()
+    is_callable: bool = True
 
     def amended(self, **fields: Any) -> Self:
         """Returns it with some fields of its parse replaced."""

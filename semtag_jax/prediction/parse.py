@@ -39,6 +39,8 @@ class Parse:
         columns: The names of the columns of `rows`.
         rows: What the meaning returns, if that was asked for and it could be run.
         database_failed: Whether `error` is the database's, so that the meaning is still valid.
+        missing: The required arguments that the question does not give, for an application to ask
+            for. Each is like `seconds` or `when/day`, or with several calls `set_timer.seconds`.
     """
 
     meaning: str = ""
@@ -59,6 +61,7 @@ class Parse:
     guess: str = ""
     objection: str | None = None
     database_failed: bool = False
+    missing: tuple[str, ...] = ()
 
     @property
     def valid(self) -> bool:
@@ -81,6 +84,7 @@ class Parse:
         return type(self)(
             error=self.objection,
             objection=self.objection,
+            missing=self.missing,
             **{name: getattr(self, name) for name in kept},
         )
 

@@ -9,12 +9,12 @@ import itertools
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from data_pipeline import InputError
 from data_pipeline.batches import Preprocessor, Vocabularies
 from data_pipeline.corpora import databases
-from data_pipeline.entities import Reading
+from data_pipeline.entities import Reading, Situation
 from data_pipeline.execution import Executor
 from data_pipeline.files import paths
 from data_pipeline.files.table import one_each
@@ -29,12 +29,21 @@ from semtag_jax.prediction import pruning
 from semtag_jax.prediction.parse import Parse
 from semtag_jax.prediction.ranker import Beams, Ranker
 from semtag_jax.prediction.ranker_models import RankerModels
+from semtag_jax.prediction.situations import Now, Values, situations
 from semtag_jax.runs.folder import NEEDS_DATABASE, PREPROCESSOR, RANKER, VOCABULARIES, RunFolder
 
 # One table for all questions, the name of its file, or one table for each question.
 _Tables = Table | paths.Name | Sequence[Table] | None
 
 logger = logging.getLogger(__name__)
+
+
+class _Asked(NamedTuple):
+    """A question, with all that came with it."""
+
+    question: str
+    table: Table | None
+    situation: Situation
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -99,6 +108,8 @@ class Parser:
         *,
         n_best: int = 1,
         answer: bool = False,
+        now: Now = None,
+        values: Values = None,
     ) -> list[Parse]:
         """Returns one parse for each question.
 
@@ -111,6 +122,11 @@ class Parser:
             n_best: How many parses to return for each question, counting its `alternatives`.
                 The beam widens to hold them.
             answer: Whether to run each meaning, on its table or on the database, for its `rows`.
+            now: When the questions were said: a datetime, a date or a string in ISO 8601, or a
+                list with one for each question. By default it is the clock's time.
+            values: For a run on calls, the names that exist now: `{"tool.argument": ["name"]}`, or
+                `{"argument": ["name"]}` for every tool. A map from phrases to names gives synonyms.
+                A call with any other name there is declined. A list has one for each question.
         """
         if isinstance(questions, str):
             raise InputError("parse takes a list of questions: use parse([question])[0]")
@@ -118,20 +134,35 @@ class Parser:
             raise InputError(f"n_best must be at least 1, not {n_best}")
         executor = self.executor if answer else None
         tables = self._tables(table, len(questions))
-        parses = [parse.unless_declined() for parse in self._best(questions, tables, n_best)]
+        asked = self._asked(questions, tables, now, values)
+        parses = [parse.unless_declined() for parse in self._best(asked, n_best)]
         if not executor:
             return parses
         return [parse.answered(executor, own) for parse, own in zip(parses, tables, strict=True)]
 
-    def guesses(self, questions: Sequence[str], table: _Tables = None) -> list[Parse]:
+    def guesses(
+        self,
+        questions: Sequence[str],
+        table: _Tables = None,
+        *,
+        now: Now = None,
+        values: Values = None,
+    ) -> list[Parse]:
         """Returns each question's likeliest parse in full, even if it has an `objection`."""
-        return self._best(questions, self._tables(table, len(questions)), 1)
+        tables = self._tables(table, len(questions))
+        return self._best(self._asked(questions, tables, now, values), 1)
 
     def candidates(
-        self, questions: Sequence[str], table: _Tables = None
+        self,
+        questions: Sequence[str],
+        table: _Tables = None,
+        *,
+        now: Now = None,
+        values: Values = None,
     ) -> list[Beams | InputError]:
         """Returns all that the search finds for each question, or why that cannot be read."""
-        return self._candidates(questions, self._tables(table, len(questions)), 1, prune=False)
+        tables = self._tables(table, len(questions))
+        return self._candidates(self._asked(questions, tables, now, values), 1, prune=False)
 
     def warmup(self, *, n_best: int = 5) -> None:
         """Compiles for every size of batch and of question, and every `n_best` up to this one.
@@ -210,15 +241,19 @@ class Parser:
         self.preprocessor.check_table(table)
         return [None] * count if table is None else one_each(table, count)
 
-    def _best(
-        self, questions: Sequence[str], tables: Sequence[Table | None], n_best: int
-    ) -> list[Parse]:
+    def _asked(
+        self, questions: Sequence[str], tables: Sequence[Table | None], now: Now, values: Values
+    ) -> list[_Asked]:
+        known = situations(now, values, len(questions), self.preprocessor)
+        return list(itertools.starmap(_Asked, zip(questions, tables, known, strict=True)))
+
+    def _best(self, questions: Sequence[_Asked], n_best: int) -> list[Parse]:
         ranker, prune = self.ranker, n_best == 1 and self._may_prune
-        searched = self._candidates(questions, tables, n_best, prune=prune)
+        searched = self._candidates(questions, n_best, prune=prune)
         return [ranker.best(ranker.unranked(beams), n_best) for beams in searched]
 
     def _candidates(
-        self, questions: Sequence[str], tables: Sequence[Table | None], n_best: int, *, prune: bool
+        self, questions: Sequence[_Asked], n_best: int, *, prune: bool
     ) -> list[Beams | InputError]:
         """Reads each question, and searches.
 
@@ -226,9 +261,9 @@ class Parser:
         """
         settings, errors = self._widened(n_best), {}
         readings: list[list[Reading]] = [[] for _ in questions]
-        for index, (question, table) in enumerate(zip(questions, tables, strict=True)):
+        for index, asked in enumerate(questions):
             try:
-                readings[index] = self._readings(question, table)
+                readings[index] = self._readings(*asked)
             except InputError as error:
                 errors[index] = error
         if prune:
@@ -238,10 +273,11 @@ class Parser:
             searched = [[(reading, next(beams)) for reading in ways] for ways in readings]
         return [errors.get(index, beams) for index, beams in enumerate(searched)]
 
-    def _readings(self, question: str, table: Table | None) -> list[Reading]:
+    def _readings(self, question: str, table: Table | None, situation: Situation) -> list[Reading]:
         if not isinstance(question, str):
             raise InputError(f"a question is a string, not {type(question).__name__}")
-        return self.preprocessor.readings(question, table, self.vocabularies.words)
+        readings = self.preprocessor.readings(question, table, self.vocabularies.words)
+        return [dataclasses.replace(reading, situation=situation) for reading in readings]
 
     def _search(
         self, readings: Sequence[Reading], settings: DecodeSettings

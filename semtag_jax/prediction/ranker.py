@@ -17,7 +17,7 @@ from data_pipeline.execution import tables
 from data_pipeline.formalisms import Tree, tree
 from semtag_jax.config import DecodeSettings
 from semtag_jax.families.predictor import Candidate
-from semtag_jax.prediction import counts, reranking
+from semtag_jax.prediction import call_checks, counts, reranking
 from semtag_jax.prediction.confidence import unexplained_words
 from semtag_jax.prediction.context import ParseInContext
 from semtag_jax.prediction.parse import Parse
@@ -90,6 +90,8 @@ class Ranker:
             scale = after / before if after < before else (1 - after) / max(1 - before, 1e-9)
             first = first.amended(confidence=after)
             others = [other.amended(confidence=scale * other.parse.confidence) for other in others]
+        if self.settings.min_confidence:
+            others = [other for other in others if other.is_callable]
         alternatives = tuple(other.parse for other in others)
         return first.amended(alternatives=alternatives, objection=self._objection(first)).parse
 
@@ -129,6 +131,7 @@ class Ranker:
             data=data,
             arcs=candidate.arcs,
             warnings=candidate.warnings,
+            missing=candidate.missing,
         )
         return parse, None if error else meaning
 
@@ -193,12 +196,17 @@ class Ranker:
         return (valid[place].amended(confidence=float(shares[place])) for place in order)
 
     def _checked(self, parse: ParseInContext) -> ParseInContext:
-        """Adds what comparing the meaning with the question's words shows."""
+        """Adds what comparing the meaning with the question's words and any schema shows."""
         if not parse.tree:
             return parse
         doubts, objections = self.preprocessor.faults(parse.reading, parse.tree)
-        parse = parse.amended(warnings=(*parse.parse.warnings, *doubts))
-        return parse._replace(objections=(*objections, *parse.objections))
+        names = parse.reading.situation.names
+        faults = call_checks.check(parse.tree, self.preprocessor, names, parse.parse.missing)
+        parse = parse.amended(warnings=(*parse.parse.warnings, *doubts), missing=faults.missing)
+        return parse._replace(
+            objections=(*faults.objections, *objections, *parse.objections),
+            is_callable=not faults.objections,
+        )
 
     def _objection(self, first: ParseInContext) -> str | None:
         """Returns the reason to decline, if there is one. A threshold of 0 turns every check off.

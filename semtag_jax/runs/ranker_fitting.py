@@ -45,7 +45,8 @@ def fitted(
         return parser, {}
 
     dev = evenly_spaced(dev, _MOST_QUESTIONS)
-    searched = parser.candidates([example.utterance for example in dev], tables_of(dev))
+    utterances, times = [example.utterance for example in dev], [example.now for example in dev]
+    searched = parser.candidates(utterances, tables_of(dev), now=times)
     unranked = [list(parser.ranker.unranked(beams)) for beams in searched]
     if settings.rerank:
         weights = _reranking_weights(parser, dev, unranked)

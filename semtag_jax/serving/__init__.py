@@ -6,6 +6,7 @@ import logging
 import socket
 
 import uvicorn
+from data_pipeline.entities.current_names import CurrentNames
 
 from data_pipeline import InputError
 from data_pipeline.table import Table
@@ -16,11 +17,21 @@ from semtag_jax.serving.app import make_app
 logger = logging.getLogger(__name__)
 
 
-def serve(parser: Parser, host: str, port: int, table: Table | None = None) -> None:
-    """Warms up, and then answers until SIGTERM or Ctrl-C. `table` is for requests without one."""
+def serve(
+    parser: Parser,
+    host: str,
+    port: int,
+    table: Table | None = None,
+    values: CurrentNames | None = None,
+) -> None:
+    """Warms up, and then answers until SIGTERM or Ctrl-C.
+
+    `table` and `values` are for the requests that bring none.
+    """
     with _bound(host, port) as listener:
         address, port, *_ = listener.getsockname()
-        app = make_app(parser, table, local=ipaddress.ip_address(address).is_loopback)
+        is_local = ipaddress.ip_address(address).is_loopback
+        app = make_app(parser, table, values=values, local=is_local)
         logger.info("Warming up")
         parser.warmup(n_best=limits.N_BEST)
         config = uvicorn.Config(

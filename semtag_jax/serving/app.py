@@ -8,13 +8,15 @@ from typing import Annotated, Any, Literal
 
 import fastapi
 import pydantic
+from data_pipeline.entities.current_names import CurrentNames
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, Response
 
 import semtag_jax
 from data_pipeline import InputError
+from data_pipeline.example import moment
 from data_pipeline.table import Cell, Table
-from semtag_jax.prediction import Parse, Parser
+from semtag_jax.prediction import Parse, Parser, situations
 from semtag_jax.prediction.parse import reply
 from semtag_jax.serving import cancelling, limits, page
 from semtag_jax.serving.answering import Answerer
@@ -44,6 +46,8 @@ class ParseRequest(_Strict):
     n_best: Annotated[int, pydantic.Field(ge=1, le=limits.N_BEST)] = 1
     answer: bool = False
     table: TableBody | None = None
+    now: str | None = None
+    values: dict[str, Any] | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -58,16 +62,24 @@ class ParseResponse(pydantic.BaseModel):
     parses: list[Reply]
 
 
-def make_app(parser: Parser, table: Table | None = None, *, local: bool = False) -> fastapi.FastAPI:
+def make_app(
+    parser: Parser,
+    table: Table | None = None,
+    *,
+    values: CurrentNames | None = None,
+    local: bool = False,
+) -> fastapi.FastAPI:
     """Returns the ASGI application.
 
     Args:
         parser: Already warm, or the first requests will be slow.
         table: For the requests that bring none.
+        values: The names that exist, for the requests that bring none.
         local: Whether to refuse requests that are not addressed to this machine's loopback.
     """
     needs_table = not table and not _takes(parser, None)
-    parser.parse([], [] if needs_table else table)  # Refuses a table or a key that does not apply.
+    # This refuses a table, values or a key that does not apply.
+    parser.parse([], [] if needs_table else table, values=values)
     try:
         answerer = Answerer(parser.executor)
     except InputError as error:
@@ -91,7 +103,16 @@ def make_app(parser: Parser, table: Table | None = None, *, local: bool = False)
         if not _takes(parser, own):
             problem = "takes none" if own else "needs one, with a header and rows"
             raise fastapi.HTTPException(422, f"table: this parser {problem}")
-        parses = await batcher.parse(request.questions, own, request.n_best)
+        # A mistake shows here, and so does not fail the other requests of a batch.
+        try:
+            now = None if request.now is None else moment(request.now)
+            names = values
+            if request.values is not None:
+                names = await asyncio.to_thread(_names, request.values, parser)
+        except InputError as error:
+            detail = str(error).encode(errors="backslashreplace").decode()
+            raise fastapi.HTTPException(422, detail) from None
+        parses = await batcher.parse(request.questions, own, request.n_best, now, names)
         if answerer and (request.answer or own):
             parses = [await answerer.answered(parse, own) for parse in parses]
         return [reply(*pair, own) for pair in zip(request.questions, parses, strict=True)]
@@ -135,6 +156,16 @@ def _table(body: TableBody) -> Table:
         return Table(body.header, body.rows, body.types, body.id)
     except InputError as error:
         raise fastapi.HTTPException(422, f"table: {error}") from None
+
+
+def _names(values: dict[str, Any], parser: Parser) -> CurrentNames:
+    count = sum(len(names) for names in values.values() if isinstance(names, list | dict))
+    if count > limits.NAMES:
+        raise InputError(
+            f"values has {count:,} names, and a request may have {limits.NAMES:,}. "
+            "Give more with `semtag serve --values`."
+        )
+    return situations.current_names(values, parser.preprocessor)
 
 
 async def _invalid(_: fastapi.Request, error: RequestValidationError) -> Response:

@@ -4,7 +4,11 @@ import asyncio
 import collections
 import concurrent.futures
 import dataclasses
+import datetime
 from collections.abc import Sequence
+from typing import NamedTuple
+
+from data_pipeline.entities.current_names import CurrentNames
 
 from data_pipeline.table import Table
 from semtag_jax.prediction import Parse, Parser
@@ -13,14 +17,22 @@ from semtag_jax.prediction import Parse, Parser
 LONG_QUESTION = 200
 
 
+class _Options(NamedTuple):
+    """The arguments of `Parser.parse` that hold for all the questions of one request."""
+
+    table: Table | None
+    n_best: int
+    now: datetime.datetime | None
+    values: CurrentNames | None
+
+
 @dataclasses.dataclass(eq=False)
 class _Request:
     """`characters` counts those of the `waiting` questions, as a measure of the work left."""
 
     waiting: collections.deque[str]
     characters: int
-    table: Table | None
-    n_best: int
+    options: _Options
     result: asyncio.Future[list[Parse]]
     parses: list[Parse] = dataclasses.field(default_factory=list)
 
@@ -36,11 +48,17 @@ class Batcher:
         self._long = _Lane(parser, batch_size=1)
 
     async def parse(
-        self, questions: Sequence[str], table: Table | None, n_best: int
+        self,
+        questions: Sequence[str],
+        table: Table | None,
+        n_best: int,
+        now: datetime.datetime | None = None,
+        values: CurrentNames | None = None,
     ) -> list[Parse]:
         """If this is cancelled, the questions that still wait for their turn are dropped."""
-        short = self._short.submit([q for q in questions if not _is_long(q)], table, n_best)
-        long = self._long.submit([q for q in questions if _is_long(q)], table, n_best)
+        options = _Options(table, n_best, now, values)
+        short = self._short.submit([q for q in questions if not _is_long(q)], options)
+        long = self._long.submit([q for q in questions if _is_long(q)], options)
         try:
             short_parses, long_parses = map(iter, await asyncio.gather(short, long))
         finally:  # If one lane fails, the other's work is of no use.
@@ -68,17 +86,13 @@ class _Lane:
         # Its own, so that slow queries in the shared pool cannot hold up parsing.
         self._thread = concurrent.futures.ThreadPoolExecutor(1)
 
-    def submit(
-        self, questions: Sequence[str], table: Table | None, n_best: int
-    ) -> asyncio.Future[list[Parse]]:
+    def submit(self, questions: Sequence[str], options: _Options) -> asyncio.Future[list[Parse]]:
         result = asyncio.get_running_loop().create_future()
         if not questions:
             result.set_result([])
             return result
         characters = sum(map(len, questions))
-        self._requests.append(
-            _Request(collections.deque(questions), characters, table, n_best, result)
-        )
+        self._requests.append(_Request(collections.deque(questions), characters, options, result))
         if not self._worker or self._worker.done():
             self._worker = asyncio.create_task(self._work())
         return result
@@ -113,15 +127,22 @@ class _Lane:
 
     def _search(self, turn: _Turn) -> list[Parse]:
         questions = [question for _, question in turn]
-        tables = [request.table for request, _ in turn if request.table]
-        return self._parser.parse(questions, tables or None, n_best=turn[0][0].n_best)
+        options = [request.options for request, _ in turn]
+        return self._parser.parse(
+            questions,
+            [option.table for option in options if option.table] or None,
+            n_best=options[0].n_best,
+            now=[option.now for option in options],
+            values=[option.values for option in options],
+        )
 
 
 def _take_turn(requests: Sequence[_Request], batch_size: int) -> _Turn:
     """Takes questions from the first request, and then from those that may share its search."""
     turn: _Turn = []
     for request in requests:
-        if request.n_best != requests[0].n_best:  # It can widen the beam, and so change a parse.
+        # `n_best` can widen the beam, and so change a parse.
+        if request.options.n_best != requests[0].options.n_best:
             continue
         while request.waiting and len(turn) < batch_size:
             question = request.waiting.popleft()

@@ -12,6 +12,7 @@ BODY_BYTES = 2**20
 QUESTIONS = 256
 QUESTION_CHARACTERS = 10_000
 N_BEST = 5
+NAMES = 20_000  # In the `values` of one request, each of which takes time to index.
 QUEUE = 1024  # Questions that have been accepted and not yet answered.
 # For the requests in flight at SIGTERM. A supervisor usually allows 30, and the search or query
 # that is under way when these have passed needs the rest.

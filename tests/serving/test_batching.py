@@ -14,7 +14,7 @@ def turns(parser, monkeypatch):
     """Returns the questions of each search, when the other requests arrive during the first."""
     searches, started, release = [], threading.Event(), threading.Event()
 
-    def echo(_, questions, tables, n_best):
+    def echo(_, questions, tables, **options):
         searches.append(questions)
         started.set()
         release.wait()
@@ -38,7 +38,7 @@ def turns(parser, monkeypatch):
 def test_a_short_question_is_answered_while_a_long_one_is_searched(parser, monkeypatch):
     started, release = threading.Event(), threading.Event()
 
-    def echo(_, questions, tables, n_best):
+    def echo(_, questions, tables, **options):
         if LONG in questions:
             started.set()
             assert release.wait(60)

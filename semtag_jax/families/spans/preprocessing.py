@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 from data_pipeline import DataSettings, text
 from data_pipeline.batches.encoding import Instance
 from data_pipeline.batches.preprocessing import Preprocessor
-from data_pipeline.entities import Raw, Reading
+from data_pipeline.entities import Raw, Reading, Situation
 from data_pipeline.entities.utterances import checked
 from data_pipeline.example import Example
 from data_pipeline.formalisms import Formalism, Leaf, Tree, tree
@@ -55,11 +55,13 @@ class SpanPreprocessor(Preprocessor):
         return self.readings("a " * length)[0]
 
     def question(self, reading: Reading) -> Instance:
-        return Instance(reading.words, (), copies=tuple(text.pieces(reading.text)))
+        copies = tuple(text.pieces(reading.text))
+        return Instance(reading.words, (), copies=copies, situation=reading.situation)
 
     def instance(self, example: Example, *, held_out: bool = False) -> Instance:
         meaning = self.canonical(example) if held_out else self.learnable(example)
-        question = self.readings(example.utterance)[0]
+        reading = self.readings(example.utterance)[0]
+        question = dataclasses.replace(reading, situation=Situation(example.now))
         tokens = tuple(tree.tokens(meaning))
         symbols = self.symbols(meaning, tokens)
         return dataclasses.replace(
