@@ -40,6 +40,10 @@ _MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _CLOCK_FORMATS = {"date": "%Y-%m-%d", "time": "%H:%M"}
 _LONGEST_VALUE = 8  # In pieces.
 _OUTSIDE = ""
+# These two were chosen on `slurp.tuning_rows`. Most words fill no slot, so the tagger's
+# probability of that is scaled down, and a word's vector loses some of its sentence's.
+_OUTSIDE_WEIGHT = 0.1
+_SENTENCE_SHARE = 0.5
 
 
 class Sentence(NamedTuple):
@@ -58,8 +62,9 @@ def encode(encoder: Pretrained, utterances: Sequence[str]) -> list[Sentence]:
         states = np.asarray(row["states"])
         is_owner = row["owners"] == np.arange(1, len(said) + 1)[:, None]
         words = np.pad(_unit(is_owner @ states), ((1, 1), (0, 0)))
-        windows = np.hstack([words[1:-1], words[:-2] / 2, words[2:] / 2])
-        sentences.append(Sentence(said, _unit(states.mean(axis=0)), windows))
+        vector = _unit(states.mean(axis=0))
+        windows = np.hstack([words[1:-1] - _SENTENCE_SHARE * vector, words[:-2] / 2, words[2:] / 2])
+        sentences.append(Sentence(said, vector, windows))
     return sentences
 
 
@@ -118,8 +123,9 @@ class Recipe:
     ) -> dict[str, Any]:
         values: dict[str, Any] = {}
         if self._tagger:
-            allowed = np.isin(self._tagger.classes_, [_OUTSIDE, *(a.role for a in tool.arguments)])
-            scores = self._tagger.predict_proba(sentence.windows) * allowed
+            weights = {_OUTSIDE: _OUTSIDE_WEIGHT} | {a.role: 1.0 for a in tool.arguments}
+            scores = self._tagger.predict_proba(sentence.windows)
+            scores *= [weights.get(tag, 0.0) for tag in self._tagger.classes_]
             tagged = zip(self._tagger.classes_[scores.argmax(axis=1)], sentence.pieces, strict=True)
             for role, run in itertools.groupby(tagged, key=lambda pair: str(pair[0])):
                 if (argument := tool.argument(role)) and values.get(role) is None:
