@@ -40,6 +40,7 @@ NAMES = {
     "Linker.from_json learn_linker learn_marker_linker read_lexicon",
     "data_pipeline.corpora": "CORPORA",
     "data_pipeline.corpora.builder": "CorpusBuilder",
+    "data_pipeline.schemas.tool_lists": "read",
     "data_pipeline.errors": "MeaningError",
     "data_pipeline.example": "Example",
     "data_pipeline.formalisms": "FORMALISMS detect Formalism Formalism.tokenize Formalism.parse "

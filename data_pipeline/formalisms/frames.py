@@ -13,7 +13,7 @@ from data_pipeline.formalisms.tree import Tree, symbols
 # The role of the utterance's other words, in a notation that keeps them.
 WORDS = " "
 # A call as plain data, whatever its notation: {"name": …, "arguments": {…}}.
-Call = Mapping[str, Any]
+CallData = Mapping[str, Any]
 
 
 class Value(NamedTuple):
@@ -103,7 +103,7 @@ class Framed(Formalism):
     def data(self, tree: Tree) -> Any:
         return _data(self.frame(tree))
 
-    def calls(self, tree: Tree) -> list[Call]:
+    def calls(self, tree: Tree) -> list[CallData]:
         """Returns the outermost calls of a meaning. One that names no tool has the name ""."""
         data = self.data(tree)
         return data if isinstance(data, list) else [data]

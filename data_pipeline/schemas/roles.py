@@ -36,7 +36,7 @@ def values_of(
 
 def learn(frames: Iterable[Frame], tools: Tools | None) -> dict[str, list[str]]:
     """Returns the roles of each tool that hold values, by its schema or in some frames."""
-    roles = collections.defaultdict(set)
+    roles = collections.defaultdict[str, set[str]](set)
     for name, tool in (tools or {}).items():
         roles[name].update(_roles(tool.arguments))
     for frame in frames:

@@ -5,11 +5,11 @@ import functools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
-from data_pipeline.formalisms.frames import Call, Frame, Value
+from data_pipeline.formalisms.frames import CallData, Frame, Value
 from data_pipeline.formalisms.structured.layout import LIST, OBJECT, role_of
 from data_pipeline.schemas import arguments as argument_reading
 from data_pipeline.schemas.arguments import Argument, Literals
-from data_pipeline.schemas.references import JsonSchema, Place
+from data_pipeline.schemas.references import JsonSchema, Pointer
 
 if TYPE_CHECKING:
     from data_pipeline.schemas.validation import Validator, Violation
@@ -88,7 +88,7 @@ class Tools(Mapping[str, Tool]):
     def __len__(self) -> int:
         return len(self.tools)
 
-    def faults(self, data: Call | Sequence[Call]) -> list[str]:
+    def faults(self, data: CallData | Sequence[CallData]) -> list[str]:
         """Returns a sentence for each way in which calls break their schemas."""
         faults = []
         for call in self._with_inner_calls(data):
@@ -104,7 +104,7 @@ class Tools(Mapping[str, Tool]):
                     faults.append(f"{subject} breaks its schema: {message:.{_LONGEST_MESSAGE}}")
         return list(dict.fromkeys(faults))
 
-    def missing(self, data: Call | Sequence[Call]) -> list[str]:
+    def missing(self, data: CallData | Sequence[CallData]) -> list[str]:
         """Returns the required arguments that are absent, but for those that may be null.
 
         Each is a role, such as `when/day`. With several calls it is like `set_timer.seconds`.
@@ -168,7 +168,7 @@ class Tools(Mapping[str, Tool]):
 
         return {tool.name: Validator(tool.parameters, self.local_formats) for tool in self.tools}
 
-    def _violations(self, call: Call) -> list["Violation"]:
+    def _violations(self, call: CallData) -> list["Violation"]:
         """Leaves out the faults of an argument that is a call, since its result is unknown."""
         arguments = self._named_arguments(call)
         results = [place for place, _ in self._inner_calls(arguments, ())]
@@ -178,7 +178,7 @@ class Tools(Mapping[str, Tool]):
             if not any(violation.place[: len(place)] == place for place in results)
         ]
 
-    def _named_arguments(self, call: Call) -> Any:
+    def _named_arguments(self, call: CallData) -> Any:
         """Returns the arguments, with names for those that a Python call gives by position."""
         arguments = call["arguments"]
         if not isinstance(arguments, dict):
@@ -187,13 +187,13 @@ class Tools(Mapping[str, Tool]):
         names = {key: tool.named(key) if key.isdecimal() else key for key in arguments}
         return {k if names[k] in arguments else names[k]: v for k, v in arguments.items()}
 
-    def _with_inner_calls(self, data: Call | Sequence[Call]) -> Iterator[Call]:
+    def _with_inner_calls(self, data: CallData | Sequence[CallData]) -> Iterator[CallData]:
         for call in [data] if isinstance(data, Mapping) else data:
             yield call
             inner = [call for _, call in self._inner_calls(call["arguments"], ())]
             yield from self._with_inner_calls(inner)
 
-    def _inner_calls(self, data: Any, place: Place) -> Iterator[tuple[Place, Call]]:
+    def _inner_calls(self, data: Any, place: Pointer) -> Iterator[tuple[Pointer, CallData]]:
         """Yields the calls that stand for values within some arguments, with their places."""
         if isinstance(data, list):
             for index, item in enumerate(data):
@@ -226,7 +226,7 @@ class Tools(Mapping[str, Tool]):
         return Frame(frame.label, tuple(fillers))
 
 
-def _role(place: Place) -> str:
+def _role(place: Pointer) -> str:
     return role_of([key for key in place if isinstance(key, str)])
 
 

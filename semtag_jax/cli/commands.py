@@ -6,11 +6,11 @@ import importlib.util
 import json
 import logging
 
-from data_pipeline.entities.current_names import CurrentNames
 from etils import epath
 
 from data_pipeline import InputError
 from data_pipeline.corpora import audit, databases, own_data
+from data_pipeline.entities.current_names import CurrentNames
 from data_pipeline.example import Example
 from data_pipeline.files import pairs_file, paths
 from data_pipeline.files.table import read_table

@@ -6,9 +6,8 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from data_pipeline.entities.current_names import CurrentNames
-
 from data_pipeline.corpora.audit import Seen
+from data_pipeline.entities.current_names import CurrentNames
 from data_pipeline.example import Example, tables_of
 from data_pipeline.execution import Executor
 from data_pipeline.formalisms import tree

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from data_pipeline.entities.current_names import CurrentNames
-
 from data_pipeline.batches import Preprocessor
+from data_pipeline.entities.current_names import CurrentNames
 from data_pipeline.formalisms import Tree
 from data_pipeline.formalisms.frames import Framed
 from data_pipeline.schemas import roles

@@ -29,7 +29,7 @@ from semtag_jax.prediction import pruning
 from semtag_jax.prediction.parse import Parse
 from semtag_jax.prediction.ranker import Beams, Ranker
 from semtag_jax.prediction.ranker_models import RankerModels
-from semtag_jax.prediction.situations import Now, Values, situations
+from semtag_jax.prediction.situations import GivenNow, GivenValues, situations
 from semtag_jax.runs.folder import NEEDS_DATABASE, PREPROCESSOR, RANKER, VOCABULARIES, RunFolder
 
 # One table for all questions, the name of its file, or one table for each question.
@@ -108,8 +108,8 @@ class Parser:
         *,
         n_best: int = 1,
         answer: bool = False,
-        now: Now = None,
-        values: Values = None,
+        now: GivenNow = None,
+        values: GivenValues = None,
     ) -> list[Parse]:
         """Returns one parse for each question.
 
@@ -145,8 +145,8 @@ class Parser:
         questions: Sequence[str],
         table: _Tables = None,
         *,
-        now: Now = None,
-        values: Values = None,
+        now: GivenNow = None,
+        values: GivenValues = None,
     ) -> list[Parse]:
         """Returns each question's likeliest parse in full, even if it has an `objection`."""
         tables = self._tables(table, len(questions))
@@ -157,8 +157,8 @@ class Parser:
         questions: Sequence[str],
         table: _Tables = None,
         *,
-        now: Now = None,
-        values: Values = None,
+        now: GivenNow = None,
+        values: GivenValues = None,
     ) -> list[Beams | InputError]:
         """Returns all that the search finds for each question, or why that cannot be read."""
         tables = self._tables(table, len(questions))
@@ -242,7 +242,11 @@ class Parser:
         return [None] * count if table is None else one_each(table, count)
 
     def _asked(
-        self, questions: Sequence[str], tables: Sequence[Table | None], now: Now, values: Values
+        self,
+        questions: Sequence[str],
+        tables: Sequence[Table | None],
+        now: GivenNow,
+        values: GivenValues,
     ) -> list[_Asked]:
         known = situations(now, values, len(questions), self.preprocessor)
         return list(itertools.starmap(_Asked, zip(questions, tables, known, strict=True)))

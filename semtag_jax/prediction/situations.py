@@ -5,10 +5,9 @@ import difflib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from data_pipeline.entities.current_names import CurrentNames
-
 from data_pipeline import InputError
 from data_pipeline.batches import Preprocessor
+from data_pipeline.entities.current_names import CurrentNames
 from data_pipeline.entities.situation import Situation
 from data_pipeline.example import moment
 from data_pipeline.files import json_records, paths
@@ -17,13 +16,15 @@ from data_pipeline.formalisms.frames import Framed
 _Time = datetime.datetime | datetime.date | str | None
 _Names = Mapping[str, Any] | CurrentNames | None
 # Each is one for all questions, or a list with one for each.
-Now = _Time | Sequence[_Time]
-Values = _Names | Sequence[_Names]
+GivenNow = _Time | Sequence[_Time]
+GivenValues = _Names | Sequence[_Names]
 
 _LONGEST_KEY = 200
 
 
-def situations(now: Now, values: Values, count: int, preprocessor: Preprocessor) -> list[Situation]:
+def situations(
+    now: GivenNow, values: GivenValues, count: int, preprocessor: Preprocessor
+) -> list[Situation]:
     """Returns the situation of each of `count` questions. Without a time, it has the clock's."""
     clock = datetime.datetime.now().astimezone().replace(microsecond=0)
     times = [clock if given is None else moment(given) for given in _listed(now, count, "now")]
@@ -51,8 +52,10 @@ def current_names(values: _Names, preprocessor: Preprocessor) -> CurrentNames:
 def read_names(path: paths.Name, preprocessor: Preprocessor) -> CurrentNames:
     """Returns the `current_names` in a JSON file."""
     values = json_records.read(path)
+    if not isinstance(values, dict):
+        raise InputError(f'{path} is not a JSON object. Write {{"tool.argument": ["name", …]}}.')
     try:
-        return current_names([] if values is None else values, preprocessor)
+        return current_names(values, preprocessor)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

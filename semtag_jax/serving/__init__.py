@@ -6,9 +6,9 @@ import logging
 import socket
 
 import uvicorn
-from data_pipeline.entities.current_names import CurrentNames
 
 from data_pipeline import InputError
+from data_pipeline.entities.current_names import CurrentNames
 from data_pipeline.table import Table
 from semtag_jax.prediction import Parser
 from semtag_jax.serving import limits

@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal
 
 import fastapi
 import pydantic
-from data_pipeline.entities.current_names import CurrentNames
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, Response
 
 import semtag_jax
 from data_pipeline import InputError
+from data_pipeline.entities.current_names import CurrentNames
 from data_pipeline.example import moment
 from data_pipeline.table import Cell, Table
 from semtag_jax.prediction import Parse, Parser, situations

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from data_pipeline.entities.current_names import CurrentNames
-
 from data_pipeline.table import Table
 from semtag_jax.prediction import Parse, Parser
 

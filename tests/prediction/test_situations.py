@@ -9,8 +9,8 @@ import tarfile
 
 import httpx
 import pytest
-from data_pipeline.entities.current_names import CurrentNames
 
+from data_pipeline.entities.current_names import CurrentNames
 from data_pipeline.example import Example
 from data_pipeline.schemas import roles, tool_lists
 from semtag_jax import InputError, Parser
@@ -46,17 +46,26 @@ def parser(run):
     return Parser.load(run)
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def searched(parser, monkeypatch):
-    """The situation of each instance that the family is asked to search."""
-    kind, situations = type(parser.predictors[0]), []
-    search = kind.search
+    """Replaces the family's search, and lists the situation of each instance that it is given."""
+    situations = []
 
-    def spy(runs, settings):
-        situations.extend(instance.situation for instance in runs[0][1])
-        return search(runs, settings)
+    def candidate(name, log_prob, **arguments):
+        meaning = json.dumps({"name": name, "arguments": arguments})
+        return Candidate(parser.preprocessor.formalism.tokenize(meaning), log_prob)
 
-    monkeypatch.setattr(kind, "search", staticmethod(spy))
+    def beam(instance):
+        situations.append(instance.situation)
+        if instance.words[0] == "remind":
+            return [candidate("remind", 0, task="feed Kato", time="19:00")]
+        rooms = instance.copies[2].strip(), "Attic lamp", "the"
+        return [candidate("lamp", -9 * n, room=room, on=False) for n, room in enumerate(rooms)]
+
+    def search(runs, settings):
+        return list(map(beam, runs[0][1]))
+
+    monkeypatch.setattr(type(parser.predictors[0]), "search", staticmethod(search))
     return situations
 
 
@@ -79,7 +88,8 @@ def test_scoring_and_training_have_each_examples_time(parser, searched):
 
 def test_a_call_that_breaks_its_schema_is_declined_and_is_no_alternative(parser):
     good, bad = parser.parse([ATTIC, "turn the Basement lamp off"], n_best=5)
-    assert not any(TOOLS.faults(parse.data) for parse in (good, *good.alternatives))
+    rooms = [parse.data["arguments"]["room"] for parse in (good, *good.alternatives)]
+    assert rooms == ["Attic", "the"]
     assert (bad.meaning, "lamp.room breaks its schema" in bad.error) == ("", True)
 
 

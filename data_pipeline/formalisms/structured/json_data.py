@@ -10,7 +10,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
-from data_pipeline.formalisms.frames import Call
+from data_pipeline.formalisms.frames import CallData
 from data_pipeline.formalisms.structured import shapes
 from data_pipeline.formalisms.structured.layout import Layout
 from data_pipeline.formalisms.structured.notation import Structured
@@ -64,9 +64,9 @@ class Json(Structured):
     def has_calls(self) -> bool:
         return bool(self._root.head)
 
-    def calls(self, tree: Tree) -> list[Call]:
+    def calls(self, tree: Tree) -> list[CallData]:
         data, (head, wrapper, _) = self.data(tree), self._root
-        calls: list[Call] = []
+        calls: list[CallData] = []
         for item in data if isinstance(data, list) else [data]:
             name = _at(item, head)
             if not isinstance(name, str):
