@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from data_pipeline.formalisms.frames import Value
 from data_pipeline.formalisms.structured.layout import role_of
-from data_pipeline.schemas.references import JsonSchema, Pointer, SchemaError, target
+from data_pipeline.schemas.references import JsonSchema, JsonPath, SchemaError, target
 
 # A few references that each repeat the next can stand for millions of schemas.
 _MOST_SCHEMAS = 20_000
@@ -89,7 +89,7 @@ class _Merged(NamedTuple):
 
     keywords: JsonSchema
     nullable: bool
-    followed: frozenset[Pointer]
+    followed: frozenset[JsonPath]
 
 
 class _Reader:
@@ -108,7 +108,7 @@ class _Reader:
             if inner is not False
         )
 
-    def merged(self, schema: Any, followed: frozenset[Pointer]) -> _Merged:
+    def merged(self, schema: Any, followed: frozenset[JsonPath]) -> _Merged:
         """Joins a schema with what it refers to, with all of `allOf`, and with its alternatives."""
         self._opened += 1
         if self._opened > _MOST_SCHEMAS:
@@ -166,7 +166,7 @@ class _Reader:
 def _either(alternatives: Sequence[_Merged]) -> _Merged:
     """Returns what holds of a value whichever alternative it takes, apart from null."""
     nullable = any(alternative.nullable for alternative in alternatives)
-    followed = frozenset[Pointer]().union(*(alternative.followed for alternative in alternatives))
+    followed = frozenset[JsonPath]().union(*(alternative.followed for alternative in alternatives))
     schemas = [a.keywords for a in alternatives if not _is_null(a.keywords)]
     if len(schemas) == 1:
         return _Merged(schemas[0], nullable, followed)

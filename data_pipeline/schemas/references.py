@@ -9,7 +9,7 @@ from data_pipeline import InputError
 
 JsonSchema = dict[str, Any]
 # The keys and indices that lead to something within a schema or within a call's arguments.
-Pointer = tuple[str | int, ...]
+JsonPath = tuple[str | int, ...]
 
 _REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 # These keywords hold a schema or a list of schemas, which apply to the same value or to its parts.
@@ -32,7 +32,7 @@ class SchemaError(InputError):
         self.place = tuple(place)
 
 
-def target(root: JsonSchema, reference: str) -> tuple[Pointer, Any]:
+def target(root: JsonSchema, reference: str) -> tuple[JsonPath, Any]:
     """Returns the place and the schema that a reference points to, or raises `LookupError`.
 
     >>> target({"$defs": {"Size": {"type": "integer"}}}, "#/$defs/Size")
@@ -56,15 +56,15 @@ def target(root: JsonSchema, reference: str) -> tuple[Pointer, Any]:
     return tuple(place), schema
 
 
-def checked_targets(root: JsonSchema) -> dict[Pointer, Any]:
+def checked_targets(root: JsonSchema) -> dict[JsonPath, Any]:
     """Returns the schemas that references point to, by their places.
 
     Raises `SchemaError` for a reference that leaves the schema, leads nowhere, or comes back to
     itself without going into a part of the value, which no validator would finish.
     """
-    targets: dict[Pointer, Any] = {}
-    same_value: dict[Pointer, list[Pointer]] = {}
-    pending: list[tuple[Pointer, Any]] = [((), root)]
+    targets: dict[JsonPath, Any] = {}
+    same_value: dict[JsonPath, list[JsonPath]] = {}
+    pending: list[tuple[JsonPath, Any]] = [((), root)]
     for place, schema in pending:
         if place in same_value or not isinstance(schema, dict):
             continue
@@ -82,8 +82,8 @@ def checked_targets(root: JsonSchema) -> dict[Pointer, Any]:
 
 
 def _followed(
-    root: JsonSchema, place: Pointer, schema: JsonSchema, keyword: str
-) -> tuple[Pointer, Any]:
+    root: JsonSchema, place: JsonPath, schema: JsonSchema, keyword: str
+) -> tuple[JsonPath, Any]:
     reference = schema[keyword]
     if not isinstance(reference, str) or not reference.startswith("#"):
         raise SchemaError(
@@ -102,8 +102,8 @@ def _followed(
 
 
 def _inner(
-    place: Pointer, schema: JsonSchema, keywords: Sequence[str]
-) -> Iterator[tuple[Pointer, Any]]:
+    place: JsonPath, schema: JsonSchema, keywords: Sequence[str]
+) -> Iterator[tuple[JsonPath, Any]]:
     for keyword in keywords:
         held = schema.get(keyword)
         if isinstance(held, list):

@@ -1,6 +1,7 @@
 """Reads lists of tools, as OpenAI, Anthropic and MCP write them."""
 
 import json
+import logging
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -23,6 +24,8 @@ _NO_SCHEMAS = (
     "_meta",
 )
 _EXAMPLE = '[{"name": …, "description": …, "parameters": {"type": "object", "properties": {…}}}]'
+
+logger = logging.getLogger(__name__)
 
 
 def read(path: paths.Name) -> Tools:
@@ -89,7 +92,9 @@ def _tool(entry: Any, origin: str, number: int) -> Tool | None:
         raise InputError(f"{origin}: tool {number} is not an object. Write them as {_EXAMPLE}.")
     definition = next((entry[k] for k in _DEFINITIONS if isinstance(entry.get(k), dict)), entry)
     keys = [key for key in _SCHEMAS if definition.get(key) is not None]
-    if not keys and entry.get("type") not in (None, "function", "custom", "object"):
+    is_defined = keys or definition is not entry or "description" in entry
+    if not is_defined and entry.get("type") not in (None, "function", "custom", "object"):
+        logger.info("%s: tool %d is the provider's own, and is left out", origin, number)
         return None
     name, description = definition.get("name"), definition.get("description") or ""
     if not isinstance(name, str) or not name.strip():

@@ -9,7 +9,7 @@ from data_pipeline.formalisms.frames import CallData, Frame, Value
 from data_pipeline.formalisms.structured.layout import LIST, OBJECT, role_of
 from data_pipeline.schemas import arguments as argument_reading
 from data_pipeline.schemas.arguments import Argument, Literals
-from data_pipeline.schemas.references import JsonSchema, Pointer
+from data_pipeline.schemas.references import JsonSchema, JsonPath
 
 if TYPE_CHECKING:
     from data_pipeline.schemas.validation import Validator, Violation
@@ -193,7 +193,7 @@ class Tools(Mapping[str, Tool]):
             inner = [call for _, call in self._inner_calls(call["arguments"], ())]
             yield from self._with_inner_calls(inner)
 
-    def _inner_calls(self, data: Any, place: Pointer) -> Iterator[tuple[Pointer, CallData]]:
+    def _inner_calls(self, data: Any, place: JsonPath) -> Iterator[tuple[JsonPath, CallData]]:
         """Yields the calls that stand for values within some arguments, with their places."""
         if isinstance(data, list):
             for index, item in enumerate(data):
@@ -226,7 +226,7 @@ class Tools(Mapping[str, Tool]):
         return Frame(frame.label, tuple(fillers))
 
 
-def _role(place: Pointer) -> str:
+def _role(place: JsonPath) -> str:
     return role_of([key for key in place if isinstance(key, str)])
 
 

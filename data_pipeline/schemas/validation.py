@@ -11,7 +11,7 @@ import referencing
 import referencing.exceptions
 
 from data_pipeline.schemas import references
-from data_pipeline.schemas.references import JsonSchema, Pointer, SchemaError
+from data_pipeline.schemas.references import JsonSchema, JsonPath, SchemaError
 
 _DATE = r"\d{4}-\d\d-\d\d"
 _TIME = r"\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)"
@@ -32,7 +32,7 @@ class Violation(NamedTuple):
         is_absent: Whether that part is required and absent.
     """
 
-    place: Pointer
+    place: JsonPath
     message: str
     is_absent: bool = False
 

@@ -36,6 +36,10 @@ def test_every_form_gives_the_same_tool(listed):
     assert dict(tool_lists.parse(listed, "t.json")) == {"brew": Tool.of("brew", "Make thé", SCHEMA)}
 
 
+def test_a_tool_without_arguments_is_kept_whatever_its_type_is_called():
+    assert list(tool_lists.parse([{"type": "fn", "function": NAMED}], "t.json")) == ["brew"]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_is_read_in_the_usual_encodings(tmp_path, encoding):
     (tmp_path / "t.json").write_text(json.dumps([BREW], ensure_ascii=False), encoding=encoding)
