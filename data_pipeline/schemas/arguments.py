@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from data_pipeline.formalisms.frames import Value
 from data_pipeline.formalisms.structured.layout import role_of
-from data_pipeline.schemas.references import JsonSchema, JsonPath, SchemaError, target
+from data_pipeline.schemas.references import JsonPath, JsonSchema, SchemaError, target
 
 # A few references that each repeat the next can stand for millions of schemas.
 _MOST_SCHEMAS = 20_000

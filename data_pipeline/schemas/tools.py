@@ -9,7 +9,7 @@ from data_pipeline.formalisms.frames import CallData, Frame, Value
 from data_pipeline.formalisms.structured.layout import LIST, OBJECT, role_of
 from data_pipeline.schemas import arguments as argument_reading
 from data_pipeline.schemas.arguments import Argument, Literals
-from data_pipeline.schemas.references import JsonSchema, JsonPath
+from data_pipeline.schemas.references import JsonPath, JsonSchema
 
 if TYPE_CHECKING:
     from data_pipeline.schemas.validation import Validator, Violation

@@ -11,7 +11,7 @@ import referencing
 import referencing.exceptions
 
 from data_pipeline.schemas import references
-from data_pipeline.schemas.references import JsonSchema, JsonPath, SchemaError
+from data_pipeline.schemas.references import JsonPath, JsonSchema, SchemaError
 
 _DATE = r"\d{4}-\d\d-\d\d"
 _TIME = r"\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)"
