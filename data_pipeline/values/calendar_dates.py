@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from data_pipeline.text import Extent
 from data_pipeline.values import Reader, dates, days
 from data_pipeline.values.days import NamedDay
-from data_pipeline.values.numerals import CARDINALS, ORDINALS
+from data_pipeline.values.numerals import CARDINALS, ORDINALS, numerals
 from data_pipeline.values.scanning import FoldedRequest, any_of
 
 MONTH = any_of(dates.MONTH_NUMBERS)
@@ -58,6 +58,16 @@ def find(reader: Reader, request: FoldedRequest, today: datetime.date | None) ->
             yield _with_nearest_year(request, span, stated, today)
         elif "date:%Y-%m-%d %H:%M" not in stated:  # A date and its time are joined later.
             yield NamedDay(span, {}, stated)
+
+
+def day_number(said: str) -> int:
+    """Returns the number of a day that is said as digits or as an `ORDINAL_DAY`.
+
+    >>> day_number("8th"), day_number("twenty-first")
+    (8, 21)
+    """
+    words = re.findall(r"\d+|[a-z]+", said)
+    return int(words[0]) if words[0].isdigit() else [*numerals(words, 0)][-1][1]
 
 
 def _stated_dates(

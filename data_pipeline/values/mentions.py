@@ -7,8 +7,9 @@ How ambiguous phrases are read. A form that ends in "past" reads as in the brack
     this Friday             As "Friday", but on a Friday it is today.
     Friday next week        Weeks start on Monday. "The end of the week" is its Friday.
     January 14, the 8th     The next such day, today included [the last such day].
-    Friday the 8th          A nearby 8th that is a Friday, or else as "the 8th". Beside the name
-                            of a month, the weekday is ignored.
+    Friday the 8th          Of the next two 8ths the one that is a Friday, or else the first.
+                            Beside the name of a month, the weekday is ignored.
+    March 3 to 7            Both ends are in March. Otherwise each date is read by itself.
     in a month              The same day of that month, or its last day if it is too short.
     3 days from Friday      Monday, but "for 3 days from Friday" and "3 nights from Friday" start
                             on Friday.

@@ -7,12 +7,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from data_pipeline.text import Extent
-from data_pipeline.values import dates, days
-from data_pipeline.values.calendar_dates import MONTH, ORDINAL_DAY
+from data_pipeline.values import dates, day_ranges, days
+from data_pipeline.values.calendar_dates import MONTH, ORDINAL_DAY, day_number
 from data_pipeline.values.days import NamedDay, each_way, nearest_weekday, shifted
 from data_pipeline.values.durations import Duration
 from data_pipeline.values.neighbours import Setting
-from data_pipeline.values.numerals import ORDINALS, numerals
+from data_pipeline.values.numerals import ORDINALS
 from data_pipeline.values.scanning import FoldedRequest, any_of
 
 _WEEKDAY_SPELLINGS = (
@@ -68,14 +68,12 @@ def _weekday_of_week(phrase: re.Match[str], today: datetime.date, step: int) -> 
 
 
 def _day_of_month(phrase: re.Match[str], today: datetime.date, step: int) -> datetime.date | None:
-    said = re.findall(r"\d+|[a-z]+", phrase["day"])
-    day = int(said[0]) if said[0].isdigit() else [*numerals(said, 0)][-1][1]
+    day = day_number(phrase["day"])
     if phrase["which"]:
         return shifted(today, months=_SHIFTS[phrase["which"]]).replace(day=day)
     nearest = list(itertools.islice(days.occurrences(today, step, day), 2))
     if phrase["weekday"]:
-        other_way = itertools.islice(days.occurrences(today, -step, day), 1)
-        for date in (*nearest, *other_way):
+        for date in nearest:
             if date.weekday() == _WEEKDAYS[phrase["weekday"]]:
                 return date
     return nearest[0] if nearest else None
@@ -163,6 +161,7 @@ def find(
     datetime.date(2031, 4, 11)
     """
     named_days = [_with_weekday(request, day) for day in calendar_dates]
+    named_days += [end for day in named_days for end in day_ranges.other_ends(request, day)]
     for day in _phrases(request, today):
         # The "Friday the 8th" of "Friday the 8th of May" is no day of its own.
         if not any(start <= day.span[0] and day.span[1] <= end for (start, end), *_ in named_days):

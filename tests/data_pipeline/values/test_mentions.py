@@ -59,7 +59,8 @@ def read(request, form, now=NOW, reader=None):
         ("the 31st", "2031-05-31", "2031-03-31"),
         ("the 8th of this month", "2031-04-08", None),
         ("the 8th of next month", "2031-05-08", None),
-        ("Friday the 11th", "2031-04-11", None),
+        ("Friday the 11th", "2031-04-11", "2031-03-11"),
+        ("Sunday the 11th", "2031-05-11", "2031-03-11"),
         ("end of the month", "2031-04-30", "2031-03-31"),
         ("the last Friday of May", "2031-05-30", "2030-05-31"),
         ("5/20", "2031-05-20", "2030-05-20"),
@@ -87,6 +88,14 @@ def test_a_span_has_no_preposition_or_possessive():
 )
 def test_an_invalid_date_or_a_lookalike_gives_no_date(request_):
     assert [m for m in mentions.find(Reader(), pieces(request_), NOW) if m.kind == "date"] == []
+
+
+@pytest.mark.parametrize(
+    "request_", ["June 3 to 7", "3-7 June", "from the 3rd to the 7th of June", "June 3 - June 7"]
+)
+def test_the_ends_of_a_range_share_a_month(request_):
+    assert [*read(request_, DAY).values()] == ["2031-06-03", "2031-06-07"]
+    assert len(read("June 3 and 4 guests", DAY)) == 1
 
 
 def test_without_now_only_stated_dates_are_read():
