@@ -10,7 +10,12 @@ from semtag_jax import config
 
 def get_config(presets: str = "") -> ConfigDict:
     # All but the corpus is as in `custom`, so that the scores are those of a user's first run.
-    chosen = {"data.corpus": "sgd", "parser.copying": None, "decode.read_cells": None}
+    chosen = {
+        "data.corpus": "sgd",
+        "parser.copying": None,
+        "decode.read_cells": None,
+        "parser.pretrained": None,
+    }
     unstemmed = {"data.stem": False}
     per_preset = {"roberta": unstemmed, "bsp": unstemmed}
     return config.build(

@@ -130,6 +130,16 @@ def folded(piece: str) -> str:
     return unicodedata.normalize("NFC", piece.strip()).lower().replace("’", "'")
 
 
+def name_words(name: str) -> list[str]:
+    """Returns the lower-case words of an identifier, or of any other text.
+
+    >>> name_words("getHVACMode"), name_words("SL:DATE_TIME")
+    (['get', 'hvac', 'mode'], ['sl', 'date', 'time'])
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
+    return [word for word in map(folded, pieces(spaced)) if word[0].isalnum()]
+
+
 def table_word_offsets(text: str) -> list[Extent]:
     """Returns where each run of letters, each number and each other character starts and ends.
 

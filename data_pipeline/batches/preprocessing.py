@@ -4,7 +4,7 @@ import dataclasses
 import json
 import re
 import sys
-from collections.abc import Collection, Container, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 from data_pipeline import DataSettings, InputError, text
@@ -14,7 +14,7 @@ from data_pipeline.entities.lexicon import Columns
 from data_pipeline.example import Example
 from data_pipeline.formalisms import Codec, Formalism, Leaf, Tree, codecs, detection, naming, tree
 from data_pipeline.formalisms.frames import Framed
-from data_pipeline.grounding import UNKNOWN_VALUE, Grounds, Matching, Support
+from data_pipeline.grounding import UNKNOWN_VALUE, Grounds, Matching, Source, Support
 from data_pipeline.grounding.matching import argument
 from data_pipeline.sampling import evenly_spaced
 from data_pipeline.schemas import Tools, roles
@@ -101,15 +101,15 @@ class Preprocessor:
 
     def _with_checks(self, train: Sequence[Example]) -> Self:
         """Returns the preprocessor with `support` and `grounds` learned from some pairs."""
-        pairs = [(pair.utterance, self.canonical(pair)) for pair in train]
+        pairs = [(pair, self.canonical(pair)) for pair in train]
         linker = self.utterances.linker
         if linker:
             reader = linker.reader
         else:
             reader = Reader.learn(
-                [(said, " ".join(tree.tokens(meaning))) for said, meaning in pairs]
+                [(pair.utterance, " ".join(tree.tokens(meaning))) for pair, meaning in pairs]
             )
-        matchings = [Matching.of(*pair, reader, self.utterances) for pair in pairs]
+        matchings = [self._of_a_pair(*pair, reader) for pair in pairs]
         grounds = Grounds.learn(matchings)
         if isinstance(self.utterances, Preprocessed):  # Its pairs do not show how values are said.
             return dataclasses.replace(self, grounds=grounds)
@@ -178,7 +178,7 @@ class Preprocessor:
     def learnable(self, example: Example) -> Tree:
         """Returns the `canonical` meaning, with `UNKNOWN_VALUE` for what must not be remembered."""
         meaning = self.canonical(example)
-        withheld = self._withheld(example.utterance, meaning)
+        withheld = self._withheld(example, meaning)
 
         def masked(leaf: Leaf) -> Leaf:
             if leaf not in withheld:
@@ -188,7 +188,7 @@ class Preprocessor:
 
         return tree.map_leaves(meaning, masked) if withheld else meaning
 
-    def _withheld(self, utterance: str, meaning: Tree) -> Collection[Leaf]:
+    def _withheld(self, example: Example, meaning: Tree) -> Collection[Leaf]:
         """Returns the values of the arguments that no pair says, such as a user's account."""
         if not self.grounds or isinstance(self.utterances, Preprocessed):  # It is left as it is.
             return ()
@@ -247,20 +247,26 @@ class Preprocessor:
             meaning = self.formalism.assemble(tokens)
         return self._with_symbols(meaning)
 
-    def faults(self, reading: Reading, meaning: Tree) -> Faults:
+    def faults(self, reading: Reading, meaning: Tree, sources: Sequence[Source] = ()) -> Faults:
         """Checks a meaning, which has its constants and no markers, against its question."""
-        matching = self._matching(reading.text, meaning)
+        matching = Matching.of(reading.text, meaning, self._reader, self.utterances, sources)
         return Faults(
             self.support.doubts(matching) if self.support else [],
             self.grounds.objections(matching) if self.grounds else [],
         )
 
-    def _matching(self, utterance: str, meaning: Tree) -> Matching:
-        linker = self.utterances.linker
-        source = self.support or linker
-        return Matching.of(
-            utterance, meaning, source.reader if source else Reader(), self.utterances
-        )
+    def _of_a_pair(self, example: Example, meaning: Tree, reader: Reader) -> Matching:
+        sources = list(self._sources(example, meaning, reader))
+        return Matching.of(example.utterance, meaning, reader, self.utterances, sources)
+
+    def _sources(self, example: Example, meaning: Tree, reader: Reader) -> Iterable[Source]:
+        """Returns what a family can make of a training pair's words, beyond what `Matching` sees."""
+        return ()
+
+    @property
+    def _reader(self) -> Reader:
+        source = self.support or self.utterances.linker
+        return source.reader if source else Reader()
 
     def named(self, meaning: Tree) -> Tree:
         """Returns a canonical meaning with its variables and aliases as the corpus writes them."""

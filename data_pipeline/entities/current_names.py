@@ -39,7 +39,7 @@ _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ"
 # What a plural, or a number in words, costs beside a typo.
 _VARIANT_COST = 0.5
 _MOST_COST = 3
-_PART_SIMILARITY = 0.8
+PART_SIMILARITY = 0.8
 # A name is looked for with this many of the request's words closed up: "bed room", "Leo 's".
 _MOST_WORDS_JOINED = 3
 
@@ -161,6 +161,18 @@ class CurrentNames:
         return [NameMatch(span, value, similarity) for value, similarity in _best(values)]
 
 
+def spans_saying(name: str, pieces: Sequence[str]) -> list[Extent]:
+    """Returns each run of pieces that says one name, exactly or nearly.
+
+    >>> spans_saying("mocha", text.pieces("3 mochas"))
+    [(1, 2)]
+    """
+    if not name.strip() or len(name) > MOST_CHARACTERS:
+        return []
+    names = CurrentNames({"": _NameIndex([name], [name])})
+    return [match.span for match in names.find("", "", pieces)]
+
+
 class _Spelling(NamedTuple):
     """A way to read a request's words up to `end` as a word of the names.
 
@@ -238,7 +250,7 @@ class _NameIndex:
             if cost <= costs.get(value, _MOST_COST):
                 costs[value] = cost
         similarities = {cost: _similarity(words, cost) for cost in set(costs.values())}
-        return {value: _PART_SIMILARITY * similarities[cost] for value, cost in costs.items()}
+        return {value: PART_SIMILARITY * similarities[cost] for value, cost in costs.items()}
 
     def _add(self, phrase: str, value: str) -> None:
         _, words = _words(text.pieces(phrase))

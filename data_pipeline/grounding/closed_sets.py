@@ -78,12 +78,13 @@ class ClosedSets:
         if not matching.constants:
             return []
         words = matching.other_words | {ANY_WORD}
-        return [leaf for leaf in matching.constants if words.isdisjoint(self.supporters(leaf))]
+        unsupported = (leaf for leaf in matching.constants if not matching.is_supported(leaf))
+        return [leaf for leaf in unsupported if words.isdisjoint(self.supporters(leaf))]
 
     def contested(self, matching: Matching) -> Iterator[tuple[Leaf, str]]:
         """Yields each constant, with another that the words ask for more strongly."""
         chosen = {(argument(leaf), leaf.token) for leaf in matching.values}
-        for leaf in matching.constants:
+        for leaf in (leaf for leaf in matching.constants if not matching.is_supported(leaf)):
             least = max(_strength(self.supporters(leaf), matching.other_words), 1)
             for rival, supporters in self.members.get(argument(leaf), {}).items():
                 is_stronger = _strength(supporters, matching.other_words) > least

@@ -7,7 +7,7 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Container, Iterable, Iterator, Sequence
-from typing import Self
+from typing import NamedTuple, Self
 
 from data_pipeline import text
 from data_pipeline.entities import phrases, rules
@@ -21,6 +21,23 @@ _NEGATIVE = re.compile(r"-\d")
 _SCALED = re.compile(r".*\d(?:k|m|bn?)", re.IGNORECASE)
 
 
+class Source(NamedTuple):
+    """Characters of a question that a family has a use for, which their spelling does not show.
+
+    Attributes:
+        value: The value that rests on them, or "" if they only ask for a symbol.
+        start: The first character. With none between it and `end`, a schema lists the value.
+        end: The character after the last.
+        says: Whether the value is computed from them, as 600 is from "ten minutes". Otherwise they
+            only support it, as "furnace" does `heat`.
+    """
+
+    value: str
+    start: int
+    end: int
+    says: bool = False
+
+
 @dataclasses.dataclass(frozen=True)
 class Matching:
     """How one meaning accounts for one question.
@@ -31,6 +48,8 @@ class Matching:
         quantities: The spans that are numbers, dates or times.
         names: The spans that the lexicon has, and those in quotation marks.
         places: The spans that say each of the meaning's values. There may be none.
+        supported: The values that a family vouches for, though the question does not say them.
+        supporting: The positions of the words that it has used for those, or for a symbol.
     """
 
     words: Words
@@ -38,9 +57,18 @@ class Matching:
     quantities: Sequence[Extent]
     names: Sequence[Extent]
     places: dict[Leaf, list[Extent]]
+    supported: frozenset[str] = frozenset()
+    supporting: frozenset[int] = frozenset()
 
     @classmethod
-    def of(cls, utterance: str, meaning: Tree, reader: Reader, utterances: Raw) -> Self:
+    def of(
+        cls,
+        utterance: str,
+        meaning: Tree,
+        reader: Reader,
+        utterances: Raw,
+        sources: Sequence[Source] = (),
+    ) -> Self:
         """The meaning has its constants, and no markers unless the utterance has them too."""
         words = Words.of(utterance)
         quantities = list(_quantities(words, reader))
@@ -51,6 +79,16 @@ class Matching:
             read[value].append(span)
         ends = {end for spans in read.values() for _, end in spans}
         scaled = {end for end in ends if _SCALED.fullmatch(words[end - 1])}
+        supporting: set[int] = set()
+        for value, first, last, says in sources:
+            touched = [
+                at for at, (a, b) in enumerate(words.offsets) if max(a, first) < min(b, last)
+            ]
+            if says and touched:
+                read[value].append((touched[0], touched[-1] + 1))
+            else:
+                supporting.update(touched)
+        supported = frozenset(source.value for source in sources if not source.says)
         said = [(atom, position) for position, word in enumerate(words) for atom in atoms(word)]
         leaves = [leaf for leaf in tree.leaves(meaning) if leaf.role is not Role.VARIABLE]
         places = {
@@ -65,7 +103,15 @@ class Matching:
         quotes = [match.span for match in rules.quoted(words)]
         quantity_spans = [span for span, _ in quantities]
         name_spans = [span for span, _ in names]
-        return cls(words, leaves, quantity_spans, name_spans + quotes, places)
+        return cls(
+            words,
+            leaves,
+            quantity_spans,
+            name_spans + quotes,
+            places,
+            supported,
+            frozenset(supporting),
+        )
 
     @property
     def unsaid(self) -> list[Leaf]:
@@ -82,6 +128,9 @@ class Matching:
             elif leaf.role is Role.SYMBOL:
                 key = leaf.token
         return [*self.unsaid, *truths]
+
+    def is_supported(self, leaf: Leaf) -> bool:
+        return bool({leaf.token, leaf.phrase} & (self.supported - {""}))
 
     @property
     def values(self) -> list[Leaf]:
@@ -105,7 +154,8 @@ class Matching:
         return {
             position
             for position, word in enumerate(self.words)
-            if position not in self.in_values and not spelled.issuperset(atoms(word))
+            if position not in self.in_values | self.supporting
+            and not spelled.issuperset(atoms(word))
         }
 
     def like_names(self) -> Iterator[Extent]:

@@ -56,7 +56,9 @@ class Support:
             *(f'the meaning does not use "{words.said(span)}"' for span in dropped),
             *(
                 f"the question does not say the value {token}"
-                for token in dict.fromkeys(leaf.token for leaf in matching.unsaid)
+                for token in dict.fromkeys(
+                    leaf.token for leaf in matching.unsaid if not matching.is_supported(leaf)
+                )
                 if token not in self.unspoken
             ),
             *(

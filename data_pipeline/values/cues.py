@@ -93,6 +93,11 @@ def find(words: Sequence[str]) -> dict[int, tuple[str, Cue]]:
     return cues
 
 
+def negates(word: str) -> bool:
+    """Returns whether a word negates, undoes or switches off."""
+    return _cues().get(key(word)) is Cue.NEGATION
+
+
 def _cue(word: str, *, is_first: bool) -> Cue | None:
     """A word that compares is no name, as "Budapest" is, and has no plural, as "mins" has."""
     cue, lowered = _cues().get(key(word)), word.lower()

@@ -41,10 +41,12 @@ def complete(
         if values[key] is None:
             values[key] = value
 
-    if not settings.parser.pretrained:
-        choose("finetune.steps", 0)
     for key, value in family_defaults.items():
         choose(key, value)
+    choose("parser.shared_features", False)
+    choose("parser.pretrained", "")
+    if not values["parser.pretrained"]:
+        choose("finetune.steps", 0)
     for key in FAMILY_KEYS:
         choose(key, defaults[key])
     steps = min(max(100 * round(0.6 * math.sqrt(pairs)), 600), 20_000)
@@ -57,6 +59,6 @@ def complete(
     if settings.augment.recombination:
         draws = values["parser.steps"] * values["parser.batch_size"]
         choose("augment.recombination_epochs", math.ceil(draws / (2 * pairs)))
-    if settings.parser.pretrained:
+    if values["parser.pretrained"]:
         choose("finetune.pretrained_layers", 1 if on_cpu else -1)
     return settings.with_values(values)

@@ -13,10 +13,24 @@ Values = Mapping[str, Any]
 
 # They apply in this order, one of each kind. The first of a kind is its default.
 KINDS = {
-    "network": ("lstm", "transformer", "roberta", "tsp", "bsp", "large", "minilm", "attach"),
+    "network": (
+        "lstm",
+        "transformer",
+        "roberta",
+        "tsp",
+        "bsp",
+        "large",
+        "minilm",
+        "attach",
+        "scratch",
+        "multilingual",
+    ),
     "method": ("st", "base", "as", "geca", "best"),
     "schedule": ("short", "paper", "smoke"),
 }
+
+# These networks leave the choice of a family open.
+_ANY_FAMILY = ("lstm", "minilm", "scratch", "multilingual")
 
 _PAPER_LSTM = {
     "parser.size": 256,
@@ -57,6 +71,11 @@ _PRESETS: dict[str, Values] = {
         "parser.pretrained": "sentence-transformers/all-MiniLM-L6-v2",
         "data.stem": False,
         "finetune.steps": 200,
+    },
+    "scratch": {"parser.pretrained": ""},
+    "multilingual": {
+        "parser.pretrained": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "data.stem": False,
     },
     "attach": {"parser.family": "attach"},
     "tsp": _SHALLOW,
@@ -161,7 +180,7 @@ def build(
     config = _defaults()
     config.presets = _choose(presets, defaults, unsupported)
     network, method, schedule = config.presets
-    chooses_family = choose_family and method == "best" and network in ("lstm", "minilm")
+    chooses_family = choose_family and method == "best" and network in _ANY_FAMILY
     automatic = dict.fromkeys(FAMILY_KEYS if chooses_family or network == "attach" else ())
     config.update_from_flattened_dict({**(settings or {}), **automatic})
     for names, values in _in_order(config.presets, per_preset or {}):

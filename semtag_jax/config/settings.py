@@ -77,6 +77,7 @@ class ParserSettings(Schedule):
         input_feeding: Feed each LSTM step the previous output.
         use_tags: Give the encoder the predicted tags.
         copying: Let the decoder copy words. `custom` decides from the data.
+        shared_features: Let `spans` score by names, recognised values and a frozen encoder.
         attention_supervision: The weight of the attention loss.
         dropout: Dropout on states, in steps of 1/256.
         dropout_masks: One mask per `sequence`, or per `position` as in the paper.
@@ -96,6 +97,7 @@ class ParserSettings(Schedule):
     input_feeding: bool = True
     use_tags: bool = True
     copying: bool = False
+    shared_features: bool = AUTO
     attention_supervision: float = 0.0
     dropout: float = 0.3
     dropout_masks: str = "sequence"

@@ -11,6 +11,7 @@ import numpy as np
 from data_pipeline import MeaningError
 from data_pipeline.batches import Instance, Preprocessor, Tags, Vocabularies
 from data_pipeline.formalisms import Formalism, Tree
+from data_pipeline.grounding import Source
 from data_pipeline.text import Span
 from semtag_jax.config import DecodeSettings, Settings
 from semtag_jax.layers.sizes import WIDTHS
@@ -44,6 +45,9 @@ class Candidate(NamedTuple):
         tag_probs: The tagger's p(z_i | x) as [words, tags], which `ensemble.search` adds.
         meaning: Its tree, as in `Instance.meaning`, if the family builds one. Otherwise the ranker
             reads a tree from `tokens`, or says why they are malformed.
+        sources: The words that its values are computed from or chosen by.
+        on_topic: The log-probability that the question is on its topic, if a pretrained encoder can
+            tell. Words that training never saw then cost no confidence.
         missing: The required arguments that the question does not give, as `Parse.missing` names
             them. The ranker adds those that a schema requires, and objects to them all.
     """
@@ -58,6 +62,8 @@ class Candidate(NamedTuple):
     objections: tuple[str, ...] = ()
     tag_probs: np.ndarray | None = None
     meaning: Tree | None = None
+    sources: tuple[Source, ...] = ()
+    on_topic: float | None = None
     missing: tuple[str, ...] = ()
 
 

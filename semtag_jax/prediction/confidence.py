@@ -73,7 +73,7 @@ class Calibration:
         if self.skips_values and (outside := _outside_values(first)):
             topic_words, new_values = outside, min(new_values, len(parse.spans) or new_values)
         odds = self.words_given_symbols.log_odds(topic_words, tokens)
-        return Evidence(
+        evidence = Evidence(
             always=1,
             belief=math.log(max(parse.confidence, _LEAST_BELIEF)),
             doubt=math.log(max(1 - parse.confidence, _LEAST_DOUBT)),
@@ -85,6 +85,9 @@ class Calibration:
             warnings=len(parse.warnings),
             objection=bool(first.objections),
         )
+        if first.on_topic is None:
+            return evidence
+        return evidence._replace(unknown=0, new_values=0, on_topic=first.on_topic)
 
     def fitted(self, dev: Sequence[tuple[ParseInContext, bool]]) -> Self:
         """Returns the calibration with its weights fitted on dev.

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from data_pipeline.entities import Reading
 from data_pipeline.formalisms import Tree
+from data_pipeline.grounding import Source
 from semtag_jax.prediction.parse import Parse
 from semtag_jax.prediction.reranking import Features
 
@@ -22,6 +23,8 @@ class ParseInContext(NamedTuple):
         objections: The checks that it fails.
         is_callable: False if it is a call that breaks its schema, lacks a required argument or has
             a name that does not exist.
+        sources: Those of its `Candidate`.
+        on_topic: Likewise.
     """
 
     parse: Parse
@@ -31,6 +34,8 @@ class ParseInContext(NamedTuple):
     tree: Tree | None = None
     objections: Sequence[str] = ()
     is_callable: bool = True
+    sources: Sequence[Source] = ()
+    on_topic: float | None = None
 
     def amended(self, **fields: Any) -> Self:
         """Returns it with some fields of its parse replaced."""

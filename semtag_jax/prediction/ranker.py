@@ -75,7 +75,14 @@ class Ranker:
             parse, meaning = self._written(blank, reading, candidate)
             features = self._features(reading, candidate, meaning, expected, question.columns)
             yield ParseInContext(
-                parse, features, reading, candidate.tokens, meaning, candidate.objections
+                parse,
+                features,
+                reading,
+                candidate.tokens,
+                meaning,
+                candidate.objections,
+                sources=candidate.sources,
+                on_topic=candidate.on_topic,
             )
 
     def best(self, parses: Iterable[ParseInContext], count: int) -> Parse:
@@ -199,7 +206,7 @@ class Ranker:
         """Adds what comparing the meaning with the question's words and any schema shows."""
         if not parse.tree:
             return parse
-        doubts, objections = self.preprocessor.faults(parse.reading, parse.tree)
+        doubts, objections = self.preprocessor.faults(parse.reading, parse.tree, parse.sources)
         names = parse.reading.situation.names
         faults = call_checks.check(parse.tree, self.preprocessor, names, parse.parse.missing)
         parse = parse.amended(warnings=(*parse.parse.warnings, *doubts), missing=faults.missing)
@@ -223,6 +230,11 @@ class Ranker:
         reason = (
             f"the confidence, {parse.confidence:.3g}, is below decode.min_confidence ({threshold})"
         )
+        if first.on_topic is not None:
+            is_off_topic = first.on_topic < math.log(0.5)
+            return (
+                f"{reason}, as the question is unlike any in training" if is_off_topic else reason
+            )
         if unknown := unexplained_words(first):
             reason += f", and training never saw: {' '.join(unknown)}"
         return reason

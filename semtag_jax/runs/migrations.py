@@ -44,6 +44,10 @@ def _read_no_tools_or_times(values: _Json) -> _Json:
     return values if values["data.corpus"] else {"data.tools": NONE, "data.now": NONE} | values
 
 
+def _share_no_features(values: _Json) -> _Json:
+    return {"parser.shared_features": False} | values
+
+
 # Oldest first. A key that is renamed or removed, or whose default changes, needs a step here.
 _CONFIG_STEPS: list[Callable[[_Json], _Json]] = [
     _name_what_the_corpus_implied,
@@ -52,6 +56,7 @@ _CONFIG_STEPS: list[Callable[[_Json], _Json]] = [
     _keep_the_one_parser,
     _link_spans_only_in_own_data,
     _read_no_tools_or_times,
+    _share_no_features,
 ]
 
 

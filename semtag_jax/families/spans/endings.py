@@ -16,7 +16,7 @@ def learn(pairs: Iterable[tuple[Aligned, int]]) -> tuple[tuple[str, str], ...]:
     Each pair comes with the number of its pieces that the model reads.
     """
     votes = collections.Counter[tuple[str, str]]()
-    for (pieces, root), length in pairs:
+    for (pieces, root, _), length in pairs:
         for slot, start, end, *_ in root.walk():
             if slot.source == "span" and start < length <= end and length < len(pieces):
                 votes[slot.role, said(pieces, length, len(pieces))] += 1 if end > length else -1
@@ -30,7 +30,7 @@ def removed(aligned: Aligned, length: int) -> Aligned:
         parts = tuple(cut(inner) for inner in part.parts if inner.start < length)
         return part._replace(end=min(part.end, length), parts=parts)
 
-    return Aligned(aligned.pieces[:length], cut(aligned.root))
+    return aligned._replace(pieces=aligned.pieces[:length], root=cut(aligned.root))
 
 
 def restored(aligned: Aligned, endings: Collection[tuple[str, str]]) -> Aligned:
@@ -39,9 +39,9 @@ def restored(aligned: Aligned, endings: Collection[tuple[str, str]]) -> Aligned:
     `aligned` has all the pieces of the utterance, but its root covers only those that the model
     read.
     """
-    pieces, root = aligned
+    pieces, root, _ = aligned
     marks = said(pieces, root.end, len(pieces))
     last = [part.slot for part in root.walk() if part.end == root.end]
     if any(slot.source == "span" and (slot.role, marks) in endings for slot in last):
-        return Aligned(pieces, root.shifted(root.end, len(pieces) - root.end))
-    return Aligned(pieces, root._replace(end=len(pieces)))
+        return aligned._replace(root=root.shifted(root.end, len(pieces) - root.end))
+    return aligned._replace(root=root._replace(end=len(pieces)))

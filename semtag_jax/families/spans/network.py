@@ -1,12 +1,21 @@
 """Builds the model for a catalogue of calls."""
 
+from data_pipeline.values import mentions
 from semtag_jax.encoders.layers import WordVectors
-from semtag_jax.families.spans.model import SpanParser
+from semtag_jax.families.spans import forms
+from semtag_jax.families.spans.inputs import KINDS, SharedInputs
+from semtag_jax.families.spans.model import FILLERS, SharedScores, SpanParser
+from semtag_jax.families.spans.parts import Slot
 from semtag_jax.families.spans.rows import FrameRows
 from semtag_jax.families.spans.settings import SpanSettings
 
 
-def build(settings: SpanSettings, rows: FrameRows, pretrained: WordVectors | None) -> SpanParser:
+def build(
+    settings: SpanSettings,
+    rows: FrameRows,
+    inputs: SharedInputs | None,
+    pretrained: WordVectors | None,
+) -> SpanParser:
     """Returns the model, with weights that similar slots share.
 
     A slot's weights are the sum of three: its own, its role's, and those of its kind of filler. So
@@ -28,4 +37,24 @@ def build(settings: SpanSettings, rows: FrameRows, pretrained: WordVectors | Non
         dropout=settings.dropout,
         embedding_dropout=settings.embedding_dropout,
         pretrained=pretrained,
+        shared=inputs and _shared_scores(inputs),
     )
+
+
+def _shared_scores(inputs: SharedInputs) -> SharedScores:
+    slots = [Slot("", "frame", ""), *inputs.catalogue.slots]  # The first is padding.
+    kinds = (KINDS.index(mentions.kind_of(s.name)) if forms.converts(s) else 0 for s in slots)
+    return SharedScores(
+        inputs.num_names,
+        names=tuple(map(inputs.names_of, slots)),
+        fillers=tuple(FILLERS.index(_filler(slot)) for slot in slots),
+        kinds=tuple(kinds),
+    )
+
+
+def _filler(slot: Slot) -> str:
+    if slot.source == "span":
+        return "mention" if forms.converts(slot) else "text"
+    if slot.truth is not None:
+        return "true" if slot.truth else "false"
+    return "frame" if slot.source == "frame" else "choice"

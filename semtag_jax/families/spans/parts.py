@@ -1,9 +1,12 @@
 """A frame laid over the pieces of its utterance."""
 
-from collections.abc import Iterator, Sequence
+import datetime
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from data_pipeline.text import Span
+from data_pipeline import text
+from data_pipeline.text import Extent, Span
+from data_pipeline.values import requests
 
 
 class Slot(NamedTuple):
@@ -20,6 +23,15 @@ class Slot(NamedTuple):
     source: Literal["span", "constant", "frame"]
     name: str
     kind: str = ""
+
+    @property
+    def truth(self) -> bool | None:
+        """Whether it is the constant true or the constant false, or None for any other slot."""
+        return (
+            {"true": True, "false": False}.get(self.name.lower())
+            if self.kind == "literal"
+            else None
+        )
 
 
 class Part(NamedTuple):
@@ -49,10 +61,21 @@ class Part(NamedTuple):
 
 
 class Aligned(NamedTuple):
-    """An utterance, as `text.pieces` cuts it, and the part that is its whole meaning."""
+    """An utterance, as `text.pieces` cuts it, the part that is its meaning, and when it was said."""
 
     pieces: Sequence[str]
     root: Part
+    now: datetime.datetime | None = None
+
+    def replaced(self, start: int, end: int, pieces: Sequence[str]) -> "Aligned":
+        """Returns the pair with other pieces in place of some. What covered those covers these."""
+        if pieces:
+            has_space = start > 0 and (start == end or self.pieces[start][0].isspace())
+            pieces = [(" " if has_space else "") + pieces[0].strip(), *pieces[1:]]
+        return self._replace(
+            pieces=[*self.pieces[:start], *pieces, *self.pieces[end:]],
+            root=self.root.shifted(end, len(pieces) - (end - start)),
+        )
 
     def spans(self) -> tuple[Span, ...]:
         """Returns the values that are taken from the words."""
@@ -69,6 +92,39 @@ class Aligned(NamedTuple):
         for slot, start, end, *_ in self.root.walk():
             tags[start:end] = [slot.role or None] * (end - start)
         return tuple(tags)
+
+
+class Request(NamedTuple):
+    """The pieces that the model reads, and when they were said."""
+
+    pieces: tuple[str, ...]
+    now: datetime.datetime | None = None
+
+    def cut(self, start: int, end: int) -> "Request":
+        """Returns some of its pieces, as if they had been typed alone."""
+        return Request((self.pieces[start].lstrip(), *self.pieces[start + 1 : end]), self.now)
+
+
+class Joined(NamedTuple):
+    """An utterance, and the first piece of each request in it but the first."""
+
+    pieces: Sequence[str]
+    cuts: tuple[int, ...] = ()
+
+
+def joins(pieces: Sequence[str]) -> list[Extent]:
+    """Returns each run of pieces that may stand between two requests, such as ", then"."""
+    return requests.joins(list(map(text.folded, pieces)), [piece[0].isspace() for piece in pieces])
+
+
+def between(runs: Iterable[Extent], length: int) -> list[Extent]:
+    """Returns what is left of `length` pieces without some runs of them.
+
+    >>> between([(2, 4)], 7)
+    [(0, 2), (4, 7)]
+    """
+    edges = [0, *sorted(edge for run in runs for edge in run), length]
+    return list(zip(edges[::2], edges[1::2], strict=True))
 
 
 def said(pieces: Sequence[str], start: int, end: int) -> str:

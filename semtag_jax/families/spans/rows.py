@@ -14,7 +14,9 @@ from data_pipeline import text
 from data_pipeline.batches.buckets import Arrays
 from data_pipeline.batches.vocabulary import Vocabulary
 from semtag_jax.families.spans.catalogue import Catalogue
-from semtag_jax.families.spans.parts import Aligned, Part
+from semtag_jax.families.spans.parts import Aligned, Joined, Part, Slot, joins
+
+_LISTS = ("slots", "constants", "constant_roles", "gold_constants")
 
 
 def features(piece: str) -> tuple[str, ...]:
@@ -52,6 +54,14 @@ def common_features(utterances: Iterable[Sequence[str]]) -> Vocabulary:
     return Vocabulary.of([(feature for feature in words if len(words[feature]) > 1)])
 
 
+def _cuts(joined: Joined, *, is_known: bool) -> Arrays:
+    """Marks each word after a conjunction with 1 if it starts a request, and with −1 if not."""
+    cuts = np.zeros(len(joined.pieces), np.int32)
+    for _, end in joins(joined.pieces) if is_known else ():
+        cuts[end] = 1 if end in joined.cuts else -1
+    return {"cuts": cuts}
+
+
 @dataclasses.dataclass(frozen=True)
 class FrameRows:
     """Makes the arrays that `SpanParser` reads and is trained on."""
@@ -79,7 +89,19 @@ class FrameRows:
         """Returns a row for each frame, with its arguments."""
         utterance = self.utterance(aligned.pieces)
         frames = (part for part in aligned.root.walk() if part.slot.source == "frame")
+        utterance |= _cuts(Joined(aligned.pieces), is_known=bool(aligned.root.slot.name))
         return [self._row_with_gold(utterance, part, part is aligned.root) for part in frames]
+
+    def label_only(self, aligned: Aligned) -> Arrays:
+        """Returns a row that teaches a label and nothing of its arguments, as a description does."""
+        row = self.training(aligned)[0] | _cuts(Joined(aligned.pieces), is_known=False)
+        return row | {name: np.zeros(1, np.int32) for name in _LISTS}
+
+    def cuts_only(self, joined: Joined) -> Arrays:
+        """Returns a row that teaches only where an utterance's requests start."""
+        root = Part(Slot("", "frame", self.catalogue.labels[0]), 0, len(joined.pieces))
+        row = self.label_only(Aligned(joined.pieces, root))
+        return row | _cuts(joined, is_known=True) | {"is_root": np.array([False])}
 
     def _row_with_gold(self, utterance: Arrays, whole: Part, is_root: bool) -> Arrays:
         """Adds what `model.loss` reads to the arrays of `frame`.

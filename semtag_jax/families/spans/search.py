@@ -4,16 +4,21 @@ import functools
 import heapq
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Float
 
+from data_pipeline import text
+from data_pipeline.entities.current_names import CurrentNames
+from data_pipeline.values import requests
 from semtag_jax.families.spans import forms
 from semtag_jax.families.spans.catalogue import Catalogue
+from semtag_jax.families.spans.forms import Utterance
+from semtag_jax.families.spans.listed import Listed
 from semtag_jax.families.spans.model import SpanScores
-from semtag_jax.families.spans.parts import Part, Slot
+from semtag_jax.families.spans.parts import Part, Request, Slot
 
 # A label or a span that is less likely than this is not looked into.
 _LEAST = math.log(0.005)
@@ -44,21 +49,29 @@ class Search:
     """
 
     def __init__(
-        self, catalogue: Catalogue, pieces: Sequence[str], size: int, first: SpanScores
+        self,
+        catalogue: Catalogue,
+        request: Request,
+        names: CurrentNames,
+        size: int,
+        first: SpanScores,
     ) -> None:
         """Starts a search that keeps the best `size` frames at each site.
 
         `first` has the model's scores of the labels, and of the likeliest label's arguments.
         """
-        self._catalogue, self._pieces, self._size = catalogue, pieces, size
-        labels = np.argsort(-first.labels)[:size]
+        self._catalogue, self._request, self._size = catalogue, request, size
+        self._pieces, self._listed = request.pieces, Listed(catalogue, names, request.pieces)
+        log_probs = self._listed.labels(np.asarray(first.labels))
+        labels = np.argsort(-log_probs)[:size]
         self._roots = {
-            Site(catalogue.labels[label], 0, len(pieces)): float(first.labels[label])
+            Site(catalogue.labels[label], 0, len(self._pieces)): float(log_probs[label])
             for label in labels
-            if first.labels[label] > first.labels[labels[0]] + _LEAST
+            if log_probs[label] > log_probs[labels[0]] + _LEAST
         }
         self._frames: dict[Site, list[ScoredPart]] = {}
-        self.tell(next(iter(self._roots)), first)
+        self._supports: dict[Site, np.ndarray] = {}
+        self.tell(Site(catalogue.labels[np.argmax(first.labels)], 0, len(self._pieces)), first)
 
     def wanted(self) -> list[Site]:
         """Returns the sites whose scores are needed next."""
@@ -84,6 +97,17 @@ class Search:
                 if not (chosen and any(inner.slot.role == role for inner in part.parts))
             )
         self._frames[site] = beam
+        if scores.supports is not None:
+            self._supports[site] = scores.supports
+
+    def supporters(self, whole: Part) -> dict[Slot, int]:
+        """Returns the piece that speaks most for each constant in one of the `results`."""
+        return {
+            slot: int(self._supports[_site(part)][:, self._catalogue.slots[slot]].argmax())
+            for part in whole.walk()
+            for slot in part.constants
+            if _site(part) in self._supports
+        }
 
     def results(self) -> list[ScoredPart]:
         """Returns at least one whole meaning, the likeliest first."""
@@ -123,7 +147,10 @@ class Search:
     def _spans(self, site: Site, scores: Float[np.ndarray, "n 3 slots"]) -> list[ScoredPart]:
         """Goes through the likely spans from left to right, keeping the best sets of them."""
         slots, offset = self._catalogue.signatures[site.label].slots, site.start
-        spans, after = likely_spans(scores)
+        by_span = span_scores(scores)
+        if self._listed.names:
+            by_span += self._listed.gains(site.label, offset, by_span)
+        spans, after = likely_spans(by_span)
         beam = [ScoredPart(-after[0], Part(Slot("", "frame", site.label), site.start, site.end))]
         # To point at any of a value's words is to point at the value, so those chances add up.
         merged: dict[Part, float] = {}
@@ -135,7 +162,7 @@ class Search:
             beam += [
                 ScoredPart(log_prob + score, part._replace(parts=(*part.parts, new)))
                 for log_prob, part in beam
-                if self._fits(new, part.parts)
+                if self._fits(new, part.parts, site.label)
             ]
             if len(beam) > 4 * self._size:
                 reached = (
@@ -151,47 +178,63 @@ class Search:
         return self._best(iter(beam))
 
     def _widened(self, part: Part, site: Site) -> Part:
-        """Widens a span to the whole value that it is part of, as "5" is part of "minus 5"."""
+        """Moves a span to the one mention that it overlaps, as "5" does "minus 5"."""
         if not forms.converts(part.slot):
             return part
         wholes = [
             (start, end)
-            for (start, end), values in self._values
-            if part.slot.name in values
-            and site.start <= start <= part.start
-            and part.end <= end <= site.end
+            for (start, end), _, values in self._utterance.mentions
+            if part.slot.name in values and site.start <= start and end <= site.end
+            if start < part.end and part.start < end
         ]
-        start, end = max(wholes, key=lambda span: span[1] - span[0], default=(part.start, part.end))
-        return part._replace(start=start, end=end)
+        return part._replace(start=wholes[0][0], end=wholes[0][1]) if len(wholes) == 1 else part
 
     @functools.cached_property
-    def _values(self) -> list[tuple[tuple[int, int], Mapping[str, str]]]:
-        return list(self._catalogue.reader.find_in_pieces(self._pieces))
+    def _utterance(self) -> Utterance:
+        return self._catalogue.utterance(*self._request)
 
-    def _fits(self, new: Part, earlier: Sequence[Part]) -> bool:
+    def _fits(self, new: Part, earlier: Sequence[Part], label: str) -> bool:
         role, source, *_ = new.slot
         if earlier and new.start < earlier[-1].end:
             return False
-        if role not in self._catalogue.repeated and any(p.slot.role == role for p in earlier):
+        is_taken = role not in self._catalogue.repeated and any(
+            p.slot.role == role for p in earlier
+        )
+        if is_taken and not self._is_next_name(new, earlier, label):
             return False
-        return source != "span" or self._catalogue.value(new, self._pieces) is not None
+        if source != "span":
+            return True
+        utterance = self._utterance if forms.converts(new.slot) else Utterance(self._pieces, ())
+        span = new.start, new.end
+        return forms.written(new.slot, span, utterance, self._catalogue.synonyms) is not None
+
+    def _is_next_name(self, new: Part, earlier: Sequence[Part], label: str) -> bool:
+        """Returns whether a span is "the shed" of "close the gate and the shed": one more call."""
+        between = [text.folded(piece) for piece in self._pieces[earlier[-1].end : new.start]]
+        is_listed = earlier[-1].slot == new.slot and self._listed.covers(label, new.slot)
+        return is_listed and requests.coordinates(between)
 
     def _best(self, parts: Iterator[ScoredPart]) -> list[ScoredPart]:
         return heapq.nlargest(self._size, parts, key=lambda scored: scored.log_prob)
 
 
+def span_scores(scores: Float[np.ndarray, "n 3 slots"]) -> Float[np.ndarray, "first last slots"]:
+    """Returns the score of each span, by its first and its last word."""
+    start, inside, end = scores.astype(float).swapaxes(0, 1)
+    running = inside.cumsum(axis=0)
+    return (start + inside - running)[:, None] + (end + running)
+
+
 def likely_spans(
-    scores: Float[np.ndarray, "n 3 slots"],
+    spans: Float[np.ndarray, "first last slots"],
 ) -> tuple[list[tuple[Any, ...]], list[float]]:
     """Returns (start, end, slot, score) of the spans with large marginals, from left to right.
 
     The second result has, for each position, `model.log_partition` of the words from there on.
     """
-    n, (start, inside, end) = len(scores), scores.astype(float).swapaxes(0, 1)
-    if not scores.size:
+    n = len(spans)
+    if not spans.size:
         return [], [0.0] * (n + 1)
-    running = inside.cumsum(axis=0)
-    spans = (start + inside - running)[:, None] + (end + running)  # [first, last, slot]
     peak = spans.max(axis=-1)
     totals = peak + np.log(np.exp(spans - peak[..., None]).sum(axis=-1))
     before, after = np.zeros((2, n + 1))

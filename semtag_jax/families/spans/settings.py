@@ -7,6 +7,10 @@ from typing import Any
 from semtag_jax.config import Settings
 from semtag_jax.families.settings import TextSettings, key
 
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+# With fewer pairs, dev is too small to choose a checkpoint, and compiling takes most of the time.
+_FEW_PAIRS = 1000
+
 
 @dataclasses.dataclass(frozen=True)
 class SpanSettings(TextSettings):
@@ -15,25 +19,31 @@ class SpanSettings(TextSettings):
     layers: int = key("parser.encoder_layers")
     embedding_dropout: float = key("parser.embedding_dropout")
     value_pairs: int = key("augment.value_pairs")
+    shared_features: bool = key("parser.shared_features")
 
     @classmethod
     def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
         steps = min(max(100 * math.ceil(0.5 * math.sqrt(pairs)), 600), 20_000)
-        # Layers that already fit the pairs would leave a pretrained encoder nothing to learn.
-        is_tuned = settings.parser.pretrained and settings.finetune.steps != 0
+        has_encoder = settings.parser.pretrained != ""
+        if has_encoder:  # Less is left to learn.
+            steps = min(max(50 * math.ceil(pairs / 100), 300), steps)
         return {
             "data.final_marks": False,
             "augment.substitution_pairs": 0,
-            "augment.value_pairs": min(2 * pairs, 20_000),
+            "augment.value_pairs": min(max(2 * pairs, 400), 20_000),
+            "parser.pretrained": SMALL_ENCODER,
+            "parser.shared_features": True,
             "parser.use_tags": False,
             "parser.copying": False,
-            "parser.steps": max(steps // 5, 300) if is_tuned else steps,
-            "parser.size": 192,
-            "parser.buckets": 3,
+            "parser.steps": steps,
+            "parser.eval_every": steps if pairs < _FEW_PAIRS else steps // 5,
+            "parser.warmup_steps": min(steps // 10, 100),
+            "parser.size": 128 if pairs < _FEW_PAIRS else 192,
+            "parser.buckets": 1 if pairs < _FEW_PAIRS else 3,
             "parser.embedding_dropout": 0.3,
             "parser.word_dropout": 1.0,
             "parser.weight_decay": 0.1,
-            "finetune.steps": steps // 3,
+            "finetune.steps": 0,
             "finetune.eval_every": steps // 3,
             "finetune.buckets": 4,
             "finetune.learning_rate": 2e-3,
@@ -45,6 +55,6 @@ class SpanSettings(TextSettings):
             "decode.rerank": False,
             "decode.constrained": False,
             "decode.count_model": False,
-            "decode.beam_size": 2,
+            "decode.beam_size": 4,
             "decode.length_penalty": 0.0,
         }

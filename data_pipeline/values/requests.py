@@ -1,0 +1,105 @@
+"""The English words that join requests, open a question, or lead in an argument.
+
+Every function takes lower-case words, as `text.folded` gives them.
+"""
+
+from collections.abc import Sequence
+
+from data_pipeline.text import Extent
+from data_pipeline.values import cues
+from data_pipeline.values.spelling import DETERMINERS
+
+
+def _words(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())
+
+
+CONJUNCTIONS = _words("and then also plus & afterwards")
+_PAUSES = _words(", ; . ! ?")
+PREPOSITIONS = _words("at on in for to from by with of until till around about as called named")
+FUNCTION_WORDS = (
+    CONJUNCTIONS
+    | PREPOSITIONS
+    | DETERMINERS
+    | _words("or if is are be it its this that when whether which what how please")
+)
+
+# What synthetic pairs put between two requests, and between the last two items of a list.
+REQUEST_JOINS = (*[" and"] * 5, ", and", " and then", ", then", " then", " and also", ", also", ".")
+ITEM_JOINS = (" and", " and", " and", ", and", ",")
+# How a synthetic pair adds an argument to a request, by the kind of its value.
+ADDITIONS = {
+    "choice": ("{value}", ", {value}", "{value} {name}", "with {value} {name}", "{name} {value}"),
+    "true": ("{name}", "with {name}", ", {name}", "with a {name}"),
+    "false": ("no {name}", "without {name}", ", not {name}"),
+    "text": ("{name} {value}", ", {name}: {value}", "with the {name} {value}"),
+    "number": ("{name} {value}", "{value} {name}", "with {value} {name}", "for {value} {name}"),
+    "time": ("at {value}", "{name} {value}"),
+    "date": ("{value}", "on {value}", "{name} {value}"),
+    "moment": ("{value}", "{name} {value}"),
+    "duration": ("for {value}", "{name} {value}", "with a {value} {name}"),
+}
+
+_QUESTION_OPENERS = _words(
+    "is are was were has did does am isn what whats when where wheres which who whose why how hows"
+)
+_GREETINGS = _words("hey hi hello ok okay so um uh er erm well please sorry and , .")
+_ASKING = _words(
+    "get list show check find search look lookup query read fetch view filter retrieve ask tell"
+)
+_UNDOING = frozenset(map(cues.key, _words("cancel undo delete remove stop disable release clear")))
+_DENIALS = _words("not no never don dont t")
+
+
+def joins(words: Sequence[str], spaced: Sequence[bool]) -> list[Extent]:
+    """Returns each run of conjunctions and pauses that has other words on both sides.
+
+    `spaced` says whether each word follows a space, since the comma of "1,200" joins nothing.
+
+    >>> joins(["lock", "up", ",", "then", "sleep"], [False, True, False, True, True])
+    [(2, 4)]
+    """
+    runs: list[Extent] = []
+    for position, word in enumerate(words):
+        if word in CONJUNCTIONS or word in _PAUSES:
+            start = runs.pop()[0] if runs and runs[-1][1] == position else position
+            runs.append((start, position + 1))
+    return [(start, end) for start, end in runs if start and end < len(words) and spaced[end]]
+
+
+def coordinates(words: Sequence[str]) -> bool:
+    """Returns whether the words between two names only put them in a list, as "and the" does.
+
+    "A large tea and a mocha" says nothing of the mocha's size, so "and a" does not.
+    """
+    links = [word for word in words if word not in DETERMINERS - {"a", "an"}]
+    return bool(links) and all(word in ("and", ",", "&") for word in links)
+
+
+def question_opener(words: Sequence[str]) -> int | None:
+    """Returns the position of the word that makes a request a question, if one does.
+
+    "Can you" and "how about" give orders, so they do not.
+
+    >>> question_opener(["hey", ",", "is", "it", "locked"]), question_opener(["can", "you", "lock"])
+    (2, None)
+    """
+    start = next((at for at, word in enumerate(words) if word not in _GREETINGS), 0)
+    first, second = [*words[start : start + 2], "", ""][:2]
+    is_question = first in _QUESTION_OPENERS or (first in ("do", "have") and second in ("i", "we"))
+    return start if is_question and second != "about" else None
+
+
+def asks(word: str) -> bool:
+    """Returns whether a verb in a tool's name says that it answers questions, as "get" does."""
+    return word in _ASKING or word.removesuffix("s") in _ASKING
+
+
+def undoes(word: str) -> bool:
+    """Returns whether a word asks to undo something, as "cancel" and "removing" do."""
+    return cues.key(word) in _UNDOING
+
+
+def denies(word: str) -> bool:
+    """Returns whether a word, or a piece of "don't", can turn a whole request into its opposite."""
+    return word in _DENIALS

@@ -1,0 +1,111 @@
+"""Makes the model's row for a request, from all that a run reads of it."""
+
+import dataclasses
+import functools
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+from data_pipeline import saving, text
+from data_pipeline.batches import Arrays
+from data_pipeline.formalisms.structured.layout import LIST
+from semtag_jax.config import Settings
+from semtag_jax.encoders.sentences import SentenceEncoder
+from semtag_jax.encoders.topics import Topics
+from semtag_jax.families.pretrained import PretrainedInput
+from semtag_jax.families.spans import network
+from semtag_jax.families.spans.inputs import Scaling, SharedInputs
+from semtag_jax.families.spans.model import SpanParser
+from semtag_jax.families.spans.parts import Request
+from semtag_jax.families.spans.rows import FrameRows
+from semtag_jax.families.spans.settings import SpanSettings
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class RequestReader:
+    """What training and prediction must read alike.
+
+    Attributes:
+        settings: The run's.
+        rows: Makes the arrays of words and frames. It has the catalogue.
+        pretrained: Any pretrained encoder.
+        scaling: Of that encoder's vectors, with `parser.shared_features`.
+        topics: What each label's pairs are about, likewise.
+    """
+
+    settings: Settings
+    rows: FrameRows
+    pretrained: PretrainedInput
+    scaling: Scaling | None = None
+    topics: Topics | None = None
+
+    def fitted(self, labelled: Sequence[tuple[str, Sequence[str]]]) -> Self:
+        """Learns `scaling` and `topics` from the label and the pieces of some utterances."""
+        if not self._encoder:
+            return self
+        encodings = self._encoder.encode([[*map(text.folded, pieces)] for _, pieces in labelled])
+        pairs = zip(labelled, encodings, strict=True)
+        # Neither "no call" nor "several calls" is a topic.
+        topics = Topics.learn(
+            (label, e.sentence[-1]) for (label, _), e in pairs if label not in ("", LIST)
+        )
+        return dataclasses.replace(self, scaling=Scaling.learn(encodings), topics=topics)
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {"scaling": self.scaling, "topics": self.topics}
+        return {name: saving.to_json(value) for name, value in fields.items() if value}
+
+    def with_saved(self, saved: dict[str, Any]) -> Self:
+        """Undoes `to_json`."""
+        if "scaling" not in saved:
+            return self
+        scaling = saving.from_json(saved["scaling"], Scaling)
+        return dataclasses.replace(self, scaling=scaling, topics=Topics(**saved["topics"]))
+
+    def model(self, stage: str) -> SpanParser:
+        settings = SpanSettings.of(self.settings)
+        tuned = self.pretrained.module(stage, settings.embedding_dropout)
+        return network.build(settings, self.rows, self._inputs, tuned if self._tunes else None)
+
+    def read(self, requests: Sequence[Request]) -> list[Arrays]:
+        """Returns the rows that ask the last stage's model for a label and its arguments."""
+        rows = [self.rows.utterance(request.pieces) for request in requests]
+        if self._inputs:
+            rows = _merged(rows, self._inputs.rows(requests))
+        return _merged(rows, self.pretrained.states(_words(requests))) if self._tunes else rows
+
+    def training_inputs(self, requests: Iterable[Request], stage: str) -> dict[Request, Arrays]:
+        """Returns what a stage's model reads of each request, besides the arrays of `rows`."""
+        distinct = list(dict.fromkeys(requests))
+        rows = self._inputs.rows(distinct) if self._inputs else [{} for _ in distinct]
+        if self._tunes:
+            states = self.pretrained.training_states(_words(distinct), stage)
+            rows = _merged(rows, [states[words] for words in _words(distinct)])
+        return dict(zip(distinct, rows, strict=True))
+
+    @property
+    def _tunes(self) -> bool:
+        """Whether the model has the encoder's upper layers in it, or reads the top one's states."""
+        return bool(self.settings.finetune.steps) or not self.settings.parser.shared_features
+
+    @functools.cached_property
+    def _encoder(self) -> SentenceEncoder | None:
+        frozen = self.pretrained.frozen
+        return (
+            SentenceEncoder(frozen.encoder)
+            if frozen and self.settings.parser.shared_features
+            else None
+        )
+
+    @functools.cached_property
+    def _inputs(self) -> SharedInputs | None:
+        if not self.settings.parser.shared_features:
+            return None
+        return SharedInputs(self.rows.catalogue, self._encoder, self.scaling)
+
+
+def _words(requests: Iterable[Request]) -> list[tuple[str, ...]]:
+    return [tuple(map(text.folded, request.pieces)) for request in requests]
+
+
+def _merged(rows: Sequence[Arrays], others: Sequence[Arrays]) -> list[Arrays]:
+    return [row | other for row, other in zip(rows, others, strict=True)]
