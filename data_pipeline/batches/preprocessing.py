@@ -29,11 +29,13 @@ _MOST_PAIRS_FOR_CASE = 2000
 class Faults(NamedTuple):
     """Sentences on what is wrong with a meaning. Doubts lower its confidence.
 
-    Objections make the parser decline, unless `decode.min_confidence` is 0.
+    Objections make the parser decline, unless `decode.min_confidence` is 0. Those that are also
+    `weak` only lower the confidence of a parser that has a pretrained encoder to judge words by.
     """
 
     doubts: Sequence[str]
     objections: Sequence[str]
+    weak: Sequence[str] = ()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -250,10 +252,12 @@ class Preprocessor:
     def faults(self, reading: Reading, meaning: Tree, sources: Sequence[Source] = ()) -> Faults:
         """Checks a meaning, which has its constants and no markers, against its question."""
         matching = Matching.of(reading.text, meaning, self._reader, self.utterances, sources)
-        return Faults(
-            self.support.doubts(matching) if self.support else [],
-            self.grounds.objections(matching) if self.grounds else [],
-        )
+        doubts = self.support.doubts(matching) if self.support else []
+        if not self.grounds:
+            return Faults(doubts, [])
+        ignored = self.grounds.ignored(matching)
+        weak = [sentence for sentence, is_weak in ignored.items() if is_weak]
+        return Faults(doubts, [*ignored, *self.grounds.made_up(matching)], weak)
 
     def _of_a_pair(self, example: Example, meaning: Tree, reader: Reader) -> Matching:
         sources = list(self._sources(example, meaning, reader))

@@ -51,13 +51,16 @@ class Grounds:
         unlearnable = sorted(name for name in failures if failures[name] == totals[name])
         return cls(closed_sets, Signs.learn(sound, closed_sets), unlearnable)
 
-    def objections(self, matching: Matching) -> list[str]:
-        """Returns a sentence for each word that the meaning ignores, and each value it makes up."""
-        ignored = [
+    def ignored(self, matching: Matching) -> dict[str, bool]:
+        """Returns a sentence for each word that the meaning ignores, and whether that is weak."""
+        return {
             f'the meaning does not account for "{matching.words.said(trigger.span)}", '
-            f"which {trigger.cue.value}"
+            f"which {trigger.cue.value}": trigger.is_weak
             for trigger in self.signs.ignored(matching)
-        ]
+        }
+
+    def made_up(self, matching: Matching) -> list[str]:
+        """Returns a sentence for each value that the question's words do not bear out."""
         unknown = [
             f"no value for {argument(leaf) or 'an argument'} can be read from the question"
             for leaf in matching.leaves
@@ -72,7 +75,7 @@ class Grounds:
             f"the question's words suit {rival} for {argument(leaf)} better than {leaf.token}"
             for leaf, rival in self.closed_sets.contested(matching)
         ]
-        return list(dict.fromkeys([*ignored, *unknown, *made_up, *contested]))
+        return list(dict.fromkeys([*unknown, *made_up, *contested]))
 
     def to_json(self) -> dict[str, Any]:
         return {

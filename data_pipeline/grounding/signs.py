@@ -20,6 +20,7 @@ from data_pipeline.values.cues import Cue
 
 _MEANINGFUL = re.compile(r"[\w<>=!≤≥≠¬~+*/-]")
 _EMPTY_MEANING = ""
+_WEAK = (Cue.VALUE, Cue.SYMBOL, Cue.COMPARISON, Cue.AGGREGATE)
 # A word gives a value if so large a share of its uses in training are inside short values.
 # The words of longer ones, such as messages, are ordinary words.
 _NEARLY_ALWAYS, _LONGEST_NAME = 0.9, 3
@@ -39,12 +40,14 @@ class Trigger(NamedTuple):
         cue: What the word does, such as negating or counting.
         key: The word, as `cues.key` gives it.
         next_key: The key of the word after it.
+        is_weak: Whether it may well mean nothing: it ranks or sums, or only training speaks for it.
     """
 
     span: Extent
     cue: Cue
     key: str
     next_key: str
+    is_weak: bool = False
 
     @property
     def idiom(self) -> str:
@@ -123,8 +126,10 @@ class Signs:
                 by_position[at] = (at - key.count(" "), at + 1), cue, key
         unused = matching.unused(leaf for leaf in matching.leaves if not _repeats_a_word(leaf))
         next_keys = [*keys[1:], ""]
+        firm = positions([*quantities, *names])
         return [
-            Trigger(*by_position[at], next_keys[at]) for at in sorted(unused & by_position.keys())
+            Trigger(*by_position[at], next_keys[at], at not in firm and by_position[at][1] in _WEAK)
+            for at in sorted(unused & by_position.keys())
         ]
 
 

@@ -49,6 +49,11 @@ def in_digits(text: str, language: str) -> str:
     return text if is_vague else alpha2digit(text, "en", 0)
 
 
+def has_currency(text: str) -> bool:
+    """Returns whether a text has the sign or the name of a currency."""
+    return bool(re.search(_CURRENCY, text.lower()))
+
+
 def without_group_spaces(text: str, *, always: bool) -> str:
     """Closes up "1 000". Unless `always`, it leaves what may be two numbers, such as "5 100"."""
     groups = _GROUPS.search(text)

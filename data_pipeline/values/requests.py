@@ -3,6 +3,7 @@
 Every function takes lower-case words, as `text.folded` gives them.
 """
 
+import re
 from collections.abc import Sequence
 
 from data_pipeline.text import Extent
@@ -47,8 +48,13 @@ _GREETINGS = _words("hey hi hello ok okay so um uh er erm well please sorry and 
 _ASKING = _words(
     "get list show check find search look lookup query read fetch view filter retrieve ask tell"
 )
-_UNDOING = frozenset(map(cues.key, _words("cancel undo delete remove stop disable release clear")))
+_UNDOING = frozenset(
+    map(cues.key, _words("cancel undo delete remove erase clear withdraw revoke retract scrap"))
+) | frozenset(map(cues.key, _words("stop disable release close drop dismiss reverse forget")))
 _DENIALS = _words("not no never don dont t")
+_POLITE_OPENERS = _GREETINGS | _words("can could would will you just actually i want need to d '")
+_PROHIBITION = re.compile(r"(?:do not|don ' t|dont|never|no need to|not) (\w+)")
+PARTS_OF_A_DAY = _words("morning afternoon evening night")
 
 
 def joins(words: Sequence[str], spaced: Sequence[bool]) -> list[Extent]:
@@ -88,6 +94,36 @@ def question_opener(words: Sequence[str]) -> int | None:
     first, second = [*words[start : start + 2], "", ""][:2]
     is_question = first in _QUESTION_OPENERS or (first in ("do", "have") and second in ("i", "we"))
     return start if is_question and second != "about" else None
+
+
+def reversal(words: Sequence[str]) -> tuple[Extent, str] | None:
+    """Returns the opening words that forbid or undo what follows, and a key for them, if any do.
+
+    >>> reversal("please do not call".split()), reversal("can you cancel it".split())
+    (((1, 4), 'not call'), ((2, 3), 'cancel'))
+    """
+    start = next((at for at, word in enumerate(words) if word not in _POLITE_OPENERS), 0)
+    if words and undoes(words[start]):
+        return (start, start + 1), cues.key(words[start])
+    if match := _PROHIBITION.match(" ".join(words[start : start + 5])):
+        return (start, start + len(match[0].split())), f"not {cues.key(match[1])}"
+    return None
+
+
+def idle(words: Sequence[str]) -> list[int]:
+    """Returns the positions of the words that only look like a month, a number or a name.
+
+    >>> idle("ok may i have that one".split())
+    [0, 1, 5]
+    """
+    positions = []
+    for position, (word, after) in enumerate(zip(words, [*words[1:], "."], strict=True)):
+        is_pronoun = word == "one" and (after in _PAUSES or after in ("for", "that", "please"))
+        before = words[position - 1] if position else ""
+        is_pronoun &= before not in PREPOSITIONS  # "A table for one", "at one".
+        if is_pronoun or word in ("ok", "okay") or (word == "may" and after in ("i", "we")):
+            positions.append(position)
+    return positions
 
 
 def asks(word: str) -> bool:

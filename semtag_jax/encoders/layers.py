@@ -4,6 +4,7 @@ import flax.linen as nn
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
+from semtag_jax.encoders.squashing import squashed
 from semtag_jax.layers.blocks import Dropout
 
 
@@ -45,7 +46,5 @@ class WordVectors(nn.Module):
             x = layer(x, owners != 0)
         belongs = owners[:, None] == jnp.arange(1, words + 1)[:, None]
         means = (belongs / belongs.sum(axis=-1, keepdims=True).clip(1)) @ x
-        # A few features are many times larger than the rest. This brings all of them down to about
-        # the size of the embeddings that they are read beside.
-        vectors = 0.3 * jnp.tanh(means.swapaxes(0, 1))
+        vectors = squashed(means.swapaxes(0, 1), jnp)
         return vectors * Dropout(self.dropout)(*vectors.shape)

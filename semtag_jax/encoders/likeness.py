@@ -8,7 +8,7 @@ import numpy as np
 from jaxtyping import Float
 
 from data_pipeline import text
-from data_pipeline.values import cues, requests
+from data_pipeline.values import cues, requests, spelling
 from semtag_jax.encoders.sentences import Encoding, SentenceEncoder
 
 # The measures, in order: by stems, by the words alone, and by the word in its sentence.
@@ -40,7 +40,7 @@ class Likeness:
     ) -> Float[np.ndarray, "n names measures"]:
         """By stems, a word of a name scores the share of that name which the question has."""
         likeness = np.zeros((len(words), len(self.names), MEASURES), np.float32)
-        stems = [cues.key(word) for word in words]
+        stems = list(map(self._stem, words))
         for position, stem in enumerate(stems):
             for name in self._names_by_stem.get(stem, ()):
                 likeness[position, name, 0] = np.mean([s in stems for s in self._stems[name]])
@@ -49,6 +49,20 @@ class Likeness:
             in_context = encoding.words[-1] - _SHARE_OF_SENTENCE * encoding.sentence[-1]
             likeness[..., 2] = (unit(in_context) @ self._name_vectors.T).clip(0)
         return likeness
+
+    @functools.cached_property
+    def _stem(self) -> Callable[[str], str]:
+        """Gives a word's stem, or that of a name's word which it misspells."""
+        listed = sorted({word for words in self._words for word in words if word})
+
+        @functools.lru_cache(1 << 14)
+        def stem(word: str) -> str:
+            if not word or cues.key(word) in self._names_by_stem:
+                return cues.key(word)
+            meant = (other for other in listed if spelling.is_typo(word, other, is_alone=True))
+            return cues.key(next(meant, word))
+
+        return stem
 
     @functools.cached_property
     def _words(self) -> list[list[str]]:

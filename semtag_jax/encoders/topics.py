@@ -49,11 +49,11 @@ class Topics:
         }
         return cls(centres, typical)
 
-    def log_prob(self, label: str, sentence: Float[np.ndarray, " d"]) -> float:
-        """Returns the log-probability that a sentence is on a label's topic, or 0 if it has none."""
+    def log_odds(self, label: str, sentence: Float[np.ndarray, " d"]) -> float:
+        """Returns the log-odds that a sentence is on a label's topic. Without one, it always is."""
         if label not in self.centres:
-            return 0.0
+            return np.inf
         share = np.dot(self.centres[label], unit(sentence.astype(float))) / max(
             self.typical[label], 0.1
         )
-        return float(-np.logaddexp(0, (_EVEN_ODDS - share) / _SCALE))
+        return float(share - _EVEN_ODDS) / _SCALE

@@ -82,10 +82,16 @@ class Weights(NamedTuple):
 
     @classmethod
     def load(cls, settings: Settings, folder: RunFolder) -> Self:
+        """Puts them on JAX's device."""
         import jax
 
+        return jax.device_put(cls.read(settings, folder))
+
+    @classmethod
+    def read(cls, settings: Settings, folder: RunFolder) -> Self:
+        """Leaves them as NumPy arrays."""
         tagger = folder.weights("tagger") if settings.has_tagger else None
-        return cls(*jax.device_put((tagger, folder.weights(settings.stages[-1]))))
+        return cls(tagger, folder.weights(settings.stages[-1]))
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -21,6 +21,7 @@ class ParseInContext(NamedTuple):
         tokens: The meaning, as the parser wrote it.
         tree: The meaning with its constants, if it is valid.
         objections: The checks that it fails.
+        excused: Those of them that only lower its confidence.
         is_callable: False if it is a call that breaks its schema, lacks a required argument or has
             a name that does not exist.
         sources: Those of its `Candidate`.
@@ -33,6 +34,7 @@ class ParseInContext(NamedTuple):
     tokens: Sequence[str] = ()
     tree: Tree | None = None
     objections: Sequence[str] = ()
+    excused: Sequence[str] = ()
     is_callable: bool = True
     sources: Sequence[Source] = ()
     on_topic: float | None = None

@@ -206,12 +206,15 @@ class Ranker:
         """Adds what comparing the meaning with the question's words and any schema shows."""
         if not parse.tree:
             return parse
-        doubts, objections = self.preprocessor.faults(parse.reading, parse.tree, parse.sources)
+        doubts, objections, weak = self.preprocessor.faults(
+            parse.reading, parse.tree, parse.sources
+        )
         names = parse.reading.situation.names
         faults = call_checks.check(parse.tree, self.preprocessor, names, parse.parse.missing)
         parse = parse.amended(warnings=(*parse.parse.warnings, *doubts), missing=faults.missing)
         return parse._replace(
             objections=(*faults.objections, *objections, *parse.objections),
+            excused=weak if parse.on_topic is not None else (),
             is_callable=not faults.objections,
         )
 
@@ -223,10 +226,11 @@ class Ranker:
         parse, threshold = first.parse, self.settings.min_confidence
         if not threshold:
             return None
+        is_barred = any(objection not in first.excused for objection in first.objections)
+        if not (parse.error or is_barred) and parse.confidence >= threshold:
+            return None
         if parse.error or first.objections:
             return parse.error or "; ".join(first.objections)
-        if parse.confidence >= threshold:
-            return None
         reason = (
             f"the confidence, {parse.confidence:.3g}, is below decode.min_confidence ({threshold})"
         )

@@ -1,7 +1,6 @@
 """What training keeps of one model: its history, its best parameters and its checkpoints."""
 
 import contextlib
-import functools
 import logging
 import math
 import time
@@ -75,16 +74,18 @@ class Journal:
             self._events = None
 
     def _restore_or_start(self) -> tuple[PyTree, PyTree]:
-        initial = jax.jit(
-            functools.partial(update.initial_state, self.task.init, self.task.optimizer)
-        )
-        shapes = initial.eval_shape(self.settings.seed)
+        task = self.task
+
+        @jax.jit
+        def initial(seed: int, start: PyTree) -> update.State:
+            init = task.init if task.init and start is None else lambda _: start
+            return update.initial_state(init, task.optimizer, seed)
+
+        shapes = initial.eval_shape(self.settings.seed, task.start)
         like = {"state": shapes, "best": shapes.params}
         if self._checkpoints and (latest := self._checkpoints.latest(like)):
             return latest
-        state = jax.device_get(initial(self.settings.seed))
-        if self.task.start is not None:
-            state = state._replace(params=jax.device_get(self.task.start))
+        state = jax.device_get(initial(self.settings.seed, task.start))
         return {"state": state, "best": state.params}, {"loss": [], "dev": []}
 
     def profile(self) -> contextlib.AbstractContextManager[None]:

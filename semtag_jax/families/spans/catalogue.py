@@ -39,6 +39,8 @@ class Signature:
         descriptions: What its schema says of each role.
         answers: Whether a question can ask for it, by its name or by its training utterances.
         undoes: Whether its name says that it cancels or removes something.
+        reversals: The keys of the words that forbid or undo, and that open its training utterances
+            all the same, as "don't let" does a reminder. None if they were not recorded.
     """
 
     slots: Sequence[Slot]
@@ -51,6 +53,7 @@ class Signature:
     descriptions: Mapping[str, str] = dataclasses.field(default_factory=dict)
     answers: bool = True
     undoes: bool = False
+    reversals: Sequence[str] | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -66,6 +69,7 @@ class Catalogue:
         endings: The roles whose values take in an utterance's final marks, each with those marks.
         spellings: The training values of each role whose names people misspell or inflect, as in
             "two mochas" for "mocha". They serve where an application lists no names.
+        carriers: What `traits.carriers` counts, with `parser.shared_features`.
     """
 
     signatures: Mapping[str, Signature]
@@ -75,6 +79,7 @@ class Catalogue:
     as_spoken: bool = False
     endings: Collection[tuple[str, str]] = ()
     spellings: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict)
+    carriers: Mapping[str, int] | None = None
 
     @classmethod
     def learn(
@@ -101,6 +106,7 @@ class Catalogue:
                 required=_required(frames[label]),
                 may_be_bare=_may_be_bare(frames[label]),
                 answers=_answers(label, utterances[label]),
+                reversals=_reversals(utterances[label]),
                 undoes=any(map(requests.undoes, text.name_words(label))),
             )
             for label in sorted(parts)
@@ -158,14 +164,35 @@ class Catalogue:
         return list(self.signatures)
 
     @functools.cached_property
-    def slots(self) -> dict[Slot, int]:
-        """Numbers the slots and constants of all labels, from 1."""
-        slots = {
-            slot
-            for signature in self.signatures.values()
-            for slot in (*signature.slots, *signature.constants)
-        }
-        return dict(zip(sorted(slots), itertools.count(1)))
+    def slots(self) -> list[Slot]:
+        """The slots and constants of all labels."""
+        signatures = self.signatures.values()
+        return sorted({slot for s in signatures for slot in (*s.slots, *s.constants)})
+
+    @functools.cached_property
+    def names(self) -> dict[str, int]:
+        """Numbers all that `names_of` gives, from 1."""
+        names = {name for slot in self.slots for name in self.names_of(slot)} - {""}
+        return dict(zip(sorted(names), itertools.count(1)))
+
+    def names_of(self, slot: Slot) -> tuple[str, str, str]:
+        """Returns the texts that words are compared with: a slot's role, description and value.
+
+        The words for true and for false are those of the role, as in "iced" and "not iced".
+        """
+        value = slot.role if slot.truth is not None else slot.name
+        description = self._descriptions.get((slot.role, slot.kind), "")
+        return slot.role, description, "" if slot.source == "span" else value
+
+    @functools.cached_property
+    def _descriptions(self) -> dict[tuple[str, str], str]:
+        """Tools that share a slot share what is learned of it, and so all its descriptions."""
+        texts: dict[tuple[str, str], dict[str, None]] = {}
+        for signature in self.signatures.values():
+            for slot in (*signature.slots, *signature.constants):
+                if description := signature.descriptions.get(slot.role):
+                    texts.setdefault((slot.role, slot.kind), {})[description] = None
+        return {key: ". ".join(descriptions) for key, descriptions in texts.items()}
 
     @functools.cached_property
     def spelled_names(self) -> CurrentNames:
@@ -235,6 +262,11 @@ class Catalogue:
             signature, name = self.signatures[label], label or "the meaning"
             if not (arguments or signature.required or signature.may_be_bare):
                 yield f"{name} has no arguments, and training always gives it some"
+
+
+def _reversals(utterances: Sequence[Aligned]) -> list[str]:
+    reversals = (requests.reversal([*map(text.folded, u.pieces)]) for u in utterances)
+    return sorted({key for _, key in filter(None, reversals)})
 
 
 def _answers(label: str, utterances: Sequence[Aligned]) -> bool:

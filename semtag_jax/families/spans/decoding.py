@@ -1,40 +1,39 @@
-"""Runs the model for the searches of many questions together."""
+"""Searches a question with one trained model, or with several whose scores are averaged."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
-import jax
 import numpy as np
-from jaxtyping import PyTree
 
 from data_pipeline.batches import Arrays, Instance
 from data_pipeline.entities.current_names import CurrentNames
 from data_pipeline.formalisms.frames import Framed
 from data_pipeline.schemas import Tools
-from semtag_jax.config import DecodeSettings
 from semtag_jax.encoders.topics import Topics
 from semtag_jax.families.predictor import Candidate
 from semtag_jax.families.spans import cutting
-from semtag_jax.families.spans.model import SpanParser, SpanScores
+from semtag_jax.families.spans.listed import Listed
+from semtag_jax.families.spans.model import FrameScores, SpanModel
 from semtag_jax.families.spans.parts import Request
 from semtag_jax.families.spans.preprocessing import request_of
 from semtag_jax.families.spans.rows import FrameRows
-from semtag_jax.families.spans.search import Search
+from semtag_jax.families.spans.search import Search, Site
 from semtag_jax.families.spans.writing import Call, Writer
-from semtag_jax.layers import inference
+
+# So many questions are read together, which is what a pretrained encoder gains from.
+_CHUNK = 512
 
 
 class Network(NamedTuple):
     """One parser of an ensemble, and what makes its row for each request."""
 
-    model: SpanParser
-    params: PyTree
+    model: SpanModel
     read: Callable[[Sequence[Request]], list[Arrays]]
 
 
 class _Searched(NamedTuple):
-    """The likeliest calls for one request, and `SpanScores.cuts` of its words."""
+    """The likeliest calls for one request, and `SpanModel.cuts` of its words."""
 
     calls: list[Call]
     cuts: np.ndarray | None
@@ -42,76 +41,69 @@ class _Searched(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class Decoder:
-    """The scores of an ensemble's networks are averaged. `topics` needs a pretrained encoder."""
+    """Gives `beam_size` candidates for each question. `topics` needs a pretrained encoder."""
 
     networks: Sequence[Network]
     rows: FrameRows
     formalism: Framed
     tools: Tools | None
     topics: Topics | None
-    settings: DecodeSettings
+    beam_size: int
 
     def candidates(self, questions: Sequence[Instance]) -> list[list[Candidate]]:
-        """Returns those of each question, the likeliest first.
-
-        Where a question seems to hold several requests, each of those is searched by itself too.
-        """
-        wholes = [(request_of(question), question.situation.names) for question in questions]
-        searched = self._searched(wholes)
-        ways = [
-            cutting.ways(request.pieces, cuts if cutting.applies(self.formalism) else None)
-            for (request, _), (_, cuts) in zip(wholes, searched, strict=True)
-        ]
-        # The first way leaves a question whole.
-        extents = [sorted({extent for way in some[1:] for extent in way.requests}) for some in ways]
-        parts = [
-            (request.cut(*extent), names)
-            for (request, names), some in zip(wholes, extents, strict=True)
-            for extent in some
-        ]
-        of_parts, beams = iter(self._searched(parts)), []
-        for index, question in enumerate(questions):
-            calls = {extent: next(of_parts).calls for extent in extents[index]}
-            calls[0, len(question.words)] = searched[index].calls
-            writer = Writer(
-                question, self.rows.catalogue, self.formalism, self.tools, bool(self.topics)
-            )
-            beams.append(writer.candidates(ways[index], calls)[: self.settings.beam_size])
+        """Returns those of each question, the likeliest first."""
+        beams = []
+        for chunk in (questions[at : at + _CHUNK] for at in range(0, len(questions), _CHUNK)):
+            requests = [request_of(question) for question in chunk]
+            inputs = zip(*(network.read(requests) for network in self.networks), strict=True)
+            beams += map(self._of_question, chunk, inputs)
         return beams
 
-    def _searched(self, requests: Sequence[tuple[Request, CurrentNames]]) -> list[_Searched]:
-        """Each round runs the model on the labels and nested calls that the round before proposed."""
-        inputs = [network.read([request for request, _ in requests]) for network in self.networks]
-        firsts = self._scores(inputs)
-        searches = [
-            Search(self.rows.catalogue, request, names, self.settings.beam_size, first)
-            for (request, names), first in zip(requests, firsts, strict=True)
-        ]
-        while wanted := [
-            (i, site) for i, search in enumerate(searches) for site in search.wanted()
-        ]:
-            framed = ([self.rows.frame(rows[i], *site) for i, site in wanted] for rows in inputs)
-            for (i, site), scores in zip(wanted, self._scores(framed), strict=True):
-                searches[i].tell(site, scores)
-        return [
-            _Searched(self._calls(search, row), first.cuts)
-            for search, row, first in zip(searches, inputs[0], firsts, strict=True)
+    def _of_question(self, question: Instance, rows: Sequence[Arrays]) -> list[Candidate]:
+        """Where a question seems to hold several requests, each is also searched by itself."""
+        whole, names = request_of(question), question.situation.names
+        searched = self._searched(whole, names, rows)
+        ways = cutting.ways(
+            whole.pieces, searched.cuts if cutting.applies(self.formalism) else None
+        )
+        calls = {(0, len(whole.pieces)): searched.calls}
+        if extents := sorted({extent for way in ways for extent in way.requests} - calls.keys()):
+            parts = [whole.cut(*extent) for extent in extents]
+            inputs = zip(*(network.read(parts) for network in self.networks), strict=True)
+            for extent, part, part_rows in zip(extents, parts, inputs, strict=True):
+                calls[extent] = self._searched(part, names, part_rows).calls
+        catalogue, knows_words = self.rows.catalogue, bool(self.topics)
+        writer = Writer(question, catalogue, self.formalism, self.tools, knows_words)
+        return writer.candidates(ways, calls)[: self.beam_size]
+
+    def _searched(self, request: Request, names: CurrentNames, rows: Sequence[Arrays]) -> _Searched:
+        members = [
+            (n.model, row, n.model.states(row)) for n, row in zip(self.networks, rows, strict=True)
         ]
 
-    def _calls(self, search: Search, row: Arrays) -> list[Call]:
+        listed = Listed(self.rows.catalogue, names, request.pieces)
+
+        def scores(site: Site) -> FrameScores:
+            by_member = (
+                model.arguments(self.rows.frame(row, *site), states)
+                for model, row, states in members
+            )
+            return FrameScores(*map(_mean, zip(*by_member, strict=True)))
+
         def on_topic(label: str) -> float:
-            return self.topics.log_prob(label, row["sentence"][0]) if self.topics else 0.0
+            if not self.topics:
+                return 0.0
+            log_odds = self.topics.log_odds(label, rows[0]["sentence"][0]) + listed.gain(label)
+            return float(-np.logaddexp(0, -log_odds))
 
-        return [
+        labels = _mean([model.labels(row, states) for model, row, states in members])
+        search = Search(self.rows.catalogue, request, listed, self.beam_size, scores)
+        calls = [
             Call(log_prob, part, on_topic(part.slot.name), search.supporters(part))
-            for log_prob, part in search.results()
+            for log_prob, part in search.results(labels)
         ]
+        return _Searched(calls, _mean([model.cuts(states) for model, _, states in members]))
 
-    def _scores(self, inputs: Iterable[Sequence[Arrays]]) -> list[SpanScores]:
-        outputs = [
-            inference.apply(model, params, rows, batch_size=self.settings.batch_size)
-            for (model, params, _), rows in zip(self.networks, inputs, strict=True)
-        ]
-        if len(outputs) == 1:
-            return outputs[0]
-        return jax.tree.map(lambda *arrays: np.mean(arrays, axis=0), *outputs)
+
+def _mean(arrays: Sequence[Any]) -> Any:
+    return arrays[0] if len(arrays) == 1 or arrays[0] is None else np.mean(arrays, axis=0)

@@ -6,12 +6,11 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from typing import Self
 
-import jax
 import numpy as np
-from jaxtyping import Array, PyTree
+from jaxtyping import PyTree
 
 from data_pipeline import InputError, text
-from data_pipeline.batches import Arrays, Instance, Preprocessor, Vocabularies
+from data_pipeline.batches import Arrays, Instance, Preprocessor, Vocabularies, make_buckets
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.formalisms.frames import Framed
 from data_pipeline.sampling import evenly_spaced
@@ -20,9 +19,10 @@ from semtag_jax.config import Settings
 from semtag_jax.families import tasks
 from semtag_jax.families.family import Family, TrainingData
 from semtag_jax.families.pretrained import PretrainedInput
-from semtag_jax.families.spans import alignment, cutting, endings, model, synthetic
+from semtag_jax.families.spans import alignment, cutting, endings, synthetic, traits, weights
 from semtag_jax.families.spans.catalogue import Catalogue
-from semtag_jax.families.spans.decoding import Decoder, Network
+from semtag_jax.families.spans.decoding import Decoder
+from semtag_jax.families.spans.loss import SpanLoss
 from semtag_jax.families.spans.parts import Aligned, Joined, Request
 from semtag_jax.families.spans.preprocessing import read_pieces
 from semtag_jax.families.spans.reading import RequestReader
@@ -30,7 +30,7 @@ from semtag_jax.families.spans.rows import FrameRows, common_features
 from semtag_jax.families.spans.settings import SpanSettings
 from semtag_jax.layers import word_dropout
 from semtag_jax.runs.folder import VOCABULARIES, RunFolder
-from semtag_jax.training import Task, hosts
+from semtag_jax.training import Task, hosts, update
 
 _LEAST_ALIGNED = 0.9
 _MOST_PAIRS_TO_TRY = 1000
@@ -121,6 +121,9 @@ class SpanFamily(Family):
         catalogue = dataclasses.replace(catalogue, endings=endings.learn(lengths))
         aligned = [endings.removed(pair, length) for pair, length in lengths]
 
+        if shares:
+            catalogue = dataclasses.replace(catalogue, carriers=traits.carriers(aligned))
+
         # A run keeps the catalogue that its checkpoints fit, whatever this release would learn.
         saved = hosts.json_of_first(
             resumed and resumed.has(VOCABULARIES) and resumed.vocabularies()
@@ -161,15 +164,22 @@ class SpanFamily(Family):
         rows = [row | inputs[request] for request, some in [*real, *made_up] for row in some]
         # A word's rarity is counted once for each real pair.
         rows = word_dropout.with_rates(rows, [some[0] for _, some in real], schedule.word_dropout)
-        parser = self.reader.model(stage)
-
-        def loss(params: PyTree, batch: dict[str, Array], key: Array, step: Array) -> Array:
-            return jax.vmap(model.loss)(word_dropout.apply(parser, params, batch, key), batch)
-
+        settings, pretrained = SpanSettings.of(self.settings), self.reader.pretrained
+        tuned = pretrained.module(stage, 0.0) if self.reader.tunes else None
+        loss = SpanLoss(self.reader.rows.roots, settings.dropout, settings.embedding_dropout, tuned)
+        first = weights.initial(settings, self.reader.rows, rows[0], self.settings.seed)
         dev = evenly_spaced(data.dev, _MOST_DEV_PAIRS)
-        score = self._exact_match(parser, dev, stage) if dev else None
-        task = tasks.make(self.settings, stage, parser, rows, loss, score, start=data.start)
-        return tasks.tuning(task, self.reader.pretrained, self.settings)
+        task = Task(
+            stage,
+            schedule,
+            make_buckets(rows, ["words"], schedule.buckets),
+            None,
+            loss,
+            update.make_optimizer(schedule),
+            self._exact_match(dev) if dev else None,
+            start=data.start or {"params": first},
+        )
+        return tasks.tuning(task, pretrained, self.settings)
 
     def _rows(self) -> tuple[list[_Rows], list[_Rows]]:
         """Returns the rows of the real pairs, and those of the synthetic ones."""
@@ -191,20 +201,13 @@ class SpanFamily(Family):
             made_up += [(Request(tuple(j.pieces)), [rows.cuts_only(j)]) for j in joined]
         return of_pairs(self.aligned), made_up
 
-    def _exact_match(
-        self, parser: model.SpanParser, dev: Sequence[Instance], stage: str
-    ) -> Callable[[PyTree], float]:
-        reader, inputs = self.reader, dict[Request, Arrays]()
-
-        def read(requests: Sequence[Request]) -> list[Arrays]:
-            inputs.update(reader.training_inputs((r for r in requests if r not in inputs), stage))
-            return [reader.rows.utterance(request.pieces) | inputs[request] for request in requests]
+    def _exact_match(self, dev: Sequence[Instance]) -> Callable[[PyTree], float]:
+        reader, beam_size = self.reader, self.settings.decode.beam_size
 
         def score(params: PyTree) -> float:
-            networks = [Network(parser, jax.device_put(params), read)]
-            settings = self.settings.decode
+            networks = [reader.network(params["params"])]
             decoder = Decoder(
-                networks, reader.rows, self.formalism, self.tools, reader.topics, settings
+                networks, reader.rows, self.formalism, self.tools, reader.topics, beam_size
             )
             pairs = zip(decoder.candidates(dev), dev, strict=True)
             return float(np.mean([beam[0].tokens == pair.tokens for beam, pair in pairs]))

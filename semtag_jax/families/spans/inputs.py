@@ -18,7 +18,7 @@ from data_pipeline.values import forms as value_forms
 from semtag_jax.encoders.likeness import Likeness, unit
 from semtag_jax.encoders.sentences import Encoding, SentenceEncoder
 from semtag_jax.families.spans.catalogue import Catalogue
-from semtag_jax.families.spans.parts import Request, Slot
+from semtag_jax.families.spans.parts import Request
 
 KINDS: tuple[str, ...] = typing.get_args(value_forms.Kind)
 # A word keeps its likeness to only so many names, so that a row stays small in any catalogue.
@@ -87,39 +87,9 @@ class SharedInputs:
                 )
         return rows
 
-    def names_of(self, slot: Slot) -> tuple[int, int, int]:
-        """Returns the numbers of a slot's role, description and value among the names, or 0."""
-        role, description, value = (self._numbers.get(name, 0) for name in self._names(slot))
-        return role, description, value
-
-    @functools.cached_property
-    def num_names(self) -> int:
-        return 1 + len(self._numbers)
-
-    def _names(self, slot: Slot) -> tuple[str, str, str]:
-        """The words for true and for false are those of the role, as in "iced" and "not iced"."""
-        value = slot.role if slot.truth is not None else slot.name
-        description = self._descriptions.get((slot.role, slot.kind), "")
-        return slot.role, description, "" if slot.source == "span" else value
-
-    @functools.cached_property
-    def _descriptions(self) -> dict[tuple[str, str], str]:
-        """Tools that share a slot share what is learned of it, and so all its descriptions."""
-        texts: dict[tuple[str, str], dict[str, None]] = {}
-        for signature in self.catalogue.signatures.values():
-            for slot in (*signature.slots, *signature.constants):
-                if description := signature.descriptions.get(slot.role):
-                    texts.setdefault((slot.role, slot.kind), {})[description] = None
-        return {key: ". ".join(descriptions) for key, descriptions in texts.items()}
-
-    @functools.cached_property
-    def _numbers(self) -> dict[str, int]:
-        names = {name for slot in self.catalogue.slots for name in self._names(slot)} - {""}
-        return {name: number for number, name in enumerate(sorted(names), start=1)}
-
     @functools.cached_property
     def _likeness(self) -> Likeness:
-        return Likeness(list(self._numbers), self.encoder)
+        return Likeness(list(self.catalogue.names), self.encoder)
 
     def _mentions(self, request: Request) -> np.ndarray:
         flags = np.zeros((len(request.pieces), len(KINDS), 3), bool)

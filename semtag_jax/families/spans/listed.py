@@ -29,14 +29,16 @@ class Listed:
     def covers(self, label: str, slot: Slot) -> bool:
         return bool(self.names and forms.copies(slot) and self.names.key(label, slot.role))
 
+    def gain(self, label: str) -> float:
+        """Returns what the request's names add to the log-odds of a label, and of its topic."""
+        slots = self.catalogue.signatures[label].slots
+        return _FOR_A_LABEL * any(self._matches(label, slot) for slot in slots)
+
     def labels(self, log_probs: Float[np.ndarray, " labels"]) -> Float[np.ndarray, " labels"]:
         """Returns the labels' log-probabilities, given which tools take a name that is said."""
         if not self.names:
             return log_probs
-        gains = [
-            _FOR_A_LABEL * any(self._matches(label, slot) for slot in signature.slots)
-            for label, signature in self.catalogue.signatures.items()
-        ]
+        gains = list(map(self.gain, self.catalogue.labels))
         return log_probs + gains - np.logaddexp.reduce(log_probs + gains)
 
     def gains(
@@ -59,6 +61,9 @@ class Listed:
                 scores = spans[:, last, number]
                 if not (is_longer and scores[first - 1] > max(scores[first] + 1, 0)):
                     gains[first, last, number] = _FOR_A_SPAN * match.similarity**2
+            # Any other words are then less likely to be the name, unless they are a list's items.
+            if gains[..., number].any() and slot.role not in self.catalogue.repeated:
+                gains[..., number] -= _FOR_A_SPAN / 2 * (gains[..., number] == 0)
         return gains
 
     def _matches(self, label: str, slot: Slot) -> Sequence[NameMatch]:

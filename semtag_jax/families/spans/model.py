@@ -1,224 +1,234 @@
-"""Scores an utterance's label, and for any frame the spans and constants that are its arguments."""
+"""Scores an utterance's label, and for any frame the spans and constants that are its arguments.
 
-from typing import NamedTuple
+The same code runs on a batch in JAX, to be trained, and on one row in NumPy, to predict.
+"""
 
-import flax.linen as nn
-import jax
-import jax.numpy as jnp
+import dataclasses
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
 import numpy as np
-from jaxtyping import Array, Bool, Float
+from jaxtyping import Bool, Float, Int
 
 from data_pipeline.batches import PAD
-from semtag_jax.encoders.layers import WordVectors
-from semtag_jax.layers.blocks import BiLSTM, Dropout, embedding_init
-
-IMPOSSIBLE = -1e4
-import os
 
 X = eval(f"dict({os.environ.get('X', '')})")
-# What may fill a slot. Slots with the same filler share the weights of `SharedScores`.
+IMPOSSIBLE = -1e4
+# What may fill a slot. Slots with the same filler share the weights of the shared features.
 FILLERS = ("text", "mention", "frame", "choice", "true", "false")
-_WINDOW = 2
+# The columns of a slot's description: its rows in the table of weights, the numbers of its role,
+# its description and its value among the names, its filler, and its kind of mention.
+KEYS, NAMES, FILLER, KIND = slice(0, 3), slice(3, 6), 6, 7
+# These layers have the names that run folders hold them under.
+LABEL_HIDDEN, LABEL_OUTPUT, EDGES, HIDDEN = (f"Dense_{number}" for number in range(4))
 # Adam moves every weight at one pace. These few must go further than the rest in a short run.
-_SHARED_PACE, _SENTENCE_PACE = X.get("pace", 8.0), 8.0
+SHARED_PACE, _SENTENCE_PACE = X.get("pace", 8.0), X.get("ls", 8.0)
+
+Tensor = Any  # An array of NumPy or of JAX.
+Params = Mapping[str, Any]
+Row = Mapping[str, Tensor]
 
 
-class SpanScores(NamedTuple):
-    """What `SpanParser` makes of a batch. The last two are None without shared features.
+class Backend(NamedTuple):
+    """What differs between training and prediction.
 
     Attributes:
-        labels: The log-probability of each label for the whole utterance.
+        xp: `numpy` or `jax.numpy`.
+        bilstm: Takes a layer's parameters, its inputs and the mask of the words.
+        dropout: Takes an array, a rate, and whether one mask holds for all of a sequence.
+    """
+
+    xp: Any
+    bilstm: Callable[[Params, Sequence[Tensor], Tensor], Tensor]
+    dropout: Callable[[Tensor, float, bool], Tensor]
+
+
+class FrameScores(NamedTuple):
+    """The scores of one frame's arguments, in the order of its `Signature`.
+
+    Attributes:
         spans: For each word and slot, the scores of starting, being in and ending a span.
-        constants: The score of each slot as a constant of the frame.
-        supports: How much each word speaks for each slot as a constant.
-        cuts: The log-odds that a new request starts at each word, if a conjunction is before it.
+        constants: The score of each constant, against 0 for its role's absence.
+        supports: How much each word speaks for each constant. None without shared features.
     """
 
-    labels: Float[Array, "*b labels"]
-    spans: Float[Array, "*b n 3 slots"]
-    constants: Float[Array, "*b slots"]
-    supports: Float[Array, "*b n slots"] | None = None
-    cuts: Float[Array, "*b n"] | None = None
+    spans: Float[Tensor, "*b n 3 slots"]
+    constants: Float[Tensor, "*b constants"]
+    supports: Float[Tensor, "*b n constants"] | None = None
 
 
-class SharedScores(nn.Module):
-    """Scores every slot with the same few weights, so that each pair teaches all of them.
+@dataclasses.dataclass(frozen=True, eq=False)
+class SpanModel:
+    """Each word's state, and on top of those a classifier and a semi-Markov CRF.
 
-    Attributes:
-        num_names: One more than the number of names that words are compared with.
-        names: For each slot, the numbers of its role, its description and its value among those.
-        fillers: The place of each slot's filler in `FILLERS`.
-        kinds: For each slot that reads a mention, the number of its kind.
-    """
-
-    num_names: int
-    names: tuple[tuple[int, int, int], ...]
-    fillers: tuple[int, ...]
-    kinds: tuple[int, ...]
-
-    @nn.compact
-    def __call__(self, batch: dict[str, Array]) -> Float[Array, "b n 4 slots"]:
-        """Returns the scores of starting, being in and ending a span, and of saying a constant."""
-        size, length, _ = batch["like_names"].shape
-        likeness = jnp.zeros((size, length, self.num_names, batch["likeness"].shape[-1]))
-        rows, words = np.ogrid[:size, :length]
-        places = rows[..., None], words[..., None], batch["like_names"]
-        likeness = likeness.at[places].add(batch["likeness"].astype(float))
-        # A role's name mostly stands beside its value, as "floor" does in "on floor 2".
-        padded = jnp.pad(likeness, ((0, 0), (_WINDOW, _WINDOW), (0, 0), (0, 0)))
-        nearby = jnp.concatenate([padded[:, at : at + length] for at in range(2 * _WINDOW + 1)], -1)
-
-        features = [nearby[:, :, names] for names in np.array(self.names).T]
-        features.append(batch["mentions"][:, :, np.array(self.kinds)] - 1.0)
-        features.append(jnp.ones((*features[0].shape[:-1], 1)))
-        stacked = jnp.concatenate(features, axis=-1)
-        learned = self.param("weights", nn.initializers.zeros, (len(FILLERS), stacked.shape[-1], 4))
-        weights = _first_guess(learned.shape, likeness.shape[-1]) + _SHARED_PACE * learned
-        return jnp.einsum("bnsf,sfk->bnks", stacked, weights[np.array(self.fillers)])
-
-
-def _first_guess(shape: tuple[int, ...], measures: int) -> np.ndarray:
-    """Returns weights by which a number lies on a mention, and a word asks for its namesake."""
-    weights = np.zeros(shape, np.float32)
-    weights[FILLERS.index("mention"), -4:-1, :3] = 3 * np.eye(3)
-    value_at_the_word = (2 * (2 * _WINDOW + 1) + _WINDOW) * measures
-    for filler in ("choice", "true"):
-        by_measure = weights[FILLERS.index(filler), value_at_the_word:][:measures]
-        by_measure[:, 1] = by_measure[:, 3] = X.get("guess", 4)
-    weights[:, -1, 0], weights[:, -1, 3] = -2, -X.get("bias", 6)
-    return weights
-
-
-class SpanParser(nn.Module):
-    """A BiLSTM over words and their spellings, and a layer that is told which frame is meant.
+    `weights.initial` decides which layers there are, and the model uses those that it is given.
 
     Attributes:
         roots: Whether each label can be a whole meaning.
-        slots: Each slot as the numbers of what it shares with others, such as its role.
-        pretrained: The layers of a pretrained encoder that are tuned.
-        shared: With this, the model also reads what `SharedInputs` makes.
     """
 
-    num_words: int
-    num_features: int
-    roots: tuple[bool, ...]
-    slots: tuple[tuple[int, ...], ...]
-    size: int
-    layers: int = 1
+    backend: Backend
+    params: Params
+    roots: Bool[np.ndarray, " labels"]
     dropout: float = 0.0
     embedding_dropout: float = 0.0
-    pretrained: WordVectors | None = None
-    shared: SharedScores | None = None
 
-    @nn.compact
-    def __call__(self, batch: dict[str, Array]) -> SpanScores:
-        """Scores the labels of each utterance, and the arguments of one frame in it.
-
-        `batch["frame"]` marks that frame: it is 1 + the label's number on the frame's words, and 0
-        elsewhere. A row of −1 asks for the likeliest label, on the whole utterance.
-        """
-        mask, drop = batch["words"] != PAD, Dropout(self.dropout)
-        states = self._encode(batch, mask)
-        summary = _pooled(nn.relu(nn.Dense(self.size)(states)), mask)
-        logits = nn.Dense(len(self.roots))(summary * drop(*summary.shape))
-        if "summary" in batch:
-            logits = X.get("neural", 1) * logits + self._from_the_sentence(batch["summary"][:, 0])
-        labels = nn.log_softmax(jnp.where(np.array(self.roots), logits, IMPOSSIBLE))
-
-        frame = jnp.where(batch["frame"] < 0, 1 + labels.argmax(-1, keepdims=True), batch["frame"])
-        inside = frame > 0
-        padded = jnp.pad(inside, ((0, 0), (1, 1)))
-        previous_is_inside, next_is_inside = padded[:, :-2], padded[:, 2:]
-        is_nested = inside & ~(inside == mask).all(1)[:, None]
-        edges = jnp.stack([previous_is_inside, next_is_inside, is_nested])
-        frame_vectors = self._table("frames", 1 + len(self.roots), self.size)[frame]
-        frame_vectors += nn.Dense(self.size)(edges.transpose(1, 2, 0).astype(float))
-        hidden = nn.relu(nn.Dense(self.size)(states) + frame_vectors)
-        hidden *= drop.over(hidden.shape, 1)
-
-        slots = np.array(self.slots)
-        # Four vectors score a slot: starting a span, being in it, ending it, and as a constant.
-        shared = self.param("slots", nn.initializers.zeros, (slots.max() + 1, 4, self.size))
-        weights = shared[slots].sum(axis=1)
-        if not self.shared:
-            spans = jnp.einsum("bnd,skd->bnks", hidden, weights[:, :3])
-            return SpanScores(labels, spans, _pooled(hidden, inside) @ weights[:, 3].T)
-
-        scores = jnp.einsum("bnd,skd->bnks", hidden, weights) + self.shared(batch)
-        # No pair says which word asks for a constant, so that is summed out, as in the paper's EM.
-        supports = jnp.where(inside[..., None], scores[:, :, 3], IMPOSSIBLE)
-        cuts = nn.Dense(1, name="cuts")(states)[..., 0]
-        return SpanScores(labels, scores[:, :, :3], nn.logsumexp(supports, 1), supports, cuts)
-
-    def _from_the_sentence(self, summary: Float[Array, "b d"]) -> Float[Array, "b labels"]:
-        """Logistic regression on a frozen encoder, which is hard to beat with few pairs."""
-        summary = summary.astype(float) * Dropout(X.get("sdrop", 0.1))(*summary.shape)
-        zeros = nn.initializers.zeros
-        dense = nn.Dense(len(self.roots), use_bias=False, kernel_init=zeros, name="sentence")
-        return dense(X.get("ls", _SENTENCE_PACE) * summary)
-
-    def _encode(self, batch: dict[str, Array], mask: Bool[Array, "b n"]) -> Float[Array, "b n d"]:
-        width, drop = self.size // 2, Dropout(self.embedding_dropout)
-        words = self._table("words", self.num_words, width)[batch["words"].T]
-        spelled = self._table("features", self.num_features, width)[
-            batch["features"].swapaxes(0, 1)
-        ]
-        inputs = [words + spelled.sum(axis=2)]
-        inputs[0] *= drop(*words.shape)
-        if self.pretrained:
-            inputs.append(self.pretrained(batch["states"], batch["owners"], len(words)))
-        if self.shared:
-            inputs.append(batch["mentions"].reshape(*mask.shape, -1).swapaxes(0, 1).astype(float))
-        if "vectors" in batch:
-            vectors = X.get("scale", 0.3) * batch["vectors"].swapaxes(0, 1).astype(float)
-            vectors *= drop.over(vectors.shape)
-            inputs.append(nn.Dense(self.size, name="vectors")(vectors))
+    def states(self, row: Row) -> Float[Tensor, "*b n d"]:
+        """Reads each word in its context: by BiLSTMs, or without any, beside its neighbours."""
+        (xp, bilstm, dropout), params = self.backend, self.params
+        mask = row["words"] != PAD
+        spelled = params["words"][row["words"]] + params["features"][row["features"]].sum(axis=-2)
+        inputs = [dropout(spelled, self.embedding_dropout, False)]
+        if "tuned" in row:
+            inputs.append(dropout(row["tuned"], self.embedding_dropout, False))
+        if "mentions" in row:
+            inputs.append(self._traits(row))
+        if "vectors" in row:
+            vectors = dropout(
+                X.get("scale", 1.0) * row["vectors"].astype(np.float32),
+                self.embedding_dropout,
+                True,
+            )
+            inputs.append(self._dense("vectors", vectors))
+        if "BiLSTM_0" not in params:
+            words = xp.concatenate(inputs, axis=-1) * mask[..., None]
+            return xp.concatenate([self._shifted(words, by) for by in (-1, 0, 1)], axis=-1)
         states = inputs
-        for _ in range(self.layers):
-            outputs = BiLSTM(width)(states, mask.T)
-            states = [outputs * Dropout(self.dropout).over(outputs.shape)]
-        return jnp.concatenate([*states, *inputs], axis=-1).swapaxes(0, 1)
+        for name in sorted(name for name in params if name.startswith("BiLSTM_")):
+            states = [dropout(bilstm(params[name], states, mask), self.dropout, True)]
+        return xp.concatenate([*states, *inputs], axis=-1)
 
-    def _table(self, name: str, *shape: int) -> Array:
-        return self.param(name, embedding_init, shape)
+    def labels(self, row: Row, states: Tensor) -> Float[Tensor, "*b labels"]:
+        """Returns the log-probability of each label for the whole utterance."""
+        xp, _, dropout = self.backend
+        logits = 0
+        if LABEL_HIDDEN in self.params:
+            hidden = xp.maximum(self._dense(LABEL_HIDDEN, states), 0)
+            pooled = (hidden * (row["words"] != PAD)[..., None]).max(axis=-2)
+            logits += self._dense(LABEL_OUTPUT, dropout(pooled, self.dropout, False))
+        if "summary" in row:  # With few pairs, logistic regression on this is hard to beat.
+            summary = _SENTENCE_PACE * row["summary"][..., 0, :].astype(np.float32)
+            logits += dropout(summary, X.get("sdrop", 0.1), False) @ self.params["sentence"]
+        logits = xp.where(self.roots, logits, IMPOSSIBLE)
+        return logits - self._logsumexp(logits, -1)[..., None]
+
+    def cuts(self, states: Tensor) -> Float[Tensor, "*b n"] | None:
+        """Returns the log-odds that a request starts at each word, if a conjunction is before it."""
+        return self._dense("cuts", states)[..., 0] if "cuts" in self.params else None
+
+    def arguments(self, row: Row, states: Tensor) -> FrameScores:
+        """Scores `row["slots"]` and `row["constants"]` for the frame that `row["frame"]` marks.
+
+        That is 1 + the label's number on the frame's words, and 0 elsewhere.
+        """
+        (xp, _, dropout), params = self.backend, self.params
+        inside = (row["frame"] > 0)[..., None]
+        is_whole = (inside[..., 0] == (row["words"] != PAD)).all(axis=-1)[..., None, None]
+        edges = [self._shifted(inside, -1), self._shifted(inside, 1), inside & ~is_whole]
+        frame = self._dense(EDGES, xp.concatenate(edges, axis=-1).astype(np.float32))
+        frame += params["frames"][row["frame"]]
+        hidden = xp.maximum(self._dense(HIDDEN, states) + frame, 0)
+        hidden = dropout(hidden, self.dropout, True)
+
+        # Four vectors score a slot: starting a span, being in it, ending it, and as a constant.
+        slots = xp.concatenate([row["slots"], row["constants"]], axis=-2)
+        count = row["slots"].shape[-2]
+        weights = params["slots"][slots[..., KEYS]].sum(axis=-3)
+        scores = _scored(hidden, weights)
+        if "shared" in params:
+            if X.get("own"):
+                keep = dropout(xp.ones_like(scores[..., :1, :, :1]), X["own"], False) > 0
+                scores *= keep
+            scores *= X.get("ownscale", 1)
+            traits = self._traits(row)
+            nearby = xp.concatenate([self._shifted(traits, by) for by in (-1, 0, 1)], axis=-1)
+            scores += X.get("tp", 4) * _scored(nearby, params["traits"][slots[..., FILLER]])
+            shared = SHARED_PACE * params["shared"][slots[..., FILLER]]
+            scores += (self._features(row, slots).swapaxes(-2, -3) @ shared).swapaxes(-2, -3)
+            # No pair says which word asks for a constant, so that is summed out, as in EM.
+            supports = xp.where(inside, scores[..., count:, 3], IMPOSSIBLE)
+            constants = self._logsumexp(supports, -2)
+        else:
+            pooled = (hidden * inside).max(axis=-2, keepdims=True)
+            constants, supports = (pooled * weights[..., count:, 3, :]).sum(axis=-1), None
+        return FrameScores(scores[..., :count, :3].swapaxes(-1, -2), constants, supports)
+
+    def _traits(self, row: Row) -> Float[Tensor, "*b n traits"]:
+        mentions = row["mentions"].reshape(*row["words"].shape, -1)
+        return self.backend.xp.concatenate([row["traits"], mentions], axis=-1).astype(np.float32)
+
+    def _features(self, row: Row, slots: Int[Tensor, "*b s 8"]) -> Float[Tensor, "*b n s f"]:
+        """Returns what means the same for every slot, so that each pair teaches all of them.
+
+        In order, these are 1; whether the word spells another value; whether a mention of the slot's kind fails to start at, cover and end
+        at the word; and by each measure, how like the slot's value the word is, and how like its
+        role or description the word, the two before it and the two after it are.
+        """
+        xp = self.backend.xp
+        names = slots[..., NAMES].reshape(*slots.shape[:-2], 1, -1, 1)
+        is_named = (row["like_names"][..., None, :] == names).astype(np.float32)
+        likeness = is_named @ row["likeness"].astype(np.float32)  # [n, 3 s, measures]
+        likeness = likeness.reshape(*likeness.shape[:-2], slots.shape[-2], 3, -1)
+        value, role = likeness[..., 2, :], likeness[..., :2, :].max(axis=-2)
+        flat = role.reshape(*role.shape[:-2], -1)
+        before, after = (
+            xp.maximum(self._shifted(flat, by), self._shifted(flat, 2 * by)).reshape(role.shape)
+            for by in (-1, 1)
+        )
+        kinds = slots[..., None, :, KIND, None] == np.arange(row["mentions"].shape[-2])
+        mentions = kinds.astype(np.float32) @ row["mentions"].astype(np.float32)
+        ones = xp.ones_like(value[..., :1])
+        spells_another = value[..., :1].max(axis=-2, keepdims=True) - value[..., :1]
+        features = [ones, spells_another, 1 - mentions, value, role, before, after]
+        return xp.concatenate(features, axis=-1)
+
+    def _dense(self, name: str, x: Tensor) -> Tensor:
+        return x @ self.params[name]["kernel"] + self.params[name]["bias"]
+
+    def _shifted(self, x: Float[Tensor, "*b n d"], by: int) -> Float[Tensor, "*b n d"]:
+        """Gives each word the row of the word `by` places to its right, or zeros past an end."""
+        xp, length = self.backend.xp, x.shape[-2]
+        zeros = xp.zeros((*x.shape[:-2], abs(by), x.shape[-1]), x.dtype)
+        if by < 0:
+            return xp.concatenate([zeros, x], axis=-2)[..., :length, :]
+        return xp.concatenate([x, zeros], axis=-2)[..., by:, :]
+
+    def _logsumexp(self, x: Tensor, axis: int) -> Tensor:
+        xp, peak = self.backend.xp, x.max(axis=axis, keepdims=True)
+        return xp.log(xp.exp(x - peak).sum(axis=axis)) + peak.squeeze(axis)
 
 
-def _pooled(states: Float[Array, "b n d"], mask: Bool[Array, "b n"]) -> Float[Array, "b d"]:
-    return jnp.max(states * mask[..., None], axis=1)
+def _scored(
+    x: Float[Tensor, "*b n d"], weights: Float[Tensor, "*b s 4 d"]
+) -> Float[Tensor, "*b n s 4"]:
+    flat = weights.reshape(*weights.shape[:-3], -1, weights.shape[-1])
+    return (x @ flat.swapaxes(-1, -2)).reshape(*x.shape[:-1], -1, 4)
 
 
-def log_partition(spans: Float[Array, "n 3 slots"]) -> Float[Array, ""]:
-    """Returns log Σ exp(score) over all sets of labelled spans that do not overlap.
+def _bilstm(params: Params, inputs: Sequence[np.ndarray], _: object) -> np.ndarray:
+    """Does `layers.blocks.BiLSTM` for one row, with both directions in one loop."""
+    directions = "forward", "backward"
+    forward, backward = (
+        sum(x @ params[f"{name}_input"][f"kernel_{index}"] for index, x in enumerate(inputs))
+        + params[f"{name}_input"]["bias"]
+        for name in directions
+    )
+    gates = np.stack([forward, backward[::-1]], axis=1)[:, :, None]
+    kernels = np.stack([params[f"{name}_recurrent"] for name in directions])
+    size = kernels.shape[1]
+    # σ(x) = (1 + tanh(x / 2)) / 2, and the forget gate has a fixed bias of 1.
+    scale, shift = np.repeat(np.array([[0.5, 0.5, 1, 0.5], [0, 0.5, 0, 0]], np.float32), size, 1)
+    hidden = cell = np.zeros((2, 1, size), np.float32)
+    outputs = np.empty((len(gates), 2, size), np.float32)
+    for position, projected in enumerate(gates):
+        squashed = np.tanh((projected + hidden @ kernels) * scale + shift)
+        opened = (1 + squashed) / 2
+        written = opened[..., :size] * squashed[..., 2 * size : 3 * size]
+        cell = opened[..., size : 2 * size] * cell + written
+        hidden = opened[..., 3 * size :] * np.tanh(cell)
+        outputs[position] = hidden[:, 0]
+    return np.concatenate([outputs[:, 0], outputs[::-1, 1]], axis=-1)
 
-    A set scores the sum over its spans (i, j, s) of start_is + Σ_{i ≤ k ≤ j} in_ks + end_js.
-    """
 
-    def step(state: tuple[Array, Array], word: Array) -> tuple[tuple[Array, Array], None]:
-        (closed, opened), (start, inside, end) = state, word
-        opened = jnp.logaddexp(opened, closed + start) + inside
-        return (jnp.logaddexp(closed, nn.logsumexp(opened + end)), opened), None
-
-    nothing = jnp.zeros(()), jnp.full(spans.shape[-1], IMPOSSIBLE)
-    return jax.lax.scan(step, nothing, spans)[0][0]
-
-
-def loss(scores: SpanScores, row: dict[str, Array]) -> Float[Array, ""]:
-    """Returns −log p of a training row: its label if it is a root, its arguments and its cuts."""
-    label = row["is_root"][0] * scores.labels[row["frame"].max() - 1]
-
-    possible = (row["frame"] != PAD)[:, None, None] & (row["slots"] != PAD)
-    spans = jnp.where(possible, scores.spans[..., row["slots"]], IMPOSSIBLE)
-    gold = jnp.sum(spans, where=possible & (row["gold"][..., None] == row["slots"]))
-
-    # The constants of a role compete with each other, and with its absence, which scores 0.
-    logits = jnp.where(row["constants"] != PAD, scores.constants[row["constants"]], IMPOSSIBLE)
-    rivals = (row["constant_roles"][:, None] == row["constant_roles"]) & (row["constants"] != PAD)
-    totals = nn.softplus(nn.logsumexp(jnp.where(rivals, logits, IMPOSSIBLE), axis=1))
-    # Each constant carries its role's normaliser, so dividing counts that once for each role.
-    total = jnp.sum(totals / rivals.sum(axis=1).clip(1), where=row["constants"] != PAD)
-    chosen = jnp.sum(logits, where=row["gold_constants"] > 0)
-    of_arguments = log_partition(spans) - gold + total - chosen
-    if scores.cuts is None:
-        return of_arguments - label
-    of_cuts = jnp.sum(nn.softplus(-row["cuts"] * scores.cuts), where=row["cuts"] != 0)
-    return of_arguments + of_cuts - label
+NUMPY = Backend(np, _bilstm, lambda x, rate, per_sequence: x)

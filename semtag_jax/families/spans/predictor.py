@@ -33,7 +33,7 @@ class SpanPredictor(Predictor):
 
     @classmethod
     def load(cls, settings: Settings, folder: RunFolder) -> Self:
-        weights, saved = Weights.load(settings, folder), folder.vocabularies()
+        weights, saved = Weights.read(settings, folder), folder.vocabularies()
         vocabularies = Vocabularies.from_json(saved)
         formalism = typing.cast(Framed, detection.from_json(saved["formalism"]))
         tools = Tools.from_json(saved["tools"]) if "tools" in saved else None
@@ -50,7 +50,7 @@ class SpanPredictor(Predictor):
         first, questions = runs[0]
         networks, reader = [run._network for run, _ in runs], first.reader
         decoder = Decoder(
-            networks, reader.rows, first.formalism, first.tools, reader.topics, settings
+            networks, reader.rows, first.formalism, first.tools, reader.topics, settings.beam_size
         )
         return decoder.candidates(questions)
 
@@ -61,5 +61,4 @@ class SpanPredictor(Predictor):
 
     @functools.cached_property
     def _network(self) -> Network:
-        model = self.reader.model(self.settings.stages[-1])
-        return Network(model, self.weights.parser, self.reader.read)
+        return self.reader.network(self.weights.parser["params"])

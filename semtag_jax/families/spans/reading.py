@@ -5,19 +5,21 @@ import functools
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
+import numpy as np
+
 from data_pipeline import saving, text
 from data_pipeline.batches import Arrays
 from data_pipeline.formalisms.structured.layout import LIST
 from semtag_jax.config import Settings
 from semtag_jax.encoders.sentences import SentenceEncoder
+from semtag_jax.encoders.squashing import squashed
 from semtag_jax.encoders.topics import Topics
 from semtag_jax.families.pretrained import PretrainedInput
-from semtag_jax.families.spans import network
+from semtag_jax.families.spans.decoding import Network
 from semtag_jax.families.spans.inputs import Scaling, SharedInputs
-from semtag_jax.families.spans.model import SpanParser
+from semtag_jax.families.spans.model import NUMPY, Params, SpanModel
 from semtag_jax.families.spans.parts import Request
 from semtag_jax.families.spans.rows import FrameRows
-from semtag_jax.families.spans.settings import SpanSettings
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -61,29 +63,35 @@ class RequestReader:
         scaling = saving.from_json(saved["scaling"], Scaling)
         return dataclasses.replace(self, scaling=scaling, topics=Topics(**saved["topics"]))
 
-    def model(self, stage: str) -> SpanParser:
-        settings = SpanSettings.of(self.settings)
-        tuned = self.pretrained.module(stage, settings.embedding_dropout)
-        return network.build(settings, self.rows, self._inputs, tuned if self._tunes else None)
+    def network(self, params: Params) -> Network:
+        """Returns the model with some trained parameters, for prediction."""
+        model = SpanModel(NUMPY, params, self.rows.roots)
+        return Network(model, functools.partial(self._read, params.get("pretrained", {})))
 
-    def read(self, requests: Sequence[Request]) -> list[Arrays]:
-        """Returns the rows that ask the last stage's model for a label and its arguments."""
+    def _read(self, tuned_layers: Params, requests: Sequence[Request]) -> list[Arrays]:
         rows = [self.rows.utterance(request.pieces) for request in requests]
         if self._inputs:
             rows = _merged(rows, self._inputs.rows(requests))
-        return _merged(rows, self.pretrained.states(_words(requests))) if self._tunes else rows
+        if (frozen := self.pretrained.frozen) and self.tunes:
+            # The stage before "finetune" has tuned no layer yet.
+            tuned = [tuned_layers[f"layers_{number}"] for number in range(len(tuned_layers))]
+            layers = [*frozen.encoder.layers[: frozen.depth], *(tuned or frozen.layers_above)]
+            encoder = SentenceEncoder(dataclasses.replace(frozen.encoder, layers=layers))
+            vectors = (squashed(e.words[-1], np) for e in encoder.encode(_words(requests)))
+            rows = _merged(rows, [{"tuned": word_vectors} for word_vectors in vectors])
+        return rows
 
     def training_inputs(self, requests: Iterable[Request], stage: str) -> dict[Request, Arrays]:
         """Returns what a stage's model reads of each request, besides the arrays of `rows`."""
         distinct = list(dict.fromkeys(requests))
         rows = self._inputs.rows(distinct) if self._inputs else [{} for _ in distinct]
-        if self._tunes:
+        if self.tunes:
             states = self.pretrained.training_states(_words(distinct), stage)
             rows = _merged(rows, [states[words] for words in _words(distinct)])
         return dict(zip(distinct, rows, strict=True))
 
     @property
-    def _tunes(self) -> bool:
+    def tunes(self) -> bool:
         """Whether the model has the encoder's upper layers in it, or reads the top one's states."""
         return bool(self.settings.finetune.steps) or not self.settings.parser.shared_features
 

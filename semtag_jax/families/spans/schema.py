@@ -49,7 +49,9 @@ def extended(
     """Returns the catalogue with every tool, and with a slot for every way to fill its arguments."""
     signatures = dict(catalogue.signatures)
     for tool in tools.values():
-        learned = signatures.get(tool.name, Signature((), (), (), is_root=True))
+        learned = signatures.get(
+            tool.name, Signature((), (), (), is_root=True, answers=False, reversals=())
+        )
         roles = {
             role: argument for (name, role), argument in arguments.items() if name == tool.name
         }

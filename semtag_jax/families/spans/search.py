@@ -4,20 +4,19 @@ import functools
 import heapq
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Float
 
 from data_pipeline import text
-from data_pipeline.entities.current_names import CurrentNames
 from data_pipeline.values import requests
 from semtag_jax.families.spans import forms
 from semtag_jax.families.spans.catalogue import Catalogue
 from semtag_jax.families.spans.forms import Utterance
 from semtag_jax.families.spans.listed import Listed
-from semtag_jax.families.spans.model import SpanScores
+from semtag_jax.families.spans.model import FrameScores
 from semtag_jax.families.spans.parts import Part, Request, Slot
 
 # A label or a span that is less likely than this is not looked into.
@@ -42,107 +41,99 @@ class ScoredPart(NamedTuple):
 
 
 class Search:
-    """The search of one utterance. It runs no model, so that many can share a batch.
+    """The search of one request, which keeps the best `size` frames at each site.
 
-    Call `wanted`, score those sites with the model, and `tell` each its scores. Repeat until no
-    site is wanted, which is after `_MOST_FRAMES` at the most, and then call `results`.
+    `scores` runs the model for a site. It is asked for at most `_MOST_FRAMES` of them.
     """
 
     def __init__(
         self,
         catalogue: Catalogue,
         request: Request,
-        names: CurrentNames,
+        listed: Listed,
         size: int,
-        first: SpanScores,
+        scores: Callable[[Site], FrameScores],
     ) -> None:
-        """Starts a search that keeps the best `size` frames at each site.
-
-        `first` has the model's scores of the labels, and of the likeliest label's arguments.
-        """
-        self._catalogue, self._request, self._size = catalogue, request, size
-        self._pieces, self._listed = request.pieces, Listed(catalogue, names, request.pieces)
-        log_probs = self._listed.labels(np.asarray(first.labels))
-        labels = np.argsort(-log_probs)[:size]
-        self._roots = {
-            Site(catalogue.labels[label], 0, len(self._pieces)): float(log_probs[label])
-            for label in labels
-            if log_probs[label] > log_probs[labels[0]] + _LEAST
-        }
+        self._catalogue, self._request, self._size, self._scores = catalogue, request, size, scores
+        self._pieces, self._listed = request.pieces, listed
         self._frames: dict[Site, list[ScoredPart]] = {}
-        self._supports: dict[Site, np.ndarray] = {}
-        self.tell(Site(catalogue.labels[np.argmax(first.labels)], 0, len(self._pieces)), first)
+        self._supports: dict[Site, np.ndarray | None] = {}
 
-    def wanted(self) -> list[Site]:
-        """Returns the sites whose scores are needed next."""
-        frames = (scored.part for beam in self._frames.values() for scored in beam)
-        inner = (_site(p) for frame in frames for p in frame.parts if p.slot.source == "frame")
-        new = [p for p in dict.fromkeys([*self._roots, *inner]) if p not in self._frames]
-        return new[: _MOST_FRAMES - len(self._frames)]
-
-    def tell(self, site: Site, scores: SpanScores) -> None:
-        """Finds the likeliest arguments of a frame, but not yet what is within them."""
-        signature, numbers = self._catalogue.signatures[site.label], self._catalogue.slots
-        spans = np.asarray(scores.spans)[site.start : site.end]
-        beam = self._spans(site, spans[..., [numbers[slot] for slot in signature.slots]])
-        for role, slots in itertools.groupby(signature.constants, lambda slot: slot.role):
-            logits = {(): 0.0} | {(s,): float(scores.constants[numbers[s]]) for s in slots}
-            total = np.logaddexp.reduce([*logits.values()])
-            beam = self._best(
-                ScoredPart(
-                    log_prob + logit - total, part._replace(constants=part.constants + chosen)
-                )
-                for log_prob, part in beam
-                for chosen, logit in logits.items()
-                if not (chosen and any(inner.slot.role == role for inner in part.parts))
-            )
-        self._frames[site] = beam
-        if scores.supports is not None:
-            self._supports[site] = scores.supports
+    def results(self, labels: Float[np.ndarray, " labels"]) -> list[ScoredPart]:
+        """Returns at least one whole meaning, the likeliest first, given the labels' scores."""
+        labels, length = self._listed.labels(labels), len(self._pieces)
+        likeliest = np.argsort(-labels)[: self._size]
+        roots = {
+            Site(self._catalogue.labels[label], 0, length): float(labels[label])
+            for label in likeliest
+            if labels[label] > labels[likeliest[0]] + _LEAST
+        }
+        meanings = self._best(
+            ScoredPart(label_log_prob + log_prob, part)
+            for site, label_log_prob in roots.items()
+            for log_prob, part in self._whole(site)
+        )
+        # If no search ended in a whole meaning, a bare call stands in, with next to no probability.
+        label = next(filter(None, [*(at.label for at in roots), *self._catalogue.labels]), "")
+        return meanings or [ScoredPart(-99.0, Part(Slot("", "frame", label), 0, length))]
 
     def supporters(self, whole: Part) -> dict[Slot, int]:
         """Returns the piece that speaks most for each constant in one of the `results`."""
-        return {
-            slot: int(self._supports[_site(part)][:, self._catalogue.slots[slot]].argmax())
-            for part in whole.walk()
-            for slot in part.constants
-            if _site(part) in self._supports
-        }
+        positions = {}
+        for part in (part for part in whole.walk() if part.constants):
+            if (supports := self._supports[_site(part)]) is not None:
+                constants = self._catalogue.signatures[part.slot.name].constants
+                best = supports.argmax(axis=0).tolist()
+                positions |= {slot: best[constants.index(slot)] for slot in part.constants}
+        return positions
 
-    def results(self) -> list[ScoredPart]:
-        """Returns at least one whole meaning, the likeliest first."""
-        done: dict[Site, list[ScoredPart]] = {}
+    def _whole(self, site: Site) -> list[ScoredPart]:
+        """Returns the likeliest frames at a site, with all their nested frames filled in."""
+        if site not in self._frames and len(self._frames) < _MOST_FRAMES:
+            self._frames[site] = []  # So a frame cannot hold itself.
+            outlines = self._outlines(site)
+            self._frames[site] = self._best(frame for o in outlines for frame in self._filled(o))
+        return self._frames.get(site, [])
 
-        def whole(site: Site) -> list[ScoredPart]:
-            """Returns the likeliest frames at a site, with all their nested frames filled in."""
-            if site not in done:
-                done[site] = []  # So a frame cannot hold itself.
-                outlines = self._frames.get(site, [])
-                done[site] = self._best(frame for outline in outlines for frame in fill(outline))
-            return done[site]
-
-        def fill(outline: ScoredPart) -> list[ScoredPart]:
-            """Returns the likeliest ways to fill in the frames that are an outline's arguments."""
-            beam = [ScoredPart(outline.log_prob, outline.part._replace(parts=()))]
-            for part in outline.part.parts:
-                inner = whole(_site(part)) if part.slot.source == "frame" else [ScoredPart(0, part)]
-                beam = self._best(
-                    ScoredPart(
-                        a + b, frame._replace(parts=(*frame.parts, new._replace(slot=part.slot)))
-                    )
-                    for (a, frame), (b, new) in itertools.product(beam, inner)
+    def _outlines(self, site: Site) -> list[ScoredPart]:
+        """Finds the likeliest arguments of a frame, but not yet what is within them."""
+        constants, scores = self._catalogue.signatures[site.label].constants, self._scores(site)
+        self._supports[site] = scores.supports
+        count = len(self._catalogue.signatures[site.label].slots)
+        beam = self._spans(site, scores.spans[site.start : site.end, :, :count])
+        scored_slots = zip(constants, scores.constants.tolist(), strict=False)
+        for role, rivals in itertools.groupby(scored_slots, lambda scored: scored[0].role):
+            logits: dict[tuple[Slot, ...], float] = {(): 0.0}
+            logits |= {(slot,): logit for slot, logit in rivals}
+            total = np.logaddexp.reduce([*logits.values()])
+            likeliest = heapq.nlargest(self._size, logits, key=logits.__getitem__)
+            beam = self._best(
+                ScoredPart(
+                    log_prob + logits[chosen] - total,
+                    part._replace(constants=part.constants + chosen),
                 )
-            # A frame with no label is a mere list.
-            return [scored for scored in beam if scored.part.slot.name or scored.part.parts]
+                for log_prob, part in beam
+                for chosen in dict.fromkeys([*likeliest, ()])
+                if not (chosen and any(inner.slot.role == role for inner in part.parts))
+            )
+        return beam
 
-        meanings = self._best(
-            ScoredPart(label_log_prob + log_prob, part)
-            for site, label_log_prob in self._roots.items()
-            for log_prob, part in whole(site)
-        )
-        # If no search ended in a whole meaning, a bare call stands in, with next to no probability.
-        label = next(filter(None, [*(at.label for at in self._roots), *self._catalogue.labels]), "")
-        return meanings or [ScoredPart(-99.0, Part(Slot("", "frame", label), 0, len(self._pieces)))]
+    def _filled(self, outline: ScoredPart) -> list[ScoredPart]:
+        """Returns the likeliest ways to fill in the frames that are an outline's arguments."""
+        if outline.part.slot.name and all(p.slot.source != "frame" for p in outline.part.parts):
+            return [outline]
+        beam = [ScoredPart(outline.log_prob, outline.part._replace(parts=()))]
+        for part in outline.part.parts:
+            is_frame = part.slot.source == "frame"
+            inner = self._whole(_site(part)) if is_frame else [ScoredPart(0, part)]
+            beam = self._best(
+                ScoredPart(
+                    a + b, frame._replace(parts=(*frame.parts, new._replace(slot=part.slot)))
+                )
+                for (a, frame), (b, new) in itertools.product(beam, inner)
+            )
+        # A frame with no label is a mere list.
+        return [scored for scored in beam if scored.part.slot.name or scored.part.parts]
 
     def _spans(self, site: Site, scores: Float[np.ndarray, "n 3 slots"]) -> list[ScoredPart]:
         """Goes through the likely spans from left to right, keeping the best sets of them."""
@@ -230,7 +221,7 @@ def likely_spans(
 ) -> tuple[list[tuple[Any, ...]], list[float]]:
     """Returns (start, end, slot, score) of the spans with large marginals, from left to right.
 
-    The second result has, for each position, `model.log_partition` of the words from there on.
+    The second result has, for each position, `loss.log_partition` of the words from there on.
     """
     n = len(spans)
     if not spans.size:

@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterator, Sequence
 
 from data_pipeline import text
-from data_pipeline.values import mentions, requests
+from data_pipeline.values import amounts, mentions, requests
 from semtag_jax.families.spans import forms
 from semtag_jax.families.spans.catalogue import Catalogue
 from semtag_jax.families.spans.parts import Aligned, Joined, Part, Slot, joins
@@ -20,7 +20,8 @@ _FALSE_JOINS = 0.3
 # A slot that fewer pairs use than this is added to so many others.
 _RARE, _ADDITIONS = 2, 3
 _MOST_ADDITIONS = 3000
-_LONGEST_DESCRIPTION = 24
+_LONGEST_DESCRIPTION = 20
+_NEAR_A_JOIN = 8
 
 
 @dataclasses.dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Synthesizer:
             yield pair
 
     def joined(self, count: int) -> Iterator[Joined]:
-        """Yields utterances of two or three requests, and some of one request with a conjunction."""
+        """Yields utterances of two requests, and some of one request with a conjunction."""
         calls = [pair for pair in self.pairs if pair.root.slot.name not in ("", "[]")]
         for _ in range(count if calls else 0):
             first = self.rng.choice(calls)
@@ -66,13 +67,13 @@ class Synthesizer:
             if spans and self.rng.random() < _FALSE_JOINS:
                 yield Joined(self._with_item_after(first, self.rng.choice(spans), True).pieces)
                 continue
-            pieces, cuts = list(first.pieces), []
-            for _ in range(self.rng.choice((1, 1, 1, 1, 2))):
-                pieces += text.pieces(self.rng.choice(requests.REQUEST_JOINS))
-                cuts.append(len(pieces))
-                opening, *rest = self.rng.choice(calls).pieces
-                pieces += [f" {opening.strip().lower()}", *rest]
-            yield Joined(pieces, tuple(cuts))
+            # Only the words near the join matter, and short rows are cheap to train on.
+            pieces = [
+                *first.pieces[-_NEAR_A_JOIN:],
+                *text.pieces(self.rng.choice(requests.REQUEST_JOINS)),
+            ]
+            opening, *rest = self.rng.choice(calls).pieces[:_NEAR_A_JOIN]
+            yield Joined([*pieces, f" {opening.strip().lower()}", *rest], (len(pieces),))
 
     def additions(self) -> Iterator[Aligned]:
         """Yields pairs for each slot that the schema has and the pairs rarely or never use."""
@@ -98,7 +99,13 @@ class Synthesizer:
         # From the right, so that the spans still to come stay in their places.
         for slot, start, end, *_ in reversed([*pair.root.walk()]):
             if slot.source == "span" and self.rng.random() < _SWAPPED:
-                pair = pair.replaced(start, end, self._phrase(slot))
+                old, new = pair.pieces[start:end], self._phrase(slot)
+                # The "$" of "$20" may be all that says which currency is meant.
+                if not (
+                    forms.converts(slot)
+                    and any(map(amounts.has_currency, ("".join(old), "".join(new))))
+                ):
+                    pair = pair.replaced(start, end, new)
         return pair
 
     def _phrase(self, slot: Slot) -> Sequence[str]:

@@ -16,7 +16,7 @@ from data_pipeline.formalisms.structured.layout import LIST
 from data_pipeline.grounding import Source
 from data_pipeline.schemas import Tools
 from data_pipeline.text import Extent, Span
-from data_pipeline.values import cues, requests
+from data_pipeline.values import cues, mentions, requests
 from semtag_jax.families.predictor import Candidate, tree_if_well_formed
 from semtag_jax.families.spans import endings, forms
 from semtag_jax.families.spans.catalogue import Catalogue
@@ -118,7 +118,11 @@ class Writer:
         frame = several(calls) if calls else frames[0]
         tokens = tuple(self.formalism.unframe(self.tools.completed(frame) if self.tools else frame))
         gaps = tuple(gap for call in frames for gap in self.catalogue.gaps(call))
-        objections = [*gaps, *filter(None, map(self._unanswerable, placed))]
+        objections = [
+            *gaps,
+            *filter(None, map(self._unanswerable, placed)),
+            *filter(None, map(self._reversed, placed)),
+        ]
         if calls and len(calls) < len(frames):
             objections.append("a part of the request asks for something that no tool does")
         return Candidate(
@@ -164,6 +168,20 @@ class Writer:
             return None
         return f'"{pieces[opener].strip()}" opens a question, and {label} answers none in training'
 
+    def _reversed(self, request: _Placed) -> str | None:
+        """Objects to "don't lock up", and to "remove milk" where the tool only adds it."""
+        pieces, root, _ = request.aligned
+        signature = self.catalogue.signatures[root.slot.name]
+        reversal = requests.reversal(list(map(text.folded, pieces)))
+        if not reversal or signature.reversals is None or root.slot.name in ("", LIST):
+            return None
+        (start, end), key = reversal
+        switches_off = any(map(_is_negative, root.constants))
+        is_meant = end == start + 1 and (signature.undoes or switches_off)
+        if is_meant or key in signature.reversals:
+            return None
+        return f'"{said(pieces, start, end)}" asks for the opposite of {root.slot.name}'
+
     def _sources(self, request: _Placed) -> Iterator[Source]:
         """Yields what the checks of grounding cannot see for themselves."""
         pieces, root, now = request.aligned
@@ -182,8 +200,13 @@ class Writer:
         signature, words = self.catalogue.signatures[root.slot.name], [*map(text.folded, pieces)]
         if self.knows_words and (opener := requests.question_opener(words)) is not None:
             yield request.source("", opener, opener + 1)
-        for position, word in enumerate(words if signature.undoes else ()):
-            if requests.undoes(word):
+        for position in requests.idle(words) if self.knows_words else ():
+            yield request.source("", position, position + 1)
+        times = (p.slot.name for p in root.parts if forms.converts(p.slot))
+        has_time = any(mentions.kind_of(form) in ("time", "moment") for form in times)
+        for position, word in enumerate(words):
+            is_undone = signature.undoes and requests.undoes(word)
+            if is_undone or (has_time and word in requests.PARTS_OF_A_DAY):
                 yield request.source("", position, position + 1)
 
     def _support(self, request: _Placed, slot: Slot, position: int) -> Iterator[Source]:
@@ -191,10 +214,13 @@ class Writer:
         if not self.knows_words or any(map(str.isdigit, slot.name)):
             return
         word = text.folded(request.aligned.pieces[position])
-        is_negative = slot.truth is False or cues.negates(slot.name)
         # Such a word may turn the whole request around, so it is not used up by just any value.
-        is_weighty = requests.denies(word) or (cues.negates(word) and not is_negative)
+        is_weighty = requests.denies(word) or (cues.negates(word) and not _is_negative(slot))
         yield request.source(slot.name, position, position + (not is_weighty))
+
+
+def _is_negative(slot: Slot) -> bool:
+    return slot.truth is False or cues.negates(slot.name)
 
 
 def _spans(request: _Placed) -> Iterator[Span]:
