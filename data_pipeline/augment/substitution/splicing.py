@@ -2,7 +2,9 @@
 
 import collections
 import dataclasses
+import itertools
 import random
+import string
 from collections.abc import Iterable, Mapping, Sequence
 
 from data_pipeline import InputError
@@ -12,9 +14,6 @@ from data_pipeline.entities import Marker, Preprocessed
 from data_pipeline.entities.markers import fresh_twins
 from data_pipeline.example import Example
 from data_pipeline.formalisms import Leaf, tree
-
-# Ends the donor's variables until all are renamed. Any formalism reads the result as a variable.
-_DONOR_VARIABLE = "000"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,6 +46,7 @@ class Splicer:
         words = (word for instance in train for word in instance.words)
         self._twins = fresh_twins(self._markers, taken=words)
         self._markers_and_twins = {*self._twins, *self._twins.values()}
+        self._fresh_variables = _fresh_variables(train)
         # Not every corpus numbers its markers from left to right, so real numberings are drawn.
         self._numberings: dict[tuple[str, int], list[list[str]]] = collections.defaultdict(list)
         for instance in train:
@@ -64,7 +64,8 @@ class Splicer:
         words = tuple(names.get(word, word) for word in old_words)
         if words in self._utterances:
             return None
-        if not (new := self._instance(words, _leaves(edit, names, self._twins))):
+        leaves = _leaves(edit, names, self._twins, self._fresh_variables)
+        if not (new := self._instance(words, leaves)):
             return None
         self._utterances.add(words)
         links = dict(new.links)
@@ -85,7 +86,7 @@ class Splicer:
     def _instance(self, words: Sequence[str], leaves: Sequence[Leaf]) -> Instance | None:
         formalism = self._preprocessor.formalism
         try:
-            meaning = formalism.parse(formalism.write([leaf.token for leaf in leaves]))
+            meaning = formalism.assemble([leaf.token for leaf in leaves])
             tokens = tree.tokens(formalism.canonical(meaning))
             keeps_variables = _variables(tree.leaves(meaning)) == _variables(leaves)
             if not (keeps_variables and self._tokens.issuperset(tokens)):
@@ -93,6 +94,21 @@ class Splicer:
             return self._preprocessor.instance(Example(" ".join(words), formalism.write(tokens)))
         except InputError:
             return None
+
+
+def _fresh_variables(train: Sequence[Instance]) -> dict[str, str]:
+    """Returns a name for each variable that no training meaning has, such as $4 for $0.
+
+    A donor's variables take these, so that the host's cannot capture them before all are renamed.
+    Only the number changes, which keeps the name a variable in any notation.
+    """
+    leaves = {leaf for pair in train if pair.meaning for leaf in tree.leaves(pair.meaning)}
+    taken, fresh = {leaf.token for leaf in leaves}, {}
+    for variable in sorted(set(_variables(leaves))):
+        names = (f"{variable.rstrip(string.digits)}{number}" for number in itertools.count())
+        fresh[variable] = next(name for name in names if name not in taken)
+        taken.add(fresh[variable])
+    return fresh
 
 
 def _variables(leaves: Iterable[Leaf]) -> list[str]:
@@ -113,7 +129,12 @@ def _words(edit: Edit, twins: Mapping[str, str]) -> tuple[list[str], list[str | 
     return [*words, *host.words[stop:]], [*tags, *host.tags[stop:]]
 
 
-def _leaves(edit: Edit, names: Mapping[str, str], twins: Mapping[str, str]) -> list[Leaf]:
+def _leaves(
+    edit: Edit,
+    names: Mapping[str, str],
+    twins: Mapping[str, str],
+    fresh_variables: Mapping[str, str],
+) -> list[Leaf]:
     """Returns the new meaning. `names` has the final word for each marker or twin that is said."""
     donor_names = {word: names[twin] for word, twin in twins.items() if twin in names}
 
@@ -128,8 +149,7 @@ def _leaves(edit: Edit, names: Mapping[str, str], twins: Mapping[str, str]) -> l
         free = zip(donor.subtree.free, edit.host.subtree.free, strict=True)
         shared = {theirs.binding: ours for theirs, ours in free}
         return [
-            shared.get(leaf.binding)
-            or dataclasses.replace(leaf, token=leaf.token + _DONOR_VARIABLE)
+            shared.get(leaf.binding) or dataclasses.replace(leaf, token=fresh_variables[leaf.token])
             if leaf.binding
             else leaf
             for leaf in renamed(donor, donor.subtree.leaves, donor_names)
