@@ -3,7 +3,7 @@
 import collections
 import dataclasses
 import functools
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from data_pipeline.entities import markers, phrases, rules
@@ -21,6 +21,18 @@ class Sense(NamedTuple):
     kind: str
     token: str
     source: str
+
+
+def with_senses(
+    lexicon: Mapping[str, Sequence[Sense]], source: str, constants: Iterable[tuple[str, Constant]]
+) -> dict[str, Sequence[Sense]]:
+    """Returns a lexicon that also has each (phrase key, constant) from one source, once."""
+    extended = dict(lexicon)
+    for key, constant in constants:
+        sense, senses = Sense(*constant, source), extended.get(key, ())
+        if key and sense not in senses:
+            extended[key] = [*senses, sense]
+    return extended
 
 
 @dataclasses.dataclass(frozen=True)

@@ -4,12 +4,12 @@ import collections
 import dataclasses
 import random
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from data_pipeline import text
 from data_pipeline.entities import aliases, lattice, markers, phrases, rules, scoring
 from data_pipeline.entities.entries import resolve
-from data_pipeline.entities.finder import Finder, Sense
+from data_pipeline.entities.finder import Finder, with_senses
 from data_pipeline.entities.lattice import Constant
 from data_pipeline.entities.lexicon import Entry
 from data_pipeline.entities.linker import Linker
@@ -63,17 +63,20 @@ def learn_linker(
     familiar = frozenset(key for key, count in word_counts.items() if count > 1)
     unseen = {constant for constant, count in counts.items() if count == 1}
 
-    lexicon: dict[str, list[Sense]] = {}
-    _add(lexicon, "training", ((phrases.phrase_key(e.phrase), c) for c, e in known.items()))
+    lexicon = with_senses(
+        {}, "training", ((phrases.phrase_key(e.phrase), c) for c, e in known.items())
+    )
     listed = resolve(entries, list(known.values()), formalism)
-    _add(lexicon, "entry", ((phrases.phrase_key(phrase), c) for phrase, c in listed))
+    lexicon = with_senses(
+        lexicon, "entry", ((phrases.phrase_key(phrase), c) for phrase, c in listed)
+    )
     taken = _taken_prefixes(pairs) - existing
     prefixes = {kind: _prefix(kind, taken) for kind, _ in known}
     uses = choose_rules(golds, formalism, familiar, reader)
     finder = Finder(formalism, prefixes, lexicon, uses, familiar, reader, long_names=False)
 
     remainders = [aliases.remainder(words, gold, finder.mentions(words)) for words, gold in golds]
-    _add(lexicon, "alias", aliases.learn_aliases(remainders, familiar))
+    lexicon = with_senses(lexicon, "alias", aliases.learn_aliases(remainders, familiar))
     finder = dataclasses.replace(finder, lexicon=lexicon)
 
     if kinds is None:
@@ -176,14 +179,6 @@ def _gold(
         if not (leaf.is_marker or markers.has_prefix(leaf.phrase, existing) or leaf.token in fixed)
         and (kinds is None or leaf.kind in kinds)
     }
-
-
-def _add(
-    lexicon: dict[str, list[Sense]], source: str, senses: Iterable[tuple[str, Constant]]
-) -> None:
-    for key, constant in dict.fromkeys(senses):
-        if key:
-            lexicon.setdefault(key, []).append(Sense(*constant, source))
 
 
 def _taken_prefixes(pairs: Sequence[tuple[Sequence[str], Tree]]) -> set[str]:

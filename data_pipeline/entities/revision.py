@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from data_pipeline.entities import phrases
 from data_pipeline.entities.entries import resolve
-from data_pipeline.entities.finder import Finder, Sense
+from data_pipeline.entities.finder import Finder, Sense, with_senses
 from data_pipeline.entities.lexicon import Entry
 from data_pipeline.entities.rules import RuleUse
 from data_pipeline.formalisms import Leaf, Role
@@ -24,12 +24,9 @@ def with_entries(finder: Finder, entries: Sequence[Entry]) -> Finder:
         for sense in senses
         if sense.source == "training"
     ]
-    lexicon = dict(finder.lexicon)
-    for phrase, constant in resolve(entries, known, finder.formalism):
-        key, sense = phrases.phrase_key(phrase), Sense(*constant, "entry")
-        if key and sense not in lexicon.get(key, ()):
-            lexicon[key] = [*lexicon.get(key, ()), sense]
-    return dataclasses.replace(finder, lexicon=lexicon)
+    listed = resolve(entries, known, finder.formalism)
+    constants = ((phrases.phrase_key(phrase), constant) for phrase, constant in listed)
+    return dataclasses.replace(finder, lexicon=with_senses(finder.lexicon, "entry", constants))
 
 
 def without_cells(finder: Finder) -> Finder:
