@@ -27,7 +27,7 @@ from semtag_jax.families.predictor import Candidate, Predictor
 from semtag_jax.layers import sizes
 from semtag_jax.prediction import pruning
 from semtag_jax.prediction.parse import Parse
-from semtag_jax.prediction.ranker import Beams, Ranker
+from semtag_jax.prediction.ranker import Ranker, SearchResult
 from semtag_jax.prediction.ranker_models import RankerModels
 from semtag_jax.runs.folder import NEEDS_DATABASE, PREPROCESSOR, RANKER, VOCABULARIES, RunFolder
 
@@ -129,7 +129,7 @@ class Parser:
 
     def candidates(
         self, questions: Sequence[str], table: _Tables = None
-    ) -> list[Beams | InputError]:
+    ) -> list[SearchResult | InputError]:
         """Returns all that the search finds for each question, or why that cannot be read."""
         return self._candidates(questions, self._tables(table, len(questions)), 1, prune=False)
 
@@ -219,7 +219,7 @@ class Parser:
 
     def _candidates(
         self, questions: Sequence[str], tables: Sequence[Table | None], n_best: int, *, prune: bool
-    ) -> list[Beams | InputError]:
+    ) -> list[SearchResult | InputError]:
         """Reads each question, and searches.
 
         With `prune`, a greedy search often spares the beam, so all but the best may be missing.

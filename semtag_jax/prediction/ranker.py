@@ -27,7 +27,7 @@ from semtag_jax.prediction.ranker_models import RankerModels
 _MISFIT = 0.1
 
 # The candidates for each reading of one question.
-Beams = Sequence[tuple[Reading, Sequence[Candidate]]]
+SearchResult = Sequence[tuple[Reading, Sequence[Candidate]]]
 
 
 def score(reading: Reading, candidate: Candidate, settings: DecodeSettings) -> float:
@@ -45,7 +45,7 @@ class Ranker:
     vocabularies: Vocabularies
     models: RankerModels
 
-    def unranked(self, beams: Beams | InputError) -> Iterable[ParseInContext]:
+    def unranked(self, beams: SearchResult | InputError) -> Iterable[ParseInContext]:
         """Returns a parse for each distinct meaning, or one that says why the question is unread.
 
         They come lazily and in order of score. Without reranking, most are never needed.
