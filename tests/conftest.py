@@ -27,6 +27,12 @@ if jax.__version_info__ < (0, 11):
     os.environ.setdefault("XLA_FLAGS", " ".join(f"--xla_cpu_{flag}" for flag in flags.split()))
 
 
+def pytest_collection_finish():
+    """What imports made lives for good, so no collection need walk it again."""
+    gc.freeze()
+    runtime.keep_freed_memory()
+
+
 @pytest.fixture(scope="session")
 def corpora():
     """The folder of source files."""

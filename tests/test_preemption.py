@@ -6,6 +6,8 @@ from benchmarks import kill_and_resume
 
 # Those of the `demo_run` fixture, whose compiled programs are in the cache.
 FLAGS = ["--config=demo:smoke", "--config.checkpoint.every=3"]
+# Every process runs this first. It hides TensorFlow, and collects garbage as seldom as pytest does.
+SITE = "import gc, sys; sys.modules['tensorflow'] = None; gc.set_threshold(50_000)"
 
 
 def stop_once_it_has(workdir, pattern, number):
@@ -19,7 +21,7 @@ def stop_once_it_has(workdir, pattern, number):
 def test_a_run_without_tensorflow_is_killed_and_terminated_and_ends_as_if_unbroken(
     demo_run, tmp_path, monkeypatch
 ):
-    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['tensorflow'] = None")
+    (tmp_path / "sitecustomize.py").write_text(SITE)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     workdir = tmp_path / "run"
     # Hard EM begins after update 10, and the pattern also matches a save that is under way.

@@ -11,7 +11,10 @@ from semtag_jax.runs.folder import RunFolder
 from semtag_jax.training import hosts
 from tests.training import toy
 
-LINGERING = """import sys
+# These processes are short, and would spend much of their time searching imports for garbage.
+TOY = f"import gc, runpy; gc.disable(); runpy.run_module('{toy.__name__}', run_name='__main__')"
+LINGERING = """import gc, sys
+gc.disable()
 from semtag_jax.training import hosts
 with hosts.connected(sys.argv[1], 2, int(sys.argv[2])):
     pass
@@ -29,7 +32,7 @@ def two_processes(workdir, signal_to_second="", second_saves_every="7"):
     second = "second", "1", signal_to_second, second_saves_every
     processes = [
         subprocess.Popen(
-            [sys.executable, "-m", toy.__name__, workdir / folder, coordinator, *arguments],
+            [sys.executable, "-c", TOY, workdir / folder, coordinator, *arguments],
             stderr=subprocess.PIPE,
             text=True,
         )

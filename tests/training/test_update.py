@@ -12,6 +12,7 @@ from tests.training import toy
 
 # SGD, because Adam would hide a wrong scale. Six rows do not divide among four devices.
 TWO_UPDATES = """
+import gc; gc.disable()  # Importing and tracing make many objects, and the process is short.
 import dataclasses, sys, jax, jax.flatten_util, numpy, optax
 from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.formalisms import Tokens

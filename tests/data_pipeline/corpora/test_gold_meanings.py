@@ -1,11 +1,12 @@
 """The published corpora: their sizes, and that every gold meaning can be read and written."""
 
 import collections
+import functools
 
 import pytest
 
 from data_pipeline.corpora import CORPORA
-from data_pipeline.corpora.sql_corpora import GEO_DATABASE, GEO_SQL
+from data_pipeline.corpora.sql_corpora import GEO_DATABASE
 from data_pipeline.entities import markers
 from data_pipeline.execution.sqlite import SqliteExecutor
 from data_pipeline.files.downloads import fetch
@@ -20,8 +21,19 @@ QUERY_SPLITS = {
 }
 
 
-def examples(corpus):
-    return [example for side in corpus.load("query", 0).values() for example in side]
+@functools.cache
+def loaded(name, split):
+    return CORPORA[name].load(split, 0)
+
+
+def examples(name):
+    return [example for side in loaded(name, "query").values() for example in side]
+
+
+@functools.cache
+def with_markers(name):
+    """Returns the formalism that a run has. Tests that share it also share its cached parses."""
+    return markers.declared(CORPORA[name].formalism, examples(name))
 
 
 def assert_round_trips(formalism, meanings):
@@ -46,20 +58,20 @@ def assert_round_trips(formalism, meanings):
     ],
 )
 def test_split_sizes(corpora, name, split, sizes):
-    splits = CORPORA[name].load(split, 0)
+    splits = loaded(name, split)
     assert [len(splits[side]) for side in ("train", "dev", "test")] == sizes
 
 
 @pytest.mark.parametrize("name", QUERY_SPLITS)
 def test_a_built_in_corpus_round_trips_in_the_formalism_that_is_detected(corpora, name):
-    meanings = [example.meaning for example in examples(CORPORA[name])]
+    meanings = [example.meaning for example in examples(name)]
     detected = detect(list(dict.fromkeys(meanings)))
     learned = ("columns", "words", "quote_mark", "semicolon")  # A built-in corpus needs none.
     expected = CORPORA[name].formalism.to_json()
     assert (
         detected.to_json() | {key: expected[key] for key in learned if key in expected} == expected
     )
-    assert_round_trips(CORPORA[name].formalism, meanings)
+    assert_round_trips(with_markers(name), meanings)
 
 
 @pytest.mark.parametrize(
@@ -84,8 +96,8 @@ def test_raw_files_round_trip(corpora, pattern, name):
 
 @pytest.mark.parametrize("name", ["atis_sql", "geo_sql"])
 def test_every_marker_in_a_gold_query_is_an_entity_linked_to_a_column(corpora, name):
-    pairs = {(e.meaning, frozenset(dict(e.entities))): e for e in examples(CORPORA[name])}
-    formalism = markers.declared(CORPORA[name].formalism, list(pairs.values()))
+    pairs = {(e.meaning, frozenset(dict(e.entities))) for e in examples(name)}
+    formalism = with_markers(name)
     for meaning, names in pairs:
         linked = {leaf.phrase for leaf in tree.entities(formalism.parse(meaning)) if leaf.implies}
         assert {marker for marker in names if marker in meaning} <= linked
@@ -93,5 +105,5 @@ def test_every_marker_in_a_gold_query_is_an_entity_linked_to_a_column(corpora, n
 
 def test_all_but_five_gold_geoquery_queries_run(corpora):
     executor = SqliteExecutor(*fetch([GEO_DATABASE]))
-    outcomes = collections.Counter(executor.compare(e.meaning, e) for e in examples(GEO_SQL))
+    outcomes = collections.Counter(executor.compare(e.meaning, e) for e in examples("geo_sql"))
     assert outcomes == {True: 872, None: 5}
