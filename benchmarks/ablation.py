@@ -41,9 +41,10 @@ def decoding_ablations(workdir: pathlib.Path) -> dict[str, scoring.Metrics]:
     train = list(map(parser.preprocessor.instance, data.splits["train"]))
     metrics = {}
     for part, values in DECODING.items():
-        lesser, _ = ranker_fitting.fitted(
-            parser.with_settings(values), data.splits["dev"], train, parser.ranker_models.schema
-        )
+        lesser, schema = parser.with_settings(values), parser.ranker_models.schema
+        models = ranker_fitting.learned(lesser.settings.decode, parser.preprocessor, train, schema)
+        fitter = ranker_fitting.RankerFitter(dataclasses.replace(lesser, ranker_models=models))
+        lesser = fitter.fitted(data.splits["dev"])
         _, metrics[part] = scoring.evaluate(lesser, data.splits[SIDE])
     return metrics
 

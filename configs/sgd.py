@@ -10,14 +10,4 @@ from semtag_jax import config
 
 def get_config(presets: str = "") -> ConfigDict:
     # All but the corpus is as in `custom`, so that the scores are those of a user's first run.
-    chosen = {
-        "data.corpus": "sgd",
-        "parser.copying": None,
-        "decode.read_cells": None,
-        "parser.pretrained": None,
-    }
-    unstemmed = {"data.stem": False}
-    per_preset = {"roberta": unstemmed, "bsp": unstemmed}
-    return config.build(
-        presets, chosen, per_preset=per_preset, defaults=("best",), choose_family=True
-    )
+    return config.load(f"custom:{presets}", {"name": "sgd", "data.corpus": "sgd"})

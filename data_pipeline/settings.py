@@ -23,7 +23,7 @@ class DataSettings:
         test: The test files. Later ones are scored as `test_<name>`.
         columns: The utterance, meaning and optional category columns, by name or number from 1.
         tools: A JSON file of tools. If empty, chat rows' `tools` serve, and with `none` nothing.
-        now: When rows without a `now` were said, in ISO 8601. With `none`, no row's is read.
+        now: When rows without a `now` were said, in ISO 8601. Inferred if empty. `none` reads none.
         skip_bad_rows: Skip and count malformed rows.
         split: `question`, `query` or `length`.
         split_seed: Chooses the split. 0 is the benchmark.
@@ -53,7 +53,7 @@ class DataSettings:
         database: A SQLite file, for names and execution.
         facts: GeoQuery's Prolog facts, likewise.
         demo_size: Pairs in the `demo` corpus.
-        loader: `tfdata` (auto, if installed) or the on-device `resident`. Batches are identical.
+        loader: `tfdata` or `resident`, with the same batches. Auto is `resident` for small files.
     """
 
     corpus: str = ""

@@ -36,13 +36,13 @@ def run_together(requests: Sequence[Request]) -> list[dict[str, Metrics]]:
     """Does runs that differ only in their seed, with their models trained side by side."""
     with contextlib.ExitStack() as stack:
         runs = _trained([stack.enter_context(begin(request)) for request in requests])
-        metrics = [run.finish() for run in runs]
+        finished = [run.finish() for run in runs]
         if runs[0].settings.data.refit:
             refits = map(refit, requests, runs)
             finals = _trained([stack.enter_context(begin(request)) for request in refits])
-            for final, run in zip(finals, runs, strict=True):
-                final.finish_like(run)
-        return metrics
+            for final, scored in zip(finals, finished, strict=True):
+                final.finish_like(scored)
+        return [scored.metrics for scored in finished]
 
 
 def _trained(runs: list[Run]) -> list[Run]:

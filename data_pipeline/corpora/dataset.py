@@ -13,18 +13,21 @@ from typing import Self
 
 from data_pipeline import DataSettings, InputError, corpora, entities, text
 from data_pipeline.batches import Preprocessor, tfdata
-from data_pipeline.corpora import checks, databases, own_data, tool_calls
+from data_pipeline.corpora import checks, databases, own_data, tool_calls, undated
 from data_pipeline.corpora.audit import audit
 from data_pipeline.corpora.corpus import Contents, Corpus, Pinned
 from data_pipeline.corpora.splits import hold_out_fold, hold_out_longest
 from data_pipeline.entities import Preprocessed, Raw, markers
 from data_pipeline.example import Example, Splits, moment
 from data_pipeline.formalisms import Formalism
+from data_pipeline.formalisms.frames import Framed
 from data_pipeline.schemas import Tools
 from data_pipeline.settings import NONE
 
 _PAIRS_FOR_LINKING = 20_000
 _ENOUGH_SIGHTINGS = 10
+# With no more pairs of a user's own, importing TensorFlow would be much of the run.
+_PAIRS_WITHOUT_TFDATA = 20_000
 
 logger = logging.getLogger(__name__)
 
@@ -60,11 +63,17 @@ class Dataset:
         preprocessed = (
             corpus.preprocessed if settings.preprocessed is None else settings.preprocessed
         )
-        loader = settings.loader or _default_loader()
-        settings = dataclasses.replace(settings, preprocessed=preprocessed, loader=loader)
-        contents = _read(corpus, settings)
-        if corpus is not own_data.OWN_DATA:  # Its reader does this row by row.
-            contents = _with_tools(_dated(contents, settings.now), settings)
+        settings = dataclasses.replace(settings, preprocessed=preprocessed)
+        if corpus is own_data.OWN_DATA:  # Its reader takes the times and tools row by row.
+            contents = corpus.read(settings)
+            is_large = len(contents.splits["train"]) > _PAIRS_WITHOUT_TFDATA
+            loader = settings.loader or (_default_loader() if is_large else "resident")
+            settings = dataclasses.replace(settings, loader=loader)
+        else:
+            settings = dataclasses.replace(settings, loader=settings.loader or _default_loader())
+            contents = _with_tools(_dated(_read(corpus, settings), settings.now), settings)
+        if not settings.now and (day := _inferred_now(contents)):
+            settings, contents = dataclasses.replace(settings, now=day), _dated(contents, day)
         splits, formalism, skipped, set_aside, synonyms, tools = contents
         formalism = markers.declared(formalism, splits["train"])
         splits = {side: own_data.with_templates(pairs, formalism) for side, pairs in splits.items()}
@@ -230,6 +239,22 @@ def _dated(contents: Contents, now: str) -> Contents:
 
     splits = {side: list(map(dated, examples)) for side, examples in contents.splits.items()}
     return contents._replace(splits=splits)
+
+
+def _inferred_now(contents: Contents) -> str:
+    """Returns a value for `data.now` if the pairs are calls with no times, and show their day."""
+    train, formalism = contents.splits["train"], contents.formalism
+    has_calls = isinstance(formalism, Framed) and formalism.has_calls
+    if not has_calls or any(pair.now for pair in train):
+        return ""
+    if not (inferred := undated.infer_day(train)):
+        return ""
+    logger.info(
+        "The rows have no `now`, so they are taken as said on %s, which explains the dates of %d "
+        "training pairs. To choose another day, set data.now.",
+        *inferred,
+    )
+    return inferred.day.isoformat()
 
 
 def _with_tools(contents: Contents, settings: DataSettings) -> Contents:

@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 from data_pipeline.entities import lattice, phrases, scoring
-from data_pipeline.entities.lattice import Constant, Mention
+from data_pipeline.entities.lattice import Constant, NameMention
 from data_pipeline.formalisms import Leaf
 from data_pipeline.text import Extent
 
@@ -34,7 +34,7 @@ class Remainder:
 
 
 def remainder(
-    words: Sequence[str], gold: Mapping[Constant, Leaf], mentions: Sequence[Mention]
+    words: Sequence[str], gold: Mapping[Constant, Leaf], mentions: Sequence[NameMention]
 ) -> Remainder:
     """Links a pair by longest match, and returns what is left."""
     path = lattice.align({mention: scoring.prior(mention) for mention in mentions}, gold)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from data_pipeline.entities import markers, phrases, rules
-from data_pipeline.entities.lattice import Constant, Mention
+from data_pipeline.entities.lattice import Constant, NameMention
 from data_pipeline.entities.pointing import SpanFinder
 from data_pipeline.entities.rules import RuleUse
 from data_pipeline.formalisms import Formalism, Leaf, Role
@@ -67,7 +67,9 @@ class Finder:
     def _uses(self) -> dict[str, list[RuleUse]]:
         return {rule: [u for u in self.rule_uses if u.rule == rule] for rule, *_ in self.rule_uses}
 
-    def mentions(self, words: Sequence[str], unseen: Collection[Constant] = ()) -> list[Mention]:
+    def mentions(
+        self, words: Sequence[str], unseen: Collection[Constant] = ()
+    ) -> list[NameMention]:
         """Returns the candidates, as if training had not shown the `unseen` constants.
 
         Such a constant is found by its phrase only if no rule finds it.
@@ -92,7 +94,7 @@ class Finder:
                 sources[span, constant] += [source]
                 listed.add((span, constant.kind))
         return [
-            Mention(span, constant, tuple(dict.fromkeys(names)))
+            NameMention(span, constant, tuple(dict.fromkeys(names)))
             for (span, constant), names in sources.items()
             if constant.kind in self.prefixes
             and not (rules.are_guesses(names) and (span, constant.kind) in listed)

@@ -21,7 +21,7 @@ class Constant(NamedTuple):
     token: str
 
 
-class Mention(NamedTuple):
+class NameMention(NamedTuple):
     """A span that may stand for a constant, with the lexicons or rule forms that say so."""
 
     span: Extent
@@ -33,10 +33,10 @@ class Path(NamedTuple):
     """A score, and the mentions that earn it from left to right."""
 
     score: float
-    mentions: tuple[Mention, ...]
+    mentions: tuple[NameMention, ...]
 
 
-Scores = dict[Mention, float]
+Scores = dict[NameMention, float]
 
 
 def log_add(a: float, b: float) -> float:
@@ -44,8 +44,8 @@ def log_add(a: float, b: float) -> float:
     return max(a, b) + math.log1p(math.exp(-abs(a - b)))
 
 
-def _by_end(scores: Scores) -> list[list[Mention]]:
-    ends: list[list[Mention]] = [[] for _ in range(max((m.span[1] for m in scores), default=0))]
+def _by_end(scores: Scores) -> list[list[NameMention]]:
+    ends: list[list[NameMention]] = [[] for _ in range(max((m.span[1] for m in scores), default=0))]
     for mention in scores:
         ends[mention.span[1] - 1].append(mention)
     return ends
@@ -66,7 +66,7 @@ def best_paths(
     return paths[-1]
 
 
-def align(scores: Scores, gold: Collection[Constant]) -> tuple[Mention, ...]:
+def align(scores: Scores, gold: Collection[Constant]) -> tuple[NameMention, ...]:
     """Returns the best of the paths that supply the most gold constants and no other."""
     allowed = {mention: score for mention, score in scores.items() if mention.constant in gold}
     return best_paths(

@@ -11,7 +11,7 @@ from data_pipeline import InputError
 from data_pipeline.entities import lattice, revision, rules, scoring
 from data_pipeline.entities.cells import Cells
 from data_pipeline.entities.finder import Finder, Sense
-from data_pipeline.entities.lattice import Constant, Mention
+from data_pipeline.entities.lattice import Constant, NameMention
 from data_pipeline.entities.lexicon import Entry
 from data_pipeline.entities.markers import Marker
 from data_pipeline.entities.pointing import SpanFinder
@@ -135,7 +135,7 @@ class Linker:
         """Returns the reading that agrees with the gold `tree`, and the tree with its markers."""
         gold = {Constant(leaf.kind, leaf.token) for leaf in entities(tree)}
         candidates = self._finder.mentions(words := Words(words))
-        mentions: Sequence[Mention] = sorted(m for m in candidates if m.constant in gold)
+        mentions: Sequence[NameMention] = sorted(m for m in candidates if m.constant in gold)
         overlap = any(a.span[1] > b.span[0] for a, b in itertools.pairwise(mentions))
         if overlap or len({mention.constant for mention in mentions}) < len(mentions):
             mentions = lattice.align(self._scores(words, candidates), gold)
@@ -194,11 +194,13 @@ class Linker:
                 "Copy the run folder again, or train again."
             ) from error
 
-    def _scores(self, words: Sequence[str], mentions: Sequence[Mention]) -> lattice.Scores:
+    def _scores(self, words: Sequence[str], mentions: Sequence[NameMention]) -> lattice.Scores:
         described = scoring.features(words, mentions, self._finder.pointer)
         return scoring.score(described, self._weights)
 
-    def _markers(self, mentions: Sequence[Mention], texts: Collection[str]) -> dict[Constant, str]:
+    def _markers(
+        self, mentions: Sequence[NameMention], texts: Collection[str]
+    ) -> dict[Constant, str]:
         """Numbers each kind's constants in order, passing over markers that are among `texts`."""
         taken = {text.lower() for text in texts}
         markers = {}
@@ -213,7 +215,7 @@ class Linker:
     def _reading(
         self,
         words: Words,
-        mentions: Sequence[Mention],
+        mentions: Sequence[NameMention],
         markers: Mapping[Constant, str],
         log_prior: float,
     ) -> Reading:
@@ -231,7 +233,7 @@ class Linker:
         return Reading(tuple(marked), tuple(surface), constants, log_prior, (), words.text, spans)
 
 
-def _span(mention: Mention, words: Words) -> Span:
+def _span(mention: NameMention, words: Words) -> Span:
     """Returns the characters that say a value: without its quotes, and with its final marks."""
     (first, last), constant, sources = mention
     is_quoted = rules.SPAN in sources and any(m.span == (first, last) for m in rules.quoted(words))

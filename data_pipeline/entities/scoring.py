@@ -9,11 +9,11 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from data_pipeline.entities import lattice, phrases, rules
-from data_pipeline.entities.lattice import Constant, Mention, Scores
+from data_pipeline.entities.lattice import Constant, NameMention, Scores
 from data_pipeline.entities.pointing import CONTENT, SpanFinder
 from data_pipeline.text import Extent
 
-Described = dict[Mention, list[str]]
+Described = dict[NameMention, list[str]]
 
 _WINDOW = 4
 _EPOCHS = 3
@@ -32,7 +32,9 @@ _FIRST_WEIGHTS = {
 }
 
 
-def features(words: Sequence[str], mentions: Sequence[Mention], pointer: SpanFinder) -> Described:
+def features(
+    words: Sequence[str], mentions: Sequence[NameMention], pointer: SpanFinder
+) -> Described:
     """Returns the names of each mention's features. Saved weights depend on these names."""
     keys = [phrases.word_key(word) for word in words]
     shapes = [_DIGIT.sub("0", key) for key in keys]
@@ -60,7 +62,7 @@ def features(words: Sequence[str], mentions: Sequence[Mention], pointer: SpanFin
         ]
         return phrase, [shapes[start], *left, *right], context
 
-    def describe(mention: Mention) -> list[str]:
+    def describe(mention: NameMention) -> list[str]:
         span, (kind, token), sources = mention
         phrase, near, context = setting(*span)
         # A guess must earn its own trust in a context, not borrow that of known names.
@@ -79,7 +81,7 @@ def features(words: Sequence[str], mentions: Sequence[Mention], pointer: SpanFin
     described = {}
     for mention in mentions:
         named = tuple(s for s in mention.sources if s not in (rules.SPAN, rules.SPAN_WITH_MARKS))
-        described[mention] = describe(Mention(*mention[:2], named)) if named else []
+        described[mention] = describe(NameMention(*mention[:2], named)) if named else []
         # A known name is weighed as such, but known free text may be the start of a longer one.
         is_text = rules.SPAN in mention.sources and mention.constant.kind in pointer.free_kinds
         if (is_text or rules.are_guesses(mention.sources)) and mention.span[1] < len(places) - 1:
@@ -111,7 +113,7 @@ def _of_its_ends(
     return names
 
 
-def _of_a_span(mention: Mention, words: Sequence[str], places: Sequence[str]) -> list[str]:
+def _of_a_span(mention: NameMention, words: Sequence[str], places: Sequence[str]) -> list[str]:
     """These never name a word of a value, so they hold for values that training lacks."""
     (start, end), (kind, _), sources = mention
     left, inside, right = places[start::-1], places[start + 1 : end + 1], places[end + 1 :]
@@ -148,7 +150,7 @@ def made_up(described: Described) -> Described:
     return described | {m: described[m] + [f"{m.constant.kind} made up"] * _MARKS for m in guesses}
 
 
-def prior(mention: Mention) -> float:
+def prior(mention: NameMention) -> float:
     """Before any training, a match is likely an entity, and one long match beats two short ones."""
     start, end = mention.span
     if not rules.are_guesses(mention.sources):

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import filecmp
 import functools
 import importlib.util
 import os
@@ -59,10 +60,23 @@ def write_together(contents: Mapping[Any, str | bytes]) -> None:
                     os.fsync(file.fileno())
 
 
-def copy_atomically(source: epath.Path, target: epath.Path) -> None:
-    """Copies a file or a folder. The copy appears only when whole."""
+def copy_atomically(source: epath.Path, target: epath.Path, *, twin: Name | None = None) -> None:
+    """Copies a file or a folder. The copy appears only when whole.
+
+    If the file `twin` has the same content, the copy is a hard link to it, and takes no room.
+    """
     with _then_named(target) as partial:
-        _copy(source, partial)
+        if not (twin and _linked(source, twin, partial)):
+            _copy(source, partial)
+
+
+def _linked(source: Name, twin: Name, target: Name) -> bool:
+    """Returns whether a link could be made. Buckets and some file systems have none."""
+    with contextlib.suppress(OSError):
+        if not any(map(is_remote, (source, twin))) and filecmp.cmp(source, twin, shallow=False):
+            os.link(twin, target)
+            return True
+    return False
 
 
 def is_partial(path: epath.Path) -> bool:

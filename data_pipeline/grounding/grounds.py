@@ -43,7 +43,8 @@ class Grounds:
             logger.warning(
                 "These arguments have values that the question does not say, and that are of no "
                 "closed set: %s. A question that needs such a value will be declined. Reword "
-                "those pairs, or take the argument out of them and fill it in yourself.",
+                "those pairs, or take the argument out of them and fill it in yourself. For a date "
+                'such as that of "tomorrow", give each row a `now`, or set data.now.',
                 ", ".join(counts),
             )
         # "Tomorrow" must not seem accounted for by the pairs whose dates cannot be learned.

@@ -9,7 +9,7 @@ from typing import Self
 
 from data_pipeline.sampling import evenly_spaced
 from data_pipeline.text import Extent, Words
-from data_pipeline.values import amounts, centuries, clock, dates, idioms, neighbours
+from data_pipeline.values import amounts, centuries, clock, dates, idioms
 from data_pipeline.values.neighbours import Setting
 
 # Where two forms explain the training pairs equally well, the earlier one is the better guess.
@@ -18,7 +18,6 @@ FORMS = (amounts.FORMS[0], *clock.FORMS, *dates.FORMS, *amounts.FORMS[1:])
 _MOST_WORDS = 12
 _MOST_CHARACTERS = 100
 _SAMPLE_SIZE = 500
-_PUNCTUATION = frozenset(",./-")
 # What joins two things is no sign or decimal point: "up.5 more", "$5-$9", "5%-9%".
 _JOINS = re.compile(r"(?<=[\w%])[-−–.]")
 _GROUPED = re.compile(r"\d+ \d{3}")
@@ -101,20 +100,6 @@ class Reader:
         for span, forms in values.items():
             if "number" not in forms or months.isdisjoint(range(*span)):
                 yield span, forms
-
-    def find_in_pieces(self, pieces: Sequence[str]) -> Iterator[tuple[Extent, Mapping[str, str]]]:
-        """Yields each run of `text.pieces` that is a number, a date or a time, with its forms."""
-        words = Words([piece.strip() for piece in pieces], "".join(pieces))
-        for (start, end), forms in self.find(words):
-            if words[end - 1] not in _PUNCTUATION:  # The same date is also found without it.
-                yield (start, end), forms
-        for start, word in enumerate(words):
-            if not clock.may_start(word.lower()):
-                continue
-            for end in range(start + 1, min(start + _MOST_WORDS, len(words)) + 1):
-                forms = clock.forms(words.said((start, end)))
-                if forms and neighbours.is_time(Setting.of(words, start, end)):
-                    yield (start, end), forms
 
     def read(self, words: Words, span: Extent) -> Mapping[str, str]:
         """Returns the forms of the number or date that one run of words is where it stands.

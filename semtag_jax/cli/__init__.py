@@ -14,6 +14,7 @@ from types import ModuleType
 from typing import NoReturn
 
 from data_pipeline import InputError, escaping
+from semtag_jax import heartbeat
 from semtag_jax.cli import arguments
 
 
@@ -34,7 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(options: argparse.Namespace) -> int:
     earlier = signal.signal(signal.SIGTERM, _terminate)
     try:
-        return _import_commands().run(options)
+        with heartbeat.beating():
+            return _import_commands().run(options)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the exit flush fails.
         return 141
@@ -54,6 +56,7 @@ def _terminate(number: int, _: object) -> NoReturn:
     raise KeyboardInterrupt(number)
 
 
+@heartbeat.stage("loading libraries")
 def _import_commands() -> ModuleType:
     """Imports JAX and the rest, which `--help` can do without."""
     # What imports make lives for good, so searching it for garbage only delays the first answer.
@@ -72,8 +75,16 @@ class _EscapingFormatter(logging.Formatter):
         return escaping.lines_for_terminal(super().format(record))
 
 
+class _StderrHandler(logging.StreamHandler):
+    """Tells the heartbeat of each line."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        super().emit(record)
+        heartbeat.note_output()
+
+
 def _log_to_stderr(*, timestamps: bool) -> None:
-    handler = logging.StreamHandler()
+    handler = _StderrHandler()
     layout = "%(asctime)s %(message)s" if timestamps else "%(message)s"
     handler.setFormatter(_EscapingFormatter(layout, "%Y-%m-%d %H:%M:%S"))
     for package in ("data_pipeline", "semtag_jax"):

@@ -15,7 +15,7 @@ from data_pipeline.example import Example
 from data_pipeline.files import pairs_file, paths
 from data_pipeline.files.table import read_table
 from data_pipeline.formalisms import tree
-from semtag_jax import runtime
+from semtag_jax import heartbeat, runtime
 from semtag_jax.cli import predict
 from semtag_jax.config import Settings, loading, validation
 from semtag_jax.evaluation import predictions, printing, scoring
@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 def run(options: argparse.Namespace) -> int:
     """Runs `options.command`, and returns the exit status."""
     runtime.keep_freed_memory()
+    runtime.compile_faster()
     runtime.cache_compiled_programs()
     runtime.quieten_failed_saves()
     for name in options.plugin:
@@ -49,6 +50,7 @@ def run(options: argparse.Namespace) -> int:
     return command(options) or 0
 
 
+@heartbeat.stage("starting the run")
 def _train(options: argparse.Namespace) -> None:
     job = Job(options.config, options.overrides)
     workdir = options.workdir or paths.parse("runs") / job.name
@@ -86,6 +88,7 @@ def _serve(options: argparse.Namespace) -> None:
     serving.serve(parser, options.host, options.port, table, _values(options, parser))
 
 
+@heartbeat.stage("evaluating")
 def _evaluate(options: argparse.Namespace) -> None:
     if options.output and options.output.exists():
         raise InputError(f"{options.output} exists already. Delete it, or use another --output.")
@@ -131,17 +134,20 @@ def _warn_of_unknown_tokens(parser: Parser, examples: list[Example]) -> None:
         )
 
 
+@heartbeat.stage("writing the report")
 def _report(options: argparse.Namespace) -> None:
     from semtag_jax.evaluation import report
 
     print(report.write(options.workdir, against=options.against))
 
 
+@heartbeat.stage("exporting")
 def _export(options: argparse.Namespace) -> None:
     write = export.export_parser if options.format == "parser" else export.export
     print(*write(options.workdir, options.output), sep="\n")
 
 
+@heartbeat.stage("splitting")
 def _split(options: argparse.Namespace) -> None:
     source = {
         "data.path": str(options.input),
@@ -163,6 +169,7 @@ def _split(options: argparse.Namespace) -> None:
     print(audit.audit(splits, formalism))
 
 
+@heartbeat.stage("running the sweep")
 def _sweep(options: argparse.Namespace) -> int:
     job = Job(options.config, options.overrides)
     first = job.settings.seed
@@ -184,6 +191,7 @@ def _values(options: argparse.Namespace, parser: Parser) -> CurrentNames | None:
     return situations.read_names(options.values, parser.preprocessor) if options.values else None
 
 
+@heartbeat.stage("loading the parser")
 def _load(options: argparse.Namespace, *, scored: bool = False, **decode: object) -> Parser:
     """`decode` has the command's own values of those keys, which its flags override."""
     database = getattr(options, "database", None)

@@ -13,6 +13,7 @@ from data_pipeline.escaping import for_terminal, json_for_terminal
 from data_pipeline.files import read_lines
 from data_pipeline.files.table import read_table
 from data_pipeline.table import Cell
+from semtag_jax import heartbeat
 from semtag_jax.evaluation import printing
 from semtag_jax.prediction import Parse, Parser, situations
 from semtag_jax.prediction.parse import reply
@@ -38,7 +39,9 @@ def predict(parser: Parser, options: argparse.Namespace) -> None:
     parse_all([])  # Refuses a table or a database, or the lack of one, before awaiting any input.
     number, last_failure = 0, None
     for questions in _batches(options):
-        for question, parse in zip(questions, parse_all(questions), strict=True):
+        with heartbeat.stage("parsing"):
+            parses = parse_all(questions)
+        for question, parse in zip(questions, parses, strict=True):
             number += 1
             line = _line(parse, scores=options.n_best > 1, tags=options.tags)
             if options.json:

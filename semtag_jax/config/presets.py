@@ -32,6 +32,9 @@ KINDS = {
 # These networks leave the choice of a family open.
 _ANY_FAMILY = ("lstm", "minilm", "scratch", "multilingual")
 
+# These presets first take all that another one sets, in any config.
+_LIKE = {"scratch": "lstm", "multilingual": "minilm"}
+
 _PAPER_LSTM = {
     "parser.size": 256,
     "parser.input_feeding": True,
@@ -74,8 +77,7 @@ _PRESETS: dict[str, Values] = {
     },
     "scratch": {"parser.pretrained": ""},
     "multilingual": {
-        "parser.pretrained": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-        "data.stem": False,
+        "parser.pretrained": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     },
     "attach": {"parser.family": "attach"},
     "tsp": _SHALLOW,
@@ -201,6 +203,7 @@ def _in_order(
     presets: Sequence[str], per_preset: Mapping[str, Values]
 ) -> Iterator[tuple[set[str], Values]]:
     """Yields each group of values that applies, after the names of the presets that it needs."""
+    presets = [*(_LIKE[preset] for preset in presets if preset in _LIKE), *presets]
     for count, preset in enumerate(presets, start=1):
         for name, values in [*_PRESETS.items(), *per_preset.items()]:
             names = set(name.split(","))

@@ -2,10 +2,13 @@
 
 import dataclasses
 import functools
-import importlib.util
 import itertools
 import json
+import logging
+import pathlib
 import re
+import typing
+import weakref
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Self
 
@@ -17,6 +20,7 @@ from jaxtyping import Array, PyTree
 from data_pipeline import InputError
 from data_pipeline.batches import Arrays
 from data_pipeline.files import paths
+from semtag_jax import heartbeat
 from semtag_jax.config import Settings
 from semtag_jax.encoders.layers import Layer
 from semtag_jax.layers import inference
@@ -36,6 +40,10 @@ _PARTS = {
 _MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
 # A layer costs far more than it takes to compile, so its batches are padded tightly.
 _WIDTHS = (12, 16, 24, 32, 48, 96, 192, 512)
+# The encoders that are in use, by the `_identity` of each folder that is known to hold them.
+_IN_USE: weakref.WeakValueDictionary[object, "Pretrained"] = weakref.WeakValueDictionary()
+
+logger = logging.getLogger(__name__)
 
 
 def pin(settings: Settings) -> dict[str, str]:
@@ -49,8 +57,10 @@ def pin(settings: Settings) -> dict[str, str]:
 
 
 def locate(name: str) -> epath.Path:
-    """Returns the folder that `name` is, or else downloads the hub's `model` or `model@commit`."""
-    _check_installed()
+    """Returns the folder that `name` is, or else that of the hub's `model` or `model@commit`.
+
+    The hub is asked only for the files that its cache on this machine lacks.
+    """
     folder = paths.parse(name)
     if not folder.is_dir():
         model, _, commit = name.partition("@")
@@ -67,7 +77,13 @@ def _download(model: str, file: str, commit: str) -> epath.Path:
     from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
     try:
-        return paths.parse(huggingface_hub.hf_hub_download(model, file, revision=commit or None))
+        cached = huggingface_hub.try_to_load_from_cache(model, file, revision=commit or None)
+        if isinstance(cached, str):
+            return paths.parse(cached)
+        logger.info("Downloading %s of %s from the Hugging Face Hub", file, model)
+        with heartbeat.stage(f"downloading {model}"):
+            path = huggingface_hub.hf_hub_download(model, file, revision=commit or None)
+        return paths.parse(path)
     except Exception as error:  # The hub's errors have no common class.
         # The local error means that the hub was not reached, and so may well have the file.
         if isinstance(error, EntryNotFoundError) and not isinstance(error, LocalEntryNotFoundError):
@@ -86,12 +102,12 @@ def _lacking(name: str, file: str) -> InputError:
     )
 
 
-def _check_installed() -> None:
-    for package in ("huggingface_hub", "safetensors", "tokenizers"):
-        if not importlib.util.find_spec(package):
-            raise InputError(
-                f"a pretrained encoder needs {package}. Install the `pretrained` extra."
-            )
+def _identity(files: Sequence[pathlib.Path]) -> object:
+    """Returns what changes when any of the files is rewritten or replaced."""
+    return tuple(
+        (file.resolve(), stat.st_ino, stat.st_size, stat.st_mtime_ns)
+        for file, stat in zip(files, map(pathlib.Path.stat, files), strict=True)
+    )
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -101,7 +117,7 @@ class Pretrained:
     Attributes:
         tokenizer: Cuts off the subwords that the model has no position for.
         layer: The module of every layer.
-        layers: Each layer's parameters, from the bottom up.
+        layers: Each layer's parameters, from the bottom up, as NumPy arrays.
         subwords: The embedding of each subword.
         positions: The embedding of each position, plus that of the first token type.
         norm: The scale and bias that normalise the embeddings.
@@ -116,10 +132,12 @@ class Pretrained:
 
     @classmethod
     def load(cls, folder: epath.Path) -> Self:
-        """Reads the folder that `locate` returned."""
-        _check_installed()
+        """Reads the folder that `locate` returned, unless its encoder is in use already."""
         try:
-            return cls._load(*(paths.local(folder / file) for file in MODEL_FILES))
+            files = [paths.local(folder / file) for file in MODEL_FILES]
+            loaded = _IN_USE.get(identity := _identity(files)) or cls._load(*files)
+            _IN_USE[identity] = loaded
+            return typing.cast(Self, loaded)
         except InputError:
             raise
         except Exception as error:  # The tokenizer raises plain Exception.
@@ -161,7 +179,12 @@ class Pretrained:
             config["num_attention_heads"], config["intermediate_size"], config["layer_norm_eps"]
         )
         norm = _part(tensors, "embeddings.LayerNorm")
-        return cls(tokenizer, layer, jax.device_put(layers), subwords, positions + types[0], norm)
+        return cls(tokenizer, layer, layers, subwords, positions + types[0], norm)
+
+    def note_copy(self, folder: epath.Path) -> None:
+        """Lets `load` give this encoder for a folder to which its files have just been copied."""
+        if not paths.is_remote(folder):
+            _IN_USE[_identity([paths.local(folder / file) for file in MODEL_FILES])] = self
 
     def embed(self, words: Sequence[str], markers: Collection[str] = ()) -> Arrays:
         """Returns the input "states" of the subwords, and their "owners" for `WordVectors`.
@@ -186,7 +209,7 @@ class Pretrained:
 
         def run(batch: Arrays) -> Array:
             x: Any = batch["states"].astype(np.float32)
-            for params in self.layers[layers]:
+            for params in self._layers_on_device[layers]:
                 x = _apply(self.layer, params, x, batch["owners"] != 0)
             return x
 
@@ -195,6 +218,10 @@ class Pretrained:
             {**row, "states": states[: len(row["owners"])]}
             for row, states in zip(rows, outputs, strict=True)
         ]
+
+    @functools.cached_property
+    def _layers_on_device(self) -> Sequence[PyTree]:
+        return jax.device_put(self.layers)
 
 
 @functools.partial(jax.jit, static_argnums=0)

@@ -13,7 +13,7 @@ from semtag_jax.config import Settings
 from semtag_jax.encoders import encoder
 from semtag_jax.encoders.frozen import Frozen
 from semtag_jax.encoders.layers import WordVectors
-from semtag_jax.runs.folder import MODEL_COPY, MODEL_FILES, PRETRAINED, RunFolder
+from semtag_jax.runs.folder import FINAL, MODEL_COPY, MODEL_FILES, PRETRAINED, RunFolder
 
 _Sentence = tuple[str, ...]
 
@@ -56,9 +56,14 @@ class PretrainedInput:
         return cls(Frozen(whole, depth, frozenset(vocabularies.markers.values())), source)
 
     def save(self, folder: RunFolder) -> None:
-        if self.source and self.source != (copy := folder.path / PRETRAINED):
-            for name in MODEL_FILES:
-                paths.copy_atomically(self.source / name, copy / name)
+        """Copies the encoder's files. A run's `final/` shares them with the run, where it can."""
+        copy = folder.path / PRETRAINED
+        if not (self.frozen and self.source) or self.source == copy:
+            return
+        for name in MODEL_FILES:
+            twin = folder.path.parent / PRETRAINED / name if folder.path.name == FINAL else None
+            paths.copy_atomically(self.source / name, copy / name, twin=twin)
+        self.frozen.encoder.note_copy(copy)
 
     def tuned_layers(self, stage: str) -> Sequence[PyTree]:
         """Returns the parameters of the layers that a stage trains."""

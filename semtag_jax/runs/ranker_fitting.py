@@ -6,10 +6,11 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from data_pipeline.batches import Instance
+from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.example import Example, tables_of
 from data_pipeline.sampling import evenly_spaced
 from data_pipeline.schemas import Schema
+from semtag_jax.config import DecodeSettings
 from semtag_jax.evaluation import scoring
 from semtag_jax.evaluation.measures import Case
 from semtag_jax.prediction import Parse, Parser, reranking
@@ -26,29 +27,45 @@ _MOST_QUESTIONS = 2000
 logger = logging.getLogger(__name__)
 
 
-def fitted(
-    parser: Parser, dev: Sequence[Example], train: Sequence[Instance], schema: Schema | None
-) -> tuple[Parser, dict[Example, Parse]]:
-    """Returns the parser with its `RankerModels`, and its guesses for the dev pairs that it tried.
-
-    Without dev pairs, the weights keep their prior values.
-    """
-    settings = parser.settings.decode
+def learned(
+    settings: DecodeSettings,
+    preprocessor: Preprocessor,
+    train: Sequence[Instance],
+    schema: Schema | None,
+) -> RankerModels:
+    """Returns what the training pairs alone give. The weights have their prior values."""
     # A resumed run that has no checks of values keeps the confidences that it had.
-    calibration = Calibration(
-        IbmModel1.learn(train), skips_values=bool(parser.preprocessor.grounds)
-    )
+    calibration = Calibration(IbmModel1.learn(train), skips_values=bool(preprocessor.grounds))
     count_model = CountModel.learn(train) if settings.count_model else None
-    models = RankerModels(schema, reranking.PRIOR, count_model, calibration)
-    parser = dataclasses.replace(parser, ranker_models=models)
-    if not dev:
-        return parser, {}
+    return RankerModels(schema, reranking.PRIOR, count_model, calibration)
 
-    dev = evenly_spaced(dev, _MOST_QUESTIONS)
-    utterances, times = [example.utterance for example in dev], [example.now for example in dev]
-    searched = parser.candidates(utterances, tables_of(dev), now=times)
-    unranked = [list(parser.ranker.unranked(beams)) for beams in searched]
-    if settings.rerank:
+
+class RankerFitter:
+    """Fits the weights of a parser that has `learned` models. No pair is searched twice."""
+
+    def __init__(self, parser: Parser) -> None:
+        self._parser = parser
+        self._unranked: dict[Example, list[ParseInContext]] = {}
+
+    def fitted(self, held_out: Sequence[Example]) -> Parser:
+        """Returns the parser with the weights that suit some pairs, or as it is without any."""
+        parser, dev = self._parser, evenly_spaced(held_out, _MOST_QUESTIONS)
+        if new := [example for example in dev if example not in self._unranked]:
+            utterances, times = [pair.utterance for pair in new], [pair.now for pair in new]
+            searched = parser.candidates(utterances, tables_of(new), now=times)
+            for example, beams in zip(new, searched, strict=True):
+                self._unranked[example] = list(parser.ranker.unranked(beams))
+        return _weighed(parser, dev, [self._unranked[pair] for pair in dev]) if dev else parser
+
+    def guesses(self, parser: Parser) -> dict[Example, Parse]:
+        """Returns what a `fitted` parser makes of each pair that has been searched so far."""
+        return {pair: parser.ranker.best(parses, 1) for pair, parses in self._unranked.items()}
+
+
+def _weighed(
+    parser: Parser, dev: Sequence[Example], unranked: Sequence[Sequence[ParseInContext]]
+) -> Parser:
+    if parser.settings.decode.rerank:
         weights = _reranking_weights(parser, dev, unranked)
         logger.info("Reranking weights: %s", {k: round(v, 2) for k, v in weights._asdict().items()})
         parser = _with(parser, weights=weights)
@@ -58,9 +75,8 @@ def fitted(
         for example, first in zip(dev, firsts, strict=True)
         if first.parse.valid
     ]
-    parser = _with(parser, calibration=calibration.fitted(outcomes))
-    guesses = (parser.ranker.best(parses, 1) for parses in unranked)
-    return parser, dict(zip(dev, guesses, strict=True))
+    calibration = parser.ranker_models.calibration
+    return _with(parser, calibration=calibration and calibration.fitted(outcomes))
 
 
 def _with(parser: Parser, **models: Any) -> Parser:

@@ -2,8 +2,8 @@
 
 import dataclasses
 import logging
-from collections.abc import Mapping, Sequence
-from typing import Self
+from collections.abc import Mapping
+from typing import NamedTuple, Self
 
 import jax
 from jaxtyping import PyTree
@@ -11,21 +11,33 @@ from jaxtyping import PyTree
 from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.corpora.audit import Seen
 from data_pipeline.corpora.dataset import Dataset
-from data_pipeline.example import Example
 from data_pipeline.execution import Executor
 from data_pipeline.schemas import Schema
+from semtag_jax import heartbeat
 from semtag_jax.config import Settings
 from semtag_jax.evaluation import predictions, report, scoring
 from semtag_jax.families import FAMILIES
 from semtag_jax.families.family import Family, TrainingData
 from semtag_jax.families.tagging import Tagging
-from semtag_jax.prediction import Parse, Parser
+from semtag_jax.prediction import Parser
 from semtag_jax.prediction.ranker_models import RankerModels
 from semtag_jax.runs import ranker_fitting
 from semtag_jax.runs.folder import METRICS, PREPROCESSOR, RANKER, SEEN, RunFolder
 from semtag_jax.training import Task
 
 logger = logging.getLogger(__name__)
+
+
+class Finished(NamedTuple):
+    """What scoring a run gives.
+
+    Attributes:
+        metrics: Those of each held-out side.
+        for_refit: With `data.refit`, ranker models whose weights suit all the pairs set aside.
+    """
+
+    metrics: dict[str, scoring.Metrics]
+    for_refit: RankerModels
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,12 +64,14 @@ class Run:
     def tagger_task(self) -> Task:
         return self.family.tagger_task(self.sides["train"], self.sides.get("dev", []))
 
+    @heartbeat.stage("tagging the pairs")
     def with_tagger(self, params: PyTree) -> Self:
         """Tags every side. Without parameters, every tag is null."""
         run = dataclasses.replace(self, tagger=jax.device_put(params))
         sides = {side: run._tagging()(instances) for side, instances in self.sides.items()}
         return dataclasses.replace(run, sides=sides)
 
+    @heartbeat.stage("preparing the parser's rows")
     def parser_task(self, stage: str = "parser", start: PyTree = None) -> Task:
         """The stage "finetune" starts from the parameters that "parser" ended with."""
         train, dev, examples = (
@@ -69,11 +83,15 @@ class Run:
             TrainingData(train, dev, stage, start, examples, self._tagging())
         )
 
-    def finish(self) -> dict[str, scoring.Metrics]:
+    @heartbeat.stage("parsing the held-out pairs")
+    def finish(self) -> Finished:
         """Writes all that prediction needs, then the predictions, the metrics and the report."""
         folder, data = self.folder, self.data
-        parser, guesses = self._parser(data.splits.get("dev", []))
-        seen = self._save(parser.ranker_models)
+        fitter = ranker_fitting.RankerFitter(self._parser())
+        parser = for_refit = fitter.fitted(data.splits.get("dev", []))
+        if self.settings.data.refit:
+            for_refit = fitter.fitted([p for side in data.set_aside for p in data.splits[side]])
+        guesses, seen = fitter.guesses(parser), self._save(parser.ranker_models)
         metrics = {}
         for side, examples in data.splits.items():
             folder.write(f"tagged/{side}.jsonl", map(Instance.to_json, self.sides[side]))
@@ -89,28 +107,31 @@ class Run:
                 )
                 predictions.write(folder, side, examples, judged)
         folder.write(METRICS, metrics)
-        report.write(folder.path, parser=parser)
-        return metrics
+        with heartbeat.stage("writing the report"):
+            report.write(folder.path, parser=parser)
+        return Finished(metrics, for_refit.ranker_models)
 
-    def finish_like(self, scored: Self) -> None:
+    @heartbeat.stage("saving the final parser")
+    def finish_like(self, scored: Finished) -> None:
         """Writes all that prediction needs, for a run that has trained on every pair.
 
         No pair is left to weigh the evidence on. So it takes the weights that suit `scored`, the
         same run without some pairs, on those pairs.
         """
-        held_out = [pair for side in scored.data.set_aside for pair in scored.data.splits[side]]
-        (final, _), (weighed, _) = self._parser([]), scored._parser(held_out)
-        self._save(final.ranker_models.with_weights_of(weighed.ranker_models))
+        self._save(self._ranker_models().with_weights_of(scored.for_refit))
 
     def _tagging(self) -> Tagging:
         return Tagging(self.family.tagger(), self.family.vocabularies, self.tagger)
 
-    def _parser(self, dev: Sequence[Example]) -> tuple[Parser, dict[Example, Parse]]:
-        """Loads what was trained, as a user will, and fits its ranker on some pairs."""
+    def _parser(self) -> Parser:
+        """Loads what was trained, as a user will."""
         predictor_class = FAMILIES[self.settings.parser.family].predictor_class()
         predictor = predictor_class.load(self.settings, self.folder)
-        parser = Parser(self.settings, self.preprocessor, [predictor])
-        return ranker_fitting.fitted(parser, dev, self.sides["train"], self.schema)
+        return Parser(self.settings, self.preprocessor, [predictor], self._ranker_models())
+
+    def _ranker_models(self) -> RankerModels:
+        train = self.sides["train"]
+        return ranker_fitting.learned(self.settings.decode, self.preprocessor, train, self.schema)
 
     def _save(self, models: RankerModels) -> Seen:
         seen = Seen.of(self.data.splits["train"], self.preprocessor.formalism)

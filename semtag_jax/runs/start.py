@@ -13,6 +13,7 @@ from data_pipeline.corpora import checks, databases
 from data_pipeline.corpora.dataset import Dataset, Loader
 from data_pipeline.files import paths
 from data_pipeline.settings import NONE
+from semtag_jax import heartbeat
 from semtag_jax.config import Settings, validate
 from semtag_jax.config.automatic import complete
 from semtag_jax.encoders import encoder
@@ -57,7 +58,7 @@ def begin(request: Request) -> Iterator[Run]:
         pinned = hosts.json_of_first(
             folder.header().get("hub_models", {})
             if earlier
-            else hosts.is_first() and encoder.pin(settings)
+            else hosts.is_first() and _pinned(settings, request.settings)
         )
         run = _prepared(settings, pinned, data, folder, resume=bool(earlier))
         if earlier:
@@ -81,6 +82,7 @@ def refit(request: Request, run: Run) -> Request:
     )
 
 
+@heartbeat.stage("reading the pairs")
 def data_of(
     settings: DataSettings, folder: RunFolder, *, resume: bool, load: Loader = Dataset.load
 ) -> Dataset:
@@ -103,6 +105,7 @@ def data_of(
     return dataclasses.replace(data, settings=as_asked)
 
 
+@heartbeat.stage("choosing a family")
 def _completed(settings: Settings, data: Dataset, earlier: Settings | None) -> Settings:
     """Gives the automatic keys their values: a new run decides them, and a resumed run has them."""
     asked, train = settings, data.splits["train"]
@@ -126,6 +129,20 @@ def _completed(settings: Settings, data: Dataset, earlier: Settings | None) -> S
     return settings
 
 
+def _pinned(settings: Settings, asked: Settings) -> dict[str, str]:
+    """Fetches the hub's models. A user who never asked for one learns how to do without it."""
+    try:
+        return encoder.pin(settings)
+    except InputError as error:
+        if asked.parser.pretrained is not None or not settings.parser.pretrained:
+            raise
+        raise InputError(
+            f"cannot fetch the default encoder. To train without one, use the `scratch` preset, "
+            f"as in --config=custom:scratch. The cause: {error}"
+        ) from error
+
+
+@heartbeat.stage("studying the pairs")
 def _prepared(
     settings: Settings, pinned: dict[str, str], data: Dataset, folder: RunFolder, *, resume: bool
 ) -> Run:

@@ -10,6 +10,7 @@ import uvicorn
 from data_pipeline import InputError
 from data_pipeline.entities.current_names import CurrentNames
 from data_pipeline.table import Table
+from semtag_jax import heartbeat
 from semtag_jax.prediction import Parser
 from semtag_jax.serving import limits
 from semtag_jax.serving.app import make_app
@@ -33,7 +34,8 @@ def serve(
         is_local = ipaddress.ip_address(address).is_loopback
         app = make_app(parser, table, values=values, local=is_local)
         logger.info("Warming up")
-        parser.warmup(n_best=limits.N_BEST)
+        with heartbeat.stage("warming up"):
+            parser.warmup(n_best=limits.N_BEST)
         config = uvicorn.Config(
             app,
             log_level="warning",

@@ -14,6 +14,7 @@ from tensorboardX import event_file_writer, summary
 from tensorboardX.proto.event_pb2 import Event
 
 from data_pipeline import InputError
+from semtag_jax import heartbeat
 from semtag_jax.config import Settings
 from semtag_jax.runs.folder import RunFolder
 from semtag_jax.training import hosts, update
@@ -111,12 +112,14 @@ class Journal:
                     self._events.flush()
                     self._flush_at = time.monotonic() + _FLUSH_SECONDS
 
+    @heartbeat.stage("scoring on dev")
     def evaluate(self, step: int, params: PyTree) -> None:
         if self.task.score:
             self.record("dev", step, self.task.score(params))
         if all(score <= self.history["dev"][-1][1] for _, score in self.history["dev"]):
             self.best = params
 
+    @heartbeat.stage("saving a checkpoint")
     def save(self, step: int, state: update.State) -> None:
         # The loss lags the parameters by one update.
         self.check(step, sum(float(np.sum(leaf)) for leaf in jax.tree.leaves(state.params)))

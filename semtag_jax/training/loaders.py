@@ -63,6 +63,8 @@ def _resident(
     buckets: Sequence[Arrays], selections: Iterator[tuple[int, np.ndarray]]
 ) -> Iterator[Arrays]:
     """Holds the corpus on every device, and sends only row numbers."""
+    if jax.default_backend() == "cpu":  # There NumPy gathers as fast, with nothing to compile.
+        return (gather(buckets[bucket], rows) for bucket, rows in selections)
     held = devices.replicate(list(buckets))
     on_devices = jax.pmap(gather, devices.AXIS)
     return (on_devices(held[bucket], rows) for bucket, rows in selections)

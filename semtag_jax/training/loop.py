@@ -10,6 +10,7 @@ import jax
 import numpy as np
 from jaxtyping import PyTree
 
+from semtag_jax import heartbeat
 from semtag_jax.config import Settings
 from semtag_jax.runs.folder import RunFolder
 from semtag_jax.training import devices, dispatch, hosts, preemption
@@ -32,7 +33,7 @@ def train(runs: Sequence[tuple[Task, Settings, RunFolder]]) -> list[PyTree]:
     The runs may differ only in their seed and in their data. Those that are at the same update,
     with data of the same shape, are trained side by side.
     """
-    with contextlib.ExitStack() as stack:
+    with heartbeat.stage(f"training the {runs[0][0].name}"), contextlib.ExitStack() as stack:
         journals = [stack.enter_context(Journal(*run)) for run in runs]
         groups = collections.defaultdict(list)
         for journal in journals:
@@ -63,7 +64,9 @@ def _train(journals: Sequence[Journal], steps: range) -> None:
 
     with preemption.deferred() as should_stop, Progress(task.name, steps) as progress:
         for stretch in _stretches(steps, (*periods, longest)):
-            with first.profile() if profiled in stretch else contextlib.nullcontext():
+            doing = "compiling" if stretch.start == steps.start else "training"
+            profile = first.profile() if profiled in stretch else contextlib.nullcontext()
+            with heartbeat.stage(f"{doing} the {task.name}"), profile:
                 state = advance(state, stretch)
                 losses = devices.to_host(state.loss).tolist()
             step, stop = stretch.stop, should_stop()

@@ -8,7 +8,10 @@ from typing import Self
 
 import tqdm
 
-_SECONDS_BETWEEN_LINES = 15
+from semtag_jax import heartbeat
+
+# A line of progress says more than the heartbeat would, so it comes first.
+_SECONDS_BETWEEN_LINES = heartbeat.QUIET_SECONDS - 1
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +43,7 @@ class Progress:
         if not self._bar.disable:
             self._bar.set_postfix_str(", ".join(parts), refresh=False)
             self._bar.update(step - self._bar.n)
+            heartbeat.note_output()
         elif now - then >= _SECONDS_BETWEEN_LINES or step == self._total:
             parts.append(f"{1000 * (now - then) / (step - before):.1f} ms/update")
             logger.info("%s %d/%d: %s", self._name, step, self._total, ", ".join(parts))

@@ -5,11 +5,11 @@ import random
 import pytest
 
 from data_pipeline.entities import lattice
-from data_pipeline.entities.lattice import Constant, Mention
+from data_pipeline.entities.lattice import Constant, NameMention
 
 
 def mention(start, end, token):
-    return Mention((start, end), Constant("kind", token), ())
+    return NameMention((start, end), Constant("kind", token), ())
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -1,7 +1,7 @@
 import pytest
 
 from data_pipeline.text import pieces
-from data_pipeline.values import Reader
+from data_pipeline.values import Reader, mentions
 
 
 @pytest.fixture(scope="session")
@@ -10,7 +10,7 @@ def whole_values():
 
     def find(text, form, reader=None):
         cut = pieces(text)
-        values = list((reader or Reader()).find_in_pieces(cut))
+        values = [(m.span, m.forms) for m in mentions.find(reader or Reader(), cut, None)]
         spans = {span for span, _ in values}
         return {
             "".join(cut[start:end]).strip(): forms[form]

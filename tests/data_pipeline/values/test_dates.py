@@ -1,5 +1,6 @@
 import pytest
 
+from data_pipeline.text import Words
 from data_pipeline.values import Reader, dates
 
 DAY = "date:%Y-%m-%d"
@@ -33,7 +34,7 @@ def test_a_month_may_be_spelled_as_a_number_is(whole_values, language, said, day
 
 def test_the_month_of_a_date_is_no_number():
     french = Reader("fr")
-    values = french.find_in_pieces(["3", " sept", ".", " 2024"])
+    values = french.find(Words.of("3 sept. 2024"))
     assert {forms["number"] for _, forms in values if "number" in forms} == {"3", "2024"}
     assert french.conversions("sept euros")["number"] == "7"
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 from hypothesis import given, settings, strategies
 
-from data_pipeline.text import Words, pieces, tokenize
+from data_pipeline.text import Words, tokenize
 from data_pipeline.values import FORMS, Reader, conversions
 
 DAY = "date:%Y-%m-%d"
@@ -86,13 +86,6 @@ def test_a_dash_between_two_numbers_is_no_sign():
     text = "from $5-$9 or 9 minus 4"
     found = Reader().find(Words(tokenize(text), text))
     assert {forms["number"] for _, forms in found} == {"5", "9", "4"}
-
-
-def test_values_are_found_in_pieces_as_they_are_converted():
-    cut = pieces("Pay $1,250 on 3 May 2031 or at 7:30pm")
-    found = [("".join(cut[slice(*s)]).strip(), forms) for s, forms in Reader().find_in_pieces(cut)]
-    assert {"$1,250", "3 May 2031", "7:30pm"} <= {said for said, _ in found}
-    assert all(forms.items() <= conversions(said).items() for said, forms in found)
 
 
 @settings(deadline=None, max_examples=150)
