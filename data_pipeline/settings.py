@@ -53,7 +53,8 @@ class DataSettings:
         database: A SQLite file, for names and execution.
         facts: GeoQuery's Prolog facts, likewise.
         demo_size: Pairs in the `demo` corpus.
-        loader: `tfdata` or `resident`, with the same batches. Auto is `resident` for small files.
+        loader: `tfdata` or `resident`, with the same batches. Auto is the former, if installed,
+            for built-in corpora and for over 20,000 pairs.
     """
 
     corpus: str = ""

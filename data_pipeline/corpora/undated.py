@@ -1,4 +1,4 @@
-"""Infers when some pairs were written, from phrases such as "tomorrow" and the dates beside them."""
+"""Infers when pairs were written, from phrases such as "tomorrow" and the dates beside them."""
 
 import collections
 import contextlib

@@ -1,32 +1,6 @@
 """Finds the numbers, times, dates, moments and durations of a request, each in all its forms.
 
-How ambiguous phrases are read. A form that ends in "past" reads as in the brackets.
-
-    Friday                  The first Friday after today [the last before today].
-    next, coming Friday     The first Friday after today. "last Friday" is the last before today.
-    this Friday             As "Friday", but on a Friday it is today.
-    Friday next week        Weeks start on Monday. "The end of the week" is its Friday.
-    January 14, the 8th     The next such day, today included [the last such day].
-    Friday the 8th          Of the next two 8ths the one that is a Friday, or else the first.
-                            Beside the name of a month, the weekday is ignored.
-    March 3 to 7            Both ends are in March. Otherwise each date is read by itself.
-    in a month              The same day of that month, or its last day if it is too short.
-    3 days from Friday      Monday, but "for 3 days from Friday" and "3 nights from Friday" start
-                            on Friday.
-    on 3/4                  In the order that the training pairs show, or else March 4.
-    at 3                    03:00 as said. In a "daytime" form 1 to 6 are pm, and in an "evening"
-                            form 1 to 11 are. 12 is noon, and 03:00 is never pm.
-    tonight ... at 8        A bare hour takes the nearest part of the day that suits it, unless
-                            another request starts between them. Its own am or pm always wins.
-    11 to 1 pm              The bare end of a range is the one that keeps the range short.
-    half six                6:30.
-    Friday at midnight      As a moment, the start of Saturday. So is "Friday night at 1".
-    a time, as a moment     On the last date before it in the request, or else the first after it.
-                            With no date, its next occurrence [its last].
-    a date, as a moment     The start of that day.
-    three nights            Three days. Months and years are never turned into days.
-    a couple, a pair        Two. "A few", "next week" and "the weekend" give nothing.
-
+docs/file-formats.md says how ambiguous phrases are read, under "Relative dates and times".
 Without `now`, a phrase that depends on it gives nothing. Neither does an invalid date.
 """
 

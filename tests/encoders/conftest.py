@@ -2,6 +2,8 @@ import json
 
 import numpy as np
 import pytest
+import safetensors.numpy
+import tokenizers
 
 SIZE, FEEDFORWARD, LAYERS, POSITIONS = 8, 12, 2, 40
 PIECES = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "flight", "##s", "to", "from", "ci", "[", "]", "sep"]
@@ -10,8 +12,6 @@ PIECES = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "flight", "##s", "to", "from", "ci
 @pytest.fixture(scope="session")
 def tiny_bert(tmp_path_factory):
     """A folder in Hugging Face's format, with random weights."""
-    tokenizers = pytest.importorskip("tokenizers")
-    safetensors = pytest.importorskip("safetensors.numpy")
     folder = tmp_path_factory.mktemp("tiny_bert")
     vocabulary = {piece: number for number, piece in enumerate(PIECES)}
     tokenizers.BertWordPieceTokenizer(vocabulary).save(str(folder / "tokenizer.json"))
@@ -32,5 +32,5 @@ def tiny_bert(tmp_path_factory):
     shapes |= {f"{norm}.{name}": (SIZE,) for norm in norms for name in ("gamma", "beta")}
     normal = np.random.default_rng(0).normal
     tensors = {f"bert.{name}": normal(0, 0.5, s).astype(np.float32) for name, s in shapes.items()}
-    safetensors.save_file(tensors, folder / "model.safetensors")
+    safetensors.numpy.save_file(tensors, folder / "model.safetensors")
     return folder

@@ -3,6 +3,7 @@ import shutil
 
 import numpy as np
 import pytest
+import safetensors.numpy
 from numpy.testing import assert_allclose
 
 from data_pipeline.errors import InputError
@@ -18,7 +19,7 @@ def encoder(tiny_bert):
 
 def plain_bert(folder, ids):
     """The published equations for one sentence, on Hugging Face's own names and layout."""
-    tensors = pytest.importorskip("safetensors.numpy").load_file(folder / "model.safetensors")
+    tensors = safetensors.numpy.load_file(folder / "model.safetensors")
 
     def dense(x, name):
         return x @ tensors[f"bert.{name}.weight"].T + tensors[f"bert.{name}.bias"]

@@ -39,7 +39,7 @@ def test_a_time_is_read_whole(whole_values, said, time):
     [
         ("open from ten to six", ["10:00", "06:00"]),
         ("meet at 10 to 11 am", ["10:00", "11:00"]),
-        ("after five to ten days", ["05:00", "10:00"]),
+        ("after five to ten days", ["05:00"]),
         ("from 7 30 to 8 30", ["07:30", "08:30"]),
         ("on May 7 10 am", ["10:00"]),
         ("for 2 30 minute slots", ["02:00"]),

@@ -2,7 +2,7 @@ import pytest
 
 from data_pipeline import text
 from data_pipeline.formalisms import detection
-from semtag_jax.families.spans import alignment, swapping
+from semtag_jax.families.spans import alignment, synthetic
 from semtag_jax.families.spans.catalogue import Catalogue
 
 
@@ -10,8 +10,8 @@ def aligned(*pairs):
     formalism = detection.detect([meaning for _, meaning in pairs])
     frames = [formalism.frame(formalism.parse(meaning)) for _, meaning in pairs]
     said = [text.pieces(utterance) for utterance, _ in pairs]
-    found, catalogue = alignment.align(
-        list(zip(said, frames, strict=True)), keep_words=formalism.keeps_words
+    found, _, catalogue, _ = alignment.align(
+        list(map(alignment.Pair, said, frames)), keep_words=formalism.keeps_words
     )
     if len(found) == len(pairs):
         assert [catalogue.frame(a, keep_words=formalism.keeps_words) for a in found] == frames
@@ -69,8 +69,21 @@ def test_swapping_moves_values_between_pairs_and_keeps_nested_frames_around_them
         ("tell Bo Li 's mum hi", "[IN:SEND tell [SL:TO [IN:KIN [SL:OF Bo Li ] 's mum ] ] hi ]"),
         ("tell Al 's dad so", "[IN:SEND tell [SL:TO [IN:KIN [SL:OF Al ] 's dad ] ] so ]"),
     )
-    made = {"".join(new.pieces): new for new in swapping.swapped(found, 20, seed=0)}
+    varied = synthetic.Synthesizer.of(found, catalogue, seed=0).varied(40, reshape=False)
+    made = {"".join(new.pieces): new for new in varied}
     assert len(made) == 4
     assert spans(made["tell Al 's mum hi"]) == [("SL:OF", "Al")]
     inner = catalogue.frame(made["tell Al 's mum hi"], keep_words=True).arguments[1][1]
     assert [value.text for _, value in inner.arguments] == ["Al", "'s mum"]
+
+
+def test_several_calls_are_separated_only_where_each_request_stands_alone(tea_and_ports):
+    assert [("".join(pieces), cuts) for pieces, cuts in tea_and_ports.joined] == [
+        ("brew 5 cups and then sail to Rye", (5,))
+    ]
+    requests = {"".join(pair.pieces).strip(): spans(pair) for pair in tea_and_ports.pairs}
+    assert (requests["brew 5 cups"], requests["sail to Rye"]) == (
+        [("cups", "5")],
+        [("port", "Rye")],
+    )
+    assert [port for _, port in requests["sail to Kesh and Tull"]] == ["Kesh", "Tull"]

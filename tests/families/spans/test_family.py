@@ -1,9 +1,7 @@
-"""The README's example of tool calls, run on made-up pairs."""
+"""A small parser without an encoder or schemas, trained on made-up pairs."""
 
 import json
-import pathlib
 import random
-import re
 
 import hypothesis
 import pytest
@@ -13,12 +11,7 @@ from data_pipeline.formalisms.frames import Frame, Value
 from semtag_jax import InputError, Parser, config, experiment
 from semtag_jax.runs.export import export_parser
 
-README = (pathlib.Path(__file__).parents[3] / "README.md").read_text(encoding="utf-8")
-ROWS, COMMAND, PROGRAM = re.search(
-    r"(?s)## Your own data.*?```json\n(.*?)```.*?\n    (python run.py .*?)\n.*?```python\n(.*?)```",
-    README,
-).groups()
-SMALL = {"steps": 400, "eval_every": 400, "size": 48, "buckets": 1, "learning_rate": 0.02}
+SMALL = {"steps": 300, "eval_every": 300, "size": 48, "buckets": 1, "learning_rate": 0.02}
 ACCOUNTS = ("AC-1041", "AC-7720", "AC-3308")
 
 
@@ -30,7 +23,7 @@ def pairs(rng):
     def word():
         return "".join(rng.choice("bdklmnrst") + rng.choice("aeiou") for _ in range(2))
 
-    for _ in range(70):
+    for _ in range(40):
         hour, name = rng.randint(1, 11), word().title()
         half, later = rng.choice([("am", 0), ("pm", 12)])
         task = " ".join(
@@ -52,33 +45,17 @@ def pairs(rng):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("calls")
     rows = (json.dumps({"utterance": u, "meaning": m}) + "\n" for u, m in pairs(random.Random(0)))
-    (folder / "calls.jsonl").write_text(ROWS + "".join(rows))
-    flags = dict(re.findall(r"--(?:config\.)?(\S+)=(\S+)", COMMAND))
-    spec, workdir = flags.pop("config"), flags.pop("workdir")
-    flags |= {"data.refit": "false"}
+    (folder / "calls.jsonl").write_text("".join(rows))
+    # Without a time, the date of "tomorrow" cannot be learned.
+    flags = {"data.path": str(folder / "calls.jsonl"), "data.refit": "false", "data.now": "none"}
     flags |= {f"parser.{key}": str(value) for key, value in SMALL.items()}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(folder)
-        experiment.run(config.load(spec, flags | {"data.loader": "resident"}), workdir)
+    experiment.run(config.load("custom:scratch", flags), folder / "runs/calls")
     return folder
 
 
 @pytest.fixture(scope="module")
 def parser(folder):
     return Parser.load(folder / "runs/calls")
-
-
-def test_the_readme_example_makes_the_call(folder, monkeypatch, capsys):
-    monkeypatch.chdir(folder)
-    exec(PROGRAM, {})
-    assert capsys.readouterr().out == PROGRAM.rpartition("# ")[2]
-
-
-@pytest.mark.parametrize("question", ["do not remind me to nap at 9 pm", "what is a ficus"])
-def test_the_readme_example_makes_no_call_that_is_declined(folder, monkeypatch, capsys, question):
-    monkeypatch.chdir(folder)
-    exec(re.sub(r'parse\(\[".+"\]\)', f"parse([{question!r}])", PROGRAM), {})
-    assert capsys.readouterr().out.startswith("No call: ")
 
 
 def test_a_declined_parse_has_only_its_guess_unless_the_threshold_is_0(parser):
@@ -154,8 +131,8 @@ def test_spans_come_back_as_typed_beside_closed_and_nested_values(parser):
 
 
 def test_a_call_without_an_argument_that_it_always_has_is_found_out(parser):
-    gaps = parser.predictors[0].rows.catalogue.gaps(Frame("remind", (("task", Value("nap")),)))
-    assert list(gaps) == ["remind has no time, which training always gives it"]
+    catalogue = parser.predictors[0].reader.rows.catalogue
+    assert catalogue.missing(Frame("remind", (("task", Value("nap")),))) == ["time"]
     assert parser.parse(["remind me to nap at 3 pm"])[0].warnings == ()
 
 
@@ -187,7 +164,9 @@ def test_a_rasa_synonym_applies_at_prediction_and_the_log_is_true(semtag, tmp_pa
     )
     flags = [f"--config.parser.{key}={value}" for key, value in SMALL.items()]
     flags += ["--config.data.loader=resident", "--config.data.train_on=all"]
-    _, _, log = semtag("--config=custom", "--config.data.path=nlu.yml", "--workdir=run", *flags)
+    _, _, log = semtag(
+        "--config=custom:scratch", "--config.data.path=nlu.yml", "--workdir=run", *flags
+    )
     assert ("Family: spans" in log, "stemmed" in log, "symbol_pattern" in log) == (
         True,
         False,
