@@ -23,7 +23,7 @@ import numpy as np
 from benchmarks import recording
 from semtag_jax import config, runtime
 from semtag_jax.runs import records
-from semtag_jax.runs.start import Request, begin
+from semtag_jax.runs.start import RunRequest, begin
 from semtag_jax.training import devices, dispatch, loaders, update
 
 UPDATES, ROUNDS = 50, 21
@@ -36,7 +36,7 @@ def worker(size: int, pipe: Connection) -> None:
     started, idle_gb = time.perf_counter(), records.peak_memory_gb()
     with (
         tempfile.TemporaryDirectory() as folder,
-        begin(Request(config.freeze(settings), folder)) as run,
+        begin(RunRequest(config.freeze(settings), folder)) as run,
     ):
         task = run.tagger_task()
         task = run.with_tagger(jax.jit(task.init)(jax.random.key(0))).parser_task()

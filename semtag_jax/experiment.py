@@ -10,7 +10,7 @@ from data_pipeline.files import paths
 from semtag_jax.config import freeze
 from semtag_jax.evaluation.scoring import Metrics
 from semtag_jax.runs.stages import Run
-from semtag_jax.runs.start import Request, begin, refit
+from semtag_jax.runs.start import RunRequest, begin, refit
 from semtag_jax.training import Task, loop
 
 
@@ -29,10 +29,10 @@ def run(
         overwrite: Whether to replace the run that it holds.
         tagger_from: Another run folder, whose tagger is reused if it is the same one.
     """
-    return run_together([Request(freeze(config), workdir, overwrite, tagger_from)])[0]
+    return run_together([RunRequest(freeze(config), workdir, overwrite, tagger_from)])[0]
 
 
-def run_together(requests: Sequence[Request]) -> list[dict[str, Metrics]]:
+def run_together(requests: Sequence[RunRequest]) -> list[dict[str, Metrics]]:
     """Does runs that differ only in their seed, with their models trained side by side."""
     with contextlib.ExitStack() as stack:
         runs = _trained([stack.enter_context(begin(request)) for request in requests])

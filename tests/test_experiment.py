@@ -119,7 +119,9 @@ def test_overwriting_clears_only_what_a_run_wrote(workdir):
 def test_a_run_folder_of_format_1_resumes(version_1_run, tmp_path, caplog):
     folder = RunFolder(shutil.copytree(version_1_run, tmp_path / "run"))
     with caplog.at_level("INFO", "semtag_jax"):
-        metrics = experiment.run_together([experiment.Request(folder.settings(), folder.path)])[0]
+        metrics = experiment.run_together([experiment.RunRequest(folder.settings(), folder.path)])[
+            0
+        ]
     assert "Resuming the parser after" in caplog.text
     assert files(folder.path, "weights/*") == files(version_1_run, "weights/*")
     assert metrics["test"]["exact_match"] > 0

@@ -120,7 +120,7 @@ def test_a_released_run_folder_predicts_what_it_did(frozen):
 def test_an_unfinished_folder_resumes_only_if_its_checkpoints_fit(frozen):
     name, *flags = (flag.removeprefix("--config").lstrip(".=") for flag in frozen["flags"])
     job = Job(name, dict(flag.split("=", 1) for flag in flags))
-    request, folder = start.Request(job.settings, "run"), RunFolder("run")
+    request, folder = start.RunRequest(job.settings, "run"), RunFolder("run")
     (folder.path / "preprocessor.json").unlink()
     with start.begin(request):
         pass

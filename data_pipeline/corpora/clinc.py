@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from data_pipeline.corpora import few_shot
 from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.example import Example, Splits
-from data_pipeline.files import Source
+from data_pipeline.files import SourceFile
 from data_pipeline.files.downloads import GITHUB
 from data_pipeline.formalisms import Json
 from data_pipeline.schemas import Tools
 
-_SOURCE = Source(
+_SOURCE = SourceFile(
     "clinc/data_full.json",
     f"{GITHUB}/clinc/oos-eval/828f8093932c8fe6ca7936c3d2e52903b1c523de/data/data_full.json",
     "36923c3705a59e08fe9c3883d8bc2dd966ef93e22cb78ac41171782a698d56e0",

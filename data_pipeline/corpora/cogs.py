@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.example import Splits
-from data_pipeline.files import Source, read_file
+from data_pipeline.files import SourceFile, read_file
 from data_pipeline.files.downloads import GITHUB
 from data_pipeline.formalisms import Conjunctions
 
@@ -28,7 +28,7 @@ COGS = Pinned(
     description="COGS (Kim and Linzen 2020)",
     formalism=Conjunctions(),
     sources=tuple(
-        Source(f"cogs/{name}.tsv", f"{_DATA}/{name}.tsv", sha256)
+        SourceFile(f"cogs/{name}.tsv", f"{_DATA}/{name}.tsv", sha256)
         for name, sha256 in _SHA256.items()
     ),
     reader=_read,

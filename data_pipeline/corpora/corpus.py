@@ -9,7 +9,7 @@ from typing import NamedTuple
 from data_pipeline import DataSettings, InputError
 from data_pipeline.entities import Entry, Linker
 from data_pipeline.example import Splits
-from data_pipeline.files import Source, fetch
+from data_pipeline.files import SourceFile, fetch
 from data_pipeline.formalisms import Formalism
 from data_pipeline.schemas import Tools
 
@@ -52,8 +52,8 @@ class Corpus(abc.ABC):
     name: str
     description: str
     preprocessed: bool = False
-    database: Source | None = None
-    facts: Source | None = None
+    database: SourceFile | None = None
+    facts: SourceFile | None = None
     linker: Callable[[], Linker] | None = None
     lexicon: Callable[[], list[Entry]] = list
 
@@ -76,7 +76,7 @@ class Pinned(Corpus):
     """
 
     formalism: Formalism
-    sources: tuple[Source, ...]
+    sources: tuple[SourceFile, ...]
     reader: Callable[[Sequence[pathlib.Path], str, int], Splits]
     splits: tuple[str, ...] = ("query", "question")
     tools: Callable[[Sequence[pathlib.Path]], Tools] | None = None

@@ -8,7 +8,7 @@ from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.corpora.splits import split_off_dev
 from data_pipeline.example import Splits
 from data_pipeline.execution import geoquery
-from data_pipeline.files import Source, fetch, read_file
+from data_pipeline.files import SourceFile, fetch, read_file
 from data_pipeline.files.downloads import GITHUB, TEXT2SQL, UNIMER
 from data_pipeline.files.rows import SIDES
 from data_pipeline.formalisms import Terms
@@ -30,7 +30,7 @@ _PROLOG_SHA256 = {
 }
 _PROLOG = Terms(style="", padded=True)
 
-FACT_BASE = Source(
+FACT_BASE = SourceFile(
     "geo_prolog/geography-db.txt",
     f"{TEXT2SQL}/original/geography-db.txt",
     "7ae78ca2c2d3ca933b66ebf3d0aa3bf49cdbb44534e5c013886e9eec65083d90",
@@ -46,9 +46,11 @@ def _read_funql(paths: Sequence[pathlib.Path], split: str, seed: int) -> Splits:
     return {side: read_file(p).examples for side, p in zip(SIDES, paths, strict=True)}
 
 
-def _funql_sources(suffix: str, checksums: Mapping[str, str]) -> tuple[Source, ...]:
+def _funql_sources(suffix: str, checksums: Mapping[str, str]) -> tuple[SourceFile, ...]:
     names = {f"{side}_{suffix}.json": sha256 for side, sha256 in checksums.items()}
-    return tuple(Source(f"geo_funql/{n}", f"{_SUBS}/{n}", sha256) for n, sha256 in names.items())
+    return tuple(
+        SourceFile(f"geo_funql/{n}", f"{_SUBS}/{n}", sha256) for n, sha256 in names.items()
+    )
 
 
 GEO_PROLOG = Pinned(
@@ -56,7 +58,9 @@ GEO_PROLOG = Pinned(
     description="GeoQuery (Zelle and Mooney 1996) in Prolog, as tokenised by Jia and Liang 2016",
     formalism=_PROLOG,
     sources=tuple(
-        Source(f"geo_prolog/geo_prolog_{side}.tsv", f"{UNIMER}/geo/geo_prolog_{side}.tsv", sha256)
+        SourceFile(
+            f"geo_prolog/geo_prolog_{side}.tsv", f"{UNIMER}/geo/geo_prolog_{side}.tsv", sha256
+        )
         for side, sha256 in _PROLOG_SHA256.items()
     ),
     reader=_read_prolog,

@@ -9,7 +9,7 @@ from data_pipeline.corpora import splits
 from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.corpora.lambda_lexicons import atis_linker, geo_linker
 from data_pipeline.example import Splits
-from data_pipeline.files import Source, read_file
+from data_pipeline.files import SourceFile, read_file
 from data_pipeline.files.downloads import GITHUB, UNIMER
 from data_pipeline.formalisms import LambdaCalculus, tree
 
@@ -49,7 +49,7 @@ ATIS_LAMBDA = Pinned(
     description="ATIS (Dahl et al. 1994) in the λ-calculus of Zettlemoyer and Collins 2007",
     formalism=_LAMBDA,
     sources=tuple(
-        Source(f"atis_lambda/atis_{side}.tsv", f"{_DUAL}/atis/atis_{side}.tsv", sha256)
+        SourceFile(f"atis_lambda/atis_{side}.tsv", f"{_DUAL}/atis/atis_{side}.tsv", sha256)
         for side, sha256 in _ATIS_SHA256.items()
     ),
     reader=_read,
@@ -64,7 +64,7 @@ GEO_LAMBDA = Pinned(
     ),
     formalism=_LAMBDA,
     sources=tuple(
-        Source(f"geo_lambda/geo_anonymous_{name}", f"{UNIMER}/geo/geo_anonymous_{name}", sha256)
+        SourceFile(f"geo_lambda/geo_anonymous_{name}", f"{UNIMER}/geo/geo_anonymous_{name}", sha256)
         for name, sha256 in _GEO_SHA256.items()
     ),
     reader=_read,

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 
 from data_pipeline.entities import Entry, Linker, learn_linker, read_lexicon
-from data_pipeline.files import Source, fetch, read_lines
+from data_pipeline.files import SourceFile, fetch, read_lines
 from data_pipeline.files.downloads import UNIMER
 from data_pipeline.formalisms import LambdaCalculus, Tree
 from data_pipeline.formalisms.tree import entities
@@ -32,17 +32,17 @@ _ATIS_COLUMNS = {
 }
 _GEO_KINDS = ("c", "co", "m", "n", "r", "s")
 
-_RAW_ATIS = Source(
+_RAW_ATIS = SourceFile(
     "atis_lambda/atis_lambda_train.tsv",
     f"{UNIMER}/atis/atis_lambda_train.tsv",
     "5858bfd5592cd217db2d315322ada3cc42251adee6dc505b0446f6b27de2c722",
 )
-_ATIS_LEXICON = Source(
+_ATIS_LEXICON = SourceFile(
     "atis_lambda/lexicon.txt",
     f"{UNIMER}/atis/db/lexicon.txt",
     "4606ddbbf6128287b10d56765031a7935167ccc1623b6d9063a0972f201740ce",
 )
-_RAW_GEO = Source(
+_RAW_GEO = SourceFile(
     "geo_lambda/geo_lambda_calculus_train.tsv",
     f"{UNIMER}/geo/geo_lambda_calculus_train.tsv",
     "77643b53ab83368a8c9d6aee9457947af9ca8ff4115cdc62b24f47026a5cdbe5",

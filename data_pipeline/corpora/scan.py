@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.corpora.splits import split_off_dev
 from data_pipeline.example import Splits
-from data_pipeline.files import Source, read_file
+from data_pipeline.files import SourceFile, read_file
 from data_pipeline.files.downloads import GITHUB
 from data_pipeline.formalisms import Tokens
 
@@ -22,8 +22,8 @@ _LENGTH_SHA256 = {
 _TOKENS = Tokens()
 
 
-def _source(folder: str, name: str, sha256: str) -> Source:
-    return Source(f"scan/{name}", f"{_SCAN}/{folder}/{name}", sha256)
+def _source(folder: str, name: str, sha256: str) -> SourceFile:
+    return SourceFile(f"scan/{name}", f"{_SCAN}/{folder}/{name}", sha256)
 
 
 def _read(paths: Sequence[pathlib.Path], split: str, seed: int) -> Splits:

@@ -14,7 +14,7 @@ from typing import Any
 from data_pipeline.corpora import few_shot
 from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.example import Example, Splits
-from data_pipeline.files import Source
+from data_pipeline.files import SourceFile
 from data_pipeline.files.downloads import GITHUB
 from data_pipeline.formalisms import Json
 from data_pipeline.schemas import Tool, Tools
@@ -118,7 +118,7 @@ SGD = Pinned(
     description="Schema-Guided Dialogue (Rastogi et al. 2020): first turns, ten examples a tool",
     formalism=Json(),
     sources=tuple(
-        Source(f"sgd/{name}", f"{_DATA}/{name}", sha256) for name, sha256 in _SHA256.items()
+        SourceFile(f"sgd/{name}", f"{_DATA}/{name}", sha256) for name, sha256 in _SHA256.items()
     ),
     reader=_read,
     splits=("question",),

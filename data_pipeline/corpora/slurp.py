@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from data_pipeline.corpora import few_shot
 from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.example import Example, Splits
-from data_pipeline.files import Source, read_lines
+from data_pipeline.files import SourceFile, read_lines
 from data_pipeline.files.downloads import GITHUB
 from data_pipeline.formalisms import Json
 from data_pipeline.schemas import Tools
@@ -59,7 +59,7 @@ SLURP = Pinned(
     description="The text of SLURP (Bastianelli et al. 2020), with ten examples a tool",
     formalism=Json(),
     sources=tuple(
-        Source(f"slurp/{name}", f"{_DATA}/{name}", sha256) for name, sha256 in _SHA256.items()
+        SourceFile(f"slurp/{name}", f"{_DATA}/{name}", sha256) for name, sha256 in _SHA256.items()
     ),
     reader=_read,
     splits=("question",),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from data_pipeline.corpora.corpus import Pinned
 from data_pipeline.example import Splits
-from data_pipeline.files import Source, read_file
+from data_pipeline.files import SourceFile, read_file
 from data_pipeline.files.downloads import GITHUB
 from data_pipeline.files.rows import SIDES
 from data_pipeline.formalisms import LabelledBrackets
@@ -34,7 +34,8 @@ TOP = Pinned(
     description="TOPv2 (Chen et al. 2020), the requests that Agarwal et al. 2022 chose",
     formalism=LabelledBrackets(),
     sources=tuple(
-        Source(f"top/{name}.tsv", f"{_DATA}/{name}.tsv", sha256) for name, sha256 in _SHA256.items()
+        SourceFile(f"top/{name}.tsv", f"{_DATA}/{name}.tsv", sha256)
+        for name, sha256 in _SHA256.items()
     ),
     reader=functools.partial(_read, "en"),
     splits=("question",),

@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass(frozen=True)
-class Source:
+class SourceFile:
     """A file: its path below `SEMTAG_DATA`, its pinned address and its SHA-256."""
 
     path: str
@@ -33,7 +33,7 @@ class Source:
 
 
 @dataclasses.dataclass(frozen=True)
-class Archive(Source):
+class Archive(SourceFile):
     """A tar file, of which only `members` are needed.
 
     `SEMTAG_DATA` may hold them unpacked, in the archive's own folder. No checksum applies then.
@@ -50,7 +50,7 @@ def cache_folder() -> pathlib.Path:
     return paths.local(folder).absolute()
 
 
-def fetch(sources: Sequence[Source]) -> list[pathlib.Path]:
+def fetch(sources: Sequence[SourceFile]) -> list[pathlib.Path]:
     """Returns each file's path, looking in `SEMTAG_DATA`, then the cache, then downloading.
 
     An archive gives the paths of its members.
@@ -68,17 +68,17 @@ def fetch(sources: Sequence[Source]) -> list[pathlib.Path]:
     return [file for source in sources for file in files[source]]
 
 
-def _cached(source: Source) -> pathlib.Path:
+def _cached(source: SourceFile) -> pathlib.Path:
     return cache_folder() / "downloads" / source.path
 
 
-def _find(source: Source) -> pathlib.Path | None:
+def _find(source: SourceFile) -> pathlib.Path | None:
     folders = filter(None, (os.environ.get("SEMTAG_DATA"), str(cache_folder() / "downloads")))
     candidates = (paths.parse(folder) / source.path for folder in folders)
     return next((paths.local(path) for path in candidates if path.exists()), None)
 
 
-def _checked(source: Source) -> pathlib.Path:
+def _checked(source: SourceFile) -> pathlib.Path:
     path = _find(source) or _download(source)
     if hashlib.sha256(path.read_bytes()).hexdigest() != source.sha256:
         raise InputError(
@@ -88,7 +88,7 @@ def _checked(source: Source) -> pathlib.Path:
     return path
 
 
-def _download(source: Source) -> pathlib.Path:
+def _download(source: SourceFile) -> pathlib.Path:
     import pooch  # Slow to import, and seldom needed.
 
     logger.info("Downloading %s", source.url)

@@ -12,7 +12,7 @@ from data_pipeline.batches import END, PAD
 from semtag_jax.layers.sizes import LENGTH_CHECKS
 
 # (memory, state, previous tokens, position) -> (log-probabilities, state), with the batch first.
-Decoder = Callable[[PyTree, PyTree, Array, Array], tuple[Array, PyTree]]
+DecoderStep = Callable[[PyTree, PyTree, Array, Array], tuple[Array, PyTree]]
 
 # A hypothesis that repeats itself would run to the limit. So it is dropped when it is this many
 # nats behind a finished one, or behind at all when it reaches one of `LENGTH_CHECKS`.
@@ -36,7 +36,7 @@ class Beams(NamedTuple):
 
 
 def beam_search(
-    step: Decoder,
+    step: DecoderStep,
     memory: PyTree,
     state: PyTree,
     *,

@@ -67,7 +67,7 @@ def run(
     from semtag_jax import experiment  # Slow, so it comes after the checks.
 
     requests = [
-        experiment.Request(j.settings, path, overwrite, other, load) for j, path, other in jobs
+        experiment.RunRequest(j.settings, path, overwrite, other, load) for j, path, other in jobs
     ]
     results = experiment.run_together(requests)
     if not hosts.is_first():

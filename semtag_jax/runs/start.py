@@ -26,7 +26,7 @@ from semtag_jax.training import hosts
 logger = logging.getLogger(__name__)
 
 
-class Request(NamedTuple):
+class RunRequest(NamedTuple):
     """The arguments of `experiment.run`, and what loads the data, which runs may share."""
 
     settings: Settings
@@ -37,7 +37,7 @@ class Request(NamedTuple):
 
 
 @contextlib.contextmanager
-def begin(request: Request) -> Iterator[Run]:
+def begin(request: RunRequest) -> Iterator[Run]:
     """Holds the folder's lock, and yields the run with its data loaded."""
     validate(request.settings)
     if request.settings.device.require_accelerator and jax.default_backend() == "cpu":
@@ -72,12 +72,12 @@ def begin(request: Request) -> Iterator[Run]:
         yield run
 
 
-def refit(request: Request, run: Run) -> Request:
+def refit(request: RunRequest, run: Run) -> RunRequest:
     """Returns the request that trains a finished run's parser again, on all of the user's pairs."""
     data = run.data.rejoined()
     logger.info("Training the final parser, on all %d pairs", len(data.splits["train"]))
     workdir = paths.parse(request.workdir) / FINAL
-    return Request(
+    return RunRequest(
         dataclasses.replace(run.settings, data=data.settings), workdir, load=lambda _: data
     )
 

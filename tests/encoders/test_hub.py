@@ -13,7 +13,7 @@ from data_pipeline.batches import Instance, Vocabularies
 from semtag_jax.encoders.encoder import locate
 from semtag_jax.families.pretrained import PretrainedInput
 from semtag_jax.runs.folder import RunFolder
-from semtag_jax.runs.start import Request, begin
+from semtag_jax.runs.start import RunRequest, begin
 from tests.settings import frozen
 
 
@@ -26,7 +26,7 @@ def test_a_run_keeps_the_commit_that_the_hub_first_gave(tiny_bert, tmp_path, mon
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
     keys = {"parser.pretrained": "lab/bert", "data.loader": "resident"}
-    request = Request(frozen("demo:roberta,base,smoke", keys), tmp_path / "run")
+    request = RunRequest(frozen("demo:roberta,base,smoke", keys), tmp_path / "run")
     with begin(request):
         main[0] = "second"
     (tmp_path / "run/pretrained/model.safetensors").unlink()  # Other hosts have no copy either.

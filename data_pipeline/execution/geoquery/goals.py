@@ -16,7 +16,7 @@ SUPERLATIVES = {
 }
 
 
-class Call(NamedTuple):
+class Predication(NamedTuple):
     """Holds for each fact that the arguments fit."""
 
     predicate: str
@@ -48,7 +48,7 @@ class Total(NamedTuple):
     goal: "Goal"
 
 
-Goal = Call | Connective | Superlative | Total
+Goal = Predication | Connective | Superlative | Total
 
 
 def to_goal(term: Term, predicates: Container[tuple[str, int]]) -> Goal:
@@ -78,7 +78,7 @@ def to_goal(term: Term, predicates: Container[tuple[str, int]]) -> Goal:
                 return Total(subject, measure, total, convert(inner))
             case (functor, *arguments) if (functor, len(arguments)) in predicates:
                 if all(map(_is_argument, arguments)):
-                    return Call(functor, tuple(arguments))
+                    return Predication(functor, tuple(arguments))
         raise MeaningError("a goal has an unknown predicate, or arguments that do not fit")
 
     return convert(term)

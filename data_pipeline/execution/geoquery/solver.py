@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from data_pipeline import MeaningError
 from data_pipeline.execution.geoquery.facts import Fact, Relations
-from data_pipeline.execution.geoquery.goals import Call, Connective, Goal, Superlative, Total
+from data_pipeline.execution.geoquery.goals import Connective, Goal, Predication, Superlative, Total
 from data_pipeline.execution.geoquery.terms import AND, NOT, Bindings, Term, Variable, match
 
 MAX_STEPS = 500_000
@@ -24,7 +24,7 @@ class Index:
                 for position, value in enumerate(fact[1:]):
                     self._by_argument.setdefault((*predicate, position, value), []).append(fact)
 
-    def candidates(self, call: Call, bindings: Bindings) -> list[Fact]:
+    def candidates(self, call: Predication, bindings: Bindings) -> list[Fact]:
         """Returns a short list that includes every fact that fits the call."""
         predicate = (call.predicate, len(call.arguments))
         facts = self.relations[predicate]
@@ -48,7 +48,7 @@ class Solver:
         """Returns each extension of `bindings` under which the goal holds."""
         self._spend(1)
         match goal:
-            case Call():
+            case Predication():
                 facts = self._index.candidates(goal, bindings)
                 return self._matches([(goal.arguments, fact[1:]) for fact in facts], bindings)
             case Connective(operator, goals):
@@ -78,7 +78,7 @@ class Solver:
     def _rank(self, goal: Goal, bindings: Bindings) -> tuple[int, int]:
         """Goals with few solutions go first. Those whose meaning depends on what is bound wait."""
         match goal:
-            case Call():
+            case Predication():
                 return 0, len(self._index.candidates(goal, bindings))
             case Superlative():
                 return 0, 1
@@ -113,7 +113,7 @@ class Solver:
         if isinstance(thing, float):
             return [thing]
         amount = Variable("Amount")
-        amounts = values(amount, self.solve(Call(measure, (thing, amount)), {}))
+        amounts = values(amount, self.solve(Predication(measure, (thing, amount)), {}))
         return [value for value in amounts if isinstance(value, float)]
 
     def _matches(self, pairs: Sequence[tuple[Term, Term]], bindings: Bindings) -> list[Bindings]:

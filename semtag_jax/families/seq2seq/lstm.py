@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, PyTree
 
-from semtag_jax.families.seq2seq.model import Encoding
+from semtag_jax.families.seq2seq.model import EncodedWords
 from semtag_jax.layers import recurrence
 from semtag_jax.layers.blocks import (
     BiLSTM,
@@ -33,7 +33,7 @@ class LSTMEncoder(nn.Module):
     each_position: bool = False
 
     @nn.compact
-    def __call__(self, inputs: Sequence[Lookup | Array], mask: Bool[Array, "n b"]) -> Encoding:
+    def __call__(self, inputs: Sequence[Lookup | Array], mask: Bool[Array, "n b"]) -> EncodedWords:
         half = self.size // 2
         for _ in range(self.layers):
             outputs = BiLSTM(half)(inputs, mask)
@@ -41,7 +41,7 @@ class LSTMEncoder(nn.Module):
             inputs = [states]
         last = outputs[mask.sum(axis=0) - 1, jnp.arange(mask.shape[1])]
         summary = jnp.concatenate([last[:, :half], outputs[0, :, half:]], axis=-1)
-        return Encoding(states.swapaxes(0, 1), summary, mask.T)
+        return EncodedWords(states.swapaxes(0, 1), summary, mask.T)
 
 
 class _Memory(NamedTuple):
@@ -131,7 +131,7 @@ class LSTMDecoder(nn.Module):
         self.drop = Dropout(self.dropout)
 
     def __call__(
-        self, encoding: Encoding, previous: Lookup
+        self, encoding: EncodedWords, previous: Lookup
     ) -> tuple[Float[Array, "m b d"], Float[Array, "m b n"]]:
         """Returns the outputs and the attention at every step."""
         memory, state = self.start(encoding, len(previous.ids))
@@ -149,7 +149,7 @@ class LSTMDecoder(nn.Module):
         state = state._replace(hidden=state.hidden @ ahead)
         return recurrence.scan(_feeding_step_ahead, weights, state, (gates, keep), constants=masks)
 
-    def start(self, encoding: Encoding, length: int) -> tuple[_Memory, _State]:
+    def start(self, encoding: EncodedWords, length: int) -> tuple[_Memory, _State]:
         cell = self.bridge(encoding.summary)
         keys, values = self.keys(encoding.states), self.values(encoding.states)
         memory = _Memory(keys, values, encoding.mask)

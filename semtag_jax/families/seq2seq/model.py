@@ -12,7 +12,7 @@ from semtag_jax.families.seq2seq.copying import Copies, Pointer
 from semtag_jax.layers.blocks import Dropout, Lookup, embedding_init
 
 
-class Encoding(NamedTuple):
+class EncodedWords(NamedTuple):
     """What a decoder knows of the utterance."""
 
     states: Float[Array, "b n d"]
@@ -24,7 +24,7 @@ class Seq2Seq(nn.Module):
     """Eq. 7–8. Tags, decoder inputs and the output layer share their embeddings.
 
     Attributes:
-        encoder: Maps (embeddings to concatenate, mask), time first, to an `Encoding`.
+        encoder: Maps (embeddings to concatenate, mask), time first, to an `EncodedWords`.
         decoder: Has `__call__` for training, and `start` and `step` for search.
         num_words: The size of the utterance vocabulary.
         num_tokens: The size of the meaning vocabulary.
@@ -79,7 +79,7 @@ class Seq2Seq(nn.Module):
         output, state = self.decoder.step(memory, state, Lookup(self.tokens, previous), position)
         return self._logits(output, source), state
 
-    def _encode(self, batch: dict[str, Array]) -> tuple[Encoding, Copies | None]:
+    def _encode(self, batch: dict[str, Array]) -> tuple[EncodedWords, Copies | None]:
         words = batch["words"]
         inputs: list[Lookup | Array] = []
         if self.use_tags:

@@ -7,7 +7,7 @@ import flax.linen as nn
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
-from semtag_jax.families.seq2seq.model import Encoding
+from semtag_jax.families.seq2seq.model import EncodedWords
 from semtag_jax.layers.blocks import Dropout, Lookup, Projection
 
 
@@ -115,20 +115,20 @@ class _Stack(nn.Module):
 class TransformerEncoder(_Stack):
     """Self-attention layers. The summary is the mean of the states."""
 
-    def __call__(self, inputs: Sequence[Lookup | Array], mask: Bool[Array, "n b"]) -> Encoding:
+    def __call__(self, inputs: Sequence[Lookup | Array], mask: Bool[Array, "n b"]) -> EncodedWords:
         x, mask = self._embed(inputs), mask.T
         for layer in self.stack:
             x = layer.feed_forward(layer.attend_to_self(x, mask[:, None, None])[0])
         x = self.norm(x)
         summary = x.sum(axis=1, where=mask[..., None]) / mask.sum(axis=1, keepdims=True).clip(1)
-        return Encoding(x, summary, mask)
+        return EncodedWords(x, summary, mask)
 
 
 class TransformerDecoder(_Stack):
     """Its state in search is a cache of keys and values."""
 
     def __call__(
-        self, encoding: Encoding, previous: Lookup
+        self, encoding: EncodedWords, previous: Lookup
     ) -> tuple[Float[Array, "m b d"], Float[Array, "m b n"]]:
         """Returns the outputs, and the last layer's attention as a mean over its heads."""
         x, memory = self._embed([previous]), self._memory(encoding)
@@ -138,7 +138,7 @@ class TransformerDecoder(_Stack):
             x = layer.feed_forward(x)
         return self.norm(x).swapaxes(0, 1), attention.mean(axis=1).swapaxes(0, 1)
 
-    def start(self, encoding: Encoding, length: int) -> tuple[_Memory, list[_KeysValues]]:
+    def start(self, encoding: EncodedWords, length: int) -> tuple[_Memory, list[_KeysValues]]:
         empty = jnp.zeros((len(encoding.mask), self.heads, length, self.size // self.heads))
         return self._memory(encoding), [_KeysValues(empty, empty)] * self.layers
 
@@ -154,6 +154,6 @@ class TransformerDecoder(_Stack):
             updated.append(cache)
         return self.norm(x)[:, 0], updated
 
-    def _memory(self, encoding: Encoding) -> _Memory:
+    def _memory(self, encoding: EncodedWords) -> _Memory:
         layers = [layer.source_attention.keys_values(encoding.states) for layer in self.stack]
         return _Memory(layers, encoding.mask)

@@ -9,7 +9,7 @@ import pytest
 
 from data_pipeline.errors import InputError
 from data_pipeline.files import downloads
-from data_pipeline.files.downloads import Archive, Source, fetch
+from data_pipeline.files.downloads import Archive, SourceFile, fetch
 
 CONTENT = b"ferry to ci0\t( to ci0 )\n" * 100
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
@@ -66,7 +66,7 @@ def server(tmp_path, monkeypatch):
 
 
 def source(server, route):
-    return Source("ferries/pairs.tsv", f"http://127.0.0.1:{server.server_port}/{route}", SHA256)
+    return SourceFile("ferries/pairs.tsv", f"http://127.0.0.1:{server.server_port}/{route}", SHA256)
 
 
 def test_a_file_is_downloaded_once(server):
@@ -106,7 +106,9 @@ def test_semtag_data_replaces_the_download_and_is_checked(server, tmp_path):
     assert fetch([source(server, "whole")]) == [path]
     path.write_bytes(b"damaged")
     with pytest.raises(InputError, match=r"pairs\.tsv is corrupt"):
-        fetch([Source("absent.tsv", source(server, "whole").url, SHA256), source(server, "whole")])
+        fetch(
+            [SourceFile("absent.tsv", source(server, "whole").url, SHA256), source(server, "whole")]
+        )
     assert path.read_bytes() == b"damaged"
     assert not server.requests
 

@@ -8,7 +8,7 @@ import pytest
 
 from semtag_jax import InputError, Parser, Table, config, experiment
 from semtag_jax.runs.folder import RunFolder
-from semtag_jax.runs.start import Request, begin
+from semtag_jax.runs.start import RunRequest, begin
 from tests.settings import frozen
 
 HEADERS = ["colour", "owner", "harbour", "length", "crew", "cargo", "flag", "engine", "built"]
@@ -89,7 +89,7 @@ def test_a_cell_tells_the_column_that_the_question_does_not_name(run):
 def test_a_users_own_files_need_no_other_setting(tmp_path):
     write_side(tmp_path, "boats", 20)
     flags = {"data.path": str(tmp_path / "boats.jsonl"), "data.loader": "resident"}
-    with begin(Request(frozen("custom", flags), tmp_path / "run")) as run:
+    with begin(RunRequest(frozen("custom", flags), tmp_path / "run")) as run:
         settings = run.settings
     assert (settings.parser.family, settings.decode.read_cells) == ("coarse2fine", True)
 

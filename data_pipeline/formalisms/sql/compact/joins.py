@@ -49,7 +49,7 @@ class Join(NamedTuple):
 
 Route = tuple[Join, ...]
 # A route and a column at its end, or "" for the table itself.
-Place = tuple[Route, str]
+RoutedColumn = tuple[Route, str]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -75,7 +75,7 @@ class JoinGraph:
         return isinstance(item, str) and item.rstrip(_PRIME) in self._words
 
     @functools.lru_cache(maxsize=4096)  # noqa: B019
-    def find(self, root: str, name: tuple[str, ...]) -> Place | None:
+    def find(self, root: str, name: tuple[str, ...]) -> RoutedColumn | None:
         """Returns the likeliest place that a name can mean, if there is one."""
         *hints, last = name
         if tables := {table for table, column in self.columns if column == last}:
@@ -84,7 +84,7 @@ class JoinGraph:
         return next(((route, "") for _, route in self._routes(root, name)), None)
 
     @functools.lru_cache(maxsize=4096)  # noqa: B019
-    def name(self, root: str, place: Place) -> tuple[str, ...] | None:
+    def name(self, root: str, place: RoutedColumn) -> tuple[str, ...] | None:
         """Returns the shortest name that `find` takes to this place, if there is one."""
         route, column = place
         passed = [(word, word in self._always_named(step)) for step in route for word in step.words]
