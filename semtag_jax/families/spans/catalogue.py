@@ -70,6 +70,8 @@ class Catalogue:
         spellings: The training values of each role whose names people misspell or inflect, as in
             "two mochas" for "mocha". They serve where an application lists no names.
         carriers: What `traits.carriers` counts, with `parser.shared_features`.
+        cut_log_odds: How much less often "and" joins two requests in the real pairs than in the
+            synthetic ones, from which the model learns where to cut.
     """
 
     signatures: Mapping[str, Signature]
@@ -80,6 +82,7 @@ class Catalogue:
     endings: Collection[tuple[str, str]] = ()
     spellings: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict)
     carriers: Mapping[str, int] | None = None
+    cut_log_odds: float = 0.0
 
     @classmethod
     def learn(

@@ -9,7 +9,7 @@ import numpy as np
 
 from data_pipeline.formalisms.frames import Framed
 from data_pipeline.text import Extent
-from semtag_jax.families.spans.parts import between, joins
+from semtag_jax.families.spans.parts import Aligned, Joined, between, joins
 
 _LEAST_LOG_ODDS = math.log(0.03)
 _MOST_CUTS = 4
@@ -25,6 +25,18 @@ class Way(NamedTuple):
 def applies(formalism: Framed) -> bool:
     """Returns whether a meaning can be several calls. Labelled brackets have only one root."""
     return formalism.has_calls and not formalism.keeps_words
+
+
+def prior(single: Sequence[Aligned], joined: Sequence[Joined]) -> float:
+    """Returns `Catalogue.cut_log_odds`. An "and" inside or between values says nothing of it."""
+    uncut = sum(
+        any(
+            pair.pieces[end - 1][-1].isalpha() and not pair.tags()[end]
+            for _, end in joins(pair.pieces)
+        )
+        for pair in single
+    )
+    return min(math.log((len(joined) + 1) / (uncut + 1)), 0.0)
 
 
 def ways(pieces: Sequence[str], cuts: np.ndarray | None) -> list[Way]:

@@ -122,7 +122,11 @@ class SpanFamily(Family):
         aligned = [endings.removed(pair, length) for pair, length in lengths]
 
         if shares:
-            catalogue = dataclasses.replace(catalogue, carriers=traits.carriers(aligned))
+            catalogue = dataclasses.replace(
+                catalogue,
+                carriers=traits.carriers(aligned),
+                cut_log_odds=cutting.prior(aligned, joined),
+            )
 
         # A run keeps the catalogue that its checkpoints fit, whatever this release would learn.
         saved = hosts.json_of_first(

@@ -106,7 +106,9 @@ class SpanModel:
         if LABEL_HIDDEN in self.params:
             hidden = xp.maximum(self._dense(LABEL_HIDDEN, states), 0)
             pooled = (hidden * (row["words"] != PAD)[..., None]).max(axis=-2)
-            logits += self._dense(LABEL_OUTPUT, dropout(pooled, self.dropout, False))
+            logits += X.get("lh", 1) * self._dense(
+                LABEL_OUTPUT, dropout(pooled, self.dropout, False)
+            )
         if "summary" in row:  # With few pairs, logistic regression on this is hard to beat.
             summary = _SENTENCE_PACE * row["summary"][..., 0, :].astype(np.float32)
             logits += dropout(summary, X.get("sdrop", 0.1), False) @ self.params["sentence"]
@@ -140,7 +142,7 @@ class SpanModel:
             if X.get("own"):
                 keep = dropout(xp.ones_like(scores[..., :1, :, :1]), X["own"], False) > 0
                 scores *= keep
-            scores *= X.get("ownscale", 1)
+            scores *= X.get("ownscale", 0.3)
             traits = self._traits(row)
             nearby = xp.concatenate([self._shifted(traits, by) for by in (-1, 0, 1)], axis=-1)
             scores += X.get("tp", 4) * _scored(nearby, params["traits"][slots[..., FILLER]])

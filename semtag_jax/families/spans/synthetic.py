@@ -9,6 +9,7 @@ from data_pipeline import text
 from data_pipeline.values import amounts, mentions, requests
 from semtag_jax.families.spans import forms
 from semtag_jax.families.spans.catalogue import Catalogue
+from semtag_jax.families.spans.model import X
 from semtag_jax.families.spans.parts import Aligned, Joined, Part, Slot, joins
 
 # The shares of spans that get other words, and of those that get a phrase which no pair may show.
@@ -18,7 +19,7 @@ _STRIPPED, _LENGTHENED, _LOWERED = 0.15, 0.4, 0.2
 # The share of joined utterances that only look so, since the conjunction is inside one request.
 _FALSE_JOINS = 0.3
 # A slot that fewer pairs use than this is added to so many others.
-_RARE, _ADDITIONS = 2, 3
+_RARE, _ADDITIONS = 1, 3
 _MOST_ADDITIONS = 3000
 _LONGEST_DESCRIPTION = 20
 _NEAR_A_JOIN = 8
@@ -52,7 +53,7 @@ class Synthesizer:
                 pair = self._with_other_choices(pair)
                 if self.rng.random() < _LENGTHENED:
                     pair = self._lengthened(pair)
-                if self.rng.random() < _STRIPPED:
+                if self.rng.random() < X.get("strip", _STRIPPED):
                     pair = self._stripped(pair)
                 if self.rng.random() < _LOWERED:
                     pair = pair._replace(pieces=[piece.lower() for piece in pair.pieces])
@@ -98,7 +99,7 @@ class Synthesizer:
     def _with_other_spans(self, pair: Aligned) -> Aligned:
         # From the right, so that the spans still to come stay in their places.
         for slot, start, end, *_ in reversed([*pair.root.walk()]):
-            if slot.source == "span" and self.rng.random() < _SWAPPED:
+            if slot.source == "span" and self.rng.random() < X.get("swap", _SWAPPED):
                 old, new = pair.pieces[start:end], self._phrase(slot)
                 # The "$" of "$20" may be all that says which currency is meant.
                 if not (
@@ -125,7 +126,11 @@ class Synthesizer:
         for slot in pair.root.constants:
             rivals = [other for other in signature.constants if other.role == slot.role]
             new = self.rng.choice(rivals)
-            if self.rng.random() < _SWAPPED and _spelling(new) and (span := _spelled(pair, slot)):
+            if (
+                self.rng.random() < X.get("swap", _SWAPPED)
+                and _spelling(new)
+                and (span := _spelled(pair, slot))
+            ):
                 pair = pair.replaced(*span, _spelling(new))
                 constants = tuple(new if old == slot else old for old in pair.root.constants)
                 pair = pair._replace(root=pair.root._replace(constants=constants))

@@ -63,7 +63,7 @@ def initial(settings: SpanSettings, rows: FrameRows, row: Arrays, seed: int) -> 
     state = 2 * width + sum(inputs) if settings.layers else 3 * sum(inputs)
 
     params |= {model.EDGES: dense(3, size), model.HIDDEN: dense(state, size)}
-    if settings.layers or "vectors" not in row:
+    if settings.layers or "vectors" not in row or X.get("lh"):
         params |= {model.LABEL_HIDDEN: dense(state, size), model.LABEL_OUTPUT: dense(size, labels)}
     if settings.shared_features:
         params |= {"shared": _first_guess() / model.SHARED_PACE, "cuts": dense(state, 1, 0)}

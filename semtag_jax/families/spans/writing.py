@@ -26,6 +26,8 @@ from semtag_jax.families.spans.parts import Aligned, Part, Slot, said
 # A request that is off topic or incomplete makes a cut less likely, but by no more than this. So
 # "lock the door and order a pizza" is declined, and not taken for its first half.
 _LEAST_PLAUSIBLE = math.log(0.01)
+# Words that say no value are more often a remark than a request of their own.
+_BARE = math.log(0.2)
 _MOST_COMBINATIONS = 16
 
 
@@ -94,14 +96,20 @@ class Writer:
         """Returns how much less likely some cuts are for what they leave on each side."""
         if len(way.requests) == 1:
             return 0.0
-        total = 0.0
-        for call in (calls[extent][0] for extent in way.requests):
-            signature = self.catalogue.signatures[call.part.slot.name]
-            roles = {
-                slot.role for slot in (*call.part.constants, *(p.slot for p in call.part.parts))
-            }
-            is_call = call.part.slot.name != LIST and roles.issuperset(signature.required)
-            total += max(call.on_topic if is_call else -math.inf, _LEAST_PLAUSIBLE)
+        parts = [calls[extent][0].part for extent in way.requests]
+        roles = [{slot.role for slot in (*p.constants, *(q.slot for q in p.parts))} for p in parts]
+        total = self.catalogue.cut_log_odds
+        for index, (part, extent) in enumerate(zip(parts, way.requests, strict=True)):
+            label, has_roles = part.slot.name, roles[index]
+            is_call = label != LIST and has_roles.issuperset(
+                self.catalogue.signatures[label].required
+            )
+            # "A latte, and make it decaf" is one call, as its halves do not clash.
+            goes_on = (
+                index and label == parts[index - 1].slot.name and not has_roles & roles[index - 1]
+            )
+            plausibility = calls[extent][0].on_topic if is_call and not goes_on else -math.inf
+            total += max(plausibility, _LEAST_PLAUSIBLE) + (0 if has_roles else _BARE)
         return total
 
     def _placed(self, call: Call, extent: Extent) -> _Placed:
