@@ -67,8 +67,6 @@ def frozen(request, tmp_path, monkeypatch):
     """Unpacks an archive in the working folder, and returns its frozen.json."""
     with tarfile.open(ARCHIVES[request.param]) as archive:
         archive.extractall(tmp_path, filter="data")
-    if (tmp_path / "run/pretrained").exists():
-        pytest.importorskip("tokenizers")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SEMTAG_DATA", str(tmp_path))
     return json.loads((tmp_path / "frozen.json").read_bytes())
@@ -106,6 +104,8 @@ def without_later_fields(saved):
         "may_be_bare",
         "synonyms",
         "grammar",
+        *("spellings", "carriers", "cut_log_odds"),
+        *("description", "descriptions", "answers", "undoes", "reversals"),
     }
     return {key: without_later_fields(saved[key]) for key in saved.keys() - later}
 

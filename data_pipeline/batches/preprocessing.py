@@ -264,7 +264,7 @@ class Preprocessor:
         return Matching.of(example.utterance, meaning, reader, self.utterances, sources)
 
     def _sources(self, example: Example, meaning: Tree, reader: Reader) -> Iterable[Source]:
-        """Returns what a family can make of a training pair's words, beyond what `Matching` sees."""
+        """Returns what a family can make of a training pair's words that `Matching` cannot."""
         return ()
 
     @property

@@ -189,13 +189,13 @@ class _Aligner:
     def _anchored(self, cost: float, part: Part, pieces: Sequence[str]) -> _Options:
         """Returns the part on each single word, at a lower cost where the two often co-occur.
 
-        A word that spells the part's name costs nothing.
+        A word that spells the part's name wins, even over one that always occurs with it.
         """
         name = {cues.key(word) for word in text.name_words(part.slot.name)}
         words = text.without_final_marks([text.folded(piece) for piece in pieces])
         is_spelled = part.slot.source == "constant"
         dice = (
-            1 if is_spelled and cues.key(w) in name else self.dice.get((w, part.slot.name), 0)
+            1.01 if is_spelled and cues.key(w) in name else self.dice.get((w, part.slot.name), 0)
             for w in words
         )
         return [(cost + 1 - d, part._replace(start=i, end=i + 1)) for i, d in enumerate(dice)]

@@ -263,6 +263,10 @@ class Catalogue:
         """Yields a sentence for each call that has no argument, and never is so in training."""
         for label, arguments in root.walk():
             signature, name = self.signatures[label], label or "the meaning"
+            if signature.reversals is None:  # Such a run's confidence was fitted with this warning.
+                for role in signature.required:
+                    if role not in dict(arguments):
+                        yield f"{name} has no {role}, which training always gives it"
             if not (arguments or signature.required or signature.may_be_bare):
                 yield f"{name} has no arguments, and training always gives it some"
 

@@ -197,7 +197,9 @@ class SpanModel:
         return xp.concatenate([x, zeros], axis=-2)[..., by:, :]
 
     def _logsumexp(self, x: Tensor, axis: int) -> Tensor:
-        xp, peak = self.backend.xp, x.max(axis=axis, keepdims=True)
+        # Rounding stops the gradient of the maximum, which XLA can turn into 0 / 0.
+        xp = self.backend.xp
+        peak = xp.floor(x.max(axis=axis, keepdims=True))
         return xp.log(xp.exp(x - peak).sum(axis=axis)) + peak.squeeze(axis)
 
 
