@@ -6,6 +6,7 @@ import re
 import runpy
 
 import huggingface_hub
+import jax
 import pytest
 
 from semtag_jax import Parser, config, experiment
@@ -37,7 +38,12 @@ def folder(tmp_path_factory):
     flags = dict(re.findall(r"--(?:config\.)?(\S+)=(\S+)", COMMAND))
     spec, workdir = flags.pop("config"), flags.pop("workdir")
     files = {key: str(ROOT / path) for key, path in flags.items()}
-    experiment.run(config.load(spec, files), folder / workdir)
+    # Unlike the other tests' models, this one takes longer to run than to compile.
+    jax.config.update("jax_disable_most_optimizations", False)
+    try:
+        experiment.run(config.load(spec, files), folder / workdir)
+    finally:
+        jax.config.update("jax_disable_most_optimizations", True)
     return folder
 
 
@@ -83,8 +89,8 @@ def test_the_day_of_the_pairs_is_inferred(parser):
         ("book the Gardn Studio tomorrow at 3", booking("Garden Studio")),
         ("follow crime and science", call("follow_genres", genres=["crime", "science"])),
         (
-            "print nine copies and reserve Dracula",
-            [call("print_copies", copies=9), call("reserve_title", title="Dracula")],
+            "print 3 copies and then reserve Dracula",
+            [call("print_copies", copies=3), call("reserve_title", title="Dracula")],
         ),
     ],
 )

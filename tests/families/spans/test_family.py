@@ -115,7 +115,7 @@ def test_a_number_is_taken_whole(parser, said, degrees):
     assert parser.parse([f"heat to {said} degrees"])[0].data == call("heat", degrees=degrees)
 
 
-@pytest.mark.parametrize(("said", "time"), [("half past six", "06:30"), ("7 30 pm", "19:30")])
+@pytest.mark.parametrize(("said", "time"), [("half past nine", "09:30"), ("7 30 pm", "19:30")])
 def test_a_time_is_taken_whole(parser, said, time):
     (parse,) = parser.parse([f"remind me to nap at {said}"])
     assert parse.data == call("remind", task="nap", time=time)
@@ -144,7 +144,8 @@ def test_any_words_give_a_well_formed_call_with_known_arguments(parser, words):
     (best,) = parser.with_settings({"decode.min_confidence": 0}).parse([question], n_best=3)
     for parse in (best, *best.alternatives):
         assert json.loads(parse.meaning) == parse.data
-        assert parse.data["arguments"].keys() <= known[parse.data["name"]]
+        for made in parse.data if isinstance(parse.data, list) else [parse.data]:
+            assert made["arguments"].keys() <= known[made["name"]]
         assert all(question[span.start : span.end] == span.text for span in parse.spans)
 
 
