@@ -2,7 +2,6 @@
 
 import ctypes
 import logging
-import os
 import platform
 import sys
 import tempfile
@@ -13,7 +12,6 @@ from etils import epath
 from data_pipeline.files import cache_folder
 
 _CACHE_BYTES = 2**31
-_EMITTERS = "xla_cpu_use_fusion_emitters"
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 
 
@@ -31,17 +29,6 @@ def cache_compiled_programs() -> None:
         # With a limit, JAX also locks the cache, so that jobs cannot write one entry together.
         jax.config.update("jax_compilation_cache_max_size", limit)
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)
-
-
-def compile_faster() -> None:
-    """Has XLA use its older CPU emitters, which compile a third faster and run no slower here.
-
-    It must come before JAX first computes. Any choice in the user's `XLA_FLAGS` stands.
-    """
-    flags = os.environ.get("XLA_FLAGS", "")
-    # A later XLA may have dropped the flag, and would then abort. The variable may name a file.
-    if jax.__version_info__ < (0, 11) and _EMITTERS not in flags and flags.strip()[:1] in ("", "-"):
-        os.environ["XLA_FLAGS"] = f"{flags} --{_EMITTERS}=false".strip()
 
 
 def quieten_failed_saves() -> None:

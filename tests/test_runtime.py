@@ -21,21 +21,3 @@ def test_the_cache_keeps_every_program_even_if_the_group_has_no_name(tmp_path, m
         cache.put(key, b"program")
     assert [cache.get(key) for key in "ab"] == [b"program"] * 2
     assert (limit > 0) == named
-
-
-@pytest.mark.parametrize(
-    ("version", "given", "added"),
-    [
-        ((0, 10), "--xla_dump_to=here", " --xla_cpu_use_fusion_emitters=false"),
-        ((0, 10), "--xla_cpu_use_fusion_emitters=true", ""),
-        ((0, 10), "flags.txt", ""),
-        ((0, 11), "", ""),
-    ],
-)
-def test_the_faster_compiler_is_chosen_unless_the_user_or_xla_says_otherwise(
-    monkeypatch, version, given, added
-):
-    monkeypatch.setenv("XLA_FLAGS", given)
-    monkeypatch.setattr(runtime.jax, "__version_info__", version)
-    runtime.compile_faster()
-    assert runtime.os.environ["XLA_FLAGS"] == given + added

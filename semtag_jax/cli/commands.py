@@ -32,7 +32,6 @@ logger = logging.getLogger(__name__)
 def run(options: argparse.Namespace) -> int:
     """Runs `options.command`, and returns the exit status."""
     runtime.keep_freed_memory()
-    runtime.compile_faster()
     runtime.cache_compiled_programs()
     runtime.quieten_failed_saves()
     for name in options.plugin:

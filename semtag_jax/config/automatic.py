@@ -24,7 +24,8 @@ FAMILY_KEYS = (
 def is_left_to_the_family(settings: Settings) -> bool:
     """Returns whether the config has made some of `FAMILY_KEYS` automatic."""
     values, defaults = settings.flat(), Settings().flat()
-    return any(values[key] is None and defaults[key] is not None for key in FAMILY_KEYS)
+    keys = set(FAMILY_KEYS) - {"decode.read_cells"}  # `custom` leaves that open with any preset.
+    return any(values[key] is None and defaults[key] is not None for key in keys)
 
 
 def complete(

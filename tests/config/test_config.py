@@ -7,6 +7,7 @@ import pytest
 from benchmarks import keys_table
 from data_pipeline.errors import InputError
 from semtag_jax import config
+from semtag_jax.config.automatic import is_left_to_the_family
 from semtag_jax.config.presets import KINDS
 from semtag_jax.config.settings import TYPES
 from semtag_jax.config.validation import validate
@@ -31,6 +32,11 @@ def test_own_data_gets_the_best_preset_unless_another_method_is_named():
     assert config.load("custom").presets == ("lstm", "best", "short")
     assert config.load("custom:transformer").decode.rerank
     assert not config.load("custom:st").decode.rerank
+
+
+def test_only_best_leaves_the_family_open():
+    specs = ["custom", "custom:scratch,smoke", "sgd", "custom:st", "custom:transformer", "demo"]
+    assert [spec for spec in specs if is_left_to_the_family(frozen(spec))] == specs[:3]
 
 
 def test_own_data_leaves_copying_to_the_checks_unless_a_flag_or_a_run_has_chosen():
