@@ -22,7 +22,7 @@ from semtag_jax.families.pretrained import PretrainedInput
 from semtag_jax.families.spans import alignment, cutting, endings, synthetic, traits, weights
 from semtag_jax.families.spans.catalogue import Catalogue
 from semtag_jax.families.spans.decoding import Decoder
-from semtag_jax.families.spans.loss import SpanLoss
+from semtag_jax.families.spans.loss import SpanLoss, optimizer
 from semtag_jax.families.spans.parts import Aligned, Joined, Request
 from semtag_jax.families.spans.preprocessing import read_pieces
 from semtag_jax.families.spans.reading import RequestReader
@@ -30,7 +30,7 @@ from semtag_jax.families.spans.rows import FrameRows, common_features
 from semtag_jax.families.spans.settings import SpanSettings
 from semtag_jax.layers import word_dropout
 from semtag_jax.runs.folder import VOCABULARIES, RunFolder
-from semtag_jax.training import Task, hosts, update
+from semtag_jax.training import Task, hosts
 
 _LEAST_ALIGNED = 0.9
 _MOST_PAIRS_TO_TRY = 1000
@@ -179,7 +179,7 @@ class SpanFamily(Family):
             make_buckets(rows, ["words"], schedule.buckets),
             None,
             loss,
-            update.make_optimizer(schedule),
+            optimizer(schedule, first),
             self._exact_match(dev) if dev else None,
             start=data.start or {"params": first},
         )

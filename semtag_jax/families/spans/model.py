@@ -93,6 +93,8 @@ class SpanModel:
             inputs.append(self._dense("vectors", vectors))
         if "BiLSTM_0" not in params:
             words = xp.concatenate(inputs, axis=-1) * mask[..., None]
+            if X.get("nw"):
+                return words
             return xp.concatenate([self._shifted(words, by) for by in (-1, 0, 1)], axis=-1)
         states = inputs
         for name in sorted(name for name in params if name.startswith("BiLSTM_")):

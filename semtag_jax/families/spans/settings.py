@@ -38,7 +38,6 @@ class SpanSettings(TextSettings):
             "parser.steps": steps,
             "parser.eval_every": steps if pairs < _FEW_PAIRS else steps // 5,
             "parser.warmup_steps": min(steps // 10, 100),
-            "parser.encoder_layers": 0 if has_encoder and pairs < _FEW_PAIRS else 1,
             "parser.size": 128 if pairs < _FEW_PAIRS else 192,
             "parser.buckets": 1 if pairs < _FEW_PAIRS else 3,
             "parser.embedding_dropout": 0.3,

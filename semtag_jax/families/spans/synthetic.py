@@ -13,9 +13,9 @@ from semtag_jax.families.spans.model import X
 from semtag_jax.families.spans.parts import Aligned, Joined, Part, Slot, joins
 
 # The shares of spans that get other words, and of those that get a phrase which no pair may show.
-_SWAPPED, _RESAID = 0.7, 0.3
+_SWAPPED, _RESAID = 0.5, 0.3
 # The shares of pairs that lose an argument, that gain a list item, and that lose their capitals.
-_STRIPPED, _LENGTHENED, _LOWERED = 0.15, 0.4, 0.2
+_STRIPPED, _LENGTHENED, _LOWERED = 0.07, 0.4, 0.2
 # The share of joined utterances that only look so, since the conjunction is inside one request.
 _FALSE_JOINS = 0.3
 # A slot that fewer pairs use than this is added to so many others.

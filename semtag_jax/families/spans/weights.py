@@ -60,10 +60,10 @@ def initial(settings: SpanSettings, rows: FrameRows, row: Arrays, seed: int) -> 
                 f"kernel_{i}": kernel(n, 4 * width) for i, n in enumerate(below)
             }
             layer[f"{name}_input"]["bias"] = np.zeros(4 * width, np.float32)
-    state = 2 * width + sum(inputs) if settings.layers else 3 * sum(inputs)
+    state = 2 * width + sum(inputs) if settings.layers else (1 if X.get("nw") else 3) * sum(inputs)
 
     params |= {model.EDGES: dense(3, size), model.HIDDEN: dense(state, size)}
-    if settings.layers or "vectors" not in row or X.get("lh"):
+    if "vectors" not in row or X.get("lh"):
         params |= {model.LABEL_HIDDEN: dense(state, size), model.LABEL_OUTPUT: dense(size, labels)}
     if settings.shared_features:
         params |= {"shared": _first_guess() / model.SHARED_PACE, "cuts": dense(state, 1, 0)}
