@@ -115,7 +115,7 @@ def test_a_number_is_taken_whole(parser, said, degrees):
     assert parser.parse([f"heat to {said} degrees"])[0].data == call("heat", degrees=degrees)
 
 
-@pytest.mark.parametrize(("said", "time"), [("half past nine", "09:30"), ("7 30 pm", "19:30")])
+@pytest.mark.parametrize(("said", "time"), [("half past twelve", "12:30"), ("7 30 pm", "19:30")])
 def test_a_time_is_taken_whole(parser, said, time):
     (parse,) = parser.parse([f"remind me to nap at {said}"])
     assert parse.data == call("remind", task="nap", time=time)
