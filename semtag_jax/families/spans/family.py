@@ -3,14 +3,14 @@
 import collections
 import dataclasses
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
 from jaxtyping import PyTree
 
 from data_pipeline import InputError, text
-from data_pipeline.batches import Arrays, Instance, Preprocessor, Vocabularies, make_buckets
+from data_pipeline.batches import Instance, Preprocessor, Vocabularies
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.formalisms.frames import Framed
 from data_pipeline.sampling import evenly_spaced
@@ -19,27 +19,30 @@ from semtag_jax.config import Settings
 from semtag_jax.families import tasks
 from semtag_jax.families.family import Family, TrainingData
 from semtag_jax.families.pretrained import PretrainedInput
-from semtag_jax.families.spans import alignment, cutting, endings, synthetic, traits, weights
+from semtag_jax.families.spans import (
+    alignment,
+    cutting,
+    endings,
+    synthetic,
+    training_rows,
+    traits,
+    weights,
+)
 from semtag_jax.families.spans.catalogue import Catalogue
 from semtag_jax.families.spans.decoding import Decoder
-from semtag_jax.families.spans.loss import SpanLoss, optimizer
-from semtag_jax.families.spans.parts import Aligned, Joined, Request
-from semtag_jax.families.spans.preprocessing import read_pieces
+from semtag_jax.families.spans.loss import SpanLoss
+from semtag_jax.families.spans.parts import Aligned, Joined
+from semtag_jax.families.spans.preprocessing import read_pieces, request_of
 from semtag_jax.families.spans.reading import RequestReader
 from semtag_jax.families.spans.rows import FrameRows, common_features
 from semtag_jax.families.spans.settings import SpanSettings
-from semtag_jax.layers import word_dropout
 from semtag_jax.runs.folder import VOCABULARIES, RunFolder
-from semtag_jax.training import Task, hosts
+from semtag_jax.training import Task, hosts, update
 
 _LEAST_ALIGNED = 0.9
 _MOST_PAIRS_TO_TRY = 1000
 _MOST_DEV_PAIRS = 2000
-_MOST_JOINED = 500
 _MOST_FOR_A_TOPIC = 30
-
-# What the model reads of an utterance, and a row for each thing that the utterance teaches.
-_Rows = tuple[Request, list[Arrays]]
 
 logger = logging.getLogger(__name__)
 
@@ -158,58 +161,29 @@ class SpanFamily(Family):
         self.reader.pretrained.save(folder)
 
     def parser_task(self, data: TrainingData) -> Task:
-        """Returns a task with one row for each frame of the aligned pairs, nested or not.
-
-        Checkpoints are compared by exact match on dev, if there are several.
-        """
-        stage, schedule = data.stage, getattr(self.settings, data.stage)
-        real, made_up = self._rows()
-        inputs = self.reader.training_inputs((request for request, _ in [*real, *made_up]), stage)
-        rows = [row | inputs[request] for request, some in [*real, *made_up] for row in some]
-        # A word's rarity is counted once for each real pair.
-        rows = word_dropout.with_rates(rows, [some[0] for _, some in real], schedule.word_dropout)
-        settings, pretrained = SpanSettings.of(self.settings), self.reader.pretrained
-        tuned = pretrained.module(stage, 0.0) if self.reader.tunes else None
-        loss = SpanLoss(self.reader.rows.roots, settings.dropout, settings.embedding_dropout, tuned)
-        first = weights.initial(settings, self.reader.rows, rows[0], self.settings.seed)
-        dev = evenly_spaced(data.dev, _MOST_DEV_PAIRS)
-        task = Task(
-            stage,
-            schedule,
-            make_buckets(rows, ["words"], schedule.buckets),
-            None,
-            loss,
-            optimizer(schedule, first),
-            self._exact_match(dev) if dev else None,
-            start=data.start or {"params": first},
+        """Checkpoints are compared by exact match on dev."""
+        reader, stage, schedule = self.reader, data.stage, getattr(self.settings, data.stage)
+        settings = SpanSettings.of(self.settings)
+        may_join = settings.shared_features and cutting.applies(self.formalism)
+        buckets = training_rows.buckets(
+            reader, self.aligned, self.joined if may_join else None, stage
         )
-        return tasks.tuning(task, pretrained, self.settings)
-
-    def _rows(self) -> tuple[list[_Rows], list[_Rows]]:
-        """Returns the rows of the real pairs, and those of the synthetic ones."""
-        rows, shares = self.reader.rows, self.settings.parser.shared_features
-
-        def of_pairs(pairs: Iterable[Aligned]) -> list[_Rows]:
-            return [(Request(tuple(p.pieces), p.now), rows.training(p)) for p in pairs]
-
-        count = self.settings.augment.value_pairs
-        synthesizer = synthetic.Synthesizer.of(self.aligned, rows.catalogue, self.settings.seed)
-        has_calls = shares and cutting.applies(self.formalism)
-        made_up = of_pairs(synthesizer.varied(count, reshape=has_calls))
-        if shares:
-            described = synthetic.descriptions(rows.catalogue)
-            made_up += [(Request(tuple(p.pieces)), [rows.label_only(p)]) for p in described] * 2
-        if has_calls:
-            made_up += of_pairs(synthesizer.additions() if self.tools else ())
-            joined = [*self.joined, *synthesizer.joined(min(count // 3, _MOST_JOINED))]
-            made_up += [(Request(tuple(j.pieces)), [rows.cuts_only(j)]) for j in joined]
-        return of_pairs(self.aligned), made_up
+        row = {name: rows[0] for name, rows in buckets[0].items()}
+        first = {"params": weights.initial(settings, reader.rows, row, self.settings.seed)}
+        tuned = reader.pretrained.module(stage, 0.0) if reader.tunes else None
+        loss = SpanLoss(reader.rows.roots, settings.dropout, settings.embedding_dropout, tuned)
+        dev = evenly_spaced(data.dev, _MOST_DEV_PAIRS)
+        score = self._exact_match(dev) if dev else None
+        optimizer = update.make_optimizer(schedule)
+        task = Task(stage, schedule, buckets, None, loss, optimizer, score, data.start or first)
+        return tasks.tuning(task, reader.pretrained, self.settings)
 
     def _exact_match(self, dev: Sequence[Instance]) -> Callable[[PyTree], float]:
         reader, beam_size = self.reader, self.settings.decode.beam_size
+        shared = reader.shared_inputs(map(request_of, dev))
 
         def score(params: PyTree) -> float:
-            networks = [reader.network(params["params"])]
+            networks = [reader.network(params["params"], shared)]
             decoder = Decoder(
                 networks, reader.rows, self.formalism, self.tools, reader.topics, beam_size
             )

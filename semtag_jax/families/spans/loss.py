@@ -7,16 +7,13 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
-import optax
 from jaxtyping import Array, Bool, Float, PyTree
 
 from data_pipeline.batches import PAD, UNKNOWN
-from semtag_jax.config import Schedule
 from semtag_jax.encoders.layers import WordVectors
-from semtag_jax.families.spans.model import IMPOSSIBLE, Backend, FrameScores, Params, SpanModel, X
+from semtag_jax.families.spans.model import IMPOSSIBLE, Backend, FrameScores, Params, SpanModel
 from semtag_jax.layers.blocks import BiLSTM
 from semtag_jax.layers.noise import Noise
-from semtag_jax.training import update
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -48,22 +45,6 @@ class SpanLoss:
         if (cuts := model.cuts(states)) is not None:
             loss += jnp.sum(nn.softplus(-batch["cuts"] * cuts), axis=1, where=batch["cuts"] != 0)
         return loss
-
-
-def optimizer(schedule: Schedule, params: Params) -> optax.GradientTransformation:
-    """Returns AdamW, and plain gradient descent for the classifier on the sentence's vector.
-
-    Adam weighs all features alike, and so takes a few examples' chance features for real ones.
-    """
-    adam = update.make_optimizer(schedule)
-    if "sentence" not in params or not X.get("sgd"):
-        return adam
-    rate = update.learning_rate(dataclasses.replace(schedule, learning_rate=X["sgd"]))
-
-    def groups(params: PyTree) -> PyTree:
-        return {"params": {name: name == "sentence" for name in params["params"]}}
-
-    return optax.partition({False: adam, True: optax.sgd(rate)}, groups)
 
 
 def bilstm(params: Params, inputs: Sequence[Array], mask: Array) -> Array:

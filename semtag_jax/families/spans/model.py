@@ -85,12 +85,9 @@ class SpanModel:
         if "mentions" in row:
             inputs.append(self._traits(row))
         if "vectors" in row:
-            vectors = dropout(
-                X.get("scale", 1.0) * row["vectors"].astype(np.float32),
-                self.embedding_dropout,
-                True,
-            )
-            inputs.append(self._dense("vectors", vectors))
+            vectors = X.get("scale", 1.0) * row["vectors"].astype(np.float32)
+            vectors = dropout(vectors, self.embedding_dropout, X.get("ps", True))
+            inputs.append(vectors if X.get("np") else self._dense("vectors", vectors))
         if "BiLSTM_0" not in params:
             words = xp.concatenate(inputs, axis=-1) * mask[..., None]
             if X.get("nw"):
@@ -112,7 +109,7 @@ class SpanModel:
                 LABEL_OUTPUT, dropout(pooled, self.dropout, False)
             )
         if "summary" in row:  # With few pairs, logistic regression on this is hard to beat.
-            summary = _SENTENCE_PACE * row["summary"][..., 0, :].astype(np.float32)
+            summary = X.get("ls", _SENTENCE_PACE) * row["summary"][..., 0, :].astype(np.float32)
             logits += dropout(summary, X.get("sdrop", 0.1), False) @ self.params["sentence"]
         logits = xp.where(self.roots, logits, IMPOSSIBLE)
         return logits - self._logsumexp(logits, -1)[..., None]

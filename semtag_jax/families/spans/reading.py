@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -63,15 +63,24 @@ class RequestReader:
         scaling = saving.from_json(saved["scaling"], Scaling)
         return dataclasses.replace(self, scaling=scaling, topics=Topics(**saved["topics"]))
 
-    def network(self, params: Params) -> Network:
-        """Returns the model with some trained parameters, for prediction."""
-        model = SpanModel(NUMPY, params, self.rows.roots)
-        return Network(model, functools.partial(self._read, params.get("pretrained", {})))
+    def network(self, params: Params, known: Mapping[Request, Arrays] = {}) -> Network:
+        """Returns the model with some trained parameters, for prediction.
 
-    def _read(self, tuned_layers: Params, requests: Sequence[Request]) -> list[Arrays]:
-        rows = [self.rows.utterance(request.pieces) for request in requests]
-        if self._inputs:
-            rows = _merged(rows, self._inputs.rows(requests))
+        `known` has the `shared_inputs` of any requests that are read again and again.
+        """
+        model = SpanModel(NUMPY, params, self.rows.roots)
+        return Network(model, functools.partial(self._read, params.get("pretrained", {}), known))
+
+    def shared_inputs(self, requests: Iterable[Request]) -> dict[Request, Arrays]:
+        distinct = list(dict.fromkeys(requests))
+        rows = self._inputs.rows(distinct) if self._inputs else [{} for _ in distinct]
+        return dict(zip(distinct, rows, strict=True))
+
+    def _read(
+        self, tuned_layers: Params, known: Mapping[Request, Arrays], requests: Sequence[Request]
+    ) -> list[Arrays]:
+        shared = {**known, **self.shared_inputs(r for r in requests if r not in known)}
+        rows = [self.rows.utterance(request.pieces) | shared[request] for request in requests]
         if (frozen := self.pretrained.frozen) and self.tunes:
             # The stage before "finetune" has tuned no layer yet.
             tuned = [tuned_layers[f"layers_{number}"] for number in range(len(tuned_layers))]
@@ -83,12 +92,12 @@ class RequestReader:
 
     def training_inputs(self, requests: Iterable[Request], stage: str) -> dict[Request, Arrays]:
         """Returns what a stage's model reads of each request, besides the arrays of `rows`."""
-        distinct = list(dict.fromkeys(requests))
-        rows = self._inputs.rows(distinct) if self._inputs else [{} for _ in distinct]
-        if self.tunes:
-            states = self.pretrained.training_states(_words(distinct), stage)
-            rows = _merged(rows, [states[words] for words in _words(distinct)])
-        return dict(zip(distinct, rows, strict=True))
+        rows = self.shared_inputs(requests)
+        if not self.tunes:
+            return rows
+        words = dict(zip(rows, _words(rows), strict=True))
+        states = self.pretrained.training_states(words.values(), stage)
+        return {request: row | states[words[request]] for request, row in rows.items()}
 
     @property
     def tunes(self) -> bool:

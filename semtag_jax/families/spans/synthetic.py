@@ -18,8 +18,8 @@ _SWAPPED, _RESAID = 0.5, 0.3
 _STRIPPED, _LENGTHENED, _LOWERED = 0.07, 0.4, 0.2
 # The share of joined utterances that only look so, since the conjunction is inside one request.
 _FALSE_JOINS = 0.3
-# A slot that fewer pairs use than this is added to so many others.
-_RARE, _ADDITIONS = 1, 3
+# A slot that no pair uses is added to so many.
+_ADDITIONS = 3
 _MOST_ADDITIONS = 3000
 _LONGEST_DESCRIPTION = 20
 _NEAR_A_JOIN = 8
@@ -77,21 +77,21 @@ class Synthesizer:
             yield Joined([*pieces, f" {opening.strip().lower()}", *rest], (len(pieces),))
 
     def additions(self) -> Iterator[Aligned]:
-        """Yields pairs for each slot that the schema has and the pairs rarely or never use."""
+        """Yields pairs for each slot that the schema has and no pair uses."""
         uses, by_label = collections.Counter[tuple[str, Slot]](), collections.defaultdict(list)
         for pair in self.pairs:
             root = pair.root
             by_label[root.slot.name].append(pair)
-            slots = (*root.constants, *(part.slot for part in root.parts))
-            uses.update((root.slot.name, slot) for slot in slots)
-        rare = [
+            for frame in root.walk():
+                slots = (*frame.constants, *(part.slot for part in frame.parts))
+                uses.update((frame.slot.name, slot) for slot in slots)
+        unused = [
             (label, slot)
             for label, signature in self.catalogue.signatures.items()
             for slot in (*signature.slots, *signature.constants)
-            if uses[label, slot] < (_RARE if by_label[label] else 1) and slot.source != "frame"
+            if not uses[label, slot] and slot.source != "frame"
         ]
-        wanted = rare * _ADDITIONS
-        for label, slot in wanted[:_MOST_ADDITIONS]:
+        for label, slot in (unused * _ADDITIONS)[:_MOST_ADDITIONS]:
             hosts = by_label[label] or _descriptions(self.catalogue, label)
             if hosts and (pair := self._with_slot(self.rng.choice(hosts), slot)):
                 yield pair

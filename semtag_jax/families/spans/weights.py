@@ -47,7 +47,7 @@ def initial(settings: SpanSettings, rows: FrameRows, row: Arrays, seed: int) -> 
         inputs.append(row["traits"][0].size + row["mentions"][0].size)
         params["traits"] = np.zeros((len(FILLERS), 4, 3 * inputs[-1]), np.float32)
     if "vectors" in row:
-        inputs.append(size)
+        inputs.append(row["vectors"].shape[-1] if X.get("np") else size)
         params["vectors"] = dense(row["vectors"].shape[-1], size, X.get("gain", 0.3))
         params["sentence"] = np.zeros((row["summary"].shape[-1], labels), np.float32)
 
