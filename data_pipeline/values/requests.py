@@ -60,7 +60,8 @@ PARTS_OF_A_DAY = _words("morning afternoon evening night")
 def joins(words: Sequence[str], spaced: Sequence[bool]) -> list[Extent]:
     """Returns each run of conjunctions and pauses that has other words on both sides.
 
-    `spaced` says whether each word follows a space, since the comma of "1,200" joins nothing.
+    `spaced` says whether each word follows a space, since the comma of "1,200" joins nothing. Nor
+    does that of "the gate, not the shed".
 
     >>> joins(["lock", "up", ",", "then", "sleep"], [False, True, False, True, True])
     [(2, 4)]
@@ -70,7 +71,11 @@ def joins(words: Sequence[str], spaced: Sequence[bool]) -> list[Extent]:
         if word in CONJUNCTIONS or word in _PAUSES:
             start = runs.pop()[0] if runs and runs[-1][1] == position else position
             runs.append((start, position + 1))
-    return [(start, end) for start, end in runs if start and end < len(words) and spaced[end]]
+    return [
+        (start, end)
+        for start, end in runs
+        if start and end < len(words) and spaced[end] and words[end] != "not"
+    ]
 
 
 def coordinates(words: Sequence[str]) -> bool:
@@ -80,6 +85,17 @@ def coordinates(words: Sequence[str]) -> bool:
     """
     links = [word for word in words if word not in DETERMINERS - {"a", "an"}]
     return bool(links) and all(word in ("and", ",", "&") for word in links)
+
+
+def contrast(words: Sequence[str], start: int) -> int | None:
+    """Returns where the "not" stands, if a name at `start` is ruled out as in ", not the shed".
+
+    >>> contrast("the gate , not the shed".split(), 5)
+    3
+    """
+    position = start - 1 - (start > 0 and words[start - 1] in DETERMINERS)
+    is_contrast = position > 0 and words[position] == "not" and words[position - 1] in (",", "but")
+    return position if is_contrast else None
 
 
 def question_opener(words: Sequence[str]) -> int | None:

@@ -104,7 +104,7 @@ def _conflicts(settings: Settings) -> Iterator[str]:
             yield f"{model}.size must be even, not {size}"
     if "transformer" in (parser.encoder, parser.decoder) and (parser.size or 0) % parser.heads:
         yield f"parser.size ({parser.size}) must be a multiple of parser.heads ({parser.heads})"
-    if parser.encoder == "lstm" and parser.encoder_layers == 0 and parser.shared_features is False:
+    if parser.encoder == "lstm" and parser.encoder_layers == 0:
         yield "parser.encoder_layers must be above 0 for the LSTM encoder"
     if parser.decoder == "lstm" and parser.decoder_layers != 1:
         yield "parser.decoder_layers must be 1 for the LSTM decoder"

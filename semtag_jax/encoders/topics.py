@@ -12,7 +12,7 @@ from semtag_jax.encoders.likeness import unit
 
 # A question is as likely off topic as on it when its cosine is this share of a typical one's,
 # and its log-odds change by 1 for each such share as `_SCALE`.
-_EVEN_ODDS, _SCALE = 0.42, 0.06
+_EVEN_ODDS, _SCALE = 0.65, 0.07
 # A label's typical cosine is drawn towards that of all labels, as if by so many questions.
 _PRIOR_QUESTIONS = 5
 _USUAL_COSINE = 0.6
@@ -51,6 +51,7 @@ class Topics:
 
     def log_odds(self, label: str, sentence: Float[np.ndarray, " d"]) -> float:
         """Returns the log-odds that a sentence is on a label's topic. Without one, it always is."""
+
         if label not in self.centres:
             return np.inf
         share = np.dot(self.centres[label], unit(sentence.astype(float))) / max(

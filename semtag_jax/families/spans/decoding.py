@@ -13,13 +13,14 @@ from data_pipeline.schemas import Tools
 from semtag_jax.encoders.topics import Topics
 from semtag_jax.families.predictor import Candidate
 from semtag_jax.families.spans import cutting
+from semtag_jax.families.spans.checks import Call
 from semtag_jax.families.spans.listed import Listed
 from semtag_jax.families.spans.model import FrameScores, SpanModel
 from semtag_jax.families.spans.parts import Request
 from semtag_jax.families.spans.preprocessing import request_of
 from semtag_jax.families.spans.rows import FrameRows
 from semtag_jax.families.spans.search import Search, Site
-from semtag_jax.families.spans.writing import Call, Writer
+from semtag_jax.families.spans.writing import Writer
 
 # So many questions are read together, which is what a pretrained encoder gains from.
 _CHUNK = 512

@@ -169,7 +169,11 @@ class SpanFamily(Family):
             reader, self.aligned, self.joined if may_join else None, stage
         )
         row = {name: rows[0] for name, rows in buckets[0].items()}
-        first = {"params": weights.initial(settings, reader.rows, row, self.settings.seed)}
+        first = {
+            "params": weights.initial(
+                settings, reader.rows, row, len(self.aligned), self.settings.seed
+            )
+        }
         tuned = reader.pretrained.module(stage, 0.0) if reader.tunes else None
         loss = SpanLoss(reader.rows.roots, settings.dropout, settings.embedding_dropout, tuned)
         dev = evenly_spaced(data.dev, _MOST_DEV_PAIRS)

@@ -18,7 +18,6 @@ from data_pipeline.values import forms as value_forms
 from semtag_jax.encoders.likeness import Likeness, unit
 from semtag_jax.encoders.sentences import Encoding, SentenceEncoder
 from semtag_jax.families.spans.catalogue import Catalogue
-from semtag_jax.families.spans.model import X
 from semtag_jax.families.spans.parts import Request
 
 KINDS: tuple[str, ...] = typing.get_args(value_forms.Kind)
@@ -108,9 +107,9 @@ class SharedInputs:
 
 def _word_vectors(encoding: Encoding) -> np.ndarray:
     top = len(encoding.words) - 1
-    return np.concatenate([encoding.words[i] for i in X.get("wt", [2, 4])], axis=-1)
+    return np.concatenate([encoding.words[top // 3], encoding.words[2 * top // 3]], axis=-1)
 
 
 def _sentence_vectors(encoding: Encoding) -> np.ndarray:
     top = len(encoding.sentence) - 1
-    return encoding.sentence[X.get("st", [top // 2, top])]
+    return encoding.sentence[[top // 2, top]]

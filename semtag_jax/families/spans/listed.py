@@ -32,7 +32,7 @@ class Listed:
     def gain(self, label: str) -> float:
         """Returns what the request's names add to the log-odds of a label, and of its topic."""
         slots = self.catalogue.signatures[label].slots
-        return _FOR_A_LABEL * any(self._matches(label, slot) for slot in slots)
+        return _FOR_A_LABEL * any(self.matches(label, slot) for slot in slots)
 
     def labels(self, log_probs: Float[np.ndarray, " labels"]) -> Float[np.ndarray, " labels"]:
         """Returns the labels' log-probabilities, given which tools take a name that is said."""
@@ -51,10 +51,13 @@ class Listed:
         """
         gains, length = np.zeros_like(spans), len(spans)
         for number, slot in enumerate(self.catalogue.signatures[label].slots):
-            matches = self._matches(label, slot)
+            matches = self.matches(label, slot)
             for match in matches:
                 first, last = match.span[0] - start, match.span[1] - 1 - start
                 if first < 0 or last >= length or any(_is_within(match, m) for m in matches):
+                    continue
+                if self.contrast(match) is not None:
+                    gains[first, last, number] = -_FOR_A_SPAN
                     continue
                 before = text.folded(self.pieces[start + first - 1]) if first else "the"
                 is_longer = before.isalnum() and before not in requests.FUNCTION_WORDS
@@ -62,11 +65,15 @@ class Listed:
                 if not (is_longer and scores[first - 1] > max(scores[first] + 1, 0)):
                     gains[first, last, number] = _FOR_A_SPAN * match.similarity**2
             # Any other words are then less likely to be the name, unless they are a list's items.
-            if gains[..., number].any() and slot.role not in self.catalogue.repeated:
+            if (gains[..., number] > 0).any() and slot.role not in self.catalogue.repeated:
                 gains[..., number] -= _FOR_A_SPAN / 2 * (gains[..., number] == 0)
         return gains
 
-    def _matches(self, label: str, slot: Slot) -> Sequence[NameMatch]:
+    def contrast(self, match: NameMatch) -> int | None:
+        """Returns the place of a "not" that rules a name out, as in "the gate, not the shed"."""
+        return requests.contrast(list(map(text.folded, self.pieces)), match.span[0])
+
+    def matches(self, label: str, slot: Slot) -> Sequence[NameMatch]:
         key = self.covers(label, slot) and self.names.key(label, slot.role)
         if key and key not in self._by_key:
             self._by_key[key] = self.names.find(label, slot.role, self.pieces)

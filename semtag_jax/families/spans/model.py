@@ -4,16 +4,7 @@ The same code runs on a batch in JAX, to be trained, and on one row in NumPy, to
 """
 
 import dataclasses
-import os
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
 
-import numpy as np
-from jaxtyping import Bool, Float, Int
-
-from data_pipeline.batches import PAD
-
-X = eval(f"dict({os.environ.get('X', '')})")
 IMPOSSIBLE = -1e4
 # What may fill a slot. Slots with the same filler share the weights of the shared features.
 FILLERS = ("text", "mention", "frame", "choice", "true", "false")
@@ -22,12 +13,17 @@ FILLERS = ("text", "mention", "frame", "choice", "true", "false")
 KEYS, NAMES, FILLER, KIND = slice(0, 3), slice(3, 6), 6, 7
 # These layers have the names that run folders hold them under.
 LABEL_HIDDEN, LABEL_OUTPUT, EDGES, HIDDEN = (f"Dense_{number}" for number in range(4))
-# Adam moves every weight at one pace. These few must go further than the rest in a short run.
-SHARED_PACE, _SENTENCE_PACE = X.get("pace", 8.0), X.get("ls", 8.0)
+# Adam moves every weight at one pace, so a weight's factor sets how fast it is learned. What all
+# slots share should lead, or a slot's own weights would learn its few examples by heart first.
+FEATURE_PACE, TRAIT_PACE, _OWN_PACE = 8.0, 2.0, 0.5
+_VECTOR_PACE = 0.3
+# The classifier on the sentence's vector is slower when the words' states have one beside it.
+_SENTENCE_PACE_ALONE, _SENTENCE_PACE = 8.0, 2.0
+_SUMMARY_DROPOUT = 0.1
 
 Tensor = Any  # An array of NumPy or of JAX.
 Params = Mapping[str, Any]
-Row = Mapping[str, Tensor]
+Tensors = Mapping[str, Tensor]
 
 
 class Backend(NamedTuple):
@@ -74,8 +70,8 @@ class SpanModel:
     dropout: float = 0.0
     embedding_dropout: float = 0.0
 
-    def states(self, row: Row) -> Float[Tensor, "*b n d"]:
-        """Reads each word in its context: by BiLSTMs, or without any, beside its neighbours."""
+    def states(self, row: Tensors) -> Float[Tensor, "*b n d"]:
+        """Reads each word in its context, by BiLSTMs."""
         (xp, bilstm, dropout), params = self.backend, self.params
         mask = row["words"] != PAD
         spelled = params["words"][row["words"]] + params["features"][row["features"]].sum(axis=-2)
@@ -85,32 +81,25 @@ class SpanModel:
         if "mentions" in row:
             inputs.append(self._traits(row))
         if "vectors" in row:
-            vectors = X.get("scale", 1.0) * row["vectors"].astype(np.float32)
-            vectors = dropout(vectors, self.embedding_dropout, X.get("ps", True))
-            inputs.append(vectors if X.get("np") else self._dense("vectors", vectors))
-        if "BiLSTM_0" not in params:
-            words = xp.concatenate(inputs, axis=-1) * mask[..., None]
-            if X.get("nw"):
-                return words
-            return xp.concatenate([self._shifted(words, by) for by in (-1, 0, 1)], axis=-1)
+            vectors = _VECTOR_PACE * row["vectors"].astype(np.float32)
+            inputs.append(self._dense("vectors", dropout(vectors, self.embedding_dropout, False)))
         states = inputs
         for name in sorted(name for name in params if name.startswith("BiLSTM_")):
             states = [dropout(bilstm(params[name], states, mask), self.dropout, True)]
         return xp.concatenate([*states, *inputs], axis=-1)
 
-    def labels(self, row: Row, states: Tensor) -> Float[Tensor, "*b labels"]:
+    def labels(self, row: Tensors, states: Tensor) -> Float[Tensor, "*b labels"]:
         """Returns the log-probability of each label for the whole utterance."""
         xp, _, dropout = self.backend
         logits = 0
         if LABEL_HIDDEN in self.params:
             hidden = xp.maximum(self._dense(LABEL_HIDDEN, states), 0)
             pooled = (hidden * (row["words"] != PAD)[..., None]).max(axis=-2)
-            logits += X.get("lh", 1) * self._dense(
-                LABEL_OUTPUT, dropout(pooled, self.dropout, False)
-            )
-        if "summary" in row:  # With few pairs, logistic regression on this is hard to beat.
-            summary = X.get("ls", _SENTENCE_PACE) * row["summary"][..., 0, :].astype(np.float32)
-            logits += dropout(summary, X.get("sdrop", 0.1), False) @ self.params["sentence"]
+            logits += self._dense(LABEL_OUTPUT, dropout(pooled, self.dropout, False))
+        if "summary" in row:
+            pace = _SENTENCE_PACE if LABEL_HIDDEN in self.params else _SENTENCE_PACE_ALONE
+            summary = pace * row["summary"][..., 0, :].astype(np.float32)
+            logits += dropout(summary, _SUMMARY_DROPOUT, False) @ self.params["sentence"]
         logits = xp.where(self.roots, logits, IMPOSSIBLE)
         return logits - self._logsumexp(logits, -1)[..., None]
 
@@ -118,7 +107,7 @@ class SpanModel:
         """Returns the log-odds that a request starts at each word, if a conjunction is before it."""
         return self._dense("cuts", states)[..., 0] if "cuts" in self.params else None
 
-    def arguments(self, row: Row, states: Tensor) -> FrameScores:
+    def arguments(self, row: Tensors, states: Tensor) -> FrameScores:
         """Scores `row["slots"]` and `row["constants"]` for the frame that `row["frame"]` marks.
 
         That is 1 + the label's number on the frame's words, and 0 elsewhere.
@@ -138,14 +127,11 @@ class SpanModel:
         weights = params["slots"][slots[..., KEYS]].sum(axis=-3)
         scores = _scored(hidden, weights)
         if "shared" in params:
-            if X.get("own"):
-                keep = dropout(xp.ones_like(scores[..., :1, :, :1]), X["own"], False) > 0
-                scores *= keep
-            scores *= X.get("ownscale", 0.3)
+            scores *= _OWN_PACE
             traits = self._traits(row)
             nearby = xp.concatenate([self._shifted(traits, by) for by in (-1, 0, 1)], axis=-1)
-            scores += X.get("tp", 4) * _scored(nearby, params["traits"][slots[..., FILLER]])
-            shared = SHARED_PACE * params["shared"][slots[..., FILLER]]
+            scores += TRAIT_PACE * _scored(nearby, params["traits"][slots[..., FILLER]])
+            shared = FEATURE_PACE * params["shared"][slots[..., FILLER]]
             scores += (self._features(row, slots).swapaxes(-2, -3) @ shared).swapaxes(-2, -3)
             # No pair says which word asks for a constant, so that is summed out, as in EM.
             supports = xp.where(inside, scores[..., count:, 3], IMPOSSIBLE)
@@ -155,11 +141,11 @@ class SpanModel:
             constants, supports = (pooled * weights[..., count:, 3, :]).sum(axis=-1), None
         return FrameScores(scores[..., :count, :3].swapaxes(-1, -2), constants, supports)
 
-    def _traits(self, row: Row) -> Float[Tensor, "*b n traits"]:
+    def _traits(self, row: Tensors) -> Float[Tensor, "*b n traits"]:
         mentions = row["mentions"].reshape(*row["words"].shape, -1)
         return self.backend.xp.concatenate([row["traits"], mentions], axis=-1).astype(np.float32)
 
-    def _features(self, row: Row, slots: Int[Tensor, "*b s 8"]) -> Float[Tensor, "*b n s f"]:
+    def _features(self, row: Tensors, slots: Int[Tensor, "*b s 8"]) -> Float[Tensor, "*b n s f"]:
         """Returns what means the same for every slot, so that each pair teaches all of them.
 
         In order, these are 1; whether the word spells another value; whether a mention of the slot's kind fails to start at, cover and end

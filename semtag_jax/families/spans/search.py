@@ -16,7 +16,7 @@ from semtag_jax.families.spans import forms
 from semtag_jax.families.spans.catalogue import Catalogue
 from semtag_jax.families.spans.forms import Utterance
 from semtag_jax.families.spans.listed import Listed
-from semtag_jax.families.spans.model import FrameScores, X
+from semtag_jax.families.spans.model import FrameScores
 from semtag_jax.families.spans.parts import Part, Request, Slot
 
 # A label or a span that is less likely than this is not looked into.
@@ -56,7 +56,6 @@ class Search:
     ) -> None:
         self._catalogue, self._request, self._size, self._scores = catalogue, request, size, scores
         self._pieces, self._listed = request.pieces, listed
-        self._z = {}
         self._frames: dict[Site, list[ScoredPart]] = {}
         self._supports: dict[Site, np.ndarray | None] = {}
 
@@ -69,15 +68,6 @@ class Search:
             for label in likeliest
             if labels[label] > labels[likeliest[0]] + _LEAST
         }
-        if X.get("joint"):
-            for site in roots:
-                self._whole(site)
-            joint = {
-                site: roots[site] + X["joint"] * min(self._z.get(site, 0), X.get("cap", 8))
-                for site in roots
-            }
-            shift = np.logaddexp.reduce([*roots.values()]) - np.logaddexp.reduce([*joint.values()])
-            roots = {site: joint[site] + shift for site in roots}
         meanings = self._best(
             ScoredPart(label_log_prob + log_prob, part)
             for site, label_log_prob in roots.items()
@@ -148,11 +138,10 @@ class Search:
     def _spans(self, site: Site, scores: Float[np.ndarray, "n 3 slots"]) -> list[ScoredPart]:
         """Goes through the likely spans from left to right, keeping the best sets of them."""
         slots, offset = self._catalogue.signatures[site.label].slots, site.start
-        by_span = span_scores(scores) + X.get("sb", 0)
+        by_span = span_scores(scores)
         if self._listed.names:
             by_span += self._listed.gains(site.label, offset, by_span)
         spans, after = likely_spans(by_span)
-        self._z[site] = after[0]
         beam = [ScoredPart(-after[0], Part(Slot("", "frame", site.label), site.start, site.end))]
         # To point at any of a value's words is to point at the value, so those chances add up.
         merged: dict[Part, float] = {}
@@ -204,8 +193,9 @@ class Search:
         )
         if is_taken and not self._is_next_name(new, earlier, label):
             return False
-        if source != "span":
-            return True
+        if source != "span":  # The two words of "white board" give one constant.
+            goes_on = bool(earlier) and (earlier[-1].slot, earlier[-1].end) == (new.slot, new.start)
+            return source == "frame" or not goes_on
         utterance = self._utterance if forms.converts(new.slot) else Utterance(self._pieces, ())
         span = new.start, new.end
         return forms.written(new.slot, span, utterance, self._catalogue.synonyms) is not None

@@ -10,6 +10,8 @@ from semtag_jax.families.settings import TextSettings, key
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 # With fewer pairs, dev is too small to choose a checkpoint, and compiling takes most of the time.
 _FEW_PAIRS = 1000
+# Beyond this, the vectors of the pairs and of the synthetic ones would take gigabytes.
+_MOST_PAIRS_TO_ENCODE = 20_000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -24,14 +26,15 @@ class SpanSettings(TextSettings):
     @classmethod
     def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
         steps = min(max(100 * math.ceil(0.5 * math.sqrt(pairs)), 600), 20_000)
-        has_encoder = settings.parser.pretrained != ""
-        if has_encoder:  # Less is left to learn.
+        pretrained = settings.parser.pretrained
+        if pretrained is None:
+            pretrained = SMALL_ENCODER if pairs <= _MOST_PAIRS_TO_ENCODE else ""
+        if pretrained:  # Less is left to learn.
             steps = min(max(50 * math.ceil(pairs / 100), 300), steps)
         return {
             "data.final_marks": False,
-            "augment.substitution_pairs": 0,
             "augment.value_pairs": min(max(2 * pairs, 400), 20_000),
-            "parser.pretrained": SMALL_ENCODER,
+            "parser.pretrained": pretrained,
             "parser.shared_features": True,
             "parser.use_tags": False,
             "parser.copying": False,
@@ -52,9 +55,6 @@ class SpanSettings(TextSettings):
             "finetune.word_dropout": 1.0,
             "finetune.pretrained_layers": -1,
             "finetune.pretrained_learning_rate": 2e-4,
-            "decode.rerank": False,
-            "decode.constrained": False,
-            "decode.count_model": False,
             "decode.beam_size": 4,
             "decode.length_penalty": 0.0,
         }

@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import functools
 import random
 from collections.abc import Iterator, Sequence
 
@@ -9,7 +10,6 @@ from data_pipeline import text
 from data_pipeline.values import amounts, mentions, requests
 from semtag_jax.families.spans import forms
 from semtag_jax.families.spans.catalogue import Catalogue
-from semtag_jax.families.spans.model import X
 from semtag_jax.families.spans.parts import Aligned, Joined, Part, Slot, joins
 
 # The shares of spans that get other words, and of those that get a phrase which no pair may show.
@@ -23,6 +23,8 @@ _ADDITIONS = 3
 _MOST_ADDITIONS = 3000
 _LONGEST_DESCRIPTION = 20
 _NEAR_A_JOIN = 8
+_MIXED = 0.3
+_DEFAULT = 0.3
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Synthesizer:
                 pair = self._with_other_choices(pair)
                 if self.rng.random() < _LENGTHENED:
                     pair = self._lengthened(pair)
-                if self.rng.random() < X.get("strip", _STRIPPED):
+                if self.rng.random() < _STRIPPED:
                     pair = self._stripped(pair)
                 if self.rng.random() < _LOWERED:
                     pair = pair._replace(pieces=[piece.lower() for piece in pair.pieces])
@@ -99,7 +101,7 @@ class Synthesizer:
     def _with_other_spans(self, pair: Aligned) -> Aligned:
         # From the right, so that the spans still to come stay in their places.
         for slot, start, end, *_ in reversed([*pair.root.walk()]):
-            if slot.source == "span" and self.rng.random() < X.get("swap", _SWAPPED):
+            if slot.source == "span" and self.rng.random() < _SWAPPED:
                 old, new = pair.pieces[start:end], self._phrase(slot)
                 # The "$" of "$20" may be all that says which currency is meant.
                 if not (
@@ -118,7 +120,11 @@ class Synthesizer:
         if not seen:
             others = [p for s in self.phrases if forms.copies(s) for p in self.phrases[s]]
             seen = others or [text.pieces(slot.role)]
-        return self.rng.choice(seen)
+        phrase, other = self.rng.choice(seen), self.rng.choice(seen)
+        # Where values have several words, other words may stand together too.
+        if forms.copies(slot) and len(phrase) > 1 and self.rng.random() < _MIXED:
+            return [*phrase[:-1], f" {other[-1].strip()}"]
+        return phrase
 
     def _with_other_choices(self, pair: Aligned) -> Aligned:
         """Where the words spell a constant, they may spell one of its rivals instead."""
@@ -126,11 +132,7 @@ class Synthesizer:
         for slot in pair.root.constants:
             rivals = [other for other in signature.constants if other.role == slot.role]
             new = self.rng.choice(rivals)
-            if (
-                self.rng.random() < X.get("swap", _SWAPPED)
-                and _spelling(new)
-                and (span := _spelled(pair, slot))
-            ):
+            if self.rng.random() < _SWAPPED and _spelling(new) and (span := _spelled(pair, slot)):
                 pair = pair.replaced(*span, _spelling(new))
                 constants = tuple(new if old == slot else old for old in pair.root.constants)
                 pair = pair._replace(root=pair.root._replace(constants=constants))
@@ -158,7 +160,8 @@ class Synthesizer:
         """Removes one value, with the "at" or "for the" before it."""
         root = pair.root
         spans = [(part.slot, (part.start, part.end)) for part in root.parts]
-        spans += [(slot, span) for slot in root.constants if (span := _spelled(pair, slot))]
+        needed = (slot for slot in root.constants if slot not in self._defaults)
+        spans += [(slot, span) for slot in needed if (span := _spelled(pair, slot))]
         spans = [(slot, span) for slot, span in spans if slot.role not in self.catalogue.repeated]
         if not spans:
             return pair
@@ -173,6 +176,14 @@ class Synthesizer:
             constants=tuple(other for other in root.constants if other != slot),
         )
         return pair._replace(root=root).replaced(start, end, [])
+
+    @functools.cached_property
+    def _defaults(self) -> set[Slot]:
+        """The constants that so many pairs leave unspelled that no word may be needed for them."""
+        uses = [(slot, pair) for pair in self.pairs for slot in pair.root.constants]
+        roles = collections.Counter(slot.role for slot, _ in uses)
+        unspelled = collections.Counter(slot for slot, pair in uses if not _spelled(pair, slot))
+        return {slot for slot, count in unspelled.items() if count >= _DEFAULT * roles[slot.role]}
 
     def _with_slot(self, pair: Aligned, slot: Slot) -> Aligned | None:
         """Returns a pair with a slot said at its end, or in place of a rival that it spells."""

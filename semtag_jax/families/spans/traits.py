@@ -3,13 +3,16 @@
 import collections
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float
 
 from data_pipeline import text
-from data_pipeline.values import requests
+from data_pipeline.values import cues, requests
 from semtag_jax.families.spans.parts import Aligned
+
+_REACH_OF_A_NEGATION = 4
 
 
 def carriers(pairs: Iterable[Aligned]) -> dict[str, int]:
@@ -23,30 +26,57 @@ def carriers(pairs: Iterable[Aligned]) -> dict[str, int]:
     return dict(sorted(counts.items()))
 
 
+class Traits(NamedTuple):
+    """What is known of one piece.
+
+    Attributes:
+        always: 1, which tells a piece from the padding beyond an utterance's ends.
+        is_new: Whether no pair has it outside a value, unless it is a word such as "the".
+        carries: The logarithm of the number of pairs that do, scaled to about 1.
+        negates: Whether it is a word such as "off" or "without".
+        is_negated: Whether such a word stands shortly before it.
+    """
+
+    always: float
+    is_new: float
+    carries: float
+    is_function_word: float
+    is_preposition: float
+    is_conjunction: float
+    is_mark: float
+    is_capitalised: float
+    is_attached: float
+    negates: float
+    is_negated: float
+
+
 def traits(
     pieces: Sequence[str], carrier_counts: Mapping[str, int], counted: Sequence[bool] = ()
 ) -> Float[np.ndarray, "n traits"]:
-    """Returns a few facts about each piece, the first of which is that it is there at all.
+    """Returns the `Traits` of each piece.
 
     `counted` marks the pieces of a training pair that are in the counts. They are taken out again,
     so that the pair looks as new to the model as a question will.
     """
+    words = [text.folded(piece) for piece in pieces]
+    negates = [cues.negates(word) or requests.denies(word) for word in words]
     rows = []
-    for position, piece in enumerate(pieces):
-        word = text.folded(piece)
+    for position, (piece, word) in enumerate(zip(pieces, words, strict=True)):
         count = max(carrier_counts.get(word, 0) - bool(counted and counted[position]), 0)
-        is_function_word = word in requests.FUNCTION_WORDS
+        is_function_word, is_mark = word in requests.FUNCTION_WORDS, not word[:1].isalnum()
         rows.append(
-            [
-                1,
-                count == 0 and not is_function_word,
-                math.log1p(count) / 3,
-                is_function_word,
-                word in requests.PREPOSITIONS,
-                word in requests.CONJUNCTIONS or word == ",",
-                not word[:1].isalnum(),
-                position > 0 and piece.strip()[:1].isupper() and word != "i",
-                position > 0 and not piece[0].isspace(),
-            ]
+            Traits(
+                always=1,
+                is_new=not (count or is_function_word or is_mark),
+                carries=math.log1p(count) / 3,
+                is_function_word=is_function_word,
+                is_preposition=word in requests.PREPOSITIONS,
+                is_conjunction=word in requests.CONJUNCTIONS or word == ",",
+                is_mark=is_mark,
+                is_capitalised=position > 0 and piece.strip()[:1].isupper() and word != "i",
+                is_attached=position > 0 and not piece[0].isspace(),
+                negates=negates[position],
+                is_negated=any(negates[max(position - _REACH_OF_A_NEGATION, 0) : position]),
+            )
         )
     return np.array(rows, np.float16)
