@@ -2,8 +2,8 @@
 
 python benchmarks/first_day.py benchmarks/assistants/car [--record=FILE]
 
-The folder has tools.json, values.json, train.jsonl and test.jsonl. A test row's meaning is `[]` where
-declining is right.
+The folder has tools.json, values.json, train.jsonl and test.jsonl. A test row's meaning is `[]`
+where declining is right.
 """
 
 import collections

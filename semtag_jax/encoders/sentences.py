@@ -1,4 +1,4 @@
-"""Reads sentences with a frozen encoder, in NumPy, so that no length of sentence needs compiling."""
+"""Reads sentences with a frozen encoder, in NumPy, so that nothing needs compiling."""
 
 import collections
 import dataclasses

@@ -79,7 +79,7 @@ class Journal:
 
         @jax.jit
         def initial(seed: int, start: PyTree) -> update.State:
-            init = task.init if task.init and start is None else lambda _: start
+            init = task.init if start is None else lambda _: start
             return update.initial_state(init, task.optimizer, seed)
 
         shapes = initial.eval_shape(self.settings.seed, task.start)

@@ -19,7 +19,7 @@ class Task:
         name: Its section of the config, and its name in the run folder.
         schedule: That section.
         buckets: The training examples.
-        init: Draws parameters from a key. It is not needed with `start`.
+        init: Draws parameters from a key.
         loss: The loss of each row of a batch. It closes over no data, so that seeds can share it.
         optimizer: Turns gradients into updates.
         score: How good parameters are on dev, from 0 to 1. Without it the last ones are kept.
@@ -29,7 +29,7 @@ class Task:
     name: str
     schedule: Schedule
     buckets: Sequence[Arrays]
-    init: Callable[[Array], PyTree] | None
+    init: Callable[[Array], PyTree]
     loss: Loss
     optimizer: optax.GradientTransformation
     score: Callable[[PyTree], float] | None

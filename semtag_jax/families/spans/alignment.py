@@ -137,9 +137,9 @@ class _Aligner:
         return Aligned(pair.pieces, root._replace(start=0, end=len(pair.pieces)), pair.now)
 
     def separated(self, pair: Pair) -> tuple[Joined, list[tuple[Aligned, Frame]]] | None:
-        """Cuts a pair of several calls, so that each request says all that its call takes from words.
+        """Cuts a pair of several calls, so that each request says the values of its call.
 
-        It returns None for "close the gate and the shed", whose second request does not stand alone.
+        It returns None for "close the gate and the shed", whose second half does not stand alone.
         """
         calls = [call for _, call in pair.frame.arguments if isinstance(call, Frame)]
         if pair.frame.label or len(calls) < 2 or not (whole := self.align(pair)):

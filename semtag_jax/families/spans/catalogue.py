@@ -250,7 +250,7 @@ class Catalogue:
         return frame(aligned.root)
 
     def missing(self, root: Frame) -> list[str]:
-        """Returns the required roles that a frame lacks. Among several calls, each has its label."""
+        """Returns the required roles that a frame lacks. Those of inner calls have a label."""
         return [
             role if frame is root else f"{frame.label}.{role}"
             for frame in root.walk()

@@ -47,7 +47,7 @@ class PlacedCall:
     def objections(self) -> Iterator[str]:
         """Yields why a request that is near a tool is not for it.
 
-        A tool that only sets a fan takes neither "what is the fan set to?" nor "don't start the fan".
+        A tool that only sets a fan takes neither "what is the fan set to?" nor "don't start it".
         """
         pieces, root, _ = self.aligned
         label, signature = root.slot.name, self._signature

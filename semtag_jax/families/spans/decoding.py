@@ -53,7 +53,7 @@ class Decoder:
 
     def candidates(self, questions: Sequence[Instance]) -> list[list[Candidate]]:
         """Returns those of each question, the likeliest first."""
-        beams = []
+        beams: list[list[Candidate]] = []
         for chunk in (questions[at : at + _CHUNK] for at in range(0, len(questions), _CHUNK)):
             requests = [request_of(question) for question in chunk]
             inputs = zip(*(network.read(requests) for network in self.networks), strict=True)

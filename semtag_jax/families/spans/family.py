@@ -179,7 +179,9 @@ class SpanFamily(Family):
         dev = evenly_spaced(data.dev, _MOST_DEV_PAIRS)
         score = self._exact_match(dev) if dev else None
         optimizer = update.make_optimizer(schedule)
-        task = Task(stage, schedule, buckets, None, loss, optimizer, score, data.start or first)
+        task = Task(
+            stage, schedule, buckets, lambda _: first, loss, optimizer, score, data.start or first
+        )
         return tasks.tuning(task, reader.pretrained, self.settings)
 
     def _exact_match(self, dev: Sequence[Instance]) -> Callable[[PyTree], float]:

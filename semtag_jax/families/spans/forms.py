@@ -113,8 +113,8 @@ def learn(
     forms = {}
     for place, place_uses in uses.items():
         form = shared.get((place.role, place.kind))
-        if argument := arguments.get((place.label, place.role)):
-            form = _form(place_uses, place.role, argument, synonym_values)
+        if schema := arguments.get((place.label, place.role)):
+            form = _form(place_uses, place.role, schema, synonym_values)
         elif form and form not in _CASES and len(place_uses) >= _ENOUGH_FOR_ITS_OWN:
             form = _form(place_uses, place.role, None, synonym_values) or form
         if form:

@@ -60,7 +60,7 @@ class Scaling:
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class SharedInputs:
-    """Makes those arrays. Without an encoder, `scaling` is None too, and only stems are compared."""
+    """Makes those arrays. Without an encoder and its `scaling`, only stems are compared."""
 
     catalogue: Catalogue
     encoder: SentenceEncoder | None = None
@@ -69,7 +69,7 @@ class SharedInputs:
     def rows(self, requests: Iterable[Request]) -> list[Arrays]:
         """Returns these arrays for each request.
 
-        mentions: [n, kinds, 3], whether a mention of each kind starts at, covers and ends at a word.
+        mentions: [n, kinds, 3], whether a mention of a kind starts at, covers and ends at a word.
         like_names: [n, k], the numbers of the names that each word is most like, from 1.
         likeness: [n, k, measures], how like those it is.
         vectors: [n, 2d], each word in two of the encoder's lower layers, which tell words apart.

@@ -18,7 +18,7 @@ from semtag_jax.layers.noise import Noise
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class SpanLoss:
-    """The training loop's `Loss`. `tuned` has the layers of a pretrained encoder that are trained."""
+    """The training loop's `Loss`. `tuned` has any layers of an encoder that are trained."""
 
     roots: Bool[np.ndarray, " labels"]
     dropout: float

@@ -4,6 +4,13 @@ The same code runs on a batch in JAX, to be trained, and on one row in NumPy, to
 """
 
 import dataclasses
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+
+from data_pipeline.batches import PAD
 
 IMPOSSIBLE = -1e4
 # What may fill a slot. Slots with the same filler share the weights of the shared features.
@@ -104,7 +111,7 @@ class SpanModel:
         return logits - self._logsumexp(logits, -1)[..., None]
 
     def cuts(self, states: Tensor) -> Float[Tensor, "*b n"] | None:
-        """Returns the log-odds that a request starts at each word, if a conjunction is before it."""
+        """Returns the log-odds that a request starts at each word, if that follows a conjunction."""
         return self._dense("cuts", states)[..., 0] if "cuts" in self.params else None
 
     def arguments(self, row: Tensors, states: Tensor) -> FrameScores:

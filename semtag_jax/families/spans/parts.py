@@ -61,7 +61,7 @@ class Part(NamedTuple):
 
 
 class Aligned(NamedTuple):
-    """An utterance, as `text.pieces` cuts it, the part that is its meaning, and when it was said."""
+    """An utterance, as `text.pieces` cuts it, the part that is its meaning, and its time."""
 
     pieces: Sequence[str]
     root: Part

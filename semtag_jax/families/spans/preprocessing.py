@@ -81,7 +81,7 @@ class SpanPreprocessor(Preprocessor):
         return self.grounds.closed_sets.ungrounded(self._of_a_pair(example, meaning, self._reader))
 
     def _sources(self, example: Example, meaning: Tree, reader: Reader) -> Iterator[Source]:
-        """Yields the values that the model can compute or respell, and those that a schema lists."""
+        """Yields the values that the model can compute or respell, or that a schema lists."""
         if not isinstance(self.formalism, Framed) or self.formalism.keeps_words:
             return
         pieces = text.pieces(example.utterance)

@@ -101,7 +101,7 @@ class FrameRows:
         return [self._row_with_gold(utterance, part, part is aligned.root) for part in frames]
 
     def label_only(self, aligned: Aligned) -> Arrays:
-        """Returns a row that teaches a label and nothing of its arguments, as a description does."""
+        """Returns a row that teaches a label and none of its arguments, as a description does."""
         row = self.training(aligned)[0] | _cuts(Joined(aligned.pieces), is_known=False)
         return row | {name: row[name][-1:] for name in ("slots", "constants", "gold_constants")}
 

@@ -16,11 +16,11 @@ Arguments = Mapping[tuple[str, str], Argument]
 
 
 def arguments_by_role(roots: Iterable[Frame], tools: Tools | None) -> Arguments:
-    """Returns the schema of each (tool, role). A role is spelled as the pairs have it, if they do."""
-    used = collections.defaultdict(set)
+    """Returns the schema of each (tool, role). A role is spelled as any pairs have it."""
+    used = collections.defaultdict[str, set[str]](set)
     for frame in (frame for root in roots for frame in root.walk()):
         used[frame.label].update(role for role, _ in frame.arguments)
-    arguments = {}
+    arguments: dict[tuple[str, str], Argument] = {}
     for tool in tools.values() if tools else ():
         for argument in tool.arguments:
             roles = [role for role in used[tool.name] if tool.named(role) == argument.role]
@@ -46,7 +46,7 @@ def without_required_nulls(frame: Frame, tools: Tools | None) -> Frame:
 def extended(
     catalogue: Catalogue, tools: Tools, arguments: Arguments, forms: Mapping[Place, str]
 ) -> Catalogue:
-    """Returns the catalogue with every tool, and with a slot for every way to fill its arguments."""
+    """Returns the catalogue with every tool, and a slot for every way to fill its arguments."""
     signatures = dict(catalogue.signatures)
     for tool in tools.values():
         learned = signatures.get(

@@ -79,7 +79,7 @@ class Search:
 
     def supporters(self, whole: Part) -> dict[Slot, int]:
         """Returns the piece that speaks most for each constant in one of the `results`."""
-        positions = {}
+        positions: dict[Slot, int] = {}
         for part in (part for part in whole.walk() if part.constants):
             if (supports := self._supports[_site(part)]) is not None:
                 constants = self._catalogue.signatures[part.slot.name].constants

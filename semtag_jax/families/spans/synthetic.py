@@ -95,8 +95,8 @@ class Synthesizer:
         ]
         for label, slot in (unused * _ADDITIONS)[:_MOST_ADDITIONS]:
             hosts = by_label[label] or _descriptions(self.catalogue, label)
-            if hosts and (pair := self._with_slot(self.rng.choice(hosts), slot)):
-                yield pair
+            if hosts and (extended := self._with_slot(self.rng.choice(hosts), slot)):
+                yield extended
 
     def _with_other_spans(self, pair: Aligned) -> Aligned:
         # From the right, so that the spans still to come stay in their places.

@@ -1,4 +1,4 @@
-"""Draws the model's first parameters. NumPy does that at once, where JAX would compile for seconds."""
+"""Draws the model's first parameters. JAX would compile for seconds to do that."""
 
 import math
 from typing import Any
