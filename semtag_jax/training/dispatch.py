@@ -3,6 +3,7 @@
 import functools
 import itertools
 from collections.abc import Callable
+from typing import Any
 
 import jax
 import numpy as np
@@ -16,6 +17,9 @@ from semtag_jax.training.update import State, Update
 
 # Maps a replicated state and the steps that come next to the state after them.
 Advance = Callable[[State, range], State]
+
+# On a CPU, so few updates take less time than compiling them does.
+_FEW_UPDATES = 500
 
 
 def per_dispatch(settings: Settings) -> int:
@@ -35,10 +39,29 @@ def updates(task: Task, settings: Settings, feed: Feed, steps: range) -> Advance
     if (count := per_dispatch(settings)) > 1:
         return _many_at_once(step, feed, count)
     on_devices = jax.pmap(step, devices.AXIS, donate_argnums=0)
+    is_optimised = not jax.config.read("jax_disable_most_optimizations")
+    if task.schedule.steps <= _FEW_UPDATES and jax.default_backend() == "cpu" and is_optimised:
+        on_devices = _compiled_in_haste(on_devices)
     batches = feed.batches(settings.data.loader, steps)
     return lambda state, stretch: functools.reduce(
         on_devices, itertools.islice(batches, len(stretch)), state
     )
+
+
+def _compiled_in_haste(on_devices: Any) -> Update:
+    """Compiles each shape in about half the time, for updates that may be a fifth slower."""
+    options: dict[str, object] = {"xla_backend_optimization_level": 1}
+    if jax.__version_info__ < (0, 11):  # A later XLA may have dropped this, and would refuse it.
+        options["xla_cpu_use_fusion_emitters"] = False
+    programs = {}
+
+    def step(state: State, batch: dict[str, Array]) -> State:
+        shapes = tuple(array.shape for array in batch.values())
+        if shapes not in programs:
+            programs[shapes] = on_devices.lower(state, batch).compile(options)
+        return programs[shapes](state, batch)
+
+    return step
 
 
 def _many_at_once(step: Update, feed: Feed, count: int) -> Advance:

@@ -111,7 +111,7 @@ class SpanModel:
         return logits - self._logsumexp(logits, -1)[..., None]
 
     def cuts(self, states: Tensor) -> Float[Tensor, "*b n"] | None:
-        """Returns the log-odds that a request starts at each word, if that follows a conjunction."""
+        """Returns the log-odds that a request starts at each word after a conjunction."""
         return self._dense("cuts", states)[..., 0] if "cuts" in self.params else None
 
     def arguments(self, row: Tensors, states: Tensor) -> FrameScores:
@@ -155,9 +155,10 @@ class SpanModel:
     def _features(self, row: Tensors, slots: Int[Tensor, "*b s 8"]) -> Float[Tensor, "*b n s f"]:
         """Returns what means the same for every slot, so that each pair teaches all of them.
 
-        In order, these are 1; whether the word spells another value; whether a mention of the slot's kind fails to start at, cover and end
-        at the word; and by each measure, how like the slot's value the word is, and how like its
-        role or description the word, the two before it and the two after it are.
+        In order, these are 1; whether the word spells another value; whether a mention of the
+        slot's kind fails to start at, cover and end at the word; and by each measure, how like the
+        slot's value the word is, and how like its role or description the word, the two before it
+        and the two after it are.
         """
         xp = self.backend.xp
         names = slots[..., NAMES].reshape(*slots.shape[:-2], 1, -1, 1)

@@ -10,6 +10,7 @@ from semtag_jax.families.settings import TextSettings, key
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 # With fewer pairs, dev is too small to choose a checkpoint, and compiling takes most of the time.
 _FEW_PAIRS = 1000
+_VERY_FEW_PAIRS = 300
 # Beyond this, the vectors of the pairs and of the synthetic ones would take gigabytes.
 _MOST_PAIRS_TO_ENCODE = 20_000
 
@@ -33,7 +34,7 @@ class SpanSettings(TextSettings):
             steps = min(max(50 * math.ceil(pairs / 100), 300), steps)
         return {
             "data.final_marks": False,
-            "augment.value_pairs": min(max(2 * pairs, 400), 20_000),
+            "augment.value_pairs": min(max(2 * pairs, 360), 20_000),
             "parser.pretrained": pretrained,
             "parser.shared_features": True,
             "parser.use_tags": False,
@@ -42,6 +43,7 @@ class SpanSettings(TextSettings):
             "parser.eval_every": steps if pairs < _FEW_PAIRS else steps // 5,
             "parser.warmup_steps": min(steps // 10, 100),
             "parser.size": 128 if pairs < _FEW_PAIRS else 192,
+            "parser.batch_size": 24 if pretrained and pairs < _VERY_FEW_PAIRS else 32,
             "parser.buckets": 1 if pairs < _FEW_PAIRS else 3,
             "parser.embedding_dropout": 0.3,
             "parser.word_dropout": 1.0,

@@ -14,6 +14,7 @@ from semtag_jax.layers import word_dropout
 _MOST_JOINED = 500
 # Shapes are rounded up to a multiple of this, so that a run on a few more pairs compiles nothing.
 _STEP = 4
+_LEAST_WIDTH = 16
 
 # What the model reads of an utterance, and a row for each thing that the utterance teaches.
 _Rows = tuple[Request, list[Arrays]]
@@ -31,7 +32,7 @@ def buckets(
     """
     schedule, real = getattr(reader.settings, stage), _of_pairs(reader.rows, aligned)
     # A long synthetic pair would only widen every row of its bucket.
-    width = _rounded(max(len(pair.pieces) for pair in aligned) + 1)
+    width = _rounded(max(_LEAST_WIDTH, *(len(pair.pieces) for pair in aligned)))
     made_up = [rows for rows in _made_up(reader, aligned, joined) if len(rows[0].pieces) <= width]
     inputs = reader.training_inputs((request for request, _ in [*real, *made_up]), stage)
     rows = [row | inputs[request] for request, some in [*real, *made_up] for row in some]

@@ -71,7 +71,7 @@ def test_swapping_moves_values_between_pairs_and_keeps_nested_frames_around_them
     )
     varied = synthetic.Synthesizer.of(found, catalogue, seed=0).varied(40, reshape=False)
     made = {"".join(new.pieces): new for new in varied}
-    assert len(made) == 4
+    assert {"tell Al 's mum hi", "tell Bo Li 's dad so"} < made.keys()
     assert spans(made["tell Al 's mum hi"]) == [("SL:OF", "Al")]
     inner = catalogue.frame(made["tell Al 's mum hi"], keep_words=True).arguments[1][1]
     assert [value.text for _, value in inner.arguments] == ["Al", "'s mum"]

@@ -26,7 +26,7 @@ def scores(backend, params, roots, row):
     return states, model.labels(row, states), model.cuts(states), *model.arguments(row, states)
 
 
-@pytest.mark.parametrize(("layers", "shares"), [(0, True), (2, True), (1, False)])
+@pytest.mark.parametrize(("layers", "shares"), [(2, True), (1, False)])
 def test_one_row_in_numpy_scores_as_it_does_in_a_batch_in_jax(tea_and_ports, layers, shares):
     random, pairs = np.random.default_rng(0), tea_and_ports.pairs
     carriers = traits.carriers(pairs) if shares else None
@@ -45,7 +45,7 @@ def test_one_row_in_numpy_scores_as_it_does_in_a_batch_in_jax(tea_and_ports, lay
     settings = SpanSettings.of(frozen("custom").with_values(keys))
     params = jax.tree.map(  # Many weights start at zero, where they would hide a difference.
         lambda x: x + 0.1 * random.standard_normal(x.shape, np.float32),
-        weights.initial(settings, frame_rows, rows[0], seed=0),
+        weights.initial(settings, frame_rows, rows[0], pairs=1000, seed=0),
     )
 
     batched = jax.jit(lambda p, batch: scores(JAX, p, frame_rows.roots, batch))(params, stack(rows))

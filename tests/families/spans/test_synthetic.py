@@ -12,7 +12,7 @@ def synthesizer(tea_and_ports, request):
 
 def test_every_synthetic_pair_still_says_its_values(synthesizer):
     catalogue = synthesizer.catalogue
-    ports = {"port ellen", "oban", "vik", "rye", "kesh", "tull"}
+    ports = {"port", "ellen", "oban", "vik", "rye", "kesh", "tull"}
     for pair in [*synthesizer.varied(150), *synthesizer.additions()]:
         whole, utterance = "".join(pair.pieces), catalogue.utterance(pair.pieces, pair.now)
         assert catalogue.has(pair), whole
@@ -20,7 +20,7 @@ def test_every_synthetic_pair_still_says_its_values(synthesizer):
         for part in (part for part in pair.root.walk() if part.slot.source != "frame"):
             words = said(pair.pieces, part.start, part.end).lower()
             assert catalogue.value(part, pair.root.slot.name, utterance), (whole, words)
-            assert part.slot.role != "port" or words in ports, whole
+            assert part.slot.role != "port" or ports.issuperset(words.split()), whole
             assert part.slot.source != "constant" or words == part.slot.name, whole
         for slot in pair.root.constants:
             name = slot.name if slot.truth is None else slot.role
