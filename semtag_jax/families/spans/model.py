@@ -27,6 +27,7 @@ _VECTOR_PACE = 0.3
 # The classifier on the sentence's vector is slower when the words' states have one beside it.
 _SENTENCE_PACE_ALONE, _SENTENCE_PACE = 8.0, 2.0
 _SUMMARY_DROPOUT = 0.1
+_SMALL_TABLE = 256
 
 Tensor = Any  # An array of NumPy or of JAX.
 Params = Mapping[str, Any]
@@ -124,21 +125,23 @@ class SpanModel:
         is_whole = (inside[..., 0] == (row["words"] != PAD)).all(axis=-1)[..., None, None]
         edges = [self._shifted(inside, -1), self._shifted(inside, 1), inside & ~is_whole]
         frame = self._dense(EDGES, xp.concatenate(edges, axis=-1).astype(np.float32))
-        frame += params["frames"][row["frame"]]
+        frame += self._rows_of("frames", row["frame"][..., None])
         hidden = xp.maximum(self._dense(HIDDEN, states) + frame, 0)
         hidden = dropout(hidden, self.dropout, True)
 
         # Four vectors score a slot: starting a span, being in it, ending it, and as a constant.
         slots = xp.concatenate([row["slots"], row["constants"]], axis=-2)
         count = row["slots"].shape[-2]
-        weights = params["slots"][slots[..., KEYS]].sum(axis=-3)
+        weights = self._rows_of("slots", slots[..., KEYS])
         scores = _scored(hidden, weights)
         if "shared" in params:
             scores *= _OWN_PACE
             traits = self._traits(row)
             nearby = xp.concatenate([self._shifted(traits, by) for by in (-1, 0, 1)], axis=-1)
-            scores += TRAIT_PACE * _scored(nearby, params["traits"][slots[..., FILLER]])
-            shared = FEATURE_PACE * params["shared"][slots[..., FILLER]]
+            scores += TRAIT_PACE * _scored(
+                nearby, self._rows_of("traits", slots[..., FILLER, None])
+            )
+            shared = FEATURE_PACE * self._rows_of("shared", slots[..., FILLER, None])
             scores += (self._features(row, slots).swapaxes(-2, -3) @ shared).swapaxes(-2, -3)
             # No pair says which word asks for a constant, so that is summed out, as in EM.
             supports = xp.where(inside, scores[..., count:, 3], IMPOSSIBLE)
@@ -177,6 +180,17 @@ class SpanModel:
         spells_another = value[..., :1].max(axis=-2, keepdims=True) - value[..., :1]
         features = [ones, spells_another, 1 - mentions, value, role, before, after]
         return xp.concatenate(features, axis=-1)
+
+    def _rows_of(self, name: str, ids: Int[Tensor, "*b k"]) -> Tensor:
+        """Returns the sum of k rows of a table.
+
+        In training that is a product if the table is small, as a lookup's gradient is a slow loop.
+        """
+        xp, table = self.backend.xp, self.params[name]
+        if xp is np or len(table) > _SMALL_TABLE:
+            return table[ids].sum(axis=ids.ndim - 1)
+        counts = (ids[..., None] == np.arange(len(table))).sum(axis=-2, dtype=np.float32)
+        return xp.tensordot(counts, table, axes=1)
 
     def _dense(self, name: str, x: Tensor) -> Tensor:
         return x @ self.params[name]["kernel"] + self.params[name]["bias"]
