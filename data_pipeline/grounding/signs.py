@@ -126,7 +126,8 @@ class Signs:
                 by_position[at] = (at - key.count(" "), at + 1), cue, key
         unused = matching.unused(leaf for leaf in matching.leaves if not _repeats_a_word(leaf))
         next_keys = [*keys[1:], ""]
-        firm = positions([*quantities, *names])
+        measures = (at for at, (_, cue) in cues.find(matching.words).items() if cue is Cue.MEASURE)
+        firm = {*positions([*quantities, *names]), *measures}
         return [
             Trigger(*by_position[at], next_keys[at], at not in firm and by_position[at][1] in _WEAK)
             for at in sorted(unused & by_position.keys())

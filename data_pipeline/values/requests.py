@@ -3,6 +3,7 @@
 Every function takes lower-case words, as `text.folded` gives them.
 """
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -41,8 +42,14 @@ ADDITIONS = {
     "duration": ("for {value}", "{name} {value}", "with a {value} {name}"),
 }
 
-_QUESTION_OPENERS = _words(
-    "is are was were has did does am isn what whats when where wheres which who whose why how hows"
+_QUESTION = re.compile(
+    r"""(?: is | are | was | were | has | did | does | am | isn | should | whats | hows
+          | (?: what | how ) (?! \ about ) | when | wheres? | which | who | whose | why
+          | (?: do | have ) \ (?: i | we | they | you\ know )
+          | will (?! \ you )
+          | (?: (?: can | could ) \ you\ )? (?: check | see | tell\ me ) \ (?: if | whether )
+        ) (?: \ | $ )""",
+    re.VERBOSE,
 )
 _GREETINGS = _words("hey hi hello ok okay so um uh er erm well please sorry and , .")
 _ASKING = _words(
@@ -51,6 +58,10 @@ _ASKING = _words(
 _UNDOING = frozenset(
     map(cues.key, _words("cancel undo delete remove erase clear withdraw revoke retract scrap"))
 ) | frozenset(map(cues.key, _words("stop disable release close drop dismiss reverse forget")))
+# These ask for something else than making or setting a thing, unless a tool is for just that.
+_REDIRECTING = frozenset(
+    map(cues.key, _words("sell return refund unsubscribe pause postpone reschedule rename repair"))
+)
 _DENIALS = _words("not no never don dont t")
 _POLITE_OPENERS = _GREETINGS | _words("can could would will you just actually i want need to d '")
 _PROHIBITION = re.compile(r"(?:do not|don ' t|dont|never|no need to|not) (\w+)")
@@ -107,9 +118,20 @@ def question_opener(words: Sequence[str]) -> int | None:
     (2, None)
     """
     start = next((at for at, word in enumerate(words) if word not in _GREETINGS), 0)
-    first, second = [*words[start : start + 2], "", ""][:2]
-    is_question = first in _QUESTION_OPENERS or (first in ("do", "have") and second in ("i", "we"))
-    return start if is_question and second != "about" else None
+    opening = " ".join(words[start : start + 5])
+    return start if _QUESTION.match(opening) else None
+
+
+def condition(words: Sequence[str]) -> int | None:
+    """Returns the position of a word that sets a condition, and is not mere politeness.
+
+    >>> condition("water it if it is dry".split()), condition("water it if you can".split())
+    (2, None)
+    """
+    for position, (word, after) in enumerate(itertools.pairwise(words)):
+        if word in ("if", "unless", "whenever") and after not in ("you", "possible", "so"):
+            return position
+    return None
 
 
 def reversal(words: Sequence[str]) -> tuple[Extent, str] | None:
@@ -119,17 +141,17 @@ def reversal(words: Sequence[str]) -> tuple[Extent, str] | None:
     (((1, 4), 'not call'), ((2, 3), 'cancel'))
     """
     start = next((at for at, word in enumerate(words) if word not in _POLITE_OPENERS), 0)
-    if words and undoes(words[start]):
+    if words and (undoes(words[start]) or cues.key(words[start]) in _REDIRECTING):
         return (start, start + 1), cues.key(words[start])
     if match := _PROHIBITION.match(" ".join(words[start : start + 5])):
         return (start, start + len(match[0].split())), f"not {cues.key(match[1])}"
     return None
 
 
-def idle(words: Sequence[str]) -> list[int]:
+def false_values(words: Sequence[str]) -> list[int]:
     """Returns the positions of the words that only look like a month, a number or a name.
 
-    >>> idle("ok may i have that one".split())
+    >>> false_values("ok may i have that one".split())
     [0, 1, 5]
     """
     positions = []

@@ -102,6 +102,11 @@ def _lacking(name: str, file: str) -> InputError:
     )
 
 
+def encodable(text: str) -> str:
+    """Puts "?" for half of a character, as a wrong encoding leaves it, which tokenizers refuse."""
+    return text.encode(errors="replace").decode()
+
+
 def _identity(files: Sequence[pathlib.Path]) -> object:
     """Returns what changes when any of the files is rewritten or replaced."""
     return tuple(
@@ -193,7 +198,7 @@ class Pretrained:
         own embedding that tells the markers of one kind apart.
         """
         words = [re.split(r"(?<=.)[\d_]", word)[0] if word in markers else word for word in words]
-        encoding = self.tokenizer.encode(" ".join(words))
+        encoding = self.tokenizer.encode(encodable(" ".join(words)))
         starts = [0, *itertools.accumulate(len(word) + 1 for word in words)]
         owners = np.searchsorted(starts, [end for _, end in encoding.offsets])
         x = self.subwords[encoding.ids] + self.positions[: len(owners)]

@@ -11,7 +11,7 @@ import jax
 import numpy as np
 from jaxtyping import Float
 
-from semtag_jax.encoders.encoder import Pretrained
+from semtag_jax.encoders.encoder import Pretrained, encodable
 
 # A batch of about so many subwords fills the matrix products, and still fits the CPU's cache.
 _SUBWORDS_IN_A_BATCH = 384
@@ -54,7 +54,7 @@ class SentenceEncoder:
 
     def embedding(self, word: str) -> Float[np.ndarray, " d"]:
         """Returns a word's vector out of context: the mean of its subwords' embeddings."""
-        ids = self.pretrained.tokenizer.encode(word, add_special_tokens=False).ids
+        ids = self.pretrained.tokenizer.encode(encodable(word), add_special_tokens=False).ids
         return self.pretrained.subwords[ids].sum(axis=0) / max(len(ids), 1)
 
     def _depths(self, x: Float[np.ndarray, "b s d"]) -> Float[np.ndarray, "b depths s d"]:

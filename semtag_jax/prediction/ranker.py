@@ -25,6 +25,8 @@ from semtag_jax.prediction.ranker_models import RankerModels
 
 # How much less likely a query is if it finds no row, and for each warning that it has.
 _MISFIT = 0.1
+_LEAST_ON_TOPIC = 0.1
+_OFF_TOPIC = "the question is unlike any in training"
 
 # The candidates for each reading of one question.
 SearchResult = Sequence[tuple[Reading, Sequence[Candidate]]]
@@ -99,6 +101,8 @@ class Ranker:
             others = [other.amended(confidence=scale * other.parse.confidence) for other in others]
         if self.settings.min_confidence:
             others = [other for other in others if other.is_callable]
+        if _is_off_topic(first):  # No application should ask "which gate?" after "hello".
+            first = first.amended(missing=())
         alternatives = tuple(other.parse for other in others)
         return first.amended(alternatives=alternatives, objection=self._objection(first)).parse
 
@@ -229,19 +233,22 @@ class Ranker:
         is_barred = any(objection not in first.excused for objection in first.objections)
         if not (parse.error or is_barred) and parse.confidence >= threshold:
             return None
+        if _is_off_topic(first) and first.objections:
+            return "; ".join([_OFF_TOPIC, *first.objections])
         if parse.error or first.objections:
             return parse.error or "; ".join(first.objections)
         reason = (
             f"the confidence, {parse.confidence:.3g}, is below decode.min_confidence ({threshold})"
         )
         if first.on_topic is not None:
-            is_off_topic = first.on_topic < math.log(0.5)
-            return (
-                f"{reason}, as the question is unlike any in training" if is_off_topic else reason
-            )
+            return f"{reason}, as {_OFF_TOPIC}" if _is_off_topic(first) else reason
         if unknown := unexplained_words(first):
             reason += f", and training never saw: {' '.join(unknown)}"
         return reason
+
+
+def _is_off_topic(parse: ParseInContext) -> bool:
+    return parse.on_topic is not None and parse.on_topic < math.log(_LEAST_ON_TOPIC)
 
 
 def _distinct(readings: Iterable[Iterable[ParseInContext]]) -> Iterator[ParseInContext]:

@@ -21,7 +21,7 @@ from semtag_jax.families.spans.parts import Aligned, Joined, Part, Slot, between
 _Options = list[tuple[float, Part]]
 
 _BEAM = 16
-_MOST_CUTS = 50
+_MOST_ATTEMPTS = 50
 # These only break ties, in favour of short spans and of arguments in the order written.
 _COST_OF_A_PIECE, _COST_OF_DISORDER = 0.01, 0.1
 
@@ -148,7 +148,9 @@ class _Aligner:
         places = sorted(
             joins(pair.pieces), key=lambda run: not pair.pieces[run[1] - 1][-1].isalpha()
         )
-        for chosen in itertools.islice(itertools.combinations(places, len(calls) - 1), _MOST_CUTS):
+        for chosen in itertools.islice(
+            itertools.combinations(places, len(calls) - 1), _MOST_ATTEMPTS
+        ):
             parts = [pair.pieces[start:end] for start, end in between(chosen, len(pair.pieces))]
             attempts = [self.align(Pair(p, c, pair.now)) for p, c in zip(parts, calls, strict=True)]
             aligned = [attempt for attempt in attempts if attempt and _stands_alone(attempt)]

@@ -12,7 +12,7 @@ from typing import Any, Self
 from data_pipeline import text
 from data_pipeline.entities.current_names import MOST_CHARACTERS, PART_SIMILARITY, CurrentNames
 from data_pipeline.formalisms.frames import WORDS, Frame, Value
-from data_pipeline.values import Reader, mentions, requests
+from data_pipeline.values import Reader, mentions, requests, units
 from semtag_jax.families.spans import forms
 from semtag_jax.families.spans.forms import Utterance
 from semtag_jax.families.spans.parts import Aligned, Part, Slot
@@ -40,7 +40,9 @@ class Signature:
         answers: Whether a question can ask for it, by its name or by its training utterances.
         undoes: Whether its name says that it cancels or removes something.
         reversals: The keys of the words that forbid or undo, and that open its training utterances
-            all the same, as "don't let" does a reminder. None if they were not recorded.
+            all the same, as "don't let" does a reminder. None in a run from before they were
+            recorded, which makes none of the checks of a request.
+        units: The units of measure that its training utterances and its schema name.
     """
 
     slots: Sequence[Slot]
@@ -54,6 +56,7 @@ class Signature:
     answers: bool = True
     undoes: bool = False
     reversals: Sequence[str] | None = None
+    units: Sequence[str] = ()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -110,6 +113,9 @@ class Catalogue:
                 may_be_bare=_may_be_bare(frames[label]),
                 answers=_answers(label, utterances[label]),
                 reversals=_reversals(utterances[label]),
+                units=sorted(
+                    units.named(text.folded(p) for u in utterances[label] for p in u.pieces)
+                ),
                 undoes=any(map(requests.undoes, text.name_words(label))),
             )
             for label in sorted(parts)

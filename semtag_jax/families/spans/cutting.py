@@ -9,10 +9,14 @@ import numpy as np
 
 from data_pipeline.formalisms.frames import Framed
 from data_pipeline.text import Extent
-from semtag_jax.families.spans.parts import Aligned, Joined, between, joins
+from data_pipeline.values.mentions import Mention, kind_of
+from semtag_jax.families.spans import forms
+from semtag_jax.families.spans.parts import Aligned, Joined, Part, between, joins
 
 _LEAST_LOG_ODDS = math.log(0.03)
 _MOST_CUTS = 4
+# What `has_spare_value` adds to the log-odds of each cut.
+FOR_A_SPARE_VALUE = 6.0
 
 
 class Way(NamedTuple):
@@ -37,6 +41,16 @@ def prior(single: Sequence[Aligned], joined: Sequence[Joined]) -> float:
         for pair in single
     )
     return min(math.log((len(joined) + 1) / (uncut + 1)), 0.0)
+
+
+def has_spare_value(call: Part, mentions: Sequence[Mention]) -> bool:
+    """Returns whether a call takes one value of some kind, and leaves another such value unused.
+
+    That is a sign of a second request, as in "order 5 bags of oats and 3 of hay".
+    """
+    kinds = {kind_of(part.slot.name) for part in call.parts if forms.converts(part.slot)}
+    used = {at for part in call.parts for at in range(part.start, part.end)}
+    return any(m.kind in kinds and used.isdisjoint(range(*m.span)) for m in mentions)
 
 
 def ways(pieces: Sequence[str], cuts: np.ndarray | None) -> list[Way]:

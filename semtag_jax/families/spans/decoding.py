@@ -12,11 +12,11 @@ from data_pipeline.formalisms.frames import Framed
 from data_pipeline.schemas import Tools
 from semtag_jax.encoders.topics import Topics
 from semtag_jax.families.predictor import Candidate
-from semtag_jax.families.spans import cutting
+from semtag_jax.families.spans import cutting, supporters
 from semtag_jax.families.spans.checks import Call
 from semtag_jax.families.spans.listed import Listed
 from semtag_jax.families.spans.model import FrameScores, SpanModel
-from semtag_jax.families.spans.parts import Request
+from semtag_jax.families.spans.parts import Part, Request, Slot
 from semtag_jax.families.spans.preprocessing import request_of
 from semtag_jax.families.spans.rows import FrameRows
 from semtag_jax.families.spans.search import Search, Site
@@ -64,9 +64,12 @@ class Decoder:
         """Where a question seems to hold several requests, each is also searched by itself."""
         whole, names = request_of(question), question.situation.names
         searched = self._searched(whole, names, rows)
-        ways = cutting.ways(
-            whole.pieces, searched.cuts if cutting.applies(self.formalism) else None
-        )
+        cuts = searched.cuts if cutting.applies(self.formalism) else None
+        if cuts is not None:
+            mentions = self.rows.catalogue.utterance(*whole).mentions
+            if cutting.has_spare_value(searched.calls[0].part, mentions):
+                cuts = cuts + cutting.FOR_A_SPARE_VALUE
+        ways = cutting.ways(whole.pieces, cuts)
         calls = {(0, len(whole.pieces)): searched.calls}
         if extents := sorted({extent for way in ways for extent in way.requests} - calls.keys()):
             parts = [whole.cut(*extent) for extent in extents]
@@ -99,8 +102,14 @@ class Decoder:
 
         labels = _mean([model.labels(row, states) for model, row, states in members])
         search = Search(self.rows.catalogue, request, listed, self.beam_size, scores)
+
+        def vouched(part: Part) -> dict[Slot, int]:
+            if not self.topics:
+                return {}
+            return supporters.clear(part, search.supporters(part), rows[0], self.rows.catalogue)
+
         calls = [
-            Call(log_prob, part, on_topic(part.slot.name), search.supporters(part))
+            Call(log_prob, part, on_topic(part.slot.name), vouched(part))
             for log_prob, part in search.results(labels)
         ]
         return _Searched(calls, _mean([model.cuts(states) for model, _, states in members]))

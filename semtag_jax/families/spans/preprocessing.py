@@ -86,12 +86,14 @@ class SpanPreprocessor(Preprocessor):
             return
         pieces = text.pieces(example.utterance)
         ends = list(itertools.accumulate(map(len, pieces)))
-        said = mentions.find(reader, pieces, example.now)
+        said_values = mentions.find(reader, pieces, example.now)
         for label, arguments in self.formalism.frame(meaning).walk():
             tool = self.tools and self.tools.get(label)
             for role, value in (pair for pair in arguments if isinstance(pair[1], Value)):
                 assert isinstance(value, Value)
-                spans = [m.span for m in said if any(forms.gives(m, f, value) for f in m.forms)]
+                spans = [
+                    m.span for m in said_values if any(forms.gives(m, f, value) for f in m.forms)
+                ]
                 if (argument := tool and tool.argument(role)) and value in argument.enum:
                     yield Source(value.text, 0, 0)
                 elif not spans and value.kind == "string" and value.text not in example.utterance:

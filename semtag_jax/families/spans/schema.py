@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from data_pipeline import text
 from data_pipeline.formalisms.frames import Frame
 from data_pipeline.schemas import Argument, Tool, Tools
-from data_pipeline.values import requests
+from data_pipeline.values import requests, units
 from semtag_jax.families.spans.catalogue import Catalogue, Signature
 from semtag_jax.families.spans.forms import Place
 from semtag_jax.families.spans.parts import Slot
@@ -76,12 +76,18 @@ def extended(
             required=[role for role in roles if roles[role].required and not roles[role].nullable],
             description=tool.description,
             descriptions={role: a.description for role, a in roles.items() if a.description},
-            answers=learned.answers or _starts_with(tool, requests.asks),
-            undoes=learned.undoes or _starts_with(tool, requests.undoes),
+            units=sorted({*learned.units, *_units(tool)}),
+            answers=learned.answers or _has_verb(tool, requests.asks),
+            undoes=learned.undoes or _has_verb(tool, requests.undoes),
         )
     return dataclasses.replace(catalogue, signatures=dict(sorted(signatures.items())))
 
 
-def _starts_with(tool: Tool, is_verb: Callable[[str], bool]) -> bool:
+def _units(tool: Tool) -> set[str]:
+    texts = (f"{argument.role} {argument.description}" for argument in tool.arguments)
+    return units.named(text.name_words(" ".join([tool.description, *texts])))
+
+
+def _has_verb(tool: Tool, is_verb: Callable[[str], bool]) -> bool:
     """Returns whether a word of a tool's name, or the first of its description, is such a verb."""
     return any(map(is_verb, [*text.name_words(tool.name), *text.name_words(tool.description)[:1]]))

@@ -7,6 +7,7 @@ import random
 from collections.abc import Iterator, Sequence
 
 from data_pipeline import text
+from data_pipeline.formalisms.structured.layout import LIST
 from data_pipeline.values import amounts, mentions, requests
 from semtag_jax.families.spans import forms
 from semtag_jax.families.spans.catalogue import Catalogue
@@ -23,7 +24,9 @@ _ADDITIONS = 3
 _MOST_ADDITIONS = 3000
 _LONGEST_DESCRIPTION = 20
 _NEAR_A_JOIN = 7
+# The share of phrases of several words that get another last word.
 _MIXED = 0.3
+# A constant is a default if so large a share of its role's pairs have it without spelling it.
 _DEFAULT = 0.3
 
 
@@ -63,12 +66,14 @@ class Synthesizer:
 
     def joined(self, count: int) -> Iterator[Joined]:
         """Yields utterances of two requests, and some of one request with a conjunction."""
-        calls = [pair for pair in self.pairs if pair.root.slot.name not in ("", "[]")]
+        calls = [pair for pair in self.pairs if pair.root.slot.name not in ("", LIST)]
         for _ in range(count if calls else 0):
             first = self.rng.choice(calls)
             spans = [part for part in first.root.parts if forms.copies(part.slot)]
             if spans and self.rng.random() < _FALSE_JOINS:
-                yield Joined(self._with_item_after(first, self.rng.choice(spans), True).pieces)
+                yield Joined(
+                    self._with_item_after(first, self.rng.choice(spans), with_article=True).pieces
+                )
                 continue
             # Only the words near the join matter, and short rows are cheap to train on.
             pieces = [
@@ -144,11 +149,13 @@ class Synthesizer:
         items = [p for p in pair.root.parts if p.slot.role in repeated and p.slot.source != "frame"]
         return self._with_item_after(pair, self.rng.choice(items)) if items else pair
 
-    def _with_item_after(self, pair: Aligned, part: Part, with_article: bool = False) -> Aligned:
+    def _with_item_after(self, pair: Aligned, part: Part, *, with_article: bool = False) -> Aligned:
         slot = part.slot
         if slot.source == "constant":
             signature = self.catalogue.signatures[pair.root.slot.name]
             slot = self.rng.choice([other for other in signature.slots if other[:2] == slot[:2]])
+            if not _spelling(slot):
+                return pair
         is_last = not any(start == part.end for start, _ in joins(pair.pieces))
         join = text.pieces(self.rng.choice(requests.ITEM_JOINS) if is_last else ",")
         before = text.folded(pair.pieces[part.start - 1]) if part.start else ""
@@ -195,7 +202,8 @@ class Synthesizer:
             constants = tuple(slot if old == rival else old for old in root.constants)
             return pair._replace(root=pair.root._replace(constants=constants))
         is_taken = any(part.slot.role == slot.role for part in root.parts)
-        if (is_taken and slot.role not in self.catalogue.repeated) or not (kind := _kind(slot)):
+        is_item = slot.role in self.catalogue.repeated
+        if (is_taken and not is_item) or not (kind := _kind(slot, is_item=is_item)):
             return None
         template = self.rng.choice(requests.ADDITIONS[kind])
         template = template.replace("{name}", " ".join(text.name_words(slot.role)))
@@ -244,11 +252,11 @@ def _descriptions(catalogue: Catalogue, label: str) -> list[Aligned]:
     return [Aligned(p, Part(Slot("", "frame", label), 0, len(p))) for p in cut if p]
 
 
-def _kind(slot: Slot) -> str | None:
+def _kind(slot: Slot, *, is_item: bool) -> str | None:
     """Returns the key of a slot in `requests.ADDITIONS`, if words can say it."""
     if slot.source == "span":
         return mentions.kind_of(slot.name) if forms.converts(slot) else "text"
-    if slot.truth is not None:
+    if slot.truth is not None and not is_item:  # A list's item needs a word of its own.
         return "true" if slot.truth else "false"
     return "choice" if _spelling(slot) else None
 
