@@ -67,11 +67,14 @@ def choose_formalism(file: pairs_file.PairsFile, settings: DataSettings) -> Form
     """Returns the formalism that the settings name or the meanings show, in their notation."""
     examples = file.splits.get("train") or file.examples
     meanings = [example.meaning for example in examples]
+    utterances = [example.utterance for example in examples]
     if settings.dialect:
         formalism: Formalism = formalisms.Sql(settings.dialect).fit(meanings)
     elif name := settings.formalism or (examples[0].context and formalisms.TableSql.name):
-        formalism = formalisms.FORMALISMS[name]().fit(meanings)
-    elif isinstance(formalism := formalisms.detect(meanings), formalisms.Tokens):
+        formalism = formalisms.FORMALISMS[name]().fit_to_pairs(
+            list(zip(utterances, meanings, strict=True))
+        )
+    elif isinstance(formalism := formalisms.detect(meanings, utterances), formalisms.Tokens):
         logger.warning(
             "The meanings are in no formalism that is detected, so they are read as plain tokens. "
             "If they should be, set data.formalism to see what fails to parse."

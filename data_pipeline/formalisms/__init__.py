@@ -1,5 +1,6 @@
 """Meaning languages. Each parses to the shared `Tree`."""
 
+from data_pipeline.formalisms.clause_lists import ClauseLists
 from data_pipeline.formalisms.codec import Codec
 from data_pipeline.formalisms.conjunctions import Conjunctions
 from data_pipeline.formalisms.detection import FORMALISMS, detect

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from data_pipeline import MeaningError
+from data_pipeline.formalisms.clause_lists import ClauseLists
 from data_pipeline.formalisms.conjunctions import Conjunctions
 from data_pipeline.formalisms.formalism import Formalism
 from data_pipeline.formalisms.frames import Framed
@@ -20,16 +21,28 @@ from data_pipeline.sampling import evenly_spaced
 # Of two that read as many meanings, the earlier is detected.
 FORMALISMS: Registry[type[Formalism]] = Registry(
     "formalism",
-    [Sql, Conjunctions, Json, Calls, LabelledBrackets, LambdaCalculus, Terms, TableSql, Tokens],
+    [
+        Sql,
+        Conjunctions,
+        Json,
+        Calls,
+        LabelledBrackets,
+        LambdaCalculus,
+        Terms,
+        TableSql,
+        ClauseLists,
+        Tokens,
+    ],
 )
 
 _SAMPLE_SIZE = 200
 
 
-def detect(meanings: Sequence[str]) -> Formalism:
+def detect(meanings: Sequence[str], utterances: Sequence[str] = ()) -> Formalism:
     """Returns the formalism that reads most of the meanings, fitted to their notation.
 
-    The rows that it cannot read are then the malformed ones. With no majority, it is `Tokens`.
+    The rows that it cannot read are then the malformed ones. With no majority, it is `Tokens`,
+    unless the meanings' `utterances` are given and show them to be `ClauseLists`.
     """
     sample = evenly_spaced(meanings, _SAMPLE_SIZE)
     best: Formalism = Tokens()
@@ -47,7 +60,12 @@ def detect(meanings: Sequence[str]) -> Formalism:
                 and (read := sum(_reads(formalism, m) for m in evidence)) > most
             ):
                 best, most = formalism, read
-    return best.fit(meanings)
+    if not utterances:
+        return best.fit(meanings)
+    pairs = list(zip(utterances, meanings, strict=True))
+    if isinstance(best, Tokens) and ClauseLists.shown_by(pairs):
+        best = ClauseLists()
+    return best.fit_to_pairs(pairs)
 
 
 def from_json(fields: Mapping[str, Any]) -> Formalism:

@@ -68,6 +68,10 @@ class Formalism(abc.ABC):
         """Returns the formalism in the notation that these training meanings use."""
         return self
 
+    def fit_to_pairs(self, pairs: Sequence[tuple[str, str]]) -> Self:
+        """Is `fit` for (utterance, meaning) pairs. Only some notations need the utterances."""
+        return self.fit([meaning for _, meaning in pairs])
+
     def needs(self, meaning: str) -> list[str]:
         """Returns the tokens that a parser cannot write unless training shows them."""
         return self.tokenize(meaning)

@@ -96,6 +96,10 @@ class Framed(Formalism):
     def unframe(self, frame: Frame) -> list[str]:
         """Undoes `frame`, as tokens. They are well formed whatever text the strings hold."""
 
+    def ordered(self, frame: Frame) -> Frame:
+        """Returns a predicted frame with its arguments in an order that the language allows."""
+        return frame
+
     def needs(self, meaning: str) -> list[str]:
         """Values are taken from the utterance."""
         return symbols(self.parse(meaning))

@@ -14,8 +14,8 @@ from data_pipeline.formalisms.formalism import NUMBER, Formalism, check_length
 from data_pipeline.formalisms.literals import escape, unescape
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree
 
-_STRING = re.compile(r'"(?:(?:[^"\\]|\\.)*|[^"]*)"(?!\S)')
-_TOKEN = re.compile(rf"{_STRING.pattern}|\S+")
+STRING = re.compile(r'"(?:(?:[^"\\]|\\.)*|[^"]*)"(?!\S)')
+_TOKEN = re.compile(rf"{STRING.pattern}|\S+")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,12 +39,12 @@ class Tokens(Formalism):
 
     def constant(self, value: str, like: Leaf) -> str:
         value = escape(value, '"')
-        if _STRING.fullmatch(like.token):
+        if STRING.fullmatch(like.token):
             return f'" {value} "' if like.token.startswith('" ') else f'"{value}"'
         return value if value.split() == [value] else f'"{value}"'
 
     def _leaf(self, token: str) -> Leaf:
-        if _STRING.fullmatch(token):
+        if STRING.fullmatch(token):
             phrase = unescape(token[1:-1]).strip()
             return Leaf(token, Role.ENTITY, "string", phrase, is_marker=bool(self.marker(phrase)))
         if NUMBER.fullmatch(token):

@@ -123,7 +123,7 @@ class Writer:
     def _candidate(self, placed: Sequence[_Placed], log_prob: float) -> Candidate:
         frames = [frame for request in placed for frame in self._frames(request.aligned)]
         calls = [frame for frame in frames if frame.label != LIST]
-        frame = several(calls) if calls else frames[0]
+        frame = self.formalism.ordered(several(calls) if calls else frames[0])
         tokens = tuple(self.formalism.unframe(self.tools.completed(frame) if self.tools else frame))
         gaps = tuple(gap for call in frames for gap in self.catalogue.gaps(call))
         objections = [
