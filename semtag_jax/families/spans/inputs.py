@@ -18,7 +18,6 @@ from data_pipeline.values import forms as value_forms
 from semtag_jax.encoders.likeness import Likeness, unit
 from semtag_jax.encoders.sentences import Encoding, SentenceEncoder
 from semtag_jax.families.spans.catalogue import Catalogue
-from semtag_jax.families.spans.model import X
 from semtag_jax.families.spans.parts import Request
 
 KINDS: tuple[str, ...] = typing.get_args(value_forms.Kind)
@@ -61,7 +60,7 @@ class Scaling:
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class SharedInputs:
-    """Makes those arrays. Without an encoder, `scaling` is None too, and only stems are compared."""
+    """Makes those arrays. Without an encoder and its `scaling`, only stems are compared."""
 
     catalogue: Catalogue
     encoder: SentenceEncoder | None = None
@@ -70,7 +69,7 @@ class SharedInputs:
     def rows(self, requests: Iterable[Request]) -> list[Arrays]:
         """Returns these arrays for each request.
 
-        mentions: [n, kinds, 3], whether a mention of each kind starts at, covers and ends at a word.
+        mentions: [n, kinds, 3], whether a mention of a kind starts at, covers and ends at a word.
         like_names: [n, k], the numbers of the names that each word is most like, from 1.
         likeness: [n, k, measures], how like those it is.
         vectors: [n, 2d], each word in two of the encoder's lower layers, which tell words apart.
@@ -108,9 +107,9 @@ class SharedInputs:
 
 def _word_vectors(encoding: Encoding) -> np.ndarray:
     top = len(encoding.words) - 1
-    return np.concatenate([encoding.words[i] for i in X.get("wt", [2, 4])], axis=-1)
+    return np.concatenate([encoding.words[top // 3], encoding.words[2 * top // 3]], axis=-1)
 
 
 def _sentence_vectors(encoding: Encoding) -> np.ndarray:
     top = len(encoding.sentence) - 1
-    return encoding.sentence[X.get("st", [top // 2, top])]
+    return encoding.sentence[[top // 2, top]]
