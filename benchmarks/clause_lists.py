@@ -75,7 +75,7 @@ def rows(top: Dataset, side: str, notation: str, *, long: bool) -> Iterator[dict
 
 
 def write(folder: pathlib.Path, notation: str, tested_side: str) -> dict[str, int]:
-    """Writes the three files, and returns their sizes. Dev has only short requests, as train does."""
+    """Writes the three files, and returns their sizes. Only the test file has long requests."""
     top = Dataset.load(DataSettings(corpus="top", loader="resident"))
     sizes = {}
     for name, side in {"train": "train", "dev": "dev", "test": tested_side}.items():

@@ -7,6 +7,7 @@ word of a value, but the utterance says that word right after the first.
 import collections
 import dataclasses
 import functools
+import itertools
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, Self
 
@@ -129,7 +130,7 @@ def _dependents(meanings: Sequence[Sequence[Pair]]) -> set[str]:
     """Returns the candidates that take no value and only follow one keyword, as `desc` does."""
     predecessors, has_value = collections.defaultdict(set), collections.defaultdict(list)
     for parts in meanings:
-        for before, clause in zip(parts, parts[1:], strict=False):
+        for before, clause in itertools.pairwise(parts):
             keyword = clause.tokens[0]
             predecessors[keyword].add(before.tokens if before is parts[0] else before.tokens[:1])
             has_value[keyword].append(len(clause.tokens) > 1)
@@ -138,7 +139,7 @@ def _dependents(meanings: Sequence[Sequence[Pair]]) -> set[str]:
 
 def _cut(pair: Pair, keywords: Collection[str], endings: _Endings) -> list[Pair]:
     edges = [0, *_starts(pair, keywords, endings), len(pair.tokens)]
-    return [pair._replace(tokens=pair.tokens[a:b]) for a, b in zip(edges, edges[1:], strict=False)]
+    return [pair._replace(tokens=pair.tokens[a:b]) for a, b in itertools.pairwise(edges)]
 
 
 def _starts(pair: Pair, keywords: Collection[str], endings: _Endings) -> Iterator[int]:

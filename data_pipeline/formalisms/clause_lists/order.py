@@ -11,15 +11,17 @@ _LEAST_ODDS = 20
 def precedences(sightings: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
     """Returns each (earlier, later) that the sightings fix, directly or through others.
 
-    One sighting is enough if the common pairs show that the language keeps to an order.
+    One sighting is enough if the pairs that recur show that the language keeps to an order.
 
-    >>> sorted(precedences([("FILTER", "SORT")] * 5 + [("SORT", "TOP")]))
+    >>> sorted(precedences([("FILTER", "SORT")] * 6 + [("SORT", "TOP")]))
     [('FILTER', 'SORT'), ('FILTER', 'TOP'), ('SORT', 'TOP')]
     """
     counts = collections.Counter((a, b) for a, b in sightings if a != b)
     one_way = {(a, b) for a, b in counts if counts[a, b] >= _LEAST_ODDS * counts[b, a]}
     common = {(a, b) for a, b in counts if counts[a, b] + counts[b, a] >= _FEWEST_SIGHTINGS}
-    is_strict = bool(common) and all((a, b) in one_way or (b, a) in one_way for a, b in common)
+    repeats = counts.total() - len({frozenset(pair) for pair in counts})
+    reversals = sum(min(counts[a, b], counts[b, a]) for a, b in counts if a < b)
+    is_strict = repeats >= max(_FEWEST_SIGHTINGS, _LEAST_ODDS * reversals)
     later = collections.defaultdict(set)
     for a, b in one_way if is_strict else one_way & common:
         later[a].add(b)
