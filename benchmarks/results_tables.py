@@ -204,6 +204,16 @@ def calls(cells: Cells) -> str:
     return markdown([*rows, ["The CRF recipe, on that tenth", recipe("top_tenth"), *["–"] * 4]])
 
 
+def clause_lists() -> str:
+    """Returns the scores of one split of TOP in each of its notations."""
+    rows = [["", "At most two clauses (dev)", "Three or more (test)", "Slot F1 (test)"]]
+    for name, title in {"clauses": "As clauses", "json": "As JSON calls"}.items():
+        dev, test = (read(f"clause_lists/{name}.json")["metrics"][s] for s in ("dev", "test"))
+        scores = dev["exact_match"], test["exact_match"], test["slot_f1"]
+        rows.append([title, *(f"{100 * share:.1f}" for share in scores)])
+    return markdown(rows)
+
+
 def structure(cells: Cells) -> str:
     """Returns the scores on the splits that ask for new structures."""
     rows = [["", *STRUCTURAL.values()]]
@@ -365,6 +375,7 @@ def page(path: pathlib.Path) -> str:
         "speed": lambda _: speed(),
         "best": best,
         "calls": calls,
+        "clause lists": lambda _: clause_lists(),
         "structure": structure,
         "cogs cases": cogs_cases,
         "beyond": beyond,
