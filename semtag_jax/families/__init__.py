@@ -44,5 +44,6 @@ FAMILIES: Registry[Registration] = Registry(
         _built_in("coarse2fine", "Coarse2Fine"),
         _built_in("spans", "Span"),
         _built_in("attach", "Attach"),
+        _built_in("clauses", "Clause"),
     ],
 )

@@ -118,6 +118,10 @@ class Predictor(abc.ABC):
         in an ensemble, and otherwise one.
         """
 
+    def with_database(self, path: str) -> Self:
+        """Returns the predictor for the database that a parser opens, or for none if it is ""."""
+        return self
+
     def tagger(self) -> "nn.Module":
         """Returns the model that `Family.tagger` does."""
         from semtag_jax.families import tagging

@@ -230,7 +230,10 @@ class Parser:
         elif folder.header().get(NEEDS_DATABASE):
             logger.warning("Without --database, this export knows only the names of its pairs")
         preprocessor = databases.with_current_names(self.preprocessor, settings.data)
-        return dataclasses.replace(self, settings=settings, preprocessor=preprocessor)
+        predictors = [p.with_database(os.fspath(database or "")) for p in self.predictors]
+        return dataclasses.replace(
+            self, settings=settings, preprocessor=preprocessor, predictors=predictors
+        )
 
     def _language(self) -> tuple[object, ...]:
         """Returns what the runs of an ensemble must share."""

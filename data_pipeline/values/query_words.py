@@ -1,0 +1,231 @@
+"""The English words with which people ask a database to count, compare, rank and group.
+
+A sense is what a phrase asks for, such as "count" or ">=". Every function takes lower-case words.
+"""
+
+import collections
+import functools
+import re
+from collections.abc import Mapping, Sequence
+
+from data_pipeline.values import cues
+
+
+def _phrases(listing: str) -> frozenset[str]:
+    return frozenset(" ".join(phrase.split()) for phrase in listing.split(",")) - {""}
+
+
+_SENSES = {
+    "count": """how many, number of, count, counts, tally, headcount, how often, common, frequent,
+        frequently, often, busiest, no of, numbers of""",
+    "sum": "sum, total, totals, add up, adds up, added up, combined, summed, cumulative",
+    "average": "average, averages, averaging, averaged, avg, mean",
+    "highest": """highest, most, top, largest, biggest, greatest, best, maximum, max, longest,
+        heaviest, priciest, dearest, costliest, slowest, tallest, widest, deepest, oldest, busiest,
+        farthest, furthest, hottest, richest, strongest, peak, descending, decreasing, leading,
+        high to low, highest to lowest, largest to smallest, most to least""",
+    "lowest": """lowest, least, fewest, bottom, smallest, worst, minimum, min, shortest, lightest,
+        cheapest, quickest, youngest, nearest, closest, coldest, poorest, weakest, quietest,
+        ascending, increasing, alphabetical, alphabetically, low to high, lowest to highest,
+        smallest to largest, least to most""",
+    "latest": "latest, newest, most recent, most recently, youngest, newest to oldest",
+    "earliest": "earliest, oldest, soonest, chronological, chronologically, oldest to newest",
+    "sorted": """sort, sorted, rank, ranked, ranking, order by, ordered by, in order, order of,
+        alphabetical, alphabetically, chronological, chronologically, ascending, descending,
+        high to low, highest to lowest, largest to smallest, most to least, low to high,
+        lowest to highest, smallest to largest, least to most, newest to oldest, oldest to newest""",
+    "distinct": "distinct, unique, different",
+    "group": """per, each, for every, break, break down, broken down, breakdown, split, grouped, group by,
+        distribution, distributed, spread""",
+    ">": """>, more, over, above, greater, higher, larger, bigger, longer, heavier, taller, older,
+        pricier, slower, better, exceed, exceeds, exceeded, exceeding, beyond, in excess of""",
+    "<": """<, less, fewer, under, below, beneath, lower, smaller, shorter, lighter, cheaper, younger,
+        quicker, worse""",
+    ">=": """>=, at least, or more, or higher, or above, or greater, or over, or longer, or older,
+        or better, and up, and above, and over""",
+    "<=": """<=, at most, up to, or less, or fewer, or lower, or below, or under, or shorter,
+        or younger, or worse, and under, and below""",
+    "before": "before, prior to, earlier",
+    "after": "after, later",
+    "since": "since, on or after, or later, onwards, onward, starting, as of",
+    "until": "until, till, up to, up until, on or before, or earlier",
+    "not": """not, no, never, none, neither, nor, non, without, except, excluding, exclude, besides,
+        outside, apart from, aside from, other than, leave out, leaving out, ignoring, anything but,
+        all but, everything but, everyone but, nobody, no one""",
+    "absent": "no, never, without, none, nobody, no one, missing, lack, lacks, lacking, yet to",
+    "null": "missing, blank, empty, null, unknown, unset, no, without, lack, lacks, lacking",
+    "contains": """contain, contains, containing, mention, mentions, mentioning, mentioned, include,
+        includes, including, the word, the phrase, the text, appears, matching""",
+    "starts": """start with, starts with, starting with, begin with, begins with, beginning with""",
+    "ends": "end with, ends with, ending with, end in, ends in, ending in",
+    "or": "or",
+}
+# These phrases often have the sense, and as often have none or another.
+_WEAK_SENSES = {
+    "count": "volume, popular, most, fewest, times",
+    "sum": "how much, how many, overall, altogether, in all",
+    "amount": "how much, how many, number of, count",
+    "average": "typical, typically, usual",
+    "highest": "first, fastest, rank, ranked, ranking, popular",
+    "lowest": "fastest",
+    "latest": "last, recent, recently, descending",
+    "earliest": "first, next, ascending",
+    "group": "by, across, every, compare",
+    "sorted": "first",
+    ">": "faster, after, later",
+    "<": "faster, within, before, earlier",
+    ">=": "since",
+    "until": "by, through",
+    "absent": "not",
+    "null": "not, never, yet to",
+    "present": "any, ever, some, have, has, had, with",
+    "contains": "about, like",
+}
+# What an adjective, a verb or a question word is about, in the words that columns are named by.
+_SUBJECTS = {
+    """expensive, cheap, cheaper, cheapest, pricey, pricier, priciest, dearest, costly, costliest,
+    cost, price, charge, how much, worth, spend, spent, dollars, euros""": "price cost fee fare amount",
+    "earn, earner, paid, pay, salary, wage": "salary wage pay",
+    "heavy, heavier, heaviest, light, lighter, lightest, weigh": "weight kg mass grams tons tonnes",
+    "long, longer, longest, short, shorter, shortest": "length duration minutes hours days distance",
+    "slow, slower, slowest, quick, quicker, quickest, fast, faster, fastest": "duration minutes seconds speed",
+    "time, seconds, minutes, hours, duration": "duration seconds minutes hours",
+    "old, older, oldest, young, younger, youngest, aged": "age birth born year",
+    "newest, latest, earliest, most recent, most recently, when": "date year",
+    "tall, taller, tallest": "height",
+    "far, farthest, furthest, nearest, closest": "distance km miles",
+    "big, bigger, biggest, large, larger, largest, small, smaller, smallest": "size capacity area",
+    "hot, hottest, cold, coldest, warm": "temperature",
+    "best, worst, better, worse, rated, stars": "rating score stars grade",
+    "where, located, based, live": "city country location address region town state",
+    "units": "quantity qty",
+    "speak, spoken": "language",
+    "kind, type, sort, category": "kind type category",
+    "called, named": "name title",
+    "monthly": "month",
+    "yearly, annual, annually": "year",
+    "daily": "day",
+    "weekly": "week",
+}
+# No query needs to account for these.
+_FILLERS = _phrases("""
+    a, an, the, my, our, your, their, its, his, her, this, that, these, those, i, me, we, us, you,
+    they, them, it, he, she, him, there, here, and, but, also, then, as, of, in, on, at, to, for,
+    from, by, with, into, onto, about, across, through, throughout, during, within, among, amongst,
+    via, over, up, down, out, off, than, so, if, is, are, was, were, be, been, being, am, do, does,
+    did, done, doing, have, has, had, having, can, could, would, will, should, may, might, shall,
+    what, whats, which, who, whos, whom, whose, how, whether, all, any, every, each, some, both,
+    either, ever, just, only, still, yet, already, currently, current, now, right now, so far,
+    to date, at all, in all, altogether, overall, total, exactly, really, actually, very, please,
+    kindly, thanks, thank, sorry, hi, hello, hey, ok, okay, quick, quickly, question, curious,
+    wonder, wondering, want, wanted, need, like, know, see, look, let, lets, tell, show, give, list,
+    find, get, gets, got, gotten, getting, fetch, pull, display, return, print, provide, bring,
+    brings, brought, check, remind, help, name, calculate, compute, work out, figure, identify,
+    make, makes, made, take, takes, took, taken, come, comes, came, coming, go, goes, went, gone,
+    going, put, hold, holds, held, holding, belong, belongs, belonging, exist, exists, use, uses,
+    used, using, run, runs, ran, sit, sits, sitting, work, works, working, handle, handles, handled,
+    receive, receives, received, generate, generates, generated, placed, filed, logged, recorded,
+    listed, stored, marked, assigned, based, located, called, named, offer, offers, offered, carry,
+    carries, happen, happened, occurred, send, sends, sent, keep, say, set, one, ones, thing,
+    things, something, anything, everything, everyone, everybody, anyone, someone, somebody, item,
+    items, member, members, record, records, row, rows, entry, entries, detail, details, info,
+    information, data, database, system, on file, on record, value, values, level, levels, figures,
+    field, line, letter, appears, different, various, along, alongside, together, next to, well,
+    equal, equals, compare, typically, volume, where, first, times, dollars, euros, other, else
+""")
+# These stand between a word such as "contains" and the text that it is about.
+QUOTING = _phrases("the word, the phrase, the text, the, letter")
+# A value that is followed by one of these, and then by a column, is a part of that column's text.
+INSIDE = re.compile(r"(?:appears |appearing |somewhere |anywhere )?in (?:the|their|its|his|her) ")
+# The words that ask for a row by its name, at the start of a question.
+ASKING_WHICH = _phrases("which, who, whos, whose")
+# What is left of a contraction after its apostrophe, apart from the "t" that negates.
+CLITICS = _phrases("s, d, ve, ll, re, m")
+_IN_A_LIST = _phrases("the, in, from, by, on, at, to, for, via")
+_NEGATING_PREFIX = re.compile(r"(?:un|in|non|dis)(?=[a-z]{4})")
+_VERB_ENDING = re.compile(r"[a-z]{3,}(?:ed|ing)")
+
+
+def _by_phrase(listings: Mapping[str, str]) -> dict[str, frozenset[str]]:
+    senses = collections.defaultdict(set)
+    for sense, listing in listings.items():
+        for phrase in _phrases(listing):
+            senses[phrase].add(sense)
+    return {phrase: frozenset(some) for phrase, some in senses.items()}
+
+
+_STRONG, _WEAK = _by_phrase(_SENSES), _by_phrase(_WEAK_SENSES)
+SENSES = tuple(dict.fromkeys([*_SENSES, *_WEAK_SENSES]))
+# The phrases that are read as one word, and the most words that one has.
+PHRASES = frozenset(phrase for phrase in (*_STRONG, *_WEAK, *_FILLERS) if " " in phrase)
+LONGEST_PHRASE = max(len(phrase.split()) for phrase in PHRASES)
+
+
+def senses(phrase: str) -> frozenset[str]:
+    """Returns what a phrase nearly always asks for.
+
+    >>> sorted(senses("oldest"))
+    ['earliest', 'highest']
+    """
+    return _STRONG.get("not" if cues.key(phrase) == "not" else phrase, frozenset())
+
+
+def weak_senses(phrase: str) -> frozenset[str]:
+    """Returns what a phrase may ask for, as "by" may ask for groups."""
+    return _WEAK.get("not" if cues.key(phrase) == "not" else phrase, frozenset())
+
+
+def subjects(phrase: str) -> frozenset[str]:
+    """Returns the stems of the names that a phrase may be about.
+
+    >>> "weight" in subjects("heaviest")
+    True
+    """
+    return _subjects().get(cues.key(phrase), frozenset())
+
+
+def is_filler(phrase: str) -> bool:
+    """Returns whether a query may leave a phrase unexplained, as it may "please"."""
+    return phrase in _FILLERS
+
+
+def follows_a_value(phrase: str) -> bool:
+    """Returns whether a phrase that compares comes after its value, as "or more" does."""
+    return phrase.startswith(("or ", "and ", "onward"))
+
+
+def lists(between: Sequence[str]) -> bool:
+    """Returns whether the words between two values only put them in a list, as "or in" does.
+
+    >>> lists(["or", "in"]), lists(["in"]), lists([","])
+    (True, False, True)
+    """
+    links = {"and", "or", "nor", ",", "/", "&"}
+    return bool(links.intersection(between)) and set(between) <= links | _IN_A_LIST
+
+
+def spans_a_range(before: str, between: Sequence[str]) -> bool:
+    """Returns whether two numbers are the ends of a range, given the word before the first."""
+    if before == "between":
+        return "and" in between and len(between) <= 2
+    return len(between) == 1 and between[0] in ("to", "through", "-", "–")
+
+
+def without_negating_prefix(word: str) -> str | None:
+    """Returns "paid" for "unpaid", and None for a word with no such prefix."""
+    prefix = _NEGATING_PREFIX.match(word)
+    return word[prefix.end() :] if prefix else None
+
+
+def looks_like_a_verb(word: str) -> bool:
+    """Returns whether a word ends as a participle does."""
+    return bool(_VERB_ENDING.fullmatch(word))
+
+
+@functools.cache
+def _subjects() -> dict[str, frozenset[str]]:
+    stems: dict[str, frozenset[str]] = collections.defaultdict(frozenset)
+    for listing, names in _SUBJECTS.items():
+        for phrase in _phrases(listing):
+            stems[cues.key(phrase)] |= frozenset(map(cues.key, names.split()))
+    return dict(stems)

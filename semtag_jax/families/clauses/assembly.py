@@ -1,0 +1,137 @@
+"""Puts chosen clauses together as a query, and adds what the user's style implies."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+
+from semtag_jax.families.clauses import period_forms, query
+from semtag_jax.families.clauses.inventory import Inventory
+from semtag_jax.families.clauses.joins import JoinTree
+from semtag_jax.families.clauses.options import Clause
+from semtag_jax.families.clauses.query import GROUP_KEY, MEASURE, ClauseQuery, Condition, Term
+from semtag_jax.families.clauses.question import ReadQuestion
+from semtag_jax.families.clauses.schema import DatabaseSchema
+from semtag_jax.families.clauses.style import terms_of
+
+PERIOD_OPERATORS = ("within", "not within", "before", "after", "since", "until")
+
+
+def needed_relations(clauses: Iterable[Clause], schema: DatabaseSchema) -> frozenset[str]:
+    """Returns the relations to join. Conditions on rows that must be absent go in a subquery."""
+    named, filtered, absent = set(), set(), set()
+    for clause in clauses:
+        named.add(clause.term.relation)
+        for condition in clause.conditions:
+            filtered.add(condition.term.relation)
+            if condition.operator == "absent":
+                absent.add(schema.columns[condition.operand].relation)
+    return frozenset(named | (filtered - absent)) - {""}
+
+
+def assemble(
+    places: Mapping[Clause, int], tree: JoinTree, question: ReadQuestion, inventory: Inventory
+) -> ClauseQuery:
+    """Returns the query of some clauses, given the position of the word that asks for each."""
+    style, clauses = inventory.style, sorted(places, key=places.__getitem__)
+
+    def of_slot(slot: str) -> list[Clause]:
+        return [clause for clause in clauses if clause.slot == slot]
+
+    def expanded(slot: str, listings: Mapping[str, Sequence[str]]) -> list[Term]:
+        terms: list[Term] = []
+        for term in sorted((c.term for c in of_slot(slot)), key=lambda t: t.function != "ROWS"):
+            table = inventory.schema.relations[term.relation].table
+            terms += terms_of(listings[table], term.relation) if term.function == "ROWS" else [term]
+        return terms
+
+    selected, groups = expanded("select", style.listings), expanded("group", style.group_keys)
+    first, limit = selected[0], next((clause.limit for clause in of_slot("limit")), None)
+    referents = {MEASURE: first, GROUP_KEY: groups[0]} if groups else {}
+    order = [(referents.get(c.term, c.term), c.descends) for c in of_slot("order")]
+    conditions = _conditions(places, question, inventory, referents)
+    distinct = first.function == "DISTINCT"
+    if groups:
+        is_tested = any(group[0].term == first for group in conditions)
+        habits = ["show tested measure"] if is_tested else []
+        if order and order[0][0] == first:
+            habits = (
+                ["show best measure", "show ranked measure"]
+                if limit == 1
+                else ["show ranked measure"]
+            )
+        measures = selected if len(selected) > 1 or style.does(*habits, default=True) else []
+        headings = expanded("group", style.headings)
+        selected = measures + headings if style.does("put measure first") else headings + measures
+    elif not first.is_aggregate:
+        if order and style.shows_order_key(order[0][0]) and first.expression != "*":
+            selected.append(order[0][0])
+        is_repeated = all(tree.repeats(term.relation) for term in selected)
+        distinct |= is_repeated and style.does("merge repeated rows", default=True)
+    selected = [
+        Term("", t.expression, t.relation) if t.function == "DISTINCT" else t for t in selected
+    ]
+    if order and style.does("break ties") and selected[0] != order[0][0] and selected[0].path:
+        order.append((selected[0], False))
+    return ClauseQuery(
+        tuple(dict.fromkeys(selected)),
+        conditions,
+        tuple(groups),
+        tuple(order),
+        limit,
+        distinct,
+        *tree,
+    )
+
+
+def _conditions(
+    places: Mapping[Clause, int],
+    question: ReadQuestion,
+    inventory: Inventory,
+    referents: Mapping[Term, Term],
+) -> tuple[tuple[Condition, ...], ...]:
+    """Two conditions are alternatives if "or" stands between them, or if both cannot hold."""
+    groups: list[list[Condition]] = []
+    previous = 0
+    for clause in sorted((c for c in places if c.conditions), key=places.__getitem__):
+        first, *others = (
+            _resolved(c, clause, question, inventory, referents) for c in clause.conditions
+        )
+        is_or = any("or" in word.senses for word in question.words[previous : places[clause]])
+        rival = next((group for group in groups if _excludes(group[0], first)), None)
+        if rival:
+            rival[0] = dataclasses.replace(first, values=rival[0].values + first.values)
+        elif is_or and groups and groups[-1][0].term.is_aggregate == first.term.is_aggregate:
+            groups[-1].append(first)
+        else:
+            groups.append([first])
+        groups += [[other] for other in others]
+        previous = places[clause]
+    return tuple(map(tuple, groups))
+
+
+def _excludes(first: Condition, second: Condition) -> bool:
+    is_equality = first.operator == second.operator == "=" and not first.operand + second.operand
+    return is_equality and first.term == second.term
+
+
+def _resolved(
+    condition: Condition,
+    clause: Clause,
+    question: ReadQuestion,
+    inventory: Inventory,
+    referents: Mapping[Term, Term],
+) -> Condition:
+    """Returns a condition with its dates, and with the aggregate that `MEASURE` stands for."""
+    term, operator, form = condition.term, condition.operator, condition.operand
+    period = None if clause.anchor is None else question.values[clause.anchor].period
+    if operator in PERIOD_OPERATORS:
+        assert period and clause.anchor is not None
+        kind, said = (
+            inventory.schema.columns[term.path or ""].kind,
+            question.words[clause.anchor].text,
+        )
+        form = period_forms.choose(inventory.repertoire.period_forms, kind, operator, period, said)
+    elif operator != "holds":
+        return dataclasses.replace(condition, term=referents.get(term, term))
+    return Condition(
+        term, "holds", operand=period_forms.filled(form, term.expression, period, question.today)
+    )

@@ -1,0 +1,91 @@
+"""Turns the queries that the search finds into candidates, with their tags and objections."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from data_pipeline.batches import Arrays, Instance, Tags
+from data_pipeline.text import Span
+from semtag_jax.families.clauses import assembly, checks
+from semtag_jax.families.clauses.knowledge import Interpreter
+from semtag_jax.families.clauses.lexicon import WordLexicon
+from semtag_jax.families.clauses.query import ClauseQuery
+from semtag_jax.families.clauses.search import QuerySearch, ScoredQuery
+from semtag_jax.families.predictor import Candidate
+
+_BEAM_WIDTH = 32
+# Queries that are this much less likely than the best add nothing to the confidence.
+_NEGLIGIBLE = 6.0
+
+
+def candidates(
+    interpreter: Interpreter, params: Arrays, instance: Instance, count: int
+) -> list[Candidate]:
+    """Returns up to `count` queries. Sets of clauses that give one query add their probabilities."""
+    question = interpreter.questions.read(instance.copies, instance.situation.now)
+    if not question.words:
+        return [Candidate((), 0.0)]
+    likeness = interpreter.naming.of(question, WordLexicon())
+    search = interpreter.search(question, likeness, params)
+    if not (found := search.best(max(_BEAM_WIDTH, 2 * count))):
+        return [Candidate((), 0.0)]
+    total = np.logaddexp.reduce([scored.score for scored in found])
+    ways: dict[ClauseQuery, list[ScoredQuery]] = {}
+    for scored in found:
+        if len(ways) >= count and scored.score < found[0].score - _NEGLIGIBLE:
+            break
+        ways.setdefault(_assembled(search, scored, interpreter), []).append(scored)
+    log_probs = {
+        q: np.logaddexp.reduce([s.score for s in some]) - total for q, some in ways.items()
+    }
+
+    def candidate(query: ClauseQuery) -> Candidate:
+        best = ways[query][0].chosen
+        chosen = [search.options[place] for place in best]
+        return Candidate(
+            interpreter.printer.tokens(query),
+            min(float(log_probs[query]), 0.0),
+            tags=_tags(search, best),
+            spans=_spans(search, best),
+            objections=tuple(checks.objections(question, chosen, likeness, interpreter)),
+            on_topic=0.0,  # The checks object to each word that the database does not explain.
+        )
+
+    return list(map(candidate, sorted(ways, key=lambda query: -log_probs[query])[:count]))
+
+
+def _assembled(search: QuerySearch, scored: ScoredQuery, interpreter: Interpreter) -> ClauseQuery:
+    """A clause is where its value is, or else at the word that names it best."""
+    places, length = {}, len(search.question.words)
+    for place in scored.chosen:
+        clause = search.options[place].clause
+        places[clause] = (
+            int(search.offers[place, :length].argmax()) if clause.anchor is None else clause.anchor
+        )
+    return assembly.assemble(places, scored.whole.tree, search.question, interpreter.inventory)
+
+
+def _tags(search: QuerySearch, chosen: Sequence[int]) -> Tags:
+    """Eq. 18: each piece has the clause that its word likeliest stands for, if that beats null."""
+    question = search.question
+    offers = search.offers[list(chosen)].reshape(len(chosen), 2, -1).max(axis=1)
+    tags: list[str | None] = [None] * len(question.pieces)
+    for word, scores in zip(question.words, offers.T, strict=True):
+        if scores.max() > 1:
+            clause = search.options[chosen[scores.argmax()]].clause
+            tags[slice(*word.span)] = [str(clause)] * (word.span[1] - word.span[0])
+    return tuple(tags)
+
+
+def _spans(search: QuerySearch, chosen: Sequence[int]) -> tuple[Span, ...]:
+    question, spans = search.question, []
+    ends = list(itertools.accumulate(map(len, question.pieces)))
+    for clause in (search.options[place].clause for place in chosen):
+        if clause.anchor is not None and clause.slot != "skip":
+            typed, end = (
+                question.typed(clause.anchor),
+                ends[question.words[clause.anchor].span[1] - 1],
+            )
+            spans.append(Span(str(clause), typed, end - len(typed), end))
+    return tuple(spans)

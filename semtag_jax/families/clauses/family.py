@@ -1,0 +1,151 @@
+"""Trains the clauses parser: each pair's query must outscore its rivals."""
+
+import dataclasses
+import logging
+from collections.abc import Sequence
+from typing import Self
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, PyTree
+
+from data_pipeline import InputError, saving, text
+from data_pipeline.batches import Arrays, Instance, Preprocessor, Vocabularies
+from data_pipeline.corpora.dataset import Dataset
+from data_pipeline.formalisms import Sql
+from data_pipeline.sampling import evenly_spaced
+from semtag_jax.config import Settings
+from semtag_jax.families import tasks
+from semtag_jax.families.clauses import learning, model, priors, rivals, word_vectors
+from semtag_jax.families.clauses.knowledge import Interpreter, Knowledge
+from semtag_jax.families.clauses.learning import Derived, DerivedPair, SqlPair
+from semtag_jax.families.clauses.settings import ClauseSettings
+from semtag_jax.families.family import Family, TrainingData
+from semtag_jax.families.pretrained import PretrainedInput
+from semtag_jax.runs.folder import VOCABULARIES, RunFolder
+from semtag_jax.training import Task, hosts
+
+_LEAST_EXPRESSED = 0.75
+_MOST_PAIRS_TO_TRY = 500
+# The variance of each group of weights around its prior.
+_VARIANCES = {
+    "likeness": 1.0,
+    "likeness_by_role": 0.5,
+    "contexts": 0.5,
+    "distances": 0.5,
+    "features": 1.0,
+}
+
+logger = logging.getLogger(__name__)
+
+
+class _Shifts(nn.Module):
+    """How far each weight has moved from its prior."""
+
+    shapes: tuple[tuple[str, tuple[int, ...]], ...]
+
+    @nn.compact
+    def __call__(self, batch: Arrays) -> dict[str, Array]:
+        return {name: self.param(name, nn.initializers.zeros, shape) for name, shape in self.shapes}
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class ClauseFamily(Family):
+    """The family for SQL on one database.
+
+    Attributes:
+        interpreter: Has all that is learned without gradients.
+        pairs: The training pairs that clauses can express.
+        pretrained: Any encoder, which stays frozen.
+    """
+
+    settings_class = ClauseSettings
+
+    interpreter: Interpreter
+    pairs: Sequence[DerivedPair]
+    pretrained: PretrainedInput
+
+    @classmethod
+    def suits(cls, data: Dataset) -> str | None:
+        train = evenly_spaced(data.splits["train"], _MOST_PAIRS_TO_TRY)
+        has_markers = any(pair.entities for pair in train)
+        if not (isinstance(data.formalism, Sql) and data.settings.database) or has_markers:
+            return None
+        pairs = [SqlPair(text.pieces(pair.utterance), pair.now, pair.meaning) for pair in train]
+        derived = learning.derive(pairs, data.formalism, data.settings.database)
+        share = len(derived.pairs) / len(pairs)
+        if share < _LEAST_EXPRESSED:
+            logger.info("The clauses family does not suit these pairs. %s", _obstacles(derived))
+            return None
+        return f"there is a database, and clauses can express {share:.0%} of the queries"
+
+    @classmethod
+    def fit(
+        cls,
+        settings: Settings,
+        train: Sequence[Instance],
+        preprocessor: Preprocessor,
+        resumed: RunFolder | None = None,
+    ) -> Self:
+        if not (isinstance(formalism := preprocessor.formalism, Sql) and settings.data.database):
+            raise InputError(
+                "the clauses family needs SQL meanings, and their SQLite file in data.database. "
+                "Set that key, or leave parser.family unset."
+            )
+        if settings.finetune.steps:
+            raise InputError("the clauses family keeps its encoder frozen. Set finetune.steps=0.")
+        vocabularies = Vocabularies.of(train)
+        pretrained = PretrainedInput.for_training(settings, vocabularies, resumed)
+        pairs = [SqlPair(i.copies, i.situation.now, formalism.write(i.tokens)) for i in train]
+        derived = learning.derive(
+            pairs, formalism, settings.data.database, word_vectors.of(pretrained)
+        )
+        if not derived.pairs:
+            raise InputError(f"{_obstacles(derived)} Set parser.family=seq2seq.")
+        if derived.obstacles:
+            logger.warning("%s Such pairs are left out.", _obstacles(derived))
+        interpreter, derived_pairs = learning.with_words(derived.interpreter, derived.pairs)
+
+        # A run keeps the features that its checkpoints fit, whatever this release would learn.
+        if saved := hosts.json_of_first(
+            resumed and resumed.has(VOCABULARIES) and resumed.vocabularies()
+        ):
+            earlier = saving.from_json(saved["knowledge"], Knowledge)
+            interpreter = interpreter.knowing(contexts=earlier.contexts, features=earlier.features)
+        return cls(settings, vocabularies, interpreter, derived_pairs, pretrained)
+
+    def save(self, folder: RunFolder) -> None:
+        saved = {
+            "formalism": self.interpreter.formalism.to_json(),
+            "knowledge": saving.to_json(self.interpreter.knowledge),
+            "priors": {name: array.tolist() for name, array in self._priors().items()},
+        }
+        folder.write(VOCABULARIES, self.vocabularies.to_json() | saved)
+        self.pretrained.save(folder)
+
+    def parser_task(self, data: TrainingData) -> Task:
+        """Returns the task of maximising p(query | question) p(weights), with a normal prior."""
+        start, count = self._priors(), len(self.pairs)
+        rows = [rivals.training_row(self.interpreter, pair, start) for pair in self.pairs]
+
+        def loss(params: PyTree, batch: dict[str, Array], key: Array, step: Array) -> Array:
+            shifts = params["params"]
+            weights = {name: start[name] + shift for name, shift in shifts.items()}
+            scores = jax.vmap(lambda row: model.query_scores(weights, row, jnp))(batch)
+            total = jax.nn.logsumexp(scores, axis=1, where=batch["query_options"].any(axis=2))
+            penalty = sum(jnp.sum(shifts[name] ** 2) / (2 * v) for name, v in _VARIANCES.items())
+            return total - scores[:, 0] + penalty / count
+
+        module = _Shifts(tuple((name, array.shape) for name, array in start.items()))
+        return tasks.make(self.settings, data.stage, module, rows, loss)
+
+    def _priors(self) -> Arrays:
+        knowledge = self.interpreter.knowledge
+        return priors.weights(knowledge.contexts, knowledge.features)
+
+
+def _obstacles(derived: Derived) -> str:
+    count = derived.obstacles.total()
+    causes = "; ".join(f"{cause} ({times})" for cause, times in derived.obstacles.most_common())
+    return f"Clauses cannot express {count} of {count + len(derived.pairs)} training queries: {causes}."

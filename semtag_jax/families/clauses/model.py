@@ -1,0 +1,55 @@
+"""Scores a query by how well its clauses tag the question's words. It runs in JAX or in NumPy.
+
+A query q is a set of clauses, and each clause offers some tags. Every word i takes one tag that
+names something and one that operates, or the null tag, whose score is 0. The alignment z is
+summed out, as in Eq. 10 of the paper, which is easy since words choose independently:
+
+    score(q) = θ · φ(q) + Σ_i Σ_list log(1 + Σ_{t ∈ tags(q) ∩ list} exp a(i, t))
+
+a(i, t) adds up how well the word names the tag's symbol, how well its neighbours suit the tag's
+role, and how far it is from the clause's value. No weight of it belongs to one column.
+"""
+
+from collections.abc import Mapping
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from jaxtyping import Float
+
+from semtag_jax.families.clauses.options import NAMING_ROLES
+
+# An array of NumPy or of JAX.
+_Array = Any
+_Arrays = Mapping[str, _Array]
+
+
+def tag_scores(params: _Arrays, row: _Arrays, xp: ModuleType = np) -> Float[_Array, "tags n"]:
+    """Returns exp a(i, t), with 0 for padding."""
+    roles = row["roles"]
+    naming = (params["likeness"] + params["likeness_by_role"])[roles]
+    scores = xp.einsum("tnm,tm->tn", row["likeness"], naming)
+    contexts = (params["contexts"][row["contexts"]] * (row["contexts"] > 0)[..., None]).sum(axis=1)
+    scores += contexts.T[roles] + params["distances"][row["distances"], roles[:, None]]
+    return xp.exp(scores) * row["words"]
+
+
+def offers(
+    tags: Float[_Array, "tags n"], row: _Arrays, xp: ModuleType = np
+) -> Float[_Array, "options 2n"]:
+    """Returns what each option adds to each word's sum, for the naming tags and for the others."""
+    is_naming = (row["roles"] < len(NAMING_ROLES))[:, None]
+    return row["option_tags"] @ xp.concatenate([tags * is_naming, tags * ~is_naming], axis=1)
+
+
+def feature_scores(params: _Arrays, features: _Array) -> _Array:
+    """Returns θ · φ for lists of features' numbers, in which 0 is padding."""
+    return (params["features"][features] * (features > 0)).sum(axis=-1)
+
+
+def query_scores(params: _Arrays, row: _Arrays, xp: ModuleType = np) -> Float[_Array, " queries"]:
+    """Returns score(q) for each query of a row."""
+    chosen = row["query_options"].astype(np.float32)
+    words = xp.log1p(chosen @ offers(tag_scores(params, row, xp), row, xp)).sum(axis=1)
+    clauses = chosen @ feature_scores(params, row["option_features"])
+    return words + clauses + feature_scores(params, row["query_features"])

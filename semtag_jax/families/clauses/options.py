@@ -1,0 +1,131 @@
+"""What the search chooses among: clauses, each with the tags that words may take for it."""
+
+import dataclasses
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from semtag_jax.families.clauses import query
+from semtag_jax.families.clauses.query import Condition, Term
+from semtag_jax.families.clauses.schema import DatabaseSchema
+
+# A word takes one tag of each list. So "cheapest" may stand for a column and for a direction.
+NAMING_ROLES = (
+    "rows",
+    "select",
+    "count",
+    "aggregate",
+    "group",
+    "order",
+    "filter",
+    "test",
+    "owner",
+    "value",
+)
+OPERATING_ROLES = ("function", "operator", "direction", "grouping", "modifier")
+ROLES = NAMING_ROLES + OPERATING_ROLES
+
+_SENSES = {"COUNT": "count", "COUNT DISTINCT": "count", "SUM": "sum", "AVG": "average"}
+
+
+@dataclasses.dataclass(frozen=True)
+class Clause:
+    """One part of a query that words may ask for.
+
+    Attributes:
+        slot: "select", "group", "order" or "limit"; "filter" for conditions on a value that is
+            said, and "test" for others; "skip" for a value that is an ordinary word after all;
+            or "through" for a relation that only the joins need.
+        term: What it selects, groups by or orders by.
+        conditions: Those of a "filter" or a "test".
+        descends: Whether an "order" does.
+        limit: The number of a "limit".
+        anchor: The position of the word that says its value.
+    """
+
+    slot: str
+    term: Term = dataclasses.field(default_factory=Term)
+    conditions: tuple[Condition, ...] = ()
+    descends: bool = False
+    limit: int | None = None
+    anchor: int | None = None
+
+    def __str__(self) -> str:
+        """Returns what `Parse.tags` has for its words."""
+        if self.conditions:
+            keyword = "HAVING" if self.conditions[0].term.is_aggregate else "WHERE"
+            return f"{keyword} {self.conditions[0].term}"
+        keywords = {"select": "SELECT", "group": "GROUP BY", "order": "ORDER BY", "through": "JOIN"}
+        subject = self.term.relation if self.term.function == "ROWS" else self.term
+        direction = " DESC" if self.descends else ""
+        return f"{keywords[self.slot]} {subject}{direction}" if self.slot in keywords else "LIMIT"
+
+
+class WordTag(NamedTuple):
+    """A symbol in one of `ROLES`.
+
+    A symbol is a sense such as "count", or a kind and a name: "column orders.total",
+    "table orders", "role origin_id", or "expression" and some SQL that training shows.
+    """
+
+    role: str
+    symbol: str
+
+
+class ClauseOption(NamedTuple):
+    """A clause, the tags that it offers to words, and the names of its own features."""
+
+    clause: Clause
+    tags: tuple[WordTag, ...] = ()
+    features: tuple[str, ...] = ()
+
+
+def naming_tags(term: Term, role: str, schema: DatabaseSchema) -> Iterator[WordTag]:
+    """Yields the tags for a term's columns and relation."""
+    if not term.relation:
+        return
+    relation = schema.relations[term.relation]
+    paths = [path for path in query.HOLE.findall(term.expression) if path in schema.columns]
+    for path in dict.fromkeys(paths):
+        yield WordTag(role, f"column {schema.columns[path].stored}")
+    yield WordTag("owner" if paths else role, f"table {relation.table}")
+    if relation.role:
+        yield WordTag("owner" if paths and role != "filter" else role, f"role {relation.role}")
+    if term.expression and not term.path:
+        yield WordTag("modifier", f"expression {query.HOLE.sub('_', term.expression)}")
+
+
+def function_tags(term: Term, schema: DatabaseSchema) -> Iterator[WordTag]:
+    """Yields the tags for a term's function."""
+    if term.function in _SENSES:
+        yield WordTag("function", _SENSES[term.function])
+    if term.function in ("MAX", "MIN"):
+        yield WordTag("function", extreme(term, term.function == "MAX", schema))
+    if term.function in ("COUNT", "COUNT DISTINCT", "DISTINCT"):
+        yield WordTag("modifier", "distinct")
+    if term.function == "" and kind_of(term, schema) == "number":
+        yield WordTag("function", "amount")
+
+
+def subquery_tags(condition: Condition, schema: DatabaseSchema) -> Iterator[WordTag]:
+    """Yields the tags for what a condition's subquery computes, and for the subquery as a whole."""
+    for function in re.findall(r"\b(AVG|SUM|COUNT|MAX|MIN)\(", condition.operand):
+        for _, sense in function_tags(
+            dataclasses.replace(condition.term, function=function), schema
+        ):
+            yield WordTag("modifier", sense)
+    yield WordTag("modifier", f"expression {query.HOLE.sub('_', condition.operand)}")
+
+
+def extreme(term: Term, is_high: bool, schema: DatabaseSchema) -> str:
+    """Returns the sense that asks for one end of a term's values."""
+    if kind_of(term, schema) == "date":
+        return "latest" if is_high else "earliest"
+    return "highest" if is_high else "lowest"
+
+
+def kind_of(term: Term, schema: DatabaseSchema) -> str:
+    """Returns the kind of a term's column, with "date" for a timestamp, or else "expression"."""
+    if not (column := schema.columns.get(term.path or "")):
+        return "expression" if term.expression else "rows"
+    return "date" if column.is_dated else column.kind

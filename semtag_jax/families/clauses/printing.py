@@ -1,0 +1,262 @@
+"""Prints clauses as SQL, in the user's style and dialect."""
+
+import dataclasses
+import functools
+import itertools
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+import sqlglot
+from sqlglot import exp
+
+from data_pipeline.formalisms import Sql
+from data_pipeline.formalisms.sql.keywords import KEYWORDS, RESERVED_WORDS
+from semtag_jax.families.clauses import query
+from semtag_jax.families.clauses.joins import JoinTree
+from semtag_jax.families.clauses.query import ClauseQuery, Condition, Term
+from semtag_jax.families.clauses.schema import DatabaseSchema, ForeignKey
+from semtag_jax.families.clauses.style import QueryStyle
+
+_PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z_0-9]*")
+# SQLite reserves these too, and tables and columns are often named so.
+_RESERVED = frozenset(
+    """ADD ALTER AUTOINCREMENT CHECK COLLATE COMMIT CONSTRAINT CREATE DEFAULT DEFERRABLE DROP ESCAPE
+    FOREIGN INDEX ISNULL NOTHING NOTNULL PRIMARY REFERENCES RETURNING TABLE TO TRANSACTION UNIQUE
+    VALUES""".split()
+)
+_Groups = Sequence[Sequence[Condition]]
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class SqlPrinter:
+    """Turns a `ClauseQuery` into the tokens of its SQL."""
+
+    schema: DatabaseSchema
+    style: QueryStyle
+    formalism: Sql
+
+    def tokens(self, clauses: ClauseQuery) -> list[str]:
+        sql = _Statement(self, clauses).text()
+        if self.formalism.dialect == "tsql":  # It has TOP in place of LIMIT.
+            (sql,) = sqlglot.transpile(sql, read="tsql")
+        tokens = self.formalism.tokenize(sql + (";" if self.formalism.semicolon else ""))
+        return [
+            self._spellings.get(token, token) if token == "!=" or following == "(" else token
+            for token, following in itertools.pairwise([*tokens, ""])
+        ]
+
+    def name(self, name: str) -> str:
+        """Returns the name of a table or a column, in quotes if it needs them."""
+        is_reserved = any(name.upper() in words for words in (KEYWORDS, RESERVED_WORDS, _RESERVED))
+        if _PLAIN_NAME.fullmatch(name) and not is_reserved:
+            return name
+        return exp.to_identifier(name, quoted=True).sql(self.formalism.dialect)
+
+    def literal(self, value: object) -> str:
+        is_text = isinstance(value, str)
+        return exp.Literal.string(value).sql(self.formalism.dialect) if is_text else str(value)
+
+    @functools.cached_property
+    def aliases(self) -> Mapping[str, str]:
+        """An alias for each relation: the one in training if it is free, or else the initial."""
+        aliases: dict[str, str] = {}
+        for name in sorted(self.schema.relations, key=lambda name: name not in self.style.aliases):
+            initial = next((c for c in name.lower() if c.isascii() and c.isalpha()), "t")
+            numbered = (f"{initial}{number}" for number in itertools.count(2))
+            options = itertools.chain([self.style.aliases.get(name, initial), initial], numbered)
+            aliases[name] = next(alias for alias in options if alias not in aliases.values())
+        return aliases
+
+    @functools.cached_property
+    def _spellings(self) -> dict[str, str]:
+        """The user's spelling of each function, and of "!="."""
+        words = self.formalism.words.splitlines()
+        return {
+            "!=" if word == "<>" else word.upper(): word
+            for word in words
+            if word.upper() not in KEYWORDS
+        }
+
+
+class _Statement:
+    """One query while it is printed. It knows how each of its relations is referred to."""
+
+    def __init__(self, printer: SqlPrinter, clauses: ClauseQuery) -> None:
+        self._printer, self._schema, self._style = printer, printer.schema, printer.style
+        self._clauses, relations = clauses, clauses.relations
+        conditions = [condition for group in clauses.conditions for condition in group]
+        is_correlated = any(self._is_correlated(condition) for condition in conditions)
+        size = "joined" if clauses.joins else "single"
+        has_roles = bool(clauses.joins) and any(self._schema.relations[r].role for r in relations)
+        self._is_aliased = (
+            is_correlated
+            or has_roles
+            or self._style.does(f"alias {size} tables", default=size == "joined")
+        )
+        self._is_qualified = (
+            self._is_aliased or bool(clauses.joins) or self._style.does("qualify single tables")
+        )
+
+    def text(self) -> str:
+        clauses = self._clauses
+        nested = {
+            c.operand.rpartition(".")[0]
+            for g in clauses.conditions
+            for c in g
+            if c.operator == "absent"
+        }
+        outer = [
+            g
+            for g in clauses.conditions
+            if g[0].term.relation not in nested - set(clauses.relations)
+        ]
+        ascending = " ASC" if self._style.does("write ASC", default=True) else ""
+        order = [
+            self._term(term) + (" DESC" if descends else ascending)
+            for term, descends in clauses.order
+        ]
+        parts = {
+            "SELECT DISTINCT" if clauses.distinct else "SELECT": ", ".join(
+                map(self._selected, clauses.selected)
+            ),
+            "FROM": self._sources(),
+            "WHERE": self._all_of([group for group in outer if not group[0].term.is_aggregate]),
+            "GROUP BY": ", ".join(map(self._term, clauses.groups)),
+            "HAVING": self._all_of([group for group in outer if group[0].term.is_aggregate]),
+            "ORDER BY": ", ".join(order),
+            "LIMIT": "" if clauses.limit is None else str(clauses.limit),
+        }
+        return " ".join(f"{keyword} {part}" for keyword, part in parts.items() if part)
+
+    def _is_correlated(self, condition: Condition) -> bool:
+        if condition.operator in ("present", "absent"):
+            return self._style.does("write EXISTS")
+        _, _, subquery = condition.operand.partition("SELECT")
+        return any(hole in self._schema.columns for hole in query.HOLE.findall(subquery))
+
+    def _sources(self) -> str:
+        keyword = "INNER JOIN" if self._style.does("write INNER") else "JOIN"
+        sources = [self._source(self._clauses.root)]
+        for key, relation in zip(self._clauses.joins, self._clauses.relations[1:], strict=True):
+            sources.append(f"{keyword} {self._source(relation)} ON {self._equality(key)}")
+        return " ".join(sources)
+
+    def _source(self, relation: str) -> str:
+        table = self._printer.name(self._schema.relations[relation].table)
+        separator = " AS " if self._style.does("write AS") else " "
+        return table + separator + self._printer.aliases[relation] if self._is_aliased else table
+
+    def _equality(self, key: ForeignKey) -> str:
+        ends = [
+            self._column(f"{key.child}.{key.column}"),
+            self._column(f"{key.parent}.{key.target}"),
+        ]
+        return " = ".join(ends if self._style.does("put child first", default=True) else ends[::-1])
+
+    def _qualifier(self, relation: str) -> str:
+        if self._is_aliased:
+            return self._printer.aliases[relation] + "."
+        table = self._schema.relations[relation].table
+        return self._printer.name(table) + "." if self._is_qualified else ""
+
+    def _column(self, path: str) -> str:
+        column = self._schema.columns[path]
+        return self._qualifier(column.relation) + self._printer.name(column.name)
+
+    def _filled(self, template: str, others: Mapping[str, str] = {}) -> str:
+        """Fills all holes in one pass, so that nothing in a value is taken for a hole."""
+        return query.HOLE.sub(lambda h: others.get(h[0]) or self._column(h[1]), template)
+
+    def _selected(self, term: Term) -> str:
+        wrapper = self._style.wrappers.get(term.function, query.SUBJECT)
+        text, name = (
+            self._filled(wrapper, {query.SUBJECT: self._term(term)}),
+            self._style.aliases.get(f"term {term}"),
+        )
+        return f"{text} AS {name}" if name else text
+
+    def _term(self, term: Term) -> str:
+        if term.expression == "*":
+            return self._qualifier(term.relation) + "*" if self._clauses.joins else "*"
+        if term.function == "COUNT":
+            if not JoinTree(self._clauses.root, self._clauses.joins).repeats(term.relation):
+                return "COUNT(*)"
+            key = self._schema.relations[term.relation].key
+            return f"COUNT(DISTINCT {self._qualifier(term.relation)}{self._printer.name(key or 'rowid')})"
+        expression = self._filled(term.expression)
+        if term.function == "COUNT DISTINCT":
+            return f"COUNT(DISTINCT {expression})"
+        return expression if term.function in ("", "FORMULA") else f"{term.function}({expression})"
+
+    def _all_of(self, groups: _Groups) -> str:
+        tests = (" OR ".join(map(self._test, group)) for group in groups)
+        return " AND ".join(
+            f"({test})"
+            if len(groups) > 1 and (len(group) > 1 or " OR " in group[0].operand)
+            else test
+            for group, test in zip(groups, tests, strict=True)
+        )
+
+    def _test(self, condition: Condition) -> str:
+        operator, term = condition.operator, self._term(condition.term)
+        values = list(map(self._printer.literal, condition.values))
+        negation, plain = (
+            ("NOT " if operator.startswith("not ") else ""),
+            operator.removeprefix("not "),
+        )
+        if operator in ("present", "absent"):
+            return self._reference(condition)
+        if condition.operand:
+            operand = self._filled(condition.operand, self._own_holes(condition, values))
+            return operand if operator == "holds" else f"{term} {operator} {operand}"
+        if plain == "null":
+            return f"{term} IS {negation}NULL"
+        if plain == "between":
+            return f"{term} {negation}BETWEEN {values[0]} AND {values[1]}"
+        if plain in query.WILDCARDS:
+            return f"{term} {negation}LIKE {self._pattern(plain, condition.values[0])}"
+        if len(values) > 1:
+            return f"{term} {'IN' if operator == '=' else 'NOT IN'} ({', '.join(values)})"
+        return f"{term} {operator} {values[0]}"
+
+    def _own_holes(self, condition: Condition, values: Iterable[str]) -> dict[str, str]:
+        holes = {query.VALUE: value for value in values}
+        if column := self._schema.columns.get(condition.term.path or ""):
+            holes[query.OWN_COLUMN] = self._printer.name(column.name)
+            holes[query.OWN_TABLE] = self._printer.name(column.table)
+        return holes
+
+    def _pattern(self, operator: str, text: str) -> str:
+        """A user's own % and _ match only themselves."""
+        before, after = query.WILDCARDS[operator]
+        if not re.search("[%_]", text):
+            return self._printer.literal(before + text + after)
+        escaped = re.sub("[%_!]", r"!\g<0>", text)
+        return self._printer.literal(before + escaped + after) + " ESCAPE '!'"
+
+    def _reference(self, condition: Condition) -> str:
+        """Returns a subquery of the referring rows, which holds any conditions on those rows."""
+        child, parent = (
+            self._schema.columns[condition.operand],
+            self._schema.columns[condition.term.path or ""],
+        )
+        is_joined = child.relation in self._clauses.relations
+        inner = [
+            g
+            for g in self._clauses.conditions
+            if g[0].term.relation == child.relation and not is_joined
+        ]
+        negation, source = (
+            ("NOT " if condition.operator == "absent" else ""),
+            self._source(child.relation),
+        )
+        if self._style.does("write EXISTS"):
+            link = Condition(Term.of(child), "holds", operand=f"⟦{child.path}⟧ = ⟦{parent.path}⟧")
+            return (
+                f"{negation}EXISTS (SELECT 1 FROM {source} WHERE {self._all_of([(link,), *inner])})"
+            )
+        if child.nullable and negation:  # One NULL would make NOT IN false for every row.
+            inner.append((Condition(Term.of(child), "not null"),))
+        where = f" WHERE {self._all_of(inner)}" if inner else ""
+        subquery = f"SELECT {self._column(child.path)} FROM {source}{where}"
+        return f"{self._column(parent.path)} {negation}IN ({subquery})"

@@ -1,0 +1,101 @@
+"""The weights before training, to which training is drawn back. They hold for any database.
+
+A tag starts at `_ANY_TAG`, so a word that names it gains about 4, and any other word nothing.
+A clause that a query may lack costs about as much as one word gains.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from data_pipeline.batches import Arrays, Vocabulary
+from semtag_jax.families.clauses import rows
+from semtag_jax.families.clauses.naming import MEASURES
+from semtag_jax.families.clauses.options import ROLES
+
+_ANY_TAG = -4.0
+_LIKENESS = {
+    **{"stem": 4.5, "share": 3.0, "spelling": 0.5, "subject": 6.0, "cosine": 5.0, "nearest": 5.0},
+    **{"sense": 8.0, "weak sense": 4.5, "aligned": 8.0, "together": 1.5, "neighbour": 8.0},
+}
+CONTEXTS: Mapping[str, Mapping[str, float]] = {
+    "always": dict.fromkeys(ROLES, _ANY_TAG) | {"owner": _ANY_TAG - 0.5},
+    "filler": dict.fromkeys(
+        ("rows", "select", "count", "aggregate", "group", "order", "test"), -2.0
+    ),
+    "first name": {"rows": 1.5, "select": 1.5, "count": 1.0, "aggregate": 1.0, "order": -1.0},
+    "which first": {"rows": 1.0, "group": 2.0, "select": 0.5, "count": -2.0, "aggregate": -2.0},
+    "before a name": {"owner": 1.0, "rows": -1.0, "group": -1.0},
+    "after count": {"count": 2.0, "group": -2.0, "rows": -1.0},
+    "after sum": {"aggregate": 2.0, "group": -2.0},
+    "after average": {"aggregate": 2.0, "group": -2.0},
+    "after group": {"group": 2.5, "count": -1.0, "aggregate": -1.0},
+    "after weak group": {"group": 1.0, "order": 1.0},
+    "after sorted": {"order": 2.0},
+    **{f"after {end}": {"order": 1.0, "aggregate": 1.0} for end in ("highest", "lowest")},
+    "after distinct": {"count": 1.0, "select": 1.0},
+    **{f"after {sense}": {"test": 1.5} for sense in ("not", "null")},
+}
+# By the distance from the clause's value, where words before it are negative.
+_DISTANCES = {
+    "filter": {-4: 0.5, -3: 1.0, -2: 1.5, -1: 1.5, 1: 2.0, 2: 0.5},
+    "operator": {-6: -6.0, -5: -1.0, 2: -1.0, 3: -6.0, 4: -6.0},
+    "value": dict.fromkeys(rows.DISTANCES, -6.0) | {0: 11.0},
+}
+FEATURES = {
+    # Clauses.
+    **{"group": -5.0, "order": -2.5, "test": -5.5, "unsaid limit": -1.5, "unsaid limit 1": 1.5},
+    **{"select ROWS rows": 1.0, "select  key": -2.0, "select DISTINCT text": -1.5},
+    **{"select COUNT DISTINCT text": -1.5, "select MIN number": -1.5, "select MAX number": -1.5},
+    **{"select MIN date": -1.5, "select MAX date": -1.5, "select AVG number": -1.5},
+    **{"select SUM number": -0.5, "group by free text": -1.5, "group  key": -4.0},
+    **{"group  number": -2.0, "group  date": -2.0, "group  expression": -1.0},
+    **{"order  text": -2.5, "order  key": -3.0, "order  expression": -3.0},
+    **{"order GROUP KEY rows": -2.0, "order  text descends=False": 1.0},
+    **{"test yes": 3.0, "test no": 1.5, "test not null": 1.0, "test learned": 2.0},
+    **{"test absent": 0.5, "test present": 1.0, "test subquery": 0.5},
+    # Values.
+    **{"cell near": -1.0, "cell partial label=False": -4.0, "cell partial label=True": -2.0},
+    **{"cell in place of a pattern": -3.0, "cell in a subquery": -4.0, "skip one": 6.0},
+    **{"pattern said=False": -6.0, "pattern held=False": -2.0, "ignores strong negation": -3.0},
+    **{"follows weak negation": -2.0, "number that is a period=True": -2.0},
+    **{"number in range": 1.0, "number out of range": -3.0, "number near range": -0.5},
+    **{"number compared=False": -3.0, "key compared=False": -3.5, "key compared=True": -6.0},
+    **{"MEASURE compared=False": -4.0, "COUNT compared=False": -6.0, "COUNT compared=True": -3.0},
+    **{
+        "expression compared=False": -5.0,
+        "expression compared=True": -2.0,
+        "limit compared=True": -5.0,
+    },
+    # Whole queries.
+    **{"join": -0.75, "another selection": -3.5, "another group": -1.0},
+    **{"group=True order=True having=False": 2.5, "group=True order=False having=True": 4.0},
+    **{"limit without order": -3.0, "limit on an aggregate": -5.0},
+    **{"superlative=True limit=False": -4.0, "superlative=False limit=unsaid": -4.0},
+    **{"sums repeated rows": -6.0, " of repeated rows": -1.5, "selects from two relations": -1.0},
+    **{"one of several selections is distinct": -3.0, "groups what it measures": -6.0},
+    **{"order parent": -1.5, "order child": -4.0, "orders what it selects": -2.0},
+    **{"shows what it fixes": -5.0, "lists the row that it names": -3.0},
+    **{"filter date parent": -1.0, "filter date child": -1.0, "filter number parent": -0.5},
+    **{"filter number child": -1.5, "tests a text twice": -2.0},
+}
+
+
+def weights(contexts: Vocabulary, features: Vocabulary) -> Arrays:
+    """Returns the parameters of `model`, for vocabularies that hold all the names above."""
+    params = {
+        "likeness": np.array([_LIKENESS[measure] for measure in MEASURES], np.float32),
+        "likeness_by_role": np.zeros((len(ROLES), len(MEASURES)), np.float32),
+        "contexts": np.zeros((len(contexts), len(ROLES)), np.float32),
+        "distances": np.zeros((1 + len(rows.DISTANCES), len(ROLES)), np.float32),
+        "features": np.zeros(len(features), np.float32),
+    }
+    for context, by_role in CONTEXTS.items():
+        for role, weight in by_role.items():
+            params["contexts"][contexts.number(context), ROLES.index(role)] = weight
+    for role, by_distance in _DISTANCES.items():
+        for distance, weight in by_distance.items():
+            params["distances"][1 + rows.DISTANCES.index(distance), ROLES.index(role)] = weight
+    for feature, weight in FEATURES.items():
+        params["features"][features.number(feature)] = weight
+    return params

@@ -1,0 +1,125 @@
+"""A question as words, of which some say values and some ask for operators."""
+
+import dataclasses
+import datetime
+import functools
+from collections.abc import Mapping, Sequence
+
+from data_pipeline.text import Extent
+from data_pipeline.values import cues, query_words
+from data_pipeline.values.periods import Period
+
+# An operator's words are at most this far before its value.
+_REACH = 5
+
+
+@dataclasses.dataclass(frozen=True)
+class SaidValue:
+    """All that one run of words may stand for. "2031" is a number, a period and perhaps a cell.
+
+    Attributes:
+        cells: The cells that it says in each column. There are several for "Peru or Chile".
+        match: How it says them: "exact", "near" or "partial".
+        numbers: One number, a list of them, or the two ends of a range.
+        is_range: Whether the numbers are a range.
+        conversions: The numbers in other units, such as "minutes" for "2 hours".
+        period: The days that it says.
+        text: The words as typed, if they may be a part of some text.
+        pattern: "contains", "starts" or "ends", if other words say that they are such a part.
+        holders: The columns that have a cell with these words in it.
+    """
+
+    cells: Mapping[str, tuple[str, ...]] = dataclasses.field(default_factory=dict)
+    match: str = "exact"
+    numbers: tuple[int | float, ...] = ()
+    is_range: bool = False
+    conversions: Mapping[str, tuple[int | float, ...]] = dataclasses.field(default_factory=dict)
+    period: Period | None = None
+    text: str = ""
+    pattern: str = ""
+    holders: tuple[str, ...] = ()
+
+    @property
+    def kind(self) -> str:
+        return "period" if self.period else "number" if self.numbers else "text"
+
+
+@dataclasses.dataclass(frozen=True)
+class QuestionWord:
+    """A word, a fixed phrase such as "how many", or a whole value.
+
+    Attributes:
+        span: The positions of its `text.pieces`.
+        text: Its words in lower case.
+        value: What it may stand for, if it may be a value.
+    """
+
+    span: Extent
+    text: str
+    value: SaidValue | None = None
+
+    @functools.cached_property
+    def plain(self) -> str:
+        """Its text, or nothing for a value that cannot also be an ordinary word, as "open" can."""
+        value = self.value
+        is_ordinary = not value or (self.text.isalpha() and not value.period and not value.pattern)
+        return self.text if is_ordinary else ""
+
+    @functools.cached_property
+    def key(self) -> str:
+        """What its forms share: its stems, or the kind of its value."""
+        if self.value and not self.plain:
+            return f"<{self.value.kind}>"
+        return " ".join(map(cues.key, self.plain.split()))
+
+    @functools.cached_property
+    def senses(self) -> frozenset[str]:
+        return query_words.senses(self.plain)
+
+    @functools.cached_property
+    def all_senses(self) -> frozenset[str]:
+        return self.senses | query_words.weak_senses(self.plain)
+
+    @property
+    def is_filler(self) -> bool:
+        return query_words.is_filler(self.plain)
+
+
+@dataclasses.dataclass(frozen=True)
+class ReadQuestion:
+    """A question's pieces, its words, and the day on which it was asked."""
+
+    pieces: Sequence[str]
+    words: Sequence[QuestionWord]
+    today: datetime.date | None = None
+
+    @property
+    def values(self) -> dict[int, SaidValue]:
+        """The values, by the positions of their words."""
+        return {at: word.value for at, word in enumerate(self.words) if word.value}
+
+    def typed(self, at: int) -> str:
+        """Returns a word as it was typed."""
+        return "".join(self.pieces[slice(*self.words[at].span)]).strip()
+
+    def comparison(self, at: int, senses: Sequence[str], reach: int = 3) -> str | None:
+        """Returns which of some senses a value has beside it, as 5 has ">=" in "5 or more"."""
+        following = [w for w in self.words[at + 1 : at + 3] if query_words.follows_a_value(w.text)]
+        preceding = [w for w in self._before(at)[:reach] if not query_words.follows_a_value(w.text)]
+        for word in (*following, *preceding):
+            if sense := next((sense for sense in senses if sense in word.all_senses), None):
+                return sense
+        return None
+
+    def negation(self, at: int) -> QuestionWord | None:
+        """Returns the word that negates, between a value and the one before it."""
+        return next((word for word in self._before(at) if "not" in word.senses), None)
+
+    def _before(self, at: int) -> list[QuestionWord]:
+        """Returns the words before a value, from the nearest back to another value."""
+        words = []
+        for word in reversed(self.words[max(at - _REACH, 0) : at]):
+            if word.value and word.value.match != "partial":
+                break
+            words.append(word)
+        return words

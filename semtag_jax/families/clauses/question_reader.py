@@ -1,0 +1,274 @@
+"""Cuts a question into words, and finds the cells, numbers, periods and patterns among them."""
+
+import dataclasses
+import datetime
+import functools
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+
+from data_pipeline import text
+from data_pipeline.text import Extent
+from data_pipeline.values import Reader, cues, mentions, periods, query_words
+from data_pipeline.values.numerals import ORDINALS
+from data_pipeline.values.scanning import FoldedRequest, overlap
+from semtag_jax.families.clauses import query
+from semtag_jax.families.clauses.cells import CellIndex
+from semtag_jax.families.clauses.question import QuestionWord, ReadQuestion, SaidValue
+from semtag_jax.families.clauses.schema import DatabaseSchema
+from semtag_jax.families.clauses.word_vectors import WordCosines
+
+_QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|“[^”]+”|'[^']+'|‘[^']+')(?!\w)""")
+# A word with such a cosine and the same first letters is a form of a cell, as "Swiss" is.
+_LEAST_COSINE_OF_A_FORM = 0.68
+_MOST_WORDS_IN_A_PART = 4
+# Any further values stay unexplained, which bounds the time that a question can take.
+_MOST_VALUES = 12
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class QuestionReader:
+    """Reads questions about one database."""
+
+    schema: DatabaseSchema
+    cells: CellIndex
+    reader: Reader
+    cosines: WordCosines | None = None
+
+    def read(self, pieces: Sequence[str], now: datetime.datetime | None) -> ReadQuestion:
+        request = FoldedRequest(pieces)
+        words = _words(request, self._whole_values(pieces, request, now))
+        words = self._with_patterns(pieces, request, words)
+        words = self._with_parts(pieces, words)
+        words = [part for word in words for part in self._other_form(word)]
+        words = _with_lists(request, words)
+        for at in [at for at, word in enumerate(words) if word.value][_MOST_VALUES:]:
+            words[at] = dataclasses.replace(words[at], value=None)
+        return ReadQuestion(pieces, words, now.date() if now else None)
+
+    @functools.cached_property
+    def _name_stems(self) -> frozenset[str]:
+        names = (f"{column.table} {column.name}" for column in self.schema.columns.values())
+        return frozenset(cues.key(word) for name in names for word in text.name_words(name))
+
+    def _is_common(self, word: str) -> bool:
+        """Returns whether a word is a filler, asks for an operator, or is in the schema's names."""
+        is_cue = query_words.senses(word) or query_words.weak_senses(word)
+        return bool(is_cue or query_words.is_filler(word) or cues.key(word) in self._name_stems)
+
+    def _is_free(self, word: QuestionWord) -> bool:
+        return not word.value and not self._is_common(word.text)
+
+    def _whole_values(
+        self, pieces: Sequence[str], request: FoldedRequest, now: datetime.datetime | None
+    ) -> dict[Extent, SaidValue]:
+        values = dict(self._numbers(pieces, request, now))
+        for period in periods.find(self.reader, pieces, now):
+            values[period.span] = dataclasses.replace(
+                values.get(period.span, SaidValue()), period=period
+            )
+        for span, cells, similarity in self.cells.whole(pieces):
+            said, typed = request.words[slice(*span)], "".join(pieces[slice(*span)]).strip()
+            is_as_listed = any(typed in some for some in cells.values())
+            if similarity < 1 and (span in values or all(map(self._is_common, said))):
+                continue
+            # The "in" of a question is not the code "IN".
+            if all(map(query_words.is_filler, said)) and not (is_as_listed and span[0]):
+                continue
+            match = "exact" if similarity == 1 else "near"
+            values[span] = dataclasses.replace(
+                values.get(span, SaidValue()), cells=cells, match=match
+            )
+        for (start, end), _ in request.matches(_QUOTED):
+            inner = values.get((start + 1, end - 1), SaidValue())
+            typed = "".join(pieces[start + 1 : end - 1]).strip()
+            values[start, end] = dataclasses.replace(
+                inner, text=typed, pattern="" if inner.cells else "contains"
+            )
+        return values
+
+    def _numbers(
+        self, pieces: Sequence[str], request: FoldedRequest, now: datetime.datetime | None
+    ) -> Iterator[tuple[Extent, SaidValue]]:
+        said = mentions.find(self.reader, pieces, now)
+        for span, kind, forms in said:
+            if kind != "number" or request.word(span[1] - 1) in ORDINALS:
+                continue
+            for other in said:
+                if other.kind == "duration" and other.span[0] == span[0]:
+                    forms = {**other.forms, **forms}
+            conversions = {
+                form.partition(":")[2]: (query.number(written),)
+                for form, written in forms.items()
+                if re.fullmatch(r"\w+:[a-z]+", form) and re.fullmatch(r"-?[\d.]+", written)
+            }
+            yield span, SaidValue(numbers=conversions.pop("short"), conversions=conversions)
+
+    def _with_patterns(
+        self, pieces: Sequence[str], request: FoldedRequest, words: list[QuestionWord]
+    ) -> list[QuestionWord]:
+        """Takes the words after such as "starts with", or before "in the title", as a pattern."""
+
+        def is_text(word: QuestionWord) -> bool:
+            return self._is_free(word) or bool(word.value and not word.value.period)
+
+        for at in reversed(range(len(words) - 1)):
+            operator = next((name for name in query.WILDCARDS if name in words[at].senses), None)
+            following = request.following(
+                words[at].span, re.compile(f" {query_words.INSIDE.pattern}")
+            )
+            if following and not operator and is_text(words[at]):
+                place = request.text[following.end() :].split()[:2]
+                if not any(cues.key(word.strip("?.,!")) in self._text_stems for word in place):
+                    continue
+                operator, start, end = "contains", at, at + 1
+                while start and self._is_free(words[start - 1]) and self._is_free(words[at]):
+                    start -= 1
+            elif operator and not following:
+                start = at + 1
+                while start + 1 < len(words) and words[start].text in query_words.QUOTING:
+                    start += 1
+                if not (
+                    is_text(words[start]) or len(words[start].text) == 1 or operator != "contains"
+                ):
+                    continue
+                end = start + 1
+                while (
+                    end < len(words) and self._is_free(words[end]) and self._is_free(words[start])
+                ):
+                    end += 1
+            else:
+                continue
+            span = words[start].span[0], words[end - 1].span[1]
+            value = words[start].value or SaidValue()
+            typed = value.text or "".join(pieces[slice(*span)]).strip()
+            part = self.cells.partial(pieces, span)
+            value = dataclasses.replace(
+                value, text=typed, pattern=operator, holders=tuple(part.cells) if part else ()
+            )
+            words = [
+                *words[:start],
+                QuestionWord(span, request.words.said(span), value),
+                *words[end:],
+            ]
+        return words
+
+    @functools.cached_property
+    def _text_stems(self) -> frozenset[str]:
+        """The stems in the names of the columns that hold free text."""
+        columns = (c for c in self.schema.columns.values() if c.kind == "text")
+        return frozenset(cues.key(word) for c in columns for word in text.name_words(c.name))
+
+    def _with_parts(self, pieces: Sequence[str], words: list[QuestionWord]) -> list[QuestionWord]:
+        """Finds the longest runs of other words that are a part of some cells."""
+        for size in range(_MOST_WORDS_IN_A_PART, 0, -1):
+            for start in reversed(range(len(words) - size + 1)):
+                run = words[start : start + size]
+                if len(run) < size or not all(map(self._is_free, run)) or len(run[0].text) < 3:
+                    continue
+                span = run[0].span[0], run[-1].span[1]
+                if part := self.cells.partial(pieces, span):
+                    unique = {column: some for column, some in part.cells.items() if len(some) == 1}
+                    typed = "".join(pieces[slice(*span)]).strip()
+                    value = SaidValue(unique, "partial", text=typed, holders=tuple(part.cells))
+                    word = QuestionWord(span, " ".join(word.text for word in run), value)
+                    words = [*words[:start], word, *words[start + size :]]
+        return words
+
+    def _other_form(self, word: QuestionWord) -> list[QuestionWord]:
+        """Reads "refunds" and "Swiss" as cells, and "unpaid" as "not" and "paid"."""
+        if not self._is_free(word):
+            return [word]
+        if cells := self.cells.same_stem(word.text) or self._alike(word.text):
+            return [dataclasses.replace(word, value=SaidValue(cells, "near"))]
+        if rest := query_words.without_negating_prefix(word.text):
+            cells = self.cells.same_stem(rest)
+            if cells or cues.key(rest) in self._name_stems:
+                value = SaidValue(cells, "near") if cells else None
+                return [QuestionWord(word.span, "not"), QuestionWord(word.span, rest, value)]
+        return [word]
+
+    def _alike(self, word: str) -> dict[str, tuple[str, ...]]:
+        if not self.cosines or not (cells := self.cells.beginning_like(word)):
+            return {}
+        listed = sorted({cell for some in cells.values() for cell in some})
+        cosines = self.cosines.between([word], [cell.lower() for cell in listed])[0]
+        best = listed[cosines.argmax()]
+        is_a_form = cosines.max() >= _LEAST_COSINE_OF_A_FORM
+        return {column: (best,) for column, some in cells.items() if is_a_form and best in some}
+
+
+def _words(request: FoldedRequest, values: dict[Extent, SaidValue]) -> list[QuestionWord]:
+    """Takes the longest values and phrases, and then each other piece that is no mark."""
+    taken: list[Extent] = []
+    spans = [*sorted(values), *_phrases(request, values)]
+    for span in sorted(spans, key=lambda span: span[0] - span[1]):
+        if not any(overlap(span, other) for other in taken):
+            taken.append(span)
+    words = [QuestionWord(span, request.words.said(span), values.get(span)) for span in taken]
+    covered = {position for span in taken for position in range(*span)}
+    for at, piece in enumerate(request.words):
+        is_contracted = request.word(at + 1) == "'" and request.word(at + 2) == "t"
+        is_clitic = request.word(at - 1) == "'" and piece in {*query_words.CLITICS, "t"}
+        if at in covered or is_clitic:
+            continue
+        if is_contracted:
+            words.append(QuestionWord((at, at + 3), "not"))
+        elif piece[:1].isalnum():
+            words.append(QuestionWord((at, at + 1), piece))
+        elif piece in ("<", ">"):
+            size = 2 if request.word(at + 1) == "=" else 1
+            words.append(QuestionWord((at, at + size), request.words.said((at, at + size))))
+    return sorted(words, key=lambda word: word.span)
+
+
+def _phrases(request: FoldedRequest, values: dict[Extent, SaidValue]) -> Iterator[Extent]:
+    starts = {start for start, _ in values}
+    for start in range(len(request.words)):
+        for end in range(
+            start + 2, min(start + query_words.LONGEST_PHRASE, len(request.words)) + 1
+        ):
+            phrase = " ".join(request.words[start:end])
+            # The "and over" of "open and over 5" belongs to what follows.
+            leads_on = end in starts or request.word(end) == "than"
+            if phrase in query_words.PHRASES and not (
+                query_words.follows_a_value(phrase) and leads_on
+            ):
+                yield start, end
+
+
+def _with_lists(request: FoldedRequest, words: Sequence[QuestionWord]) -> list[QuestionWord]:
+    """Makes one value of "Peru or Chile", and of "between 5 and 9"."""
+    merged: list[QuestionWord] = []
+    for word in words:
+        at = next((i for i in reversed(range(len(merged))) if merged[i].value), None)
+        value = _joined(request, merged[at], word) if at is not None else None
+        if at is None or not value:
+            merged.append(word)
+            continue
+        span = merged[at].span[0], word.span[1]
+        is_led_in = value.is_range and at > 0 and merged[at - 1].text == "between"
+        merged[at - is_led_in :] = [QuestionWord(span, request.words.said(span), value)]
+    return merged
+
+
+def _joined(request: FoldedRequest, left: QuestionWord, right: QuestionWord) -> SaidValue | None:
+    first, second = left.value, right.value
+    if not (first and second) or first.pattern or second.pattern or first.is_range:
+        return None
+    between = request.words[left.span[1] : right.span[0]]
+    is_list = query_words.lists(between)
+    if first.numbers and second.numbers and not (first.period and second.period):
+        is_range = query_words.spans_a_range(request.word(left.span[0] - 1), between)
+        if is_range or (is_list and "and" not in between):
+            conversions = {
+                unit: tuple(sorted(itertools.chain(first.conversions[unit], some)))
+                for unit, some in second.conversions.items()
+                if unit in first.conversions
+            }
+            numbers = tuple(sorted(first.numbers + second.numbers))
+            return SaidValue(
+                numbers=numbers, is_range=is_range and len(numbers) == 2, conversions=conversions
+            )
+    shared = {c: some + second.cells[c] for c, some in first.cells.items() if c in second.cells}
+    return SaidValue(shared, max(first.match, second.match)) if shared and is_list else None

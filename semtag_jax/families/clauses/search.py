@@ -1,0 +1,161 @@
+"""Finds the likeliest sets of clauses for a question, by a beam over the slots of a query."""
+
+import dataclasses
+import functools
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Float
+
+from data_pipeline.batches import Arrays, Vocabulary
+from semtag_jax.families.clauses import model, rows, structure
+from semtag_jax.families.clauses.options import ClauseOption
+from semtag_jax.families.clauses.question import ReadQuestion
+from semtag_jax.families.clauses.structure import StructureReader, WholeQuery
+
+# After the values and the head, each of these may add one clause.
+OPTIONAL_SLOTS = ("group", "order", "test", "select", "limit", "test", "group", "select", "select")
+# A hypothesis this far behind the best is dropped. Groups and joins may still make up for less.
+_MARGIN = 16.0
+
+
+class ScoredQuery(NamedTuple):
+    """The positions of some options, with the head before any other that selects."""
+
+    chosen: tuple[int, ...]
+    whole: WholeQuery
+    score: float
+
+
+class _Beam(NamedTuple):
+    """Some hypotheses, with each one's sum for each word, its features' score and `Has` flags."""
+
+    chosen: list[tuple[int, ...]]
+    sums: Float[np.ndarray, "b 2n"]
+    scores: Float[np.ndarray, " b"]
+    flags: np.ndarray
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class QuerySearch:
+    """The search for one question.
+
+    Attributes:
+        question: The question.
+        options: All its options.
+        row: Their arrays, and those of the words.
+        params: The model's.
+        features: Numbers the features of whole queries.
+        structures: Judges whole queries.
+    """
+
+    question: ReadQuestion
+    options: Sequence[ClauseOption]
+    row: Arrays
+    params: Arrays
+    features: Vocabulary
+    structures: StructureReader
+
+    def best(self, width: int) -> list[ScoredQuery]:
+        """Returns up to `width` queries, the best first."""
+        sums = np.zeros((1, self.offers.shape[1]), np.float32)
+        beam = _Beam([()], sums, np.zeros(1), np.zeros(1, int))
+        for at in self.question.values:
+            beam = self._extended(beam, self.slots[at], width // 2, is_optional=False)
+        beam = self._extended(beam, self.slots["select"], 2 * width, is_optional=False)
+        for slot in OPTIONAL_SLOTS:
+            beam = self._extended(beam, self.slots.get(slot, []), width, is_optional=True)
+        return self.scored(beam.chosen)
+
+    def scored(self, hypotheses: Iterable[tuple[int, ...]]) -> list[ScoredQuery]:
+        """Returns those that are queries, with the relations that their joins pass, the best first."""
+        complete, wholes = [], []
+        for chosen in hypotheses:
+            clauses = [self.options[place].clause for place in chosen]
+            if whole := self.structures.whole(clauses, self.question):
+                complete.append((*chosen, *(self._through[name] for name in sorted(whole.through))))
+                wholes.append(whole)
+        arrays = query_arrays(complete, wholes, len(self.options), self.features)
+        scores = model.query_scores(self.params, self.row | arrays).tolist()
+        return sorted(map(ScoredQuery, complete, wholes, scores), key=lambda query: -query.score)
+
+    def is_allowed(self, chosen: Iterable[int]) -> bool:
+        """Returns whether each option's demands are met by those before it."""
+        flags = 0
+        for gives, needs, forbids in self._demands[list(chosen)].tolist():
+            if flags & needs != needs or flags & forbids:
+                return False
+            flags |= gives
+        return True
+
+    @functools.cached_property
+    def slots(self) -> dict[str | int, list[int]]:
+        """The options of each slot, and of each value by its position."""
+        slots: dict[str | int, list[int]] = {}
+        for place, (clause, *_) in enumerate(self.options):
+            slots.setdefault(clause.slot if clause.anchor is None else clause.anchor, []).append(
+                place
+            )
+        return slots
+
+    @functools.cached_property
+    def offers(self) -> Float[np.ndarray, "options 2n"]:
+        return model.offers(model.tag_scores(self.params, self.row), self.row)
+
+    @functools.cached_property
+    def option_scores(self) -> Float[np.ndarray, " options"]:
+        return model.feature_scores(self.params, self.row["option_features"])
+
+    @functools.cached_property
+    def _demands(self) -> np.ndarray:
+        return np.array([structure.demands(option.clause) for option in self.options], int)
+
+    @functools.cached_property
+    def _through(self) -> dict[str, int]:
+        return {self.options[place].clause.term.relation: place for place in self.slots["through"]}
+
+    def _extended(
+        self, beam: _Beam, places: Sequence[int], width: int, *, is_optional: bool
+    ) -> _Beam:
+        """Adds one of some options to each hypothesis. A last column of zeros stands for none."""
+        offers, option_scores, demands = (
+            np.concatenate([array[list(places)], np.zeros_like(array[: int(is_optional)])])
+            for array in (self.offers, self.option_scores, self._demands)
+        )
+        gives, needs, forbids = demands.T
+        flags = beam.flags[:, None]
+        totals = (
+            np.log1p(beam.sums[:, None] + offers).sum(axis=2) + beam.scores[:, None] + option_scores
+        )
+        totals[(flags & needs != needs) | (flags & forbids != 0)] = -np.inf
+        order = np.argsort(-totals, axis=None, kind="stable")[: 3 * width]
+        order = order[totals.flat[order] > totals.max(initial=-np.inf) - _MARGIN]
+        kept: dict[frozenset[int], tuple[int, int, tuple[int, ...]]] = {}
+        for parent, column in (divmod(index, len(offers)) for index in order.tolist()):
+            chosen = (*beam.chosen[parent], *places[column : column + 1])
+            if len(key := frozenset(chosen)) == len(chosen) and len(kept) < width:
+                kept.setdefault(key, (parent, column, chosen))
+        parents, columns = ([entry[field] for entry in kept.values()] for field in (0, 1))
+        return _Beam(
+            [chosen for *_, chosen in kept.values()],
+            beam.sums[parents] + offers[columns],
+            beam.scores[parents] + option_scores[columns],
+            beam.flags[parents] | gives[columns],
+        )
+
+
+def query_arrays(
+    queries: Sequence[Sequence[int]],
+    wholes: Sequence[WholeQuery],
+    options: int,
+    features: Vocabulary,
+) -> Arrays:
+    """Returns which options each query has, and the numbers of its own features."""
+    chosen = np.zeros((len(queries), options), bool)
+    for row, places in zip(chosen, queries, strict=True):
+        row[list(places)] = True
+    return {
+        "query_options": chosen,
+        "query_features": rows.numbered([w.features for w in wholes], features),
+    }

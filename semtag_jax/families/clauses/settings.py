@@ -1,0 +1,43 @@
+"""The keys of the clauses family."""
+
+import dataclasses
+import math
+from typing import Any
+
+from semtag_jax.config import Settings
+from semtag_jax.families.settings import FamilySettings, key
+
+_SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@dataclasses.dataclass(frozen=True)
+class ClauseSettings(FamilySettings):
+    database: str = key("data.database")
+    pretrained: str = key("parser.pretrained")
+
+    @classmethod
+    def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
+        steps = min(max(50 * math.ceil(pairs / 100), 200), 3000)
+        return {
+            "augment.substitution_pairs": 0,
+            "parser.pretrained": _SMALL_ENCODER,
+            "parser.use_tags": False,
+            "parser.copying": False,
+            "parser.steps": steps,
+            "parser.eval_every": steps,
+            "parser.buckets": 1,
+            "parser.learning_rate": 0.05,
+            "parser.warmup_steps": 10,
+            "parser.clip_norm": 5.0,
+            "finetune.steps": 0,
+            "decode.rerank": False,
+            "decode.constrained": False,
+            "decode.count_model": False,
+            "decode.read_cells": False,
+            "decode.beam_size": 2,
+            "decode.length_penalty": 0.0,
+        }
+
+    def keys(self) -> set[str]:
+        """The model is log-linear, so it has no width and no dropout."""
+        return super().keys() - {"parser.size", "parser.dropout"}

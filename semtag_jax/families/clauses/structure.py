@@ -1,0 +1,185 @@
+"""Which clauses fit together, and the features of a whole query."""
+
+import dataclasses
+import enum
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from semtag_jax.families.clauses import assembly, options
+from semtag_jax.families.clauses.joins import Joiner, JoinTree
+from semtag_jax.families.clauses.options import Clause
+from semtag_jax.families.clauses.query import GROUP_KEY, MEASURE, Term
+from semtag_jax.families.clauses.question import ReadQuestion
+from semtag_jax.families.clauses.schema import DatabaseSchema
+
+
+class Has(enum.IntFlag):
+    """What some clauses give a query."""
+
+    COLUMN = enum.auto()
+    AGGREGATE = enum.auto()
+    GROUP = enum.auto()
+    HAVING = enum.auto()
+    ORDER = enum.auto()
+    LIMIT = enum.auto()
+
+
+class Demands(NamedTuple):
+    """What a clause gives, what must be there before it, and what must not."""
+
+    gives: int = 0
+    needs: int = 0
+    forbids: int = 0
+
+
+def demands(clause: Clause) -> Demands:
+    """Returns the demands of a clause, when the slots are filled in the order of the search."""
+    if clause.slot == "select" and clause.term.is_aggregate:
+        return Demands(Has.AGGREGATE, forbids=Has.COLUMN)
+    if clause.slot == "select":
+        return Demands(Has.COLUMN, forbids=Has.AGGREGATE | Has.HAVING)
+    if clause.slot == "group":
+        return Demands(Has.GROUP, Has.AGGREGATE)
+    if clause.slot == "order":
+        is_of_groups = clause.term in (MEASURE, GROUP_KEY)
+        return Demands(Has.ORDER, Has.GROUP if is_of_groups else Has.COLUMN, Has.ORDER)
+    if clause.slot == "limit":
+        return Demands(Has.LIMIT, Has.ORDER if clause.anchor is None else 0, Has.LIMIT)
+    if any(condition.term.is_aggregate for condition in clause.conditions):
+        return Demands(Has.HAVING, forbids=Has.COLUMN)
+    return Demands()
+
+
+class WholeQuery(NamedTuple):
+    """The joins of some clauses, the relations that only those name, and the query's features."""
+
+    tree: JoinTree
+    through: frozenset[str]
+    features: list[str]
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class StructureReader:
+    """Judges whole sets of clauses about one database."""
+
+    schema: DatabaseSchema
+    joiner: Joiner
+
+    def whole(self, clauses: Sequence[Clause], question: ReadQuestion) -> WholeQuery | None:
+        """Returns None if the clauses make no query. The first that selects is the head."""
+        slots: dict[str, list[Clause]] = {"select": [], "group": [], "order": [], "limit": []}
+        for clause in clauses:
+            slots.setdefault(clause.slot, []).append(clause)
+        conditions = [condition for clause in clauses for condition in clause.conditions]
+        has_having = any(condition.term.is_aggregate for condition in conditions)
+        if not slots["select"] or (has_having and not slots["group"]):
+            return None
+        needed = assembly.needed_relations(clauses, self.schema)
+        if not (tree := self.joiner.tree(needed)):
+            return None
+        head, joined = slots["select"][0].term, tree.relations
+        for condition in conditions:
+            is_reference = condition.operator in ("absent", "present")
+            if is_reference and self.schema.columns[condition.operand].relation in joined:
+                return None
+            if condition.term == head and head.is_aggregate:  # `MEASURE` says the same.
+                return None
+            if "⟦today" in condition.operand and not question.today:
+                return None
+        features = [
+            *["join"] * len(tree.keys),
+            *self._of_shape(head, slots, has_having, question),
+            *self._of_selections(head, slots, tree),
+            *self._of_conditions(head, clauses, slots, tree),
+        ]
+        return WholeQuery(tree, joined - needed, features)
+
+    def _of_shape(
+        self, head: Term, slots: dict[str, list[Clause]], has_having: bool, question: ReadQuestion
+    ) -> Iterator[str]:
+        group, order, limit = (bool(slots[slot]) for slot in ("group", "order", "limit"))
+        yield f"group={group} order={order} having={has_having}"
+        yield f"{head.function} group={group} order={order} having={has_having}"
+        if limit and not order:
+            yield "limit without order"
+            if head.is_aggregate:
+                yield "limit on an aggregate"
+        if order:
+            senses = {sense for word in question.words for sense in word.senses}
+            is_ranked = "sorted" not in senses and not senses.isdisjoint(
+                ("highest", "lowest", "latest", "earliest")
+            )
+            is_unsaid = limit and slots["limit"][0].anchor is None
+            yield f"superlative={is_ranked} limit={'unsaid' if is_unsaid else limit}"
+        yield from ["another selection"] * (len(slots["select"]) - 1)
+        yield from ["another group"] * (len(slots["group"]) - 1)
+
+    def _of_selections(
+        self, head: Term, slots: dict[str, list[Clause]], tree: JoinTree
+    ) -> Iterator[str]:
+        for term in (clause.term for clause in slots["select"]):
+            if tree.repeats(term.relation):
+                is_skewed = term.function in ("SUM", "AVG", "FORMULA")
+                yield "sums repeated rows" if is_skewed else f"{term.function} of repeated rows"
+            if term.relation != head.relation:
+                yield "selects from two relations"
+            if term.function == "DISTINCT" and len(slots["select"]) > 1:
+                yield "one of several selections is distinct"
+        for term in (clause.term for clause in slots["group"]):
+            yield f"{head} by {term}"
+            yield f"{head} by {term.relation} order={bool(slots['order'])}"
+            is_own_rows = term.function == "ROWS" and term.relation == head.relation
+            if is_own_rows or (term.expression and term.expression == head.expression):
+                yield "groups what it measures"
+        for term in (clause.term for clause in slots["order"] if clause.term.relation):
+            yield f"order {_direction(tree, head.relation, term.relation)}"
+            if term.expression == head.expression:
+                yield "orders what it selects"
+
+    def _of_conditions(
+        self, head: Term, clauses: Sequence[Clause], slots: dict[str, list[Clause]], tree: JoinTree
+    ) -> Iterator[str]:
+        shown = [clause.term for clause in slots["select"] + slots["group"]]
+        tested = set()
+        for clause in clauses:
+            for condition in clause.conditions:
+                term = condition.term
+                if term.is_aggregate:
+                    yield f"having on {head.function}"
+                    continue
+                kind = options.kind_of(term, self.schema)
+                yield f"{clause.slot} {kind} {_direction(tree, head.relation, term.relation)}"
+                yield f"{head.relation} where {term}"
+                if (
+                    condition.operator == "="
+                    and len(condition.values) == 1
+                    and not condition.operand
+                ):
+                    if any(other.expression == term.expression for other in shown):
+                        yield "shows what it fixes"
+                    relation = self.schema.relations[term.relation]
+                    if term.path in (
+                        f"{relation.name}.{relation.label}",
+                        f"{relation.name}.{relation.key}",
+                    ):
+                        is_listed = any(
+                            t.relation == relation.name and not t.expression for t in shown
+                        )
+                        yield (
+                            "lists the row that it names"
+                            if is_listed
+                            else f"{head.function} of a named row={head.relation == relation.name}"
+                        )
+                if term in tested and kind != "number":
+                    yield f"tests a {kind} twice"
+                tested.add(term)
+
+
+def _direction(tree: JoinTree, head: str, other: str) -> str:
+    """Returns where a relation lies from the head's. Each row has one of a "parent"."""
+    if other == head:
+        return "here"
+    ancestors = {head}
+    for _ in tree.keys:
+        ancestors |= {key.parent for key in tree.keys if key.child in ancestors}
+    return "parent" if other in ancestors else "child"

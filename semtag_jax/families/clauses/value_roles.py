@@ -1,0 +1,211 @@
+"""Lists the roles that each value of a question may have: a filter on some column, or a limit."""
+
+import dataclasses
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from data_pipeline import text
+from semtag_jax.families.clauses import options, query
+from semtag_jax.families.clauses.inventory import Inventory
+from semtag_jax.families.clauses.options import Clause, ClauseOption, WordTag
+from semtag_jax.families.clauses.query import MEASURE, OPPOSITES, Condition, Term
+from semtag_jax.families.clauses.question import ReadQuestion, SaidValue
+from semtag_jax.families.clauses.schema import DatabaseSchema, SchemaColumn
+
+_INEQUALITIES = (">=", "<=", ">", "<")
+_SIDES = ("since", "until", "before", "after")
+_VALUE_TAG = WordTag("value", "value")
+_LARGEST_LIMIT = 10**9
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class ValueRoles:
+    """Makes the options of a value. English says its operator, and the model chooses its column.
+
+    Attributes:
+        inventory: Has the schema, and the expressions and subqueries of training.
+        ranges: The least and the greatest number that each column holds now.
+    """
+
+    inventory: Inventory
+    ranges: Mapping[str, tuple[float, float]]
+
+    def options(self, question: ReadQuestion, at: int) -> list[ClauseOption]:
+        """Returns the options of the value at a position. The last of them skips it."""
+        value, key = question.values[at], question.words[at].key
+        roles = [
+            *self._of_cells(question, at, value),
+            *self._of_text(question, at, value),
+            *self._of_numbers(question, at, value),
+            *self._of_a_period(question, at, value),
+        ]
+        features = f"skip {value.kind} {value.match}", f"skip {key}"
+        return [*roles, ClauseOption(Clause("skip", anchor=at), (), features)]
+
+    @property
+    def _schema(self) -> DatabaseSchema:
+        return self.inventory.schema
+
+    @functools.cached_property
+    def _subqueries(self) -> list[Condition]:
+        return [condition for condition in self.inventory.subqueries() if condition.source]
+
+    @functools.cached_property
+    def _computed(self) -> list[Term]:
+        """The expressions that training compares with a number, or else aggregates."""
+        terms = (term for term in self.inventory.repertoire.terms if term.function != "FORMULA")
+        return list(
+            dict.fromkeys(
+                Term("", t.expression, t.relation)
+                for t in terms
+                if not t.path and t.expression != "*"
+            )
+        )
+
+    def _filters(
+        self, question: ReadQuestion, at: int, condition: Condition, features: Sequence[str]
+    ) -> Iterator[ClauseOption]:
+        """Yields a condition, and its opposite too if a word before it negates."""
+        term, negation = condition.term, question.negation(at)
+        tags = _VALUE_TAG, *options.naming_tags(term, "filter", self._schema)
+        if condition.operator not in ("=", "between", "within"):
+            tags += (WordTag("operator", condition.operator),)
+        if condition.operand:
+            tags += tuple(options.subquery_tags(condition, self._schema))
+        before = [word.key for word in question.words[max(at - 2, 0) : at]]
+        features = (
+            *features,
+            f"filter {term}",
+            *(f"filter {term} after {key}" for key in before),
+            *(f"filter {term.relation} after {key}" for key in before),
+        )
+        if negation:
+            strength = "weak" if "absent" in negation.senses else "strong"
+            opposite = dataclasses.replace(condition, operator=OPPOSITES[condition.operator])
+            clause = Clause("filter", conditions=(opposite,), anchor=at)
+            yield ClauseOption(
+                clause,
+                (*tags, WordTag("operator", "not")),
+                (*features, f"follows {strength} negation"),
+            )
+            features += (f"ignores {strength} negation",)
+        yield ClauseOption(Clause("filter", conditions=(condition,), anchor=at), tags, features)
+
+    def _of_cells(
+        self, question: ReadQuestion, at: int, value: SaidValue
+    ) -> Iterator[ClauseOption]:
+        for column in self._schema.columns.values() if value.cells else ():
+            if cells := value.cells.get(column.stored):
+                is_label = column.name == self._schema.relations[column.relation].label
+                features = [f"cell {value.match}", f"cell {value.match} label={is_label}"]
+                features += ["cell in place of a pattern"] if value.pattern else []
+                yield from self._filters(
+                    question,
+                    at,
+                    Condition(Term.of(column), "=", tuple(dict.fromkeys(cells))),
+                    features,
+                )
+        for condition in self._subqueries:
+            if len(cells := value.cells.get(condition.source, ())) == 1:
+                yield from self._filters(
+                    question,
+                    at,
+                    dataclasses.replace(condition, values=cells),
+                    ["cell in a subquery"],
+                )
+
+    def _of_text(self, question: ReadQuestion, at: int, value: SaidValue) -> Iterator[ClauseOption]:
+        for column in self._schema.columns.values() if value.text else ():
+            is_held = column.stored in value.holders or column.stored in value.cells
+            if column.kind == "text" and (value.pattern or is_held):
+                term = Term.of(column)
+                features = [
+                    f"pattern said={bool(value.pattern)}",
+                    f"pattern held={is_held}",
+                    f"pattern {term}",
+                ]
+                yield from self._filters(
+                    question,
+                    at,
+                    Condition(term, value.pattern or "contains", (value.text,)),
+                    features,
+                )
+
+    def _of_numbers(
+        self, question: ReadQuestion, at: int, value: SaidValue
+    ) -> Iterator[ClauseOption]:
+        if not value.numbers:
+            return
+        said = question.comparison(at, _INEQUALITIES, reach=4) if len(value.numbers) == 1 else None
+        operator = "between" if value.is_range else said or "="
+        setting = f"compared={operator != '='}"
+        shared = [f"number that is a period={bool(value.period)}"]
+        for column in self._schema.columns.values():
+            is_own_key = column.name == self._schema.relations[column.relation].key
+            if column.kind == "number" or (column.kind == "key" and is_own_key):
+                numbers = self._in_unit_of(column, value)
+                features = [
+                    *shared,
+                    f"{column.kind} {setting}",
+                    f"number {self._fit(column, numbers)}",
+                ]
+                yield from self._filters(
+                    question, at, Condition(Term.of(column), operator, numbers), features
+                )
+        counts = (Term("COUNT", "", relation) for relation in self._schema.relations)
+        for term in (*self._computed, MEASURE, *counts):
+            features = [*shared, f"{term.function or 'expression'} {setting}"]
+            yield from self._filters(
+                question, at, Condition(term, operator, value.numbers), features
+            )
+        limit, *others = value.numbers
+        if isinstance(limit, int) and 0 < limit < _LARGEST_LIMIT and not others:
+            before = question.words[at - 1].key if at else ""
+            features = [*shared, f"limit {setting}", f"limit after {before}"]
+            yield ClauseOption(
+                Clause("limit", limit=limit, anchor=at), (_VALUE_TAG,), tuple(features)
+            )
+
+    def _in_unit_of(self, column: SchemaColumn, value: SaidValue) -> tuple[Any, ...]:
+        """Returns 120 for "2 hours" if the column is in minutes, and 0.5 for "50%" of a share."""
+        units = text.name_words(column.name)
+        if self.ranges.get(column.stored, (0, 2))[1] <= 1:
+            units.append("fraction")
+        return next((value.conversions[u] for u in units if u in value.conversions), value.numbers)
+
+    def _fit(self, column: SchemaColumn, numbers: Sequence[float]) -> str:
+        if column.stored not in self.ranges:
+            return "of unknown range"
+        least, most = self.ranges[column.stored]
+        if any(least <= number <= most for number in numbers):
+            return "in range"
+        is_near = any(least - abs(least) / 2 <= number <= most + abs(most) for number in numbers)
+        return "near range" if is_near else "out of range"
+
+    def _of_a_period(
+        self, question: ReadQuestion, at: int, value: SaidValue
+    ) -> Iterator[ClauseOption]:
+        if not (period := value.period):
+            return
+        side = period_operator(question, at)
+        for column in self._schema.columns.values():
+            if column.is_dated:
+                yield from self._filters(question, at, Condition(Term.of(column), side), ["period"])
+            elif (
+                period.unit == "year"
+                and not value.numbers
+                and "year" in text.name_words(column.name)
+            ):
+                operator = dict(zip(_SIDES, (">=", "<=", "<", ">"), strict=True)).get(side, "=")
+                condition = Condition(Term.of(column), operator, (period.first.year,))
+                yield from self._filters(question, at, condition, ["period"])
+
+
+def period_operator(question: ReadQuestion, at: int) -> str:
+    """Returns "within", or the side of a period that is asked for."""
+    if question.words[at].text.endswith(" ago") and (
+        said := question.comparison(at, _INEQUALITIES)
+    ):
+        return {">": "before", ">=": "until", "<": "after", "<=": "since"}[said]
+    return question.comparison(at, _SIDES, reach=2) or "within"

@@ -1,0 +1,45 @@
+"""How alike two words are, by a frozen encoder that reads each word alone."""
+
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from jaxtyping import Float
+
+if TYPE_CHECKING:
+    from semtag_jax.encoders.sentences import SentenceEncoder
+    from semtag_jax.families.pretrained import PretrainedInput
+
+_MOST_WORDS_KEPT = 20_000
+
+
+class WordCosines:
+    """Keeps each word's vector, so that a question pays only for its new words."""
+
+    def __init__(self, encoder: "SentenceEncoder") -> None:
+        self._encoder = encoder
+        self._vectors: dict[str, np.ndarray] = {}
+        self._lock = threading.Lock()
+
+    def vectors(self, words: Sequence[str]) -> Float[np.ndarray, "n d"]:
+        """Returns a vector of length 1 for each of one or more words."""
+        with self._lock:
+            if len(self._vectors) > _MOST_WORDS_KEPT:
+                self._vectors.clear()
+            if new := sorted(set(words) - self._vectors.keys()):
+                encodings = self._encoder.encode([[word] for word in new])
+                for word, encoding in zip(new, encodings, strict=True):
+                    vector = encoding.sentence[-1]
+                    self._vectors[word] = vector / np.linalg.norm(vector)
+            return np.stack([self._vectors[word] for word in words])
+
+    def between(self, left: Sequence[str], right: Sequence[str]) -> Float[np.ndarray, "n m"]:
+        return self.vectors(left) @ self.vectors(right).T
+
+
+def of(pretrained: "PretrainedInput") -> WordCosines | None:
+    """Returns the cosines of a run's encoder, if it has one."""
+    from semtag_jax.encoders.sentences import SentenceEncoder
+
+    return WordCosines(SentenceEncoder(pretrained.frozen.encoder)) if pretrained.frozen else None
