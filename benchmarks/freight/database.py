@@ -67,12 +67,23 @@ def write(path: pathlib.Path) -> None:
             for name, year in zip(itertools.product(*_VESSELS), years, strict=True)
         ],
         "shippers": [
-            (name.strip(), chance.choice(sectors), 1000 * chance.randint(10, 99), int(chance.random() < 0.6), day(chance.randint(620, 1600)))
+            (
+                name.strip(),
+                chance.choice(sectors),
+                1000 * chance.randint(10, 99),
+                int(chance.random() < 0.6),
+                day(chance.randint(620, 1600)),
+            )
             for name in _SHIPPERS.split(",")
         ],
         "shipments": [shipment() for _ in range(800)],
         "claims": [
-            (chance.randint(1, 800), chance.choice(reasons), round(chance.uniform(100, 9000), 2), day(chance.randrange(560)))
+            (
+                chance.randint(1, 800),
+                chance.choice(reasons),
+                round(chance.uniform(100, 9000), 2),
+                day(chance.randrange(560)),
+            )
             for _ in range(120)
         ],
     }

@@ -23,15 +23,21 @@ _SENSES = {
     "highest": """highest, most, top, largest, biggest, greatest, best, maximum, max, longest,
         heaviest, priciest, dearest, costliest, slowest, tallest, widest, deepest, oldest, busiest,
         farthest, furthest, hottest, richest, strongest, peak, descending, decreasing, leading,
+        highest first, largest first, biggest first, oldest first,
         high to low, highest to lowest, largest to smallest, most to least""",
     "lowest": """lowest, least, fewest, bottom, smallest, worst, minimum, min, shortest, lightest,
         cheapest, quickest, youngest, nearest, closest, coldest, poorest, weakest, quietest,
+        lowest first, smallest first, cheapest first,
         ascending, increasing, alphabetical, alphabetically, low to high, lowest to highest,
         smallest to largest, least to most""",
-    "latest": "latest, newest, most recent, most recently, youngest, newest to oldest",
-    "earliest": "earliest, oldest, soonest, chronological, chronologically, oldest to newest",
+    "latest": """latest, newest, most recent, most recently, youngest, newest to oldest,
+        newest first, latest first, most recent first""",
+    "earliest": """earliest, oldest, soonest, chronological, chronologically, oldest to newest,
+        oldest first, earliest first""",
     "sorted": """sort, sorted, rank, ranked, ranking, order by, ordered by, in order, order of,
         alphabetical, alphabetically, chronological, chronologically, ascending, descending,
+        highest first, largest first, biggest first, lowest first, smallest first, cheapest first,
+        newest first, latest first, oldest first, earliest first, most recent first,
         high to low, highest to lowest, largest to smallest, most to least, low to high,
         lowest to highest, smallest to largest, least to most, newest to oldest, oldest to newest""",
     "distinct": "distinct, unique, different",
@@ -98,6 +104,9 @@ _SUBJECTS = {
     "hot, hottest, cold, coldest, warm": "temperature",
     "best, worst, better, worse, rated, stars": "rating score stars grade",
     "where, located, based, live": "city country location address region town state",
+    "customer, client, account, buyer": "customer client account buyer",
+    "employee, staff, worker, people, person": "employee staff worker people person",
+    "product, item, goods, article": "product item",
     "units": "quantity qty",
     "speak, spoken": "language",
     "kind, type, sort, category": "kind type category",
@@ -131,12 +140,25 @@ _FILLERS = _phrases("""
     items, member, members, record, records, row, rows, entry, entries, detail, details, info,
     information, data, database, system, on file, on record, value, values, level, levels, figures,
     field, line, letter, appears, different, various, along, alongside, together, next to, well,
+    relate, relates, related, concern, concerns, concerning, regarding, involve, involves, involved,
+    involving, associated, linked, cover, covers, covered, serve, serves, served, manage, managed,
+    spend, spends, spent, wait, waits, waited, raise, raised, submit, submitted, created, added,
+    own, owns, owned, given, seen, found, kept, existing, lifetime, all time, history,
     equal, equals, compare, typically, volume, where, first, times, dollars, euros, other, else
 """)
 # These stand between a word such as "contains" and the text that it is about.
 QUOTING = _phrases("the word, the phrase, the text, the, letter")
 # A value that is followed by one of these, and then by a column, is a part of that column's text.
 INSIDE = re.compile(r"(?:appears |appearing |somewhere |anywhere )?in (?:the|their|its|his|her) ")
+# The words that add one more thing to what is asked for.
+ADDING = _phrases("and, along, alongside, together, well, plus, their")
+# After the name of a column, these only go on naming it, as in "the phone number of".
+AFTER_A_NAME = _phrases("number, numbers, number of, numbers of, address, addresses, code, amount")
+# The words that ask for rows that stand for people, without naming their table.
+ASKING_WHO = _phrases("who, whos, whom, whose")
+# In "did we ship" and "has Ana shipped", a verb follows one of the first and then its subject.
+AUXILIARIES = _phrases("do, does, did, has, have, had")
+SUBJECTS = _phrases("i, we, you, they, he, she")
 # The words that ask for a row by its name, at the start of a question.
 ASKING_WHICH = _phrases("which, who, whos, whose")
 # What is left of a contraction after its apostrophe, apart from the "t" that negates.
@@ -156,6 +178,7 @@ def _by_phrase(listings: Mapping[str, str]) -> dict[str, frozenset[str]]:
 
 _STRONG, _WEAK = _by_phrase(_SENSES), _by_phrase(_WEAK_SENSES)
 SENSES = tuple(dict.fromkeys([*_SENSES, *_WEAK_SENSES]))
+EXTREMES = frozenset({"highest", "lowest", "latest", "earliest"})
 # The phrases that are read as one word, and the most words that one has.
 PHRASES = frozenset(phrase for phrase in (*_STRONG, *_WEAK, *_FILLERS) if " " in phrase)
 LONGEST_PHRASE = max(len(phrase.split()) for phrase in PHRASES)
@@ -181,7 +204,7 @@ def subjects(phrase: str) -> frozenset[str]:
     >>> "weight" in subjects("heaviest")
     True
     """
-    return _subjects().get(cues.key(phrase), frozenset())
+    return _subjects().get(cues.key(phrase.removesuffix(" first")), frozenset())
 
 
 def is_filler(phrase: str) -> bool:
@@ -215,6 +238,16 @@ def without_negating_prefix(word: str) -> str | None:
     """Returns "paid" for "unpaid", and None for a word with no such prefix."""
     prefix = _NEGATING_PREFIX.match(word)
     return word[prefix.end() :] if prefix else None
+
+
+def may_modify(word: str, following: str) -> bool:
+    """Returns whether two words may be in one noun phrase, which a plural or a verb would end.
+
+    >>> may_modify("unit", "price"), may_modify("units", "cost"), may_modify("unit", "priced")
+    (True, False, False)
+    """
+    is_plural = word.endswith("s") and not word.endswith(("ss", "us"))
+    return not is_plural and not following.endswith("ed")
 
 
 def looks_like_a_verb(word: str) -> bool:

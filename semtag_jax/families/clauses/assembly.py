@@ -24,7 +24,14 @@ def needed_relations(clauses: Iterable[Clause], schema: DatabaseSchema) -> froze
             filtered.add(condition.term.relation)
             if condition.operator == "absent":
                 absent.add(schema.columns[condition.operand].relation)
-    return frozenset(named | (filtered - absent)) - {""}
+    needed = (named | (filtered - absent)) - {""}
+    # A role exists only through its key: a manager is someone's manager.
+    has_roles = {
+        key.child
+        for key in schema.keys
+        if key.parent in needed and schema.relations[key.parent].role == key.column
+    }
+    return frozenset(needed | has_roles)
 
 
 def assemble(
@@ -33,18 +40,20 @@ def assemble(
     """Returns the query of some clauses, given the position of the word that asks for each."""
     style, clauses = inventory.style, sorted(places, key=places.__getitem__)
 
-    def of_slot(slot: str) -> list[Clause]:
-        return [clause for clause in clauses if clause.slot == slot]
+    def of_slot(*slots: str) -> list[Clause]:
+        return [clause for clause in clauses if clause.slot in slots]
 
-    def expanded(slot: str, listings: Mapping[str, Sequence[str]]) -> list[Term]:
+    def expanded(some: Iterable[Clause], listings: Mapping[str, Sequence[str]]) -> list[Term]:
         terms: list[Term] = []
-        for term in sorted((c.term for c in of_slot(slot)), key=lambda t: t.function != "ROWS"):
+        for term in sorted((c.term for c in some), key=lambda t: t.function != "ROWS"):
             table = inventory.schema.relations[term.relation].table
             terms += terms_of(listings[table], term.relation) if term.function == "ROWS" else [term]
         return terms
 
-    selected, groups = expanded("select", style.listings), expanded("group", style.group_keys)
-    first, limit = selected[0], next((clause.limit for clause in of_slot("limit")), None)
+    selected = expanded(of_slot("select", "also"), style.listings)
+    groups = expanded(of_slot("group"), style.group_keys)
+    first = expanded(of_slot("select"), style.listings)[0]
+    limit = next((clause.limit for clause in of_slot("limit")), None)
     referents = {MEASURE: first, GROUP_KEY: groups[0]} if groups else {}
     order = [(referents.get(c.term, c.term), c.descends) for c in of_slot("order")]
     conditions = _conditions(places, question, inventory, referents)
@@ -59,7 +68,7 @@ def assemble(
                 else ["show ranked measure"]
             )
         measures = selected if len(selected) > 1 or style.does(*habits, default=True) else []
-        headings = expanded("group", style.headings)
+        headings = expanded(of_slot("group"), style.headings)
         selected = measures + headings if style.does("put measure first") else headings + measures
     elif not first.is_aggregate:
         if order and style.shows_order_key(order[0][0]) and first.expression != "*":

@@ -9,10 +9,10 @@ from semtag_jax.families.clauses import naming
 from semtag_jax.families.clauses.knowledge import Interpreter
 from semtag_jax.families.clauses.naming import Likenesses
 from semtag_jax.families.clauses.options import ClauseOption
+from semtag_jax.families.clauses.query import MEASURE
 from semtag_jax.families.clauses.question import ReadQuestion
 
 _NEGATIVE = frozenset({"not", "absent", "null", "!="})
-_EXTREMES = frozenset({"highest", "lowest", "latest", "earliest"})
 
 
 def unexplained(
@@ -33,25 +33,38 @@ def objections(
 ) -> Iterator[str]:
     """Yields a sentence for each reason to decline."""
     symbols, words = interpreter.naming.places, question.words
+    conditions = [condition for option in chosen for condition in option.clause.conditions]
+    columns = [symbols[t.symbol] for o in chosen for t in o.tags if t.symbol.startswith("column ")]
+    is_a_column = naming.names_outright(likeness[:, columns]).any(axis=1)
     left_out = [
         at
         for at in unexplained(chosen, likeness, symbols)
         if not (words[at].is_filler or words[at].key in interpreter.knowledge.idle)
         if not _only_links(question, at, chosen, likeness)
+        if not (words[at].text in query_words.AFTER_A_NAME and at and is_a_column[at - 1])
+        if not ("or" in words[at].senses and len(conditions) > 1)
     ]
     if left_out:
         quoted = ", ".join(f'"{typed}"' for typed in dict.fromkeys(map(question.typed, left_out)))
         yield f"the query does not account for {quoted}"
 
     def is_named(option: ClauseOption) -> bool:
-        tags = (tag for tag in option.tags if tag.role != "owner" and " " in tag.symbol)
+        """A table's name is enough for what training selects of it, as in "the average order"."""
+        is_usual = _is_usual(option, interpreter)
+        tags = (
+            tag for tag in option.tags if " " in tag.symbol and (is_usual or tag.role != "owner")
+        )
         return bool(naming.may_name(likeness[:, [symbols[tag.symbol] for tag in tags]]).any())
 
-    filtered = {c.term.relation for option in chosen for c in option.clause.conditions}
+    filtered = {condition.term.relation for condition in conditions}
+    asks_who = any(word.text in query_words.ASKING_WHO for word in words)
+    is_ranked = any(option.clause.term == MEASURE for option in chosen)
     for option in chosen:
         clause = option.clause
         is_implied = not clause.term.expression and clause.term.relation in filtered
-        if clause.slot in ("select", "group") and not (is_named(option) or is_implied):
+        is_implied |= asks_who and clause.term.function == "ROWS"
+        is_implied |= is_ranked and clause.slot == "select" and _is_usual(option, interpreter)
+        if clause.slot in ("select", "also", "group") and not (is_named(option) or is_implied):
             yield f"no word of the question asks for {clause}"
 
     negations = [at for at, word in enumerate(words) if "not" in word.senses and at not in left_out]
@@ -71,6 +84,12 @@ def objections(
         yield f'the query does not account for "{question.typed(negations[-1])}", which negates'
 
 
+def _is_usual(option: ClauseOption, interpreter: Interpreter) -> bool:
+    """Returns whether an option is an aggregate that some training query selects."""
+    term = option.clause.term
+    return term.is_aggregate and f"select {term}" in interpreter.knowledge.features
+
+
 def _only_links(
     question: ReadQuestion, at: int, chosen: Sequence[ClauseOption], likeness: Likenesses
 ) -> bool:
@@ -79,19 +98,12 @@ def _only_links(
     That is so in "treated by Ana Ruiz", "has Ana Ruiz treated" and "who treated the most patients".
     """
     words = question.words
-    if (
-        not query_words.looks_like_a_verb(words[at].plain)
-        or words[at].value
-        or naming.may_name(likeness[at]).any()
-    ):
+    if words[at].value or words[at].senses or naming.names_outright(likeness[at]).any():
         return False
-    names = {
-        o.clause.anchor
-        for o in chosen
-        if "cell exact label=True" in o.features or "cell near label=True" in o.features
-    }
-    following = next(
-        (place for place in range(at + 1, len(words)) if not words[place].is_filler), None
-    )
-    is_ranked = following is not None and not _EXTREMES.isdisjoint(words[following].senses)
-    return at - 1 in names or following in names or is_ranked
+    names = {option.clause.anchor for option in chosen if "cell label=True" in option.features}
+    has_subject = at - 1 in names or (at > 0 and words[at - 1].text in query_words.SUBJECTS)
+    if has_subject and at > 1 and words[at - 2].text in query_words.AUXILIARIES:
+        return True
+    following = next((i for i in range(at + 1, len(words)) if not words[i].is_filler), at)
+    has_object = following in names or not query_words.EXTREMES.isdisjoint(words[following].senses)
+    return query_words.looks_like_a_verb(words[at].plain) and (has_subject or has_object)

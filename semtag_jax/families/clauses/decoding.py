@@ -16,13 +16,16 @@ from semtag_jax.families.predictor import Candidate
 
 _BEAM_WIDTH = 32
 # Queries that are this much less likely than the best add nothing to the confidence.
-_NEGLIGIBLE = 6.0
+_NEGLIGIBLE = 4.5
 
 
 def candidates(
     interpreter: Interpreter, params: Arrays, instance: Instance, count: int
 ) -> list[Candidate]:
-    """Returns up to `count` queries. Sets of clauses that give one query add their probabilities."""
+    """Returns up to `count` queries. Sets of clauses that give one query add their probabilities.
+
+    But for the best, a query that fails the checks is no candidate, and takes no probability.
+    """
     question = interpreter.questions.read(instance.copies, instance.situation.now)
     if not question.words:
         return [Candidate((), 0.0)]
@@ -30,39 +33,40 @@ def candidates(
     search = interpreter.search(question, likeness, params)
     if not (found := search.best(max(_BEAM_WIDTH, 2 * count))):
         return [Candidate((), 0.0)]
-    total = np.logaddexp.reduce([scored.score for scored in found])
+
+    def objections(scored: ScoredQuery) -> tuple[str, ...]:
+        chosen = [search.options[place] for place in scored.chosen]
+        return tuple(checks.objections(question, chosen, likeness, interpreter))
+
     ways: dict[ClauseQuery, list[ScoredQuery]] = {}
     for scored in found:
-        if len(ways) >= count and scored.score < found[0].score - _NEGLIGIBLE:
+        if scored.score < found[0].score - _NEGLIGIBLE and len(ways) >= count:
             break
-        ways.setdefault(_assembled(search, scored, interpreter), []).append(scored)
-    log_probs = {
-        q: np.logaddexp.reduce([s.score for s in some]) - total for q, some in ways.items()
-    }
-
-    def candidate(query: ClauseQuery) -> Candidate:
-        best = ways[query][0].chosen
-        chosen = [search.options[place] for place in best]
-        return Candidate(
+        if not (ways and objections(scored)):
+            ways.setdefault(_assembled(search, scored, interpreter), []).append(scored)
+    scores = {query: np.logaddexp.reduce([s.score for s in some]) for query, some in ways.items()}
+    total = np.logaddexp.reduce(list(scores.values()))
+    return [
+        Candidate(
             interpreter.printer.tokens(query),
-            min(float(log_probs[query]), 0.0),
-            tags=_tags(search, best),
-            spans=_spans(search, best),
-            objections=tuple(checks.objections(question, chosen, likeness, interpreter)),
+            min(float(scores[query] - total), 0.0),
+            tags=_tags(search, ways[query][0].chosen),
+            spans=_spans(search, ways[query][0].chosen),
+            objections=objections(ways[query][0]),
             on_topic=0.0,  # The checks object to each word that the database does not explain.
         )
-
-    return list(map(candidate, sorted(ways, key=lambda query: -log_probs[query])[:count]))
+        for query in sorted(ways, key=lambda query: -scores[query])[:count]
+    ]
 
 
 def _assembled(search: QuerySearch, scored: ScoredQuery, interpreter: Interpreter) -> ClauseQuery:
-    """A clause is where its value is, or else at the word that names it best."""
-    places, length = {}, len(search.question.words)
+    """A clause is where its value is, or else at the best word for its aggregate or name."""
+    places = {}
     for place in scored.chosen:
         clause = search.options[place].clause
-        places[clause] = (
-            int(search.offers[place, :length].argmax()) if clause.anchor is None else clause.anchor
-        )
+        naming, operating = search.offers[place].reshape(2, -1)
+        offers = operating if clause.term.is_aggregate and operating.max() > 1 else naming
+        places[clause] = int(offers.argmax()) if clause.anchor is None else clause.anchor
     return assembly.assemble(places, scored.whole.tree, search.question, interpreter.inventory)
 
 

@@ -79,7 +79,7 @@ def _grouped(gold: ClauseQuery, schema: DatabaseSchema) -> Iterator[Clause]:
         raise InexpressibleError("an order by an aggregate other than those selected")
     if not (measures := [*ranked, *shown] or [term for term in tested if term.is_aggregate][:1]):
         raise InexpressibleError("groups with no aggregate")
-    yield from (Clause("select", term) for term in dict.fromkeys(measures))
+    yield from _selections(measures)
     if relation := grouped_relation(gold, schema):
         yield Clause("group", Term("ROWS", "", relation))
     referring = {f"{key.child}.{key.column}" for key in gold.joins if key.parent == relation}
@@ -102,8 +102,14 @@ def _ungrouped(gold: ClauseQuery, style: QueryStyle, schema: DatabaseSchema) -> 
         terms = [Term("ROWS", "", relation), *(term for term in terms if term not in listing)]
     elif gold.distinct and len(terms) == 1 and not terms[0].function:
         terms = [dataclasses.replace(terms[0], function="DISTINCT")]
-    yield from (Clause("select", term) for term in terms)
+    yield from _selections(terms)
     yield from (Clause("order", term, descends=descends) for term, descends in gold.order[:1])
+
+
+def _selections(terms: Sequence[Term]) -> Iterator[Clause]:
+    head, *others = dict.fromkeys(terms)
+    yield Clause("select", head)
+    yield from (Clause("also", term) for term in others)
 
 
 def _with_ranges(gold: ClauseQuery, question: ReadQuestion) -> list[Condition]:

@@ -127,7 +127,7 @@ class ClauseFamily(Family):
     def parser_task(self, data: TrainingData) -> Task:
         """Returns the task of maximising p(query | question) p(weights), with a normal prior."""
         start, count = self._priors(), len(self.pairs)
-        rows = [rivals.training_row(self.interpreter, pair, start) for pair in self.pairs]
+        rows = rivals.training_rows(self.interpreter, self.pairs, start)
 
         def loss(params: PyTree, batch: dict[str, Array], key: Array, step: Array) -> Array:
             shifts = params["params"]

@@ -21,6 +21,7 @@ class Repertoire:
         terms: The terms that are no plain column, such as `SUM(price * quantity)`.
         subqueries: The conditions that compare with a subquery, without their values.
         tests: Conditions that a word stands for, as "overdue" may stand for two.
+        further: The terms that are selected after another, which may be a habit that no word asks for.
         limits: The numbers after LIMIT that no word says.
         period_forms: The form of a period, by the keys of `period_forms.scopes`.
     """
@@ -28,6 +29,7 @@ class Repertoire:
     terms: tuple[Term, ...] = ()
     subqueries: tuple[Condition, ...] = ()
     tests: tuple[tuple[Condition, ...], ...] = ()
+    further: tuple[Term, ...] = ()
     limits: tuple[int, ...] = ()
     period_forms: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
@@ -42,7 +44,12 @@ class Inventory:
     dialect: str
 
     def options(self) -> list[ClauseOption]:
-        slots = self._selections(), self._groups(), self._orders(), self._limits(), self._tests()
+        heads = list(self._selections())
+        further = (
+            ClauseOption(Clause("also", head.term), tags, ("also", f"also {head.term.function}"))
+            for head, tags, _ in heads
+        )
+        slots = heads, further, self._groups(), self._orders(), self._limits(), self._tests()
         through = (
             ClauseOption(
                 Clause("through", rows), tuple(options.naming_tags(rows, "owner", self.schema))
@@ -135,6 +142,9 @@ class Inventory:
         kind = options.kind_of(term, self.schema)
         column = self.schema.columns.get(term.path or "")
         features = [slot, f"{slot} {term.function} {kind}", f"{slot} {term}"]
+        for path in query.HOLE.findall(term.expression) if slot != "select" else ():
+            if self.schema.columns[path].is_dated:
+                features.append(f"dated by {path}")
         if slot == "group" and column and column.kind == "text" and not column.is_closed:
             features.append("group by free text")
         return ClauseOption(
@@ -199,7 +209,11 @@ class Inventory:
             option = self._option(
                 Clause("order", term, descends=descends),
                 "order",
-                [direction, WordTag("modifier", "sorted")],
+                [
+                    direction,
+                    WordTag("modifier", "sorted"),
+                    *options.function_tags(term, self.schema),
+                ],
             )
             kind = options.kind_of(term, self.schema)
             yield option._replace(

@@ -18,6 +18,7 @@ from semtag_jax.families.clauses.options import ClauseOption
 from semtag_jax.families.clauses.printing import SqlPrinter
 from semtag_jax.families.clauses.question import ReadQuestion
 from semtag_jax.families.clauses.question_reader import QuestionReader
+from semtag_jax.families.clauses.rows import OptionArrays
 from semtag_jax.families.clauses.schema import DatabaseSchema
 from semtag_jax.families.clauses.search import QuerySearch
 from semtag_jax.families.clauses.structure import StructureReader
@@ -71,23 +72,23 @@ class Interpreter:
         return dataclasses.replace(self, knowledge=dataclasses.replace(self.knowledge, **fields))  # type: ignore[arg-type]
 
     def options(self, question: ReadQuestion) -> list[ClauseOption]:
+        fixed, _ = self._fixed[question.enumerates]
         of_values = (self.roles.options(question, at) for at in question.values)
-        return [*self._fixed_options, *itertools.chain(*of_values)]
+        return [*fixed, *itertools.chain(*of_values)]
 
-    def row(
-        self, question: ReadQuestion, listed: Sequence[ClauseOption], likeness: Likenesses
-    ) -> Arrays:
-        """Returns the model's arrays for a question and some of its options."""
-        knowledge = self.knowledge
-        return rows.of_options(listed, likeness, self.naming.places) | {
-            "contexts": rows.numbered(rows.contexts(question, likeness), knowledge.contexts),
-            "option_features": rows.numbered([o.features for o in listed], knowledge.features),
-        }
+    def arrays(self, listed: Sequence[ClauseOption]) -> OptionArrays:
+        return OptionArrays.of(listed, self.naming.places, self.knowledge.features)
+
+    def row(self, question: ReadQuestion, arrays: OptionArrays, likeness: Likenesses) -> Arrays:
+        """Returns what the model reads of a question and of some of its options."""
+        contexts = rows.numbered(rows.contexts(question, likeness), self.knowledge.contexts)
+        return arrays.row(likeness) | {"contexts": contexts}
 
     def search(self, question: ReadQuestion, likeness: Likenesses, params: Arrays) -> QuerySearch:
-        listed = self.options(question)
-        row = self.row(question, listed, likeness)
-        return QuerySearch(question, listed, row, params, self.knowledge.features, self.structures)
+        listed, (fixed, arrays) = self.options(question), self._fixed[question.enumerates]
+        arrays = arrays.joined(self.arrays(listed[len(fixed) :]))
+        row, features = self.row(question, arrays, likeness), self.knowledge.features
+        return QuerySearch(question, listed, arrays.demands, row, params, features, self.structures)
 
     @functools.cached_property
     def questions(self) -> QuestionReader:
@@ -125,3 +126,13 @@ class Interpreter:
     @functools.cached_property
     def _fixed_options(self) -> list[ClauseOption]:
         return self.inventory.options()
+
+    @functools.cached_property
+    def _fixed(self) -> dict[bool, tuple[list[ClauseOption], OptionArrays]]:
+        """The options that need no value, by `ReadQuestion.enumerates`.
+
+        A question that lists nothing gets a further selection only by the user's habit.
+        """
+        further, every = self.knowledge.repertoire.further, self._fixed_options
+        fewer = [o for o in every if o.clause.slot != "also" or o.clause.term in further]
+        return {True: (every, self.arrays(every)), False: (fewer, self.arrays(fewer))}

@@ -110,6 +110,7 @@ def derive(
         tests=tuple(
             dict.fromkeys(c.conditions for c in unanchored if c.conditions and c not in generic)
         ),
+        further=tuple(dict.fromkeys(c.term for c in unanchored if c.slot == "also")),
         limits=tuple(sorted({c.limit for c in unanchored if c.limit is not None})),
         period_forms=commonest(form for _, found in derivations for form in found.period_forms),
     )
@@ -145,6 +146,7 @@ def with_words(
         )
         contexts += rows.contexts(pair.question, likeness)
         features += [pair.whole.features, *(option.features for option in pair.options)]
+        features += [[rows.unsaid(tag) for option in pair.options for tag in option.tags]]
     least = {w.key: _IDLE_SHARE_OF_AN_OPERATOR if w.senses else _IDLE_SHARE for w in words}
     seen = interpreter.knowledge.lexicon.counts
     interpreter = interpreter.knowing(

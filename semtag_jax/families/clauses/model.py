@@ -19,6 +19,8 @@ from jaxtyping import Float
 
 from semtag_jax.families.clauses.options import NAMING_ROLES
 
+# The measures of likeness overlap, so their sum is softly capped.
+_SUREST_NAMING = 11.5
 # An array of NumPy or of JAX.
 _Array = Any
 _Arrays = Mapping[str, _Array]
@@ -28,7 +30,7 @@ def tag_scores(params: _Arrays, row: _Arrays, xp: ModuleType = np) -> Float[_Arr
     """Returns exp a(i, t), with 0 for padding."""
     roles = row["roles"]
     naming = (params["likeness"] + params["likeness_by_role"])[roles]
-    scores = xp.einsum("tnm,tm->tn", row["likeness"], naming)
+    scores = -xp.logaddexp(-xp.einsum("tnm,tm->tn", row["likeness"], naming), -_SUREST_NAMING)
     contexts = (params["contexts"][row["contexts"]] * (row["contexts"] > 0)[..., None]).sum(axis=1)
     scores += contexts.T[roles] + params["distances"][row["distances"], roles[:, None]]
     return xp.exp(scores) * row["words"]
@@ -47,9 +49,15 @@ def feature_scores(params: _Arrays, features: _Array) -> _Array:
     return (params["features"][features] * (features > 0)).sum(axis=-1)
 
 
+def option_scores(params: _Arrays, row: _Arrays) -> Float[_Array, " options"]:
+    """Returns θ · φ for each option's own features, and for its tags that no word supports."""
+    unsaid = row["option_tags"] @ feature_scores(params, row["unsaid"][:, None])
+    return feature_scores(params, row["option_features"]) + unsaid
+
+
 def query_scores(params: _Arrays, row: _Arrays, xp: ModuleType = np) -> Float[_Array, " queries"]:
     """Returns score(q) for each query of a row."""
     chosen = row["query_options"].astype(np.float32)
     words = xp.log1p(chosen @ offers(tag_scores(params, row, xp), row, xp)).sum(axis=1)
-    clauses = chosen @ feature_scores(params, row["option_features"])
+    clauses = chosen @ option_scores(params, row)
     return words + clauses + feature_scores(params, row["query_features"])

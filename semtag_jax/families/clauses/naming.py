@@ -73,11 +73,14 @@ class Naming:
         """Returns the `MEASURES`, where the lexicon lacks the counts of `without`."""
         words = question.words
         likeness = np.zeros((len(words), len(self.symbols), len(MEASURES)), np.float32)
-        stems = {stem for word in words for stem in word.key.split()}
         for at, word in enumerate(words):
             likeness[at] = self._by_spelling(word.plain)
             for place in np.flatnonzero(likeness[at, :, STEM]):
-                likeness[at, place, SHARE] = np.mean([s in stems for s in self._stems[place]])
+                share = len(self._stems[place] & question.stems) / len(self._stems[place])
+                # The "count" of "ticket count" is no part of `reopen_count`.
+                likeness[at, place, [STEM, SHARE]] = (
+                    (0, 0) if word.senses and share < 1 else (1, share)
+                )
             for symbol, (aligned, together) in self.lexicon.shares(word.key, without).items():
                 likeness[at, self.places[symbol], ALIGNED] = aligned
                 likeness[at, self.places[symbol], TOGETHER] = (
@@ -160,10 +163,11 @@ class Naming:
                     for b in name
                     if len(b) > 3
                 )
+                is_meant = "date" not in subjects or symbol.startswith("column ")
                 is_subject = not subjects.isdisjoint(name) or (
                     "date" in subjects and symbol in dated
                 )
-                row[SUBJECT] = (is_begun or is_subject) and not row[STEM]
+                row[SUBJECT] = (is_begun or (is_subject and is_meant)) and not row[STEM]
                 row[SENSE], row[WEAK_SENSE] = symbol in senses, symbol in weak_senses
             return likeness
 

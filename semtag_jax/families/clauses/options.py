@@ -33,9 +33,10 @@ class Clause:
     """One part of a query that words may ask for.
 
     Attributes:
-        slot: "select", "group", "order" or "limit"; "filter" for conditions on a value that is
-            said, and "test" for others; "skip" for a value that is an ordinary word after all;
-            or "through" for a relation that only the joins need.
+        slot: "select" for the head, and "also" for a further selection; "group", "order" or
+            "limit"; "filter" for conditions on a value that is said, and "test" for others; "skip"
+            for a value that is an ordinary word after all; or "through" for a relation that only
+            the joins need.
         term: What it selects, groups by or orders by.
         conditions: Those of a "filter" or a "test".
         descends: Whether an "order" does.
@@ -55,7 +56,13 @@ class Clause:
         if self.conditions:
             keyword = "HAVING" if self.conditions[0].term.is_aggregate else "WHERE"
             return f"{keyword} {self.conditions[0].term}"
-        keywords = {"select": "SELECT", "group": "GROUP BY", "order": "ORDER BY", "through": "JOIN"}
+        keywords = {
+            "select": "SELECT",
+            "also": "SELECT",
+            "group": "GROUP BY",
+            "order": "ORDER BY",
+            "through": "JOIN",
+        }
         subject = self.term.relation if self.term.function == "ROWS" else self.term
         direction = " DESC" if self.descends else ""
         return f"{keywords[self.slot]} {subject}{direction}" if self.slot in keywords else "LIMIT"
@@ -103,18 +110,20 @@ def function_tags(term: Term, schema: DatabaseSchema) -> Iterator[WordTag]:
         yield WordTag("function", extreme(term, term.function == "MAX", schema))
     if term.function in ("COUNT", "COUNT DISTINCT", "DISTINCT"):
         yield WordTag("modifier", "distinct")
-    if term.function == "" and kind_of(term, schema) == "number":
+    if kind_of(term, schema) == "number":
         yield WordTag("function", "amount")
 
 
 def subquery_tags(condition: Condition, schema: DatabaseSchema) -> Iterator[WordTag]:
-    """Yields the tags for what a condition's subquery computes, and for the subquery as a whole."""
-    for function in re.findall(r"\b(AVG|SUM|COUNT|MAX|MIN)\(", condition.operand):
+    """Yields the tags for what a condition's subquery computes, or else one for all of it."""
+    functions = re.findall(r"\b(AVG|SUM|COUNT|MAX|MIN)\(", condition.operand)
+    for function in functions:
         for _, sense in function_tags(
             dataclasses.replace(condition.term, function=function), schema
         ):
             yield WordTag("modifier", sense)
-    yield WordTag("modifier", f"expression {query.HOLE.sub('_', condition.operand)}")
+    if not (functions or condition.source):
+        yield WordTag("modifier", f"expression {query.HOLE.sub('_', condition.operand)}")
 
 
 def extreme(term: Term, is_high: bool, schema: DatabaseSchema) -> str:

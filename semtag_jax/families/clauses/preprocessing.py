@@ -10,7 +10,8 @@ from data_pipeline.batches.preprocessing import Preprocessor
 from data_pipeline.entities import Raw, Reading, Situation
 from data_pipeline.entities.utterances import checked
 from data_pipeline.example import Example
-from data_pipeline.formalisms import Formalism, tree
+from data_pipeline.formalisms import Formalism, Sql, tree
+from data_pipeline.formalisms.sql.keywords import AGGREGATES, RESERVED_WORDS
 from data_pipeline.schemas import Tools
 from data_pipeline.table import Table
 
@@ -30,6 +31,12 @@ class ClausePreprocessor(Preprocessor):
         settings: DataSettings,
         tools: Tools | None = None,
     ) -> Self:
+        """A user who writes `select` or `count` in lower case would write all such words so."""
+        if isinstance(formalism, Sql):
+            lower_case = set(formalism.lower_case.split())
+            for example, keywords in (("select", RESERVED_WORDS), ("count", AGGREGATES)):
+                lower_case.update(map(str.lower, keywords) if example in lower_case else ())
+            formalism = dataclasses.replace(formalism, lower_case=" ".join(sorted(lower_case)))
         return cls(formalism, utterances)
 
     @property

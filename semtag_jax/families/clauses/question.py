@@ -3,14 +3,21 @@
 import dataclasses
 import datetime
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
+from data_pipeline import text
 from data_pipeline.text import Extent
 from data_pipeline.values import cues, query_words
 from data_pipeline.values.periods import Period
 
 # An operator's words are at most this far before its value.
 _REACH = 5
+
+
+@functools.cache
+def stems_of(name: str) -> frozenset[str]:
+    """Returns the stems of the words in the name of a table or a column."""
+    return frozenset(map(cues.key, text.name_words(name)))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -98,6 +105,25 @@ class ReadQuestion:
         """The values, by the positions of their words."""
         return {at: word.value for at, word in enumerate(self.words) if word.value}
 
+    @functools.cached_property
+    def enumerates(self) -> bool:
+        """Whether a word such as "and" stands outside its values."""
+        return any(word.text in query_words.ADDING for word in self.words)
+
+    @functools.cached_property
+    def senses(self) -> frozenset[str]:
+        return frozenset(sense for word in self.words for sense in word.senses)
+
+    @functools.cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset(stem for word in self.words for stem in word.key.split())
+
+    @functools.cached_property
+    def opening(self) -> str:
+        """Its first word, or "which" for any word that asks for a row by its name."""
+        first = self.words[0].text if self.words else ""
+        return "which" if first in query_words.ASKING_WHICH else first
+
     def typed(self, at: int) -> str:
         """Returns a word as it was typed."""
         return "".join(self.pieces[slice(*self.words[at].span)]).strip()
@@ -107,13 +133,34 @@ class ReadQuestion:
         following = [w for w in self.words[at + 1 : at + 3] if query_words.follows_a_value(w.text)]
         preceding = [w for w in self._before(at)[:reach] if not query_words.follows_a_value(w.text)]
         for word in (*following, *preceding):
-            if sense := next((sense for sense in senses if sense in word.all_senses), None):
+            # The "by" of "by city in May" is too far to mean "until".
+            said = (
+                word.senses
+                if word.is_filler and word is not self.words[at - 1]
+                else word.all_senses
+            )
+            if sense := next((sense for sense in senses if sense in said), None):
                 return sense
         return None
 
-    def negation(self, at: int) -> QuestionWord | None:
-        """Returns the word that negates, between a value and the one before it."""
-        return next((word for word in self._before(at) if "not" in word.senses), None)
+    def negation(self, at: int) -> str | None:
+        """Returns how a value is negated, if a word since the value before it may do that.
+
+        It is "strong" in "not in Peru", "far" in "not living in Peru", and "weak" in "no trips to
+        Peru", where the word may be about something else.
+        """
+        before = self._before(at)
+        for distance, word in enumerate(before):
+            between = [
+                other for other in before[:distance] if not (other.is_filler or other.senses)
+            ]
+            if "not" in word.senses and not (between and before[distance - 1].span == word.span):
+                return "weak" if "absent" in word.senses else "far" if between else "strong"
+        return None
+
+    def follows(self, at: int, senses: Collection[str]) -> bool:
+        """Returns whether a word with one of some senses comes shortly before a value."""
+        return any(not word.senses.isdisjoint(senses) for word in self._before(at))
 
     def _before(self, at: int) -> list[QuestionWord]:
         """Returns the words before a value, from the nearest back to another value."""

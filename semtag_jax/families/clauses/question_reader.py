@@ -118,8 +118,11 @@ class QuestionReader:
                 words[at].span, re.compile(f" {query_words.INSIDE.pattern}")
             )
             if following and not operator and is_text(words[at]):
-                place = request.text[following.end() :].split()[:2]
-                if not any(cues.key(word.strip("?.,!")) in self._text_stems for word in place):
+                place = [
+                    cues.key(word)
+                    for word in re.findall(r"\w+", request.text[following.end() :])[:2]
+                ]
+                if self._text_stems.isdisjoint(place) or place[0] not in self._name_stems:
                     continue
                 operator, start, end = "contains", at, at + 1
                 while start and self._is_free(words[start - 1]) and self._is_free(words[at]):
@@ -156,8 +159,15 @@ class QuestionReader:
     @functools.cached_property
     def _text_stems(self) -> frozenset[str]:
         """The stems in the names of the columns that hold free text."""
-        columns = (c for c in self.schema.columns.values() if c.kind == "text")
+        columns = (
+            c
+            for c in self.schema.columns.values()
+            if c.kind == "text" and (not c.is_closed or self._has_phrases(c.stored))
+        )
         return frozenset(cues.key(word) for c in columns for word in text.name_words(c.name))
+
+    def _has_phrases(self, column: str) -> bool:
+        return any(" " in cell for cell in self.cells.texts.get(column, ()))
 
     def _with_parts(self, pieces: Sequence[str], words: list[QuestionWord]) -> list[QuestionWord]:
         """Finds the longest runs of other words that are a part of some cells."""

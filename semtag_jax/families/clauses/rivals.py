@@ -1,6 +1,6 @@
 """Makes a training row: a pair's query, and the wrong queries that it must outscore."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -8,25 +8,42 @@ from data_pipeline.batches import Arrays
 from semtag_jax.families.clauses import search
 from semtag_jax.families.clauses.knowledge import Interpreter
 from semtag_jax.families.clauses.learning import DerivedPair
+from semtag_jax.families.clauses.options import Clause
 from semtag_jax.families.clauses.search import QuerySearch
 
 _BEAM_WIDTH = 64
 _MOST_NEIGHBOURS = 96
 # For each clause of the right query, and for each slot, so many of the best others are tried.
 _OTHERS_PER_SLOT = 14
-_SLOT_ORDER = ("select", "group", "order", "test", "limit")
+_FAVOUR = 4.0
+_SLOT_ORDER = ("select", "also", "group", "order", "test", "limit")
 
 
-def training_row(interpreter: Interpreter, pair: DerivedPair, params: Arrays) -> Arrays:
+def training_rows(
+    interpreter: Interpreter, pairs: Sequence[DerivedPair], params: Arrays
+) -> list[Arrays]:
+    """Returns the row of each pair."""
+    usual = {o.clause for pair in pairs for o in pair.options if o.clause.anchor is None}
+    return [_row(interpreter, pair, params, usual) for pair in pairs]
+
+
+def _row(
+    interpreter: Interpreter, pair: DerivedPair, params: Arrays, usual: Collection[Clause]
+) -> Arrays:
     """Returns a row whose first query is the right one.
 
     The others are the best under `params`: of all queries, and of those that differ by one clause.
+    Training will favour the `usual` clauses, so those are always among the rivals.
     """
     likeness = interpreter.naming.of(pair.question, pair.counts)
     finder = interpreter.search(pair.question, likeness, params)
     places = {option.clause: place for place, option in enumerate(finder.options)}
     gold = tuple(places[o.clause] for o in pair.options if o.clause.slot != "through")
-    neighbours = finder.scored(filter(finder.is_allowed, _neighbours(finder, gold)))
+    favoured = {places[clause] for clause in usual}
+    neighbours = finder.scored(filter(finder.is_allowed, _neighbours(finder, gold, favoured)))
+    neighbours.sort(
+        key=lambda query: -query.score - _FAVOUR * len(favoured.intersection(query.chosen))
+    )
     queries: dict[frozenset[int], search.ScoredQuery] = {}
     for query in (
         *finder.scored([gold]),
@@ -39,12 +56,16 @@ def training_row(interpreter: Interpreter, pair: DerivedPair, params: Arrays) ->
     chosen = [[used[place] for place in query.chosen] for query in queries.values()]
     wholes = [query.whole for query in queries.values()]
     return {
-        **interpreter.row(pair.question, [finder.options[place] for place in used], likeness),
+        **interpreter.row(
+            pair.question, interpreter.arrays([finder.options[place] for place in used]), likeness
+        ),
         **search.query_arrays(chosen, wholes, len(used), interpreter.knowledge.features),
     }
 
 
-def _neighbours(finder: QuerySearch, gold: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+def _neighbours(
+    finder: QuerySearch, gold: tuple[int, ...], favoured: Collection[int]
+) -> Iterator[tuple[int, ...]]:
     """Yields the queries with one clause fewer, one replaced, or one more."""
 
     def rank(place: int) -> int:
@@ -54,7 +75,8 @@ def _neighbours(finder: QuerySearch, gold: tuple[int, ...]) -> Iterator[tuple[in
     def best_of(slot: str | int, kept: list[int]) -> list[int]:
         others = [place for place in finder.slots.get(slot, []) if place not in gold]
         words = np.log1p(finder.offers[kept].sum(axis=0) + finder.offers[others]).sum(axis=1)
-        order = np.argsort(-words - finder.option_scores[others], kind="stable")
+        favour = _FAVOUR * np.array([place in favoured for place in others])
+        order = np.argsort(-words - favour - finder.option_scores[others], kind="stable")
         return [others[index] for index in order[:_OTHERS_PER_SLOT]]
 
     for index, place in enumerate(gold):

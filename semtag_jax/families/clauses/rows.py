@@ -1,20 +1,21 @@
 """Makes the arrays that the model reads: a question's words, its options, and some queries."""
 
+import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Self
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Float, Int
 
 from data_pipeline.batches import Arrays, Vocabulary
 from data_pipeline.values import query_words
-from semtag_jax.families.clauses import naming
+from semtag_jax.families.clauses import naming, structure
 from semtag_jax.families.clauses.naming import Likenesses
-from semtag_jax.families.clauses.options import ROLES, ClauseOption
+from semtag_jax.families.clauses.options import ROLES, ClauseOption, WordTag
 from semtag_jax.families.clauses.question import ReadQuestion
 
 # How far a word may be from a value. The two ends stand for all that is farther.
 DISTANCES = range(-6, 5)
-_ROLE_NUMBERS = {role: number for number, role in enumerate(ROLES)}
 _ANCHORED_ROLES = ("filter", "operator", "value")
 
 
@@ -35,22 +36,36 @@ def contexts(question: ReadQuestion, likeness: Likenesses) -> list[list[str]]:
             f"next {keys[at + 2]}",
             *pending,
         ]
-        is_continued = at + 1 < len(words) and is_name[at + 1]
+        following = next(
+            (i for i in range(at + 1, len(words)) if not (words[i].value and words[i].value.cells)),
+            at,
+        )
+        is_continued = (
+            following > at
+            and is_name[following]
+            and query_words.may_modify(word.text, words[following].text)
+        )
         if word.is_filler:
             names.append("filler")
+        if at + 1 < len(words) and words[at + 1].text in query_words.AFTER_A_NAME:
+            names.append("before count")
+        if at + 1 < len(words) and words[at + 1].value:
+            names.append("before a value")
         if is_name[at] and is_first:
             is_asked = any(w.text in query_words.ASKING_WHICH for w in words[:at])
             names += ["first name", "which first"] if is_asked and not pending else ["first name"]
         if is_name[at] and is_continued:
             names.append("before a name")
+        elif is_name[at] and is_first:
+            names.append("first noun")
         features.append(names)
         # An operator's word holds until the end of the next run of names.
         if word.senses:
             pending = [f"after {sense}" for sense in sorted(word.senses)]
-        elif "group" in word.all_senses:
-            pending = ["after weak group"]
+        elif weak := sorted(word.all_senses & {"group", "present"}):
+            pending = [f"after weak {sense}" for sense in weak]
         elif is_name[at] and not is_continued:
-            pending, is_first = [], False
+            pending, is_first = pending if keys[at + 2] == "and" else [], False
     return features
 
 
@@ -63,29 +78,85 @@ def numbered(names: Sequence[Iterable[str]], vocabulary: Vocabulary) -> Int[np.n
     )
 
 
-def of_options(
-    options: Sequence[ClauseOption], likeness: Likenesses, symbols: Mapping[str, int]
-) -> Arrays:
-    """Returns the arrays of the options' distinct tags, and which option offers which."""
-    tags: dict[tuple[int, int, int], int] = {}
-    owners, offered = [], []
-    for owner, option in enumerate(options):
-        anchor = -1 if option.clause.anchor is None else option.clause.anchor
-        for role, symbol in option.tags:
-            tag = _ROLE_NUMBERS[role], symbols[symbol], anchor if role in _ANCHORED_ROLES else -1
-            owners.append(owner)
-            offered.append(tags.setdefault(tag, len(tags)))
-    roles, places, anchors = np.array(list(tags), np.int32).T
-    option_tags = np.zeros((len(options), len(tags)), np.float32)
-    option_tags[owners, offered] = 1
-    distances = (np.arange(len(likeness)) - anchors[:, None]).clip(DISTANCES[0], DISTANCES[-1])
-    return {
-        "words": np.ones(len(likeness), np.float32),
-        "roles": roles,
-        "symbols": places,
-        "likeness": likeness[:, places].swapaxes(0, 1),
-        "distances": np.where(anchors[:, None] < 0, 0, 1 + distances - DISTANCES[0]).astype(
-            np.int32
-        ),
-        "option_tags": option_tags,
-    }
+def unsaid(tag: WordTag) -> str:
+    """Returns the name of the feature that a tag has if no word may stand for its symbol."""
+    return f"unsaid {tag.role} {tag.symbol.split()[0]}"
+
+
+@dataclasses.dataclass(frozen=True)
+class OptionArrays:
+    """All that the model reads of some options that does not depend on the words.
+
+    Attributes:
+        tags: For each distinct tag its role, its symbol, its value's position or -1, and the
+            number of its `unsaid` feature.
+        offered: Which option offers which tag.
+        features: The numbers of each option's own features.
+        demands: Each option's `structure.Demands`.
+    """
+
+    tags: Int[np.ndarray, "tags 4"]
+    offered: Float[np.ndarray, "options tags"]
+    features: Int[np.ndarray, "options k"]
+    demands: Int[np.ndarray, "options 3"]
+
+    @classmethod
+    def of(
+        cls, options: Sequence[ClauseOption], symbols: Mapping[str, int], features: Vocabulary
+    ) -> Self:
+        tags: dict[tuple[WordTag, int], int] = {}
+        owners, places = [], []
+        for owner, (clause, offered_tags, _) in enumerate(options):
+            anchor = -1 if clause.anchor is None else clause.anchor
+            for tag in offered_tags:
+                owners.append(owner)
+                places.append(
+                    tags.setdefault((tag, anchor if tag.role in _ANCHORED_ROLES else -1), len(tags))
+                )
+        offered = np.zeros((len(options), len(tags)), np.float32)
+        offered[owners, places] = 1
+        unsaid_numbers = numbered([[unsaid(tag)] for tag, _ in tags], features)[:, 0]
+        described = [
+            (ROLES.index(tag.role), symbols[tag.symbol], anchor, number)
+            for (tag, anchor), number in zip(tags, unsaid_numbers, strict=True)
+        ]
+        return cls(
+            np.array(described, np.int32).reshape(-1, 4),
+            offered,
+            numbered([option.features for option in options], features),
+            np.array([structure.demands(option.clause) for option in options], int).reshape(-1, 3),
+        )
+
+    def joined(self, other: "OptionArrays") -> "OptionArrays":
+        """Returns these options and then others."""
+        return OptionArrays(
+            np.concatenate([self.tags, other.tags]),
+            _stacked(self.offered, other.offered, len(self.tags)),
+            _stacked(self.features, other.features, 0),
+            np.concatenate([self.demands, other.demands]),
+        )
+
+    def row(self, likeness: Likenesses) -> Arrays:
+        roles, symbols, anchors, unsaid_numbers = self.tags.T
+        distances = (np.arange(len(likeness)) - anchors[:, None]).clip(DISTANCES[0], DISTANCES[-1])
+        is_said = naming.may_name(likeness).any(axis=0)[symbols]
+        return {
+            "words": np.ones(len(likeness), np.float32),
+            "roles": roles,
+            "likeness": likeness[:, symbols].swapaxes(0, 1),
+            "distances": np.where(anchors[:, None] < 0, 0, 1 + distances - DISTANCES[0]).astype(
+                np.int32
+            ),
+            "unsaid": unsaid_numbers * ~is_said,
+            "option_tags": self.offered,
+            "option_features": self.features,
+        }
+
+
+def _stacked(upper: np.ndarray, lower: np.ndarray, indent: int) -> np.ndarray:
+    """Puts one matrix below another, and moves it some columns to the right. The rest is zeros."""
+    width = max(upper.shape[1], indent + lower.shape[1])
+    stacked = np.zeros((len(upper) + len(lower), width), upper.dtype)
+    stacked[: len(upper), : upper.shape[1]] = upper
+    stacked[len(upper) :, indent : indent + lower.shape[1]] = lower
+    return stacked

@@ -15,6 +15,7 @@ from data_pipeline.formalisms.literals import quote
 
 _SAMPLE_SIZE = 2000
 _MOST_IN_A_CLOSED_SET = 30
+_LEAST_DISTINCT_LABELS = 0.7
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d.*)?")
 _FLAGS = (("1", "0"), ("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"))
@@ -158,7 +159,7 @@ def _table(
     ).fetchall()
     primary = [name for name, *_, place in described if place]
     key = primary[0] if len(primary) == 1 else ""
-    columns, unique = [], []
+    columns, unique, varied = [], [], []
     for name, declared, is_required, _ in described:
         quoted, source = quote(name, '"'), quote(table, '"')
         rows = database.execute(
@@ -174,9 +175,10 @@ def _table(
         columns.append(SchemaColumn(table, table, name, kind, nullable, is_closed, flags))
         if len(distinct) == len(cells):
             unique.append(name)
-    texts = [column.name for column in columns if column.kind == "text"]
-    names = [name for name in texts if {"name", "title"} & set(text.name_words(name))]
-    label = next(iter([*names, *(name for name in texts if name in unique)]), "")
+        if kind == "text" and len(distinct) >= _LEAST_DISTINCT_LABELS * len(cells):
+            varied.append(name)
+    names = [name for name in varied if {"name", "title"} & set(text.name_words(name))]
+    label = next(iter([*names, *(name for name in varied if name in unique)]), "")
     return Relation(table, table, key, label), columns, unique
 
 

@@ -6,22 +6,24 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
 
 from data_pipeline.batches import Arrays, Vocabulary
-from semtag_jax.families.clauses import model, rows, structure
+from semtag_jax.families.clauses import model, rows
 from semtag_jax.families.clauses.options import ClauseOption
 from semtag_jax.families.clauses.question import ReadQuestion
 from semtag_jax.families.clauses.structure import StructureReader, WholeQuery
 
-# After the values and the head, each of these may add one clause.
-OPTIONAL_SLOTS = ("group", "order", "test", "select", "limit", "test", "group", "select", "select")
+# After the values and the head, each of these may add one clause. Queries are scored as wholes
+# after the first three, which settle their shape, and again at the end.
+_SHAPING_SLOTS = ("group", "order", "limit")
+_FURTHER_SLOTS = ("test", "also", "test", "group", "also", "also")
 # A hypothesis this far behind the best is dropped. Groups and joins may still make up for less.
 _MARGIN = 16.0
 
 
 class ScoredQuery(NamedTuple):
-    """The positions of some options, with the head before any other that selects."""
+    """The positions of some options, and the query that they make."""
 
     chosen: tuple[int, ...]
     whole: WholeQuery
@@ -44,6 +46,7 @@ class QuerySearch:
     Attributes:
         question: The question.
         options: All its options.
+        demands: Their `structure.Demands`.
         row: Their arrays, and those of the words.
         params: The model's.
         features: Numbers the features of whole queries.
@@ -52,6 +55,7 @@ class QuerySearch:
 
     question: ReadQuestion
     options: Sequence[ClauseOption]
+    demands: Int[np.ndarray, "options 3"]
     row: Arrays
     params: Arrays
     features: Vocabulary
@@ -64,7 +68,10 @@ class QuerySearch:
         for at in self.question.values:
             beam = self._extended(beam, self.slots[at], width // 2, is_optional=False)
         beam = self._extended(beam, self.slots["select"], 2 * width, is_optional=False)
-        for slot in OPTIONAL_SLOTS:
+        for slot in _SHAPING_SLOTS:
+            beam = self._extended(beam, self.slots[slot], 3 * width, is_optional=True)
+        beam = self._judged(beam)
+        for slot in _FURTHER_SLOTS:
             beam = self._extended(beam, self.slots.get(slot, []), width, is_optional=True)
         return self.scored(beam.chosen)
 
@@ -72,8 +79,7 @@ class QuerySearch:
         """Returns those that are queries, with the relations that their joins pass, the best first."""
         complete, wholes = [], []
         for chosen in hypotheses:
-            clauses = [self.options[place].clause for place in chosen]
-            if whole := self.structures.whole(clauses, self.question):
+            if whole := self._whole(chosen):
                 complete.append((*chosen, *(self._through[name] for name in sorted(whole.through))))
                 wholes.append(whole)
         arrays = query_arrays(complete, wholes, len(self.options), self.features)
@@ -83,7 +89,7 @@ class QuerySearch:
     def is_allowed(self, chosen: Iterable[int]) -> bool:
         """Returns whether each option's demands are met by those before it."""
         flags = 0
-        for gives, needs, forbids in self._demands[list(chosen)].tolist():
+        for gives, needs, forbids in self.demands[list(chosen)].tolist():
             if flags & needs != needs or flags & forbids:
                 return False
             flags |= gives
@@ -105,15 +111,26 @@ class QuerySearch:
 
     @functools.cached_property
     def option_scores(self) -> Float[np.ndarray, " options"]:
-        return model.feature_scores(self.params, self.row["option_features"])
-
-    @functools.cached_property
-    def _demands(self) -> np.ndarray:
-        return np.array([structure.demands(option.clause) for option in self.options], int)
+        return model.option_scores(self.params, self.row)
 
     @functools.cached_property
     def _through(self) -> dict[str, int]:
         return {self.options[place].clause.term.relation: place for place in self.slots["through"]}
+
+    def _judged(self, beam: _Beam) -> _Beam:
+        """Keeps the hypotheses that are queries, and adds the scores of their whole features."""
+        wholes = {
+            i: whole for i, chosen in enumerate(beam.chosen) if (whole := self._whole(chosen))
+        }
+        features = rows.numbered([whole.features for whole in wholes.values()], self.features)
+        kept = list(wholes)
+        scores = beam.scores[kept] + model.feature_scores(self.params, features)
+        return _Beam([beam.chosen[i] for i in kept], beam.sums[kept], scores, beam.flags[kept])
+
+    def _whole(self, chosen: Iterable[int]) -> WholeQuery | None:
+        return self.structures.whole(
+            [self.options[place].clause for place in chosen], self.question
+        )
 
     def _extended(
         self, beam: _Beam, places: Sequence[int], width: int, *, is_optional: bool
@@ -121,7 +138,7 @@ class QuerySearch:
         """Adds one of some options to each hypothesis. A last column of zeros stands for none."""
         offers, option_scores, demands = (
             np.concatenate([array[list(places)], np.zeros_like(array[: int(is_optional)])])
-            for array in (self.offers, self.option_scores, self._demands)
+            for array in (self.offers, self.option_scores, self.demands)
         )
         gives, needs, forbids = demands.T
         flags = beam.flags[:, None]

@@ -34,7 +34,7 @@ class ClauseSettings(FamilySettings):
             "decode.constrained": False,
             "decode.count_model": False,
             "decode.read_cells": False,
-            "decode.beam_size": 2,
+            "decode.beam_size": 1,
             "decode.length_penalty": 0.0,
         }
 

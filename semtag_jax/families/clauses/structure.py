@@ -5,11 +5,12 @@ import enum
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from data_pipeline.values import query_words
 from semtag_jax.families.clauses import assembly, options
 from semtag_jax.families.clauses.joins import Joiner, JoinTree
 from semtag_jax.families.clauses.options import Clause
 from semtag_jax.families.clauses.query import GROUP_KEY, MEASURE, Term
-from semtag_jax.families.clauses.question import ReadQuestion
+from semtag_jax.families.clauses.question import ReadQuestion, stems_of
 from semtag_jax.families.clauses.schema import DatabaseSchema
 
 
@@ -34,10 +35,12 @@ class Demands(NamedTuple):
 
 def demands(clause: Clause) -> Demands:
     """Returns the demands of a clause, when the slots are filled in the order of the search."""
+    if clause.slot == "also":
+        return Demands(needs=Has.AGGREGATE if clause.term.is_aggregate else Has.COLUMN)
     if clause.slot == "select" and clause.term.is_aggregate:
-        return Demands(Has.AGGREGATE, forbids=Has.COLUMN)
+        return Demands(Has.AGGREGATE, forbids=Has.COLUMN | Has.AGGREGATE)
     if clause.slot == "select":
-        return Demands(Has.COLUMN, forbids=Has.AGGREGATE | Has.HAVING)
+        return Demands(Has.COLUMN, forbids=Has.COLUMN | Has.AGGREGATE | Has.HAVING)
     if clause.slot == "group":
         return Demands(Has.GROUP, Has.AGGREGATE)
     if clause.slot == "order":
@@ -66,7 +69,7 @@ class StructureReader:
     joiner: Joiner
 
     def whole(self, clauses: Sequence[Clause], question: ReadQuestion) -> WholeQuery | None:
-        """Returns None if the clauses make no query. The first that selects is the head."""
+        """Returns None if the clauses make no query."""
         slots: dict[str, list[Clause]] = {"select": [], "group": [], "order": [], "limit": []}
         for clause in clauses:
             slots.setdefault(clause.slot, []).append(clause)
@@ -74,10 +77,22 @@ class StructureReader:
         has_having = any(condition.term.is_aggregate for condition in conditions)
         if not slots["select"] or (has_having and not slots["group"]):
             return None
+        slots["select"] += slots.pop("also", [])
+        if slots["select"][0].term.is_aggregate and slots["limit"] and not slots["order"]:
+            return None
         needed = assembly.needed_relations(clauses, self.schema)
         if not (tree := self.joiner.tree(needed)):
             return None
         head, joined = slots["select"][0].term, tree.relations
+        if any(clause.term == head for clause in slots["select"][1:]):
+            return None
+        if any(
+            c.term.function == "ROWS"
+            and c.term.relation == head.relation
+            and not tree.repeats(head.relation)
+            for c in slots["group"]
+        ):
+            return None  # Each group would have one row.
         for condition in conditions:
             is_reference = condition.operator in ("absent", "present")
             if is_reference and self.schema.columns[condition.operand].relation in joined:
@@ -100,19 +115,35 @@ class StructureReader:
         group, order, limit = (bool(slots[slot]) for slot in ("group", "order", "limit"))
         yield f"group={group} order={order} having={has_having}"
         yield f"{head.function} group={group} order={order} having={has_having}"
+        senses = question.senses
+        if not group:
+            kind = options.kind_of(head, self.schema)
+            shown = (
+                "date"
+                if kind == "date"
+                else "aggregate"
+                if head.is_aggregate
+                else "rows"
+                if kind == "rows"
+                else "column"
+            )
+            yield f"{question.opening} {shown}"
+        if head.function in ("MIN", "MAX") and (column := self.schema.columns.get(head.path or "")):
+            if not column.is_dated and question.stems.isdisjoint(stems_of(column.name)):
+                yield "extreme of an unnamed column"
         if limit and not order:
             yield "limit without order"
-            if head.is_aggregate:
-                yield "limit on an aggregate"
+
         if order:
-            senses = {sense for word in question.words for sense in word.senses}
-            is_ranked = "sorted" not in senses and not senses.isdisjoint(
-                ("highest", "lowest", "latest", "earliest")
-            )
+            is_ranked = "sorted" not in senses and not senses.isdisjoint(query_words.EXTREMES)
             is_unsaid = limit and slots["limit"][0].anchor is None
+            if is_unsaid and "group" in senses:
+                yield "limit of 1 for each"
             yield f"superlative={is_ranked} limit={'unsaid' if is_unsaid else limit}"
-        yield from ["another selection"] * (len(slots["select"]) - 1)
-        yield from ["another group"] * (len(slots["group"]) - 1)
+        for term in (clause.term for clause in slots["select"][1:] if not question.enumerates):
+            yield "also unasked"
+            yield f"{head} with {term}"
+        yield from [f"another group with and={question.enumerates}"] * (len(slots["group"]) - 1)
 
     def _of_selections(
         self, head: Term, slots: dict[str, list[Clause]], tree: JoinTree
@@ -125,11 +156,11 @@ class StructureReader:
                 yield "selects from two relations"
             if term.function == "DISTINCT" and len(slots["select"]) > 1:
                 yield "one of several selections is distinct"
+
         for term in (clause.term for clause in slots["group"]):
             yield f"{head} by {term}"
             yield f"{head} by {term.relation} order={bool(slots['order'])}"
-            is_own_rows = term.function == "ROWS" and term.relation == head.relation
-            if is_own_rows or (term.expression and term.expression == head.expression):
+            if term.expression and term.expression == head.expression:
                 yield "groups what it measures"
         for term in (clause.term for clause in slots["order"] if clause.term.relation):
             yield f"order {_direction(tree, head.relation, term.relation)}"
@@ -150,6 +181,8 @@ class StructureReader:
                 kind = options.kind_of(term, self.schema)
                 yield f"{clause.slot} {kind} {_direction(tree, head.relation, term.relation)}"
                 yield f"{head.relation} where {term}"
+                if any(further.term == term for further in slots["select"][1:]):
+                    yield f"also shows a tested {kind}"
                 if (
                     condition.operator == "="
                     and len(condition.values) == 1

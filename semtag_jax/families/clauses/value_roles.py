@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from data_pipeline import text
+from data_pipeline.values import query_words
 from semtag_jax.families.clauses import options, query
 from semtag_jax.families.clauses.inventory import Inventory
 from semtag_jax.families.clauses.options import Clause, ClauseOption, WordTag
 from semtag_jax.families.clauses.query import MEASURE, OPPOSITES, Condition, Term
-from semtag_jax.families.clauses.question import ReadQuestion, SaidValue
+from semtag_jax.families.clauses.question import ReadQuestion, SaidValue, stems_of
 from semtag_jax.families.clauses.schema import DatabaseSchema, SchemaColumn
 
 _INEQUALITIES = (">=", "<=", ">", "<")
@@ -81,15 +82,14 @@ class ValueRoles:
             *(f"filter {term.relation} after {key}" for key in before),
         )
         if negation:
-            strength = "weak" if "absent" in negation.senses else "strong"
             opposite = dataclasses.replace(condition, operator=OPPOSITES[condition.operator])
             clause = Clause("filter", conditions=(opposite,), anchor=at)
             yield ClauseOption(
                 clause,
                 (*tags, WordTag("operator", "not")),
-                (*features, f"follows {strength} negation"),
+                (*features, f"follows {negation} negation"),
             )
-            features += (f"ignores {strength} negation",)
+            features += (f"ignores {negation} negation",)
         yield ClauseOption(Clause("filter", conditions=(condition,), anchor=at), tags, features)
 
     def _of_cells(
@@ -98,7 +98,11 @@ class ValueRoles:
         for column in self._schema.columns.values() if value.cells else ():
             if cells := value.cells.get(column.stored):
                 is_label = column.name == self._schema.relations[column.relation].label
-                features = [f"cell {value.match}", f"cell {value.match} label={is_label}"]
+                features = [
+                    f"cell {value.match}",
+                    f"cell label={is_label}",
+                    f"cell {value.match} label={is_label}",
+                ]
                 features += ["cell in place of a pattern"] if value.pattern else []
                 yield from self._filters(
                     question,
@@ -106,8 +110,10 @@ class ValueRoles:
                     Condition(Term.of(column), "=", tuple(dict.fromkeys(cells))),
                     features,
                 )
+        said = question.comparison(at, _INEQUALITIES, reach=4)
         for condition in self._subqueries:
-            if len(cells := value.cells.get(condition.source, ())) == 1:
+            cells = value.cells.get(condition.source, ())
+            if len(cells) == 1 and condition.operator in (said, "=", "!="):
                 yield from self._filters(
                     question,
                     at,
@@ -141,13 +147,26 @@ class ValueRoles:
         operator = "between" if value.is_range else said or "="
         setting = f"compared={operator != '='}"
         shared = [f"number that is a period={bool(value.period)}"]
+        counted = self._counted(question, at)
+        aggregated = f"aggregated={question.follows(at, ('average', 'sum'))}"
+        nearby = question.words[max(at - 3, 0) : at + 3]
+        stems = {
+            s for word in nearby for s in (*word.key.split(), *query_words.subjects(word.plain))
+        }
         for column in self._schema.columns.values():
             is_own_key = column.name == self._schema.relations[column.relation].key
             if column.kind == "number" or (column.kind == "key" and is_own_key):
                 numbers = self._in_unit_of(column, value)
+                name = f"{column.table} {column.name}" if column.kind == "key" else column.name
+                is_named = not stems.isdisjoint(stems_of(name)) or bool(
+                    value.period and "year" in stems_of(name)
+                )
                 features = [
                     *shared,
                     f"{column.kind} {setting}",
+                    f"{column.kind} {setting} named={is_named}",
+                    f"{column.kind} {counted}",
+                    f"{column.kind} {aggregated}",
                     f"number {self._fit(column, numbers)}",
                 ]
                 yield from self._filters(
@@ -155,17 +174,38 @@ class ValueRoles:
                 )
         counts = (Term("COUNT", "", relation) for relation in self._schema.relations)
         for term in (*self._computed, MEASURE, *counts):
-            features = [*shared, f"{term.function or 'expression'} {setting}"]
+            kind = term.function or "expression"
+            features = [*shared, f"{kind} {setting}", f"{kind} {counted}", f"{kind} {aggregated}"]
             yield from self._filters(
                 question, at, Condition(term, operator, value.numbers), features
             )
         limit, *others = value.numbers
         if isinstance(limit, int) and 0 < limit < _LARGEST_LIMIT and not others:
             before = question.words[at - 1].key if at else ""
-            features = [*shared, f"limit {setting}", f"limit after {before}"]
+            features = [*shared, f"limit {setting}", f"limit after {before}", f"limit {counted}"]
+            if any(
+                word.all_senses & query_words.EXTREMES
+                for word in question.words[max(at - 1, 0) : at + 2]
+            ):
+                features.append("limit beside a superlative")
             yield ClauseOption(
                 Clause("limit", limit=limit, anchor=at), (_VALUE_TAG,), tuple(features)
             )
+
+    def _counted(self, question: ReadQuestion, at: int) -> str:
+        """Returns what the noun after a number names: a table in "5 open orders"."""
+        nouns = (w for w in question.words[at + 1 : at + 4] if not (w.value or w.senses))
+        noun = next((word.key for word in nouns), "")
+        if any(
+            noun in stems_of(column.name) - stems_of(column.table)
+            for column in self._schema.columns.values()
+            if column.kind == "number"
+        ):
+            return "before a column"
+        is_table = any(
+            noun in stems_of(relation.table) for relation in self._schema.relations.values()
+        )
+        return "before a table" if is_table else "before no name"
 
     def _in_unit_of(self, column: SchemaColumn, value: SaidValue) -> tuple[Any, ...]:
         """Returns 120 for "2 hours" if the column is in minutes, and 0.5 for "50%" of a share."""
@@ -191,7 +231,12 @@ class ValueRoles:
         side = period_operator(question, at)
         for column in self._schema.columns.values():
             if column.is_dated:
-                yield from self._filters(question, at, Condition(Term.of(column), side), ["period"])
+                yield from self._filters(
+                    question,
+                    at,
+                    Condition(Term.of(column), side),
+                    ["period", f"dated by {column.path}", f"date nullable={column.nullable}"],
+                )
             elif (
                 period.unit == "year"
                 and not value.numbers
@@ -208,4 +253,6 @@ def period_operator(question: ReadQuestion, at: int) -> str:
         said := question.comparison(at, _INEQUALITIES)
     ):
         return {">": "before", ">=": "until", "<": "after", "<=": "since"}[said]
-    return question.comparison(at, _SIDES, reach=2) or "within"
+    period = question.values[at].period
+    is_range = period is not None and period.unit == "range"
+    return (not is_range and question.comparison(at, _SIDES, reach=2)) or "within"
