@@ -1,4 +1,4 @@
-"""Writes the made-up database that pairs.tsv and questions.tsv ask about. A model wrote all three."""
+"""Writes the made-up database that pairs.tsv and questions.tsv ask about."""
 
 import contextlib
 import datetime
@@ -22,7 +22,8 @@ CREATE TABLE shipments (shipment_id INTEGER PRIMARY KEY,
     origin_id INTEGER NOT NULL REFERENCES ports, destination_id INTEGER NOT NULL REFERENCES ports,
     cargo TEXT NOT NULL, state TEXT NOT NULL, weight_tons REAL NOT NULL, freight_cost REAL NOT NULL,
     containers INTEGER NOT NULL, departed_on TEXT NOT NULL, arrived_on TEXT);
-CREATE TABLE claims (claim_id INTEGER PRIMARY KEY, shipment_id INTEGER NOT NULL REFERENCES shipments,
+CREATE TABLE claims (claim_id INTEGER PRIMARY KEY,
+    shipment_id INTEGER NOT NULL REFERENCES shipments,
     reason TEXT NOT NULL, amount REAL NOT NULL, filed_on TEXT NOT NULL);
 """
 _PORTS = {
@@ -60,7 +61,7 @@ def write(path: pathlib.Path) -> None:
     flags = itertools.cycle(("Panama", "Liberia", "Malta"))
     sectors = ("retail", "mining", "farming", "energy")
     reasons = ("theft", "water damage", "breakage", "spoilage")
-    tables = {
+    tables: dict[str, list[tuple[object, ...]]] = {
         "ports": [(*place, count) for place, count in zip(places, berths, strict=True)],
         "vessels": [
             (" ".join(name), next(kinds), chance.randrange(1500, 14000), year, next(flags))

@@ -53,7 +53,7 @@ _ROLLING = re.compile(
 _RANGE_JOINER = re.compile(r" ?[-–] ?| (?:up )?(?:to|till?|until|through|thru) ")
 # A month without its year may be a verb or a name, unless one of these is beside it.
 _BESIDE_A_MONTH = frozenset(
-    "in during for of from since until till through to before after between and or by".split()
+    "in during for of from since until till through to before after between and or by".split()  # noqa: SIM905
 )
 
 
@@ -65,14 +65,14 @@ class Period(NamedTuple):
         first: Its first day.
         last: Its last day, which is never before the first.
         unit: "day", "week", "month", "quarter", "half", "year", "range", or such as "past day".
-        count: How many such units it has.
+        length: How many such units it has.
     """
 
     span: Extent
     first: datetime.date
     last: datetime.date
     unit: str
-    count: int = 1
+    length: int = 1
 
 
 def find(reader: Reader, pieces: Sequence[str], now: datetime.datetime | None) -> list[Period]:

@@ -16,53 +16,86 @@ def _phrases(listing: str) -> frozenset[str]:
 
 
 _SENSES = {
-    "count": """how many, number of, count, counts, tally, headcount, how often, common, frequent,
-        frequently, often, busiest, no of, numbers of""",
-    "sum": "sum, total, totals, add up, adds up, added up, combined, summed, cumulative",
+    "count": """
+        how many, number of, count, counts, tally, headcount, how often, common, frequent,
+        frequently, often, busiest, no of, numbers of
+    """,
+    "sum": """
+        sum, total, totals, add up, adds up, added up, combined, summed, cumulative
+    """,
     "average": "average, averages, averaging, averaged, avg, mean",
-    "highest": """highest, most, top, largest, biggest, greatest, best, maximum, max, longest,
-        heaviest, priciest, dearest, costliest, slowest, tallest, widest, deepest, oldest, busiest,
-        farthest, furthest, hottest, richest, strongest, peak, descending, decreasing, leading,
-        highest first, largest first, biggest first, oldest first,
-        high to low, highest to lowest, largest to smallest, most to least""",
-    "lowest": """lowest, least, fewest, bottom, smallest, worst, minimum, min, shortest, lightest,
-        cheapest, quickest, youngest, nearest, closest, coldest, poorest, weakest, quietest,
-        lowest first, smallest first, cheapest first,
-        ascending, increasing, alphabetical, alphabetically, low to high, lowest to highest,
-        smallest to largest, least to most""",
-    "latest": """latest, newest, most recent, most recently, youngest, newest to oldest,
-        newest first, latest first, most recent first""",
-    "earliest": """earliest, oldest, soonest, chronological, chronologically, oldest to newest,
-        oldest first, earliest first""",
-    "sorted": """sort, sorted, rank, ranked, ranking, order by, ordered by, in order, order of,
-        alphabetical, alphabetically, chronological, chronologically, ascending, descending,
-        highest first, largest first, biggest first, lowest first, smallest first, cheapest first,
-        newest first, latest first, oldest first, earliest first, most recent first,
-        high to low, highest to lowest, largest to smallest, most to least, low to high,
-        lowest to highest, smallest to largest, least to most, newest to oldest, oldest to newest""",
+    "highest": """
+        highest, most, top, largest, biggest, greatest, best, maximum, max, longest, heaviest,
+        priciest, dearest, costliest, slowest, tallest, widest, deepest, oldest, busiest, farthest,
+        furthest, hottest, richest, strongest, peak, descending, decreasing, leading, highest first,
+        largest first, biggest first, oldest first, high to low, highest to lowest, largest to
+        smallest, most to least
+    """,
+    "lowest": """
+        lowest, least, fewest, bottom, smallest, worst, minimum, min, shortest, lightest, cheapest,
+        quickest, youngest, nearest, closest, coldest, poorest, weakest, quietest, lowest first,
+        smallest first, cheapest first, ascending, increasing, alphabetical, alphabetically, low to
+        high, lowest to highest, smallest to largest, least to most
+    """,
+    "latest": """
+        latest, newest, most recent, most recently, youngest, newest to oldest, newest first, latest
+        first, most recent first
+    """,
+    "earliest": """
+        earliest, oldest, soonest, chronological, chronologically, oldest to newest, oldest first,
+        earliest first
+    """,
+    "sorted": """
+        sort, sorted, rank, ranked, ranking, order by, ordered by, in order, order of, alphabetical,
+        alphabetically, chronological, chronologically, ascending, descending, highest first,
+        largest first, biggest first, lowest first, smallest first, cheapest first, newest first,
+        latest first, oldest first, earliest first, most recent first, high to low, highest to
+        lowest, largest to smallest, most to least, low to high, lowest to highest, smallest to
+        largest, least to most, newest to oldest, oldest to newest
+    """,
     "distinct": "distinct, unique, different",
-    "group": """per, each, for every, break, break down, broken down, breakdown, split, grouped, group by,
-        distribution, distributed, spread""",
-    ">": """>, more, over, above, greater, higher, larger, bigger, longer, heavier, taller, older,
-        pricier, slower, better, exceed, exceeds, exceeded, exceeding, beyond, in excess of""",
-    "<": """<, less, fewer, under, below, beneath, lower, smaller, shorter, lighter, cheaper, younger,
-        quicker, worse""",
-    ">=": """>=, at least, or more, or higher, or above, or greater, or over, or longer, or older,
-        or better, and up, and above, and over""",
-    "<=": """<=, at most, up to, or less, or fewer, or lower, or below, or under, or shorter,
-        or younger, or worse, and under, and below""",
+    "group": """
+        per, each, for every, break, break down, broken down, breakdown, split, grouped, group by,
+        distribution, distributed, spread
+    """,
+    ">": """
+        >, more, over, above, greater, higher, larger, bigger, longer, heavier, taller, older,
+        pricier, slower, better, exceed, exceeds, exceeded, exceeding, beyond, in excess of
+    """,
+    "<": """
+        <, less, fewer, under, below, beneath, lower, smaller, shorter, lighter, cheaper, younger,
+        quicker, worse
+    """,
+    ">=": """
+        >=, at least, or more, or higher, or above, or greater, or over, or longer, or older, or
+        better, and up, and above, and over
+    """,
+    "<=": """
+        <=, at most, up to, or less, or fewer, or lower, or below, or under, or shorter, or younger,
+        or worse, and under, and below
+    """,
     "before": "before, prior to, earlier",
     "after": "after, later",
     "since": "since, on or after, or later, onwards, onward, starting, as of",
     "until": "until, till, up to, up until, on or before, or earlier",
-    "not": """not, no, never, none, neither, nor, non, without, except, excluding, exclude, besides,
+    "not": """
+        not, no, never, none, neither, nor, non, without, except, excluding, exclude, besides,
         outside, apart from, aside from, other than, leave out, leaving out, ignoring, anything but,
-        all but, everything but, everyone but, nobody, no one""",
-    "absent": "no, never, without, none, nobody, no one, missing, lack, lacks, lacking, yet to",
-    "null": "missing, blank, empty, null, unknown, unset, no, without, lack, lacks, lacking",
-    "contains": """contain, contains, containing, mention, mentions, mentioning, mentioned, include,
-        includes, including, the word, the phrase, the text, appears, matching""",
-    "starts": """start with, starts with, starting with, begin with, begins with, beginning with""",
+        all but, everything but, everyone but, nobody, no one
+    """,
+    "absent": """
+        no, never, without, none, nobody, no one, missing, lack, lacks, lacking, yet to
+    """,
+    "null": """
+        missing, blank, empty, null, unknown, unset, no, without, lack, lacks, lacking
+    """,
+    "contains": """
+        contain, contains, containing, mention, mentions, mentioning, mentioned, include, includes,
+        including, the word, the phrase, the text, appears, matching
+    """,
+    "starts": """
+        start with, starts with, starting with, begin with, begins with, beginning with
+    """,
     "ends": "end with, ends with, ending with, end in, ends in, ending in",
     "or": "or",
 }
@@ -87,34 +120,44 @@ _WEAK_SENSES = {
     "present": "any, ever, some, have, has, had, with",
     "contains": "about, like",
 }
-# What an adjective, a verb or a question word is about, in the words that columns are named by.
+# Words that tables and columns are named by, and the other words that are about such things.
 _SUBJECTS = {
-    """expensive, cheap, cheaper, cheapest, pricey, pricier, priciest, dearest, costly, costliest,
-    cost, price, charge, how much, worth, spend, spent, dollars, euros""": "price cost fee fare amount",
-    "earn, earner, paid, pay, salary, wage": "salary wage pay",
-    "heavy, heavier, heaviest, light, lighter, lightest, weigh": "weight kg mass grams tons tonnes",
-    "long, longer, longest, short, shorter, shortest": "length duration minutes hours days distance",
-    "slow, slower, slowest, quick, quicker, quickest, fast, faster, fastest": "duration minutes seconds speed",
-    "time, seconds, minutes, hours, duration": "duration seconds minutes hours",
-    "old, older, oldest, young, younger, youngest, aged": "age birth born year",
-    "newest, latest, earliest, most recent, most recently, when": "date year",
-    "tall, taller, tallest": "height",
-    "far, farthest, furthest, nearest, closest": "distance km miles",
-    "big, bigger, biggest, large, larger, largest, small, smaller, smallest": "size capacity area",
-    "hot, hottest, cold, coldest, warm": "temperature",
-    "best, worst, better, worse, rated, stars": "rating score stars grade",
-    "where, located, based, live": "city country location address region town state",
-    "customer, client, account, buyer": "customer client account buyer",
-    "employee, staff, worker, people, person": "employee staff worker people person",
-    "product, item, goods, article": "product item",
-    "units": "quantity qty",
-    "speak, spoken": "language",
-    "kind, type, sort, category": "kind type category",
-    "called, named": "name title",
-    "monthly": "month",
-    "yearly, annual, annually": "year",
-    "daily": "day",
-    "weekly": "week",
+    "price cost fee fare amount": """
+        expensive, cheap, cheaper, cheapest, pricey, pricier, priciest, dearest, costly, costliest,
+        cost, price, charge, how much, worth, spend, spent, dollars, euros
+    """,
+    "salary wage pay": "earn, earner, paid, pay, salary, wage",
+    "weight kg mass grams tons tonnes": (
+        "heavy, heavier, heaviest, light, lighter, lightest, weigh"
+    ),
+    "length duration minutes hours days distance": (
+        "long, longer, longest, short, shorter, shortest"
+    ),
+    "duration minutes seconds speed": """
+        slow, slower, slowest, quick, quicker, quickest, fast, faster, fastest
+    """,
+    "duration seconds minutes hours": "time, seconds, minutes, hours, duration",
+    "age birth born year": "old, older, oldest, young, younger, youngest, aged",
+    "date year": "newest, latest, earliest, most recent, most recently, when",
+    "height": "tall, taller, tallest",
+    "distance km miles": "far, farthest, furthest, nearest, closest",
+    "size capacity area": """
+        big, bigger, biggest, large, larger, largest, small, smaller, smallest
+    """,
+    "temperature": "hot, hottest, cold, coldest, warm",
+    "rating score stars grade": "best, worst, better, worse, rated, stars",
+    "city country location address region town state": "where, located, based, live",
+    "customer client account buyer": "customer, client, account, buyer",
+    "employee staff worker people person": "employee, staff, worker, people, person",
+    "product item": "product, item, goods, article",
+    "quantity qty": "units",
+    "language": "speak, spoken",
+    "kind type category": "kind, type, sort, category",
+    "name title": "called, named",
+    "month": "monthly",
+    "year": "yearly, annual, annually",
+    "day": "daily",
+    "week": "weekly",
 }
 # No query needs to account for these.
 _FILLERS = _phrases("""
@@ -124,8 +167,8 @@ _FILLERS = _phrases("""
     via, over, up, down, out, off, than, so, if, is, are, was, were, be, been, being, am, do, does,
     did, done, doing, have, has, had, having, can, could, would, will, should, may, might, shall,
     what, whats, which, who, whos, whom, whose, how, whether, all, any, every, each, some, both,
-    either, ever, just, only, still, yet, already, currently, current, now, right now, so far,
-    to date, at all, in all, altogether, overall, total, exactly, really, actually, very, please,
+    either, ever, just, only, still, yet, already, currently, current, now, right now, so far, to
+    date, at all, in all, altogether, overall, total, exactly, really, actually, very, please,
     kindly, thanks, thank, sorry, hi, hello, hey, ok, okay, quick, quickly, question, curious,
     wonder, wondering, want, wanted, need, like, know, see, look, let, lets, tell, show, give, list,
     find, get, gets, got, gotten, getting, fetch, pull, display, return, print, provide, bring,
@@ -143,8 +186,8 @@ _FILLERS = _phrases("""
     relate, relates, related, concern, concerns, concerning, regarding, involve, involves, involved,
     involving, associated, linked, cover, covers, covered, serve, serves, served, manage, managed,
     spend, spends, spent, wait, waits, waited, raise, raised, submit, submitted, created, added,
-    own, owns, owned, given, seen, found, kept, existing, lifetime, all time, history,
-    equal, equals, compare, typically, volume, where, first, times, dollars, euros, other, else
+    own, owns, owned, given, seen, found, kept, existing, lifetime, all time, history, equal,
+    equals, compare, typically, volume, where, first, times, dollars, euros, other, else
 """)
 # These stand between a word such as "contains" and the text that it is about.
 QUOTING = _phrases("the word, the phrase, the text, the, letter")
@@ -258,7 +301,7 @@ def looks_like_a_verb(word: str) -> bool:
 @functools.cache
 def _subjects() -> dict[str, frozenset[str]]:
     stems: dict[str, frozenset[str]] = collections.defaultdict(frozenset)
-    for listing, names in _SUBJECTS.items():
+    for names, listing in _SUBJECTS.items():
         for phrase in _phrases(listing):
             stems[cues.key(phrase)] |= frozenset(map(cues.key, names.split()))
     return dict(stems)

@@ -65,7 +65,7 @@ class ParserSettings(Schedule):
     """The parser.
 
     Attributes:
-        family: `seq2seq`, `spans`, `attach` or `coarse2fine`.
+        family: `seq2seq`, `spans`, `attach`, `clauses` or `coarse2fine`.
         encoder: `lstm` or `transformer`.
         decoder: `lstm` or `transformer`.
         pretrained: A pretrained encoder's Hub name or folder.

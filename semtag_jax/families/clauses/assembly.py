@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 
-from semtag_jax.families.clauses import period_forms, query
+from semtag_jax.families.clauses import period_forms
 from semtag_jax.families.clauses.inventory import Inventory
 from semtag_jax.families.clauses.joins import JoinTree
 from semtag_jax.families.clauses.options import Clause

@@ -22,6 +22,11 @@ def unexplained(
     places = [symbols[tag.symbol] for option in chosen for tag in option.tags]
     values = {option.clause.anchor for option in chosen if option.clause.slot != "skip"}
     is_explained = naming.may_name(likeness[:, places]).any(axis=1)
+    # "Cheapest" is about a price, but a query that only shows prices has not answered it.
+    extremes = [symbols[sense] for sense in query_words.EXTREMES]
+    is_superlative = likeness[:, extremes, naming.SENSE].any(axis=1)
+    is_outright = naming.names_outright(likeness[:, places]).any(axis=1)
+    is_explained = np.where(is_superlative, is_outright, is_explained)
     return [at for at in np.flatnonzero(~is_explained).tolist() if at not in values]
 
 
@@ -35,7 +40,7 @@ def objections(
     symbols, words = interpreter.naming.places, question.words
     conditions = [condition for option in chosen for condition in option.clause.conditions]
     columns = [symbols[t.symbol] for o in chosen for t in o.tags if t.symbol.startswith("column ")]
-    is_a_column = naming.names_outright(likeness[:, columns]).any(axis=1)
+    is_a_column = [naming.names_outright(measures[columns]).any() for measures in likeness]
     left_out = [
         at
         for at in unexplained(chosen, likeness, symbols)
@@ -93,7 +98,7 @@ def _is_usual(option: ClauseOption, interpreter: Interpreter) -> bool:
 def _only_links(
     question: ReadQuestion, at: int, chosen: Sequence[ClauseOption], likeness: Likenesses
 ) -> bool:
-    """Returns whether a word is a verb that names nothing, and only links two things that are named.
+    """Returns whether a word is a verb that only links two things that are named.
 
     That is so in "treated by Ana Ruiz", "has Ana Ruiz treated" and "who treated the most patients".
     """

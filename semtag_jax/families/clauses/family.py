@@ -148,4 +148,5 @@ class ClauseFamily(Family):
 def _obstacles(derived: Derived) -> str:
     count = derived.obstacles.total()
     causes = "; ".join(f"{cause} ({times})" for cause, times in derived.obstacles.most_common())
-    return f"Clauses cannot express {count} of {count + len(derived.pairs)} training queries: {causes}."
+    total = count + len(derived.pairs)
+    return f"Clauses cannot express {count} of {total} training queries: {causes}."

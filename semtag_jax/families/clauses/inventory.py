@@ -21,7 +21,7 @@ class Repertoire:
         terms: The terms that are no plain column, such as `SUM(price * quantity)`.
         subqueries: The conditions that compare with a subquery, without their values.
         tests: Conditions that a word stands for, as "overdue" may stand for two.
-        further: The terms that are selected after another, which may be a habit that no word asks for.
+        further: The terms that are selected after another, perhaps with no word to ask for it.
         limits: The numbers after LIMIT that no word says.
         period_forms: The form of a period, by the keys of `period_forms.scopes`.
     """

@@ -65,7 +65,7 @@ class Joiner:
 
     def _tree(self, relations: frozenset[str]) -> JoinTree | None:
         if len(relations) == 1:
-            return JoinTree(*relations)
+            return JoinTree(min(relations))
         for tree, _ in self._counts.most_common():
             if leaves(tree.keys) <= relations <= tree.relations:
                 return tree

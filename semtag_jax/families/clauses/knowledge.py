@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import itertools
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from data_pipeline.batches import Arrays, Vocabulary
 from data_pipeline.formalisms import Sql
@@ -25,6 +26,8 @@ from semtag_jax.families.clauses.structure import StructureReader
 from semtag_jax.families.clauses.style import QueryStyle
 from semtag_jax.families.clauses.value_roles import ValueRoles
 from semtag_jax.families.clauses.word_vectors import WordCosines
+
+_NO_FEATURES = Vocabulary(())
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,8 +57,8 @@ class Knowledge:
     lexicon: WordLexicon = dataclasses.field(default_factory=WordLexicon)
     spellings: Mapping[str, str] = dataclasses.field(default_factory=dict)
     idle: frozenset[str] = frozenset()
-    contexts: Vocabulary = Vocabulary(())
-    features: Vocabulary = Vocabulary(())
+    contexts: Vocabulary = _NO_FEATURES
+    features: Vocabulary = _NO_FEATURES
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -67,9 +70,9 @@ class Interpreter:
     cells: CellIndex
     cosines: WordCosines | None
 
-    def knowing(self, **fields: object) -> "Interpreter":
+    def knowing(self, **fields: Any) -> "Interpreter":
         """Returns an interpreter with some fields of its knowledge replaced."""
-        return dataclasses.replace(self, knowledge=dataclasses.replace(self.knowledge, **fields))  # type: ignore[arg-type]
+        return dataclasses.replace(self, knowledge=dataclasses.replace(self.knowledge, **fields))
 
     def options(self, question: ReadQuestion) -> list[ClauseOption]:
         fixed, _ = self._fixed[question.enumerates]

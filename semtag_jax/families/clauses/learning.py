@@ -34,7 +34,7 @@ from semtag_jax.families.clauses.structure import WholeQuery
 from semtag_jax.families.clauses.style import QueryStyle, commonest
 from semtag_jax.families.clauses.word_vectors import WordCosines
 
-# A word may go unexplained if it does so in this share of its pairs, or the second if it is an operator's.
+# A word may go unexplained if it does so in such a share of its training pairs.
 _IDLE_SHARE, _IDLE_SHARE_OF_AN_OPERATOR = 0.2, 0.5
 # How readily a filler, or a word that names something else, stands for a symbol.
 _RELUCTANCE = 0.03
@@ -174,7 +174,7 @@ def _repertoire(queries: Iterable[ClauseQuery]) -> Repertoire:
 
 
 def _names(queries: Iterable[ClauseQuery], schema: DatabaseSchema) -> dict[str, tuple[str, ...]]:
-    names = collections.defaultdict(set)
+    names: dict[str, set[str]] = collections.defaultdict(set)
     for condition in (c for gold in queries for group in gold.conditions for c in group):
         column = schema.columns.get(condition.term.path or "")
         if (

@@ -182,11 +182,11 @@ def is_content(word: QuestionWord) -> bool:
 
 def names_outright(likeness: np.ndarray) -> np.ndarray:
     """Returns whether words name symbols by their stems or their senses."""
-    return likeness[..., [STEM, SENSE]].any(axis=-1)
+    return (likeness[..., STEM] > 0) | (likeness[..., SENSE] > 0)
 
 
 def may_name(likeness: np.ndarray) -> np.ndarray:
-    """Returns whether there is enough evidence that words stand for symbols, to call them explained."""
+    """Returns whether words stand for symbols surely enough to count as explained."""
     synonymous = (_SYNONYMOUS - _UNRELATED) / (1 - _UNRELATED)
     return (
         likeness[..., [STEM, SUBJECT, SENSE, WEAK_SENSE]].any(axis=-1)

@@ -48,7 +48,7 @@ def form_of(
         return None
     form = _LITERAL.sub(lambda literal: holes[literal[0]], test)
     if period and " " in period.unit:  # The 7 of "the past 7 days" may be in such as '-7 days'.
-        counts = {str(period.count - 1): "⟦count -1⟧", str(period.count): "⟦count 0⟧"}
+        counts = {str(period.length - 1): "⟦count -1⟧", str(period.length): "⟦count 0⟧"}
         form = _OFFSET.sub(lambda offset: counts.get(offset[0], offset[0]), form)
     return form
 
@@ -91,7 +91,7 @@ def filled(form: str, subject: str, period: Period | None, today: datetime.date 
     def fill(hole: re.Match[str]) -> str:
         end, _, pattern = hole[1].partition(" ")
         if end == "count" and period:
-            return str(period.count + int(pattern))
+            return str(period.length + int(pattern))
         return _written(ends[end], pattern) if end in ends and "%" in pattern else hole[0]
 
     return HOLE.sub(fill, form).replace(SUBJECT, subject)

@@ -40,10 +40,12 @@ class ClausePredictor(Predictor):
 
     @classmethod
     def load(cls, settings: Settings, folder: RunFolder) -> Self:
-        saved, shifts = folder.vocabularies(), folder.weights("parser")["params"]
+        saved, (tagger, shifts) = folder.vocabularies(), Weights.read(settings, folder)
         vocabularies = Vocabularies.from_json(saved)
-        params = {name: np.float32(prior) + shifts[name] for name, prior in saved["priors"].items()}
-        tagger = folder.weights("tagger") if settings.has_tagger else None
+        params = {
+            name: np.float32(prior) + shifts["params"][name]
+            for name, prior in saved["priors"].items()
+        }
         knowledge = saving.from_json(saved["knowledge"], Knowledge)
         formalism = typing.cast(Sql, detection.from_json(saved["formalism"]))
         cosines = None

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import itertools
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import sqlglot
 from sqlglot import exp
@@ -22,7 +22,7 @@ _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z_0-9]*")
 _RESERVED = frozenset(
     """ADD ALTER AUTOINCREMENT CHECK COLLATE COMMIT CONSTRAINT CREATE DEFAULT DEFERRABLE DROP ESCAPE
     FOREIGN INDEX ISNULL NOTHING NOTNULL PRIMARY REFERENCES RETURNING TABLE TO TRANSACTION UNIQUE
-    VALUES""".split()
+    VALUES""".split()  # noqa: SIM905
 )
 _Groups = Sequence[Sequence[Condition]]
 
@@ -181,8 +181,8 @@ class _Statement:
         if term.function == "COUNT":
             if not JoinTree(self._clauses.root, self._clauses.joins).repeats(term.relation):
                 return "COUNT(*)"
-            key = self._schema.relations[term.relation].key
-            return f"COUNT(DISTINCT {self._qualifier(term.relation)}{self._printer.name(key or 'rowid')})"
+            key = self._printer.name(self._schema.relations[term.relation].key or "rowid")
+            return f"COUNT(DISTINCT {self._qualifier(term.relation)}{key})"
         expression = self._filled(term.expression)
         if term.function == "COUNT DISTINCT":
             return f"COUNT(DISTINCT {expression})"
@@ -219,8 +219,8 @@ class _Statement:
             return f"{term} {'IN' if operator == '=' else 'NOT IN'} ({', '.join(values)})"
         return f"{term} {operator} {values[0]}"
 
-    def _own_holes(self, condition: Condition, values: Iterable[str]) -> dict[str, str]:
-        holes = {query.VALUE: value for value in values}
+    def _own_holes(self, condition: Condition, values: Sequence[str]) -> dict[str, str]:
+        holes = {query.VALUE: values[0]} if values else {}
         if column := self._schema.columns.get(condition.term.path or ""):
             holes[query.OWN_COLUMN] = self._printer.name(column.name)
             holes[query.OWN_TABLE] = self._printer.name(column.table)

@@ -26,6 +26,7 @@ def contexts(question: ReadQuestion, likeness: Likenesses) -> list[list[str]]:
         not (word.value or word.is_filler or word.senses) and bool(naming.may_name(measures).any())
         for word, measures in zip(words, likeness, strict=True)
     ]
+    is_a_cell = [bool(word.value and word.value.cells) for word in words]
     keys = ["^", *(word.key for word in words), "$"]
     features, pending, is_first = [], list[str](), True
     for at, word in enumerate(words):
@@ -36,10 +37,7 @@ def contexts(question: ReadQuestion, likeness: Likenesses) -> list[list[str]]:
             f"next {keys[at + 2]}",
             *pending,
         ]
-        following = next(
-            (i for i in range(at + 1, len(words)) if not (words[i].value and words[i].value.cells)),
-            at,
-        )
+        following = next((i for i in range(at + 1, len(words)) if not is_a_cell[i]), at)
         is_continued = (
             following > at
             and is_name[following]
@@ -139,7 +137,7 @@ class OptionArrays:
     def row(self, likeness: Likenesses) -> Arrays:
         roles, symbols, anchors, unsaid_numbers = self.tags.T
         distances = (np.arange(len(likeness)) - anchors[:, None]).clip(DISTANCES[0], DISTANCES[-1])
-        is_said = naming.may_name(likeness).any(axis=0)[symbols]
+        is_said = naming.may_name(likeness[:, symbols]).any(axis=0)
         return {
             "words": np.ones(len(likeness), np.float32),
             "roles": roles,

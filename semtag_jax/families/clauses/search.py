@@ -76,7 +76,7 @@ class QuerySearch:
         return self.scored(beam.chosen)
 
     def scored(self, hypotheses: Iterable[tuple[int, ...]]) -> list[ScoredQuery]:
-        """Returns those that are queries, with the relations that their joins pass, the best first."""
+        """Returns those that are queries, the best first. Each gains what its joins pass."""
         complete, wholes = [], []
         for chosen in hypotheses:
             if whole := self._whole(chosen):

@@ -12,6 +12,8 @@ _SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 @dataclasses.dataclass(frozen=True)
 class ClauseSettings(FamilySettings):
+    """The model is log-linear, so `size` and `dropout` change nothing."""
+
     database: str = key("data.database")
     pretrained: str = key("parser.pretrained")
 
@@ -37,7 +39,3 @@ class ClauseSettings(FamilySettings):
             "decode.beam_size": 1,
             "decode.length_penalty": 0.0,
         }
-
-    def keys(self) -> set[str]:
-        """The model is log-linear, so it has no width and no dropout."""
-        return super().keys() - {"parser.size", "parser.dropout"}

@@ -10,8 +10,15 @@ from semtag_jax.families.clauses import joins, query
 from semtag_jax.families.clauses.query import ClauseQuery, Condition, InexpressibleError, Term
 from semtag_jax.families.clauses.schema import ColumnName, DatabaseSchema, ForeignKey, SchemaColumn
 
-_OPERATORS = {exp.EQ: "=", exp.NEQ: "!=", exp.GT: ">", exp.GTE: ">=", exp.LT: "<", exp.LTE: "<="}
-_FUNCTIONS = {exp.Sum: "SUM", exp.Avg: "AVG", exp.Min: "MIN", exp.Max: "MAX"}
+_OPERATORS: dict[type, str] = {
+    exp.EQ: "=",
+    exp.NEQ: "!=",
+    exp.GT: ">",
+    exp.GTE: ">=",
+    exp.LT: "<",
+    exp.LTE: "<=",
+}
+_FUNCTIONS: dict[type, str] = {exp.Sum: "SUM", exp.Avg: "AVG", exp.Min: "MIN", exp.Max: "MAX"}
 _CLAUSES = {
     "expressions",
     "from_",

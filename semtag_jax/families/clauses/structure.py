@@ -117,20 +117,11 @@ class StructureReader:
         yield f"{head.function} group={group} order={order} having={has_having}"
         senses = question.senses
         if not group:
-            kind = options.kind_of(head, self.schema)
-            shown = (
-                "date"
-                if kind == "date"
-                else "aggregate"
-                if head.is_aggregate
-                else "rows"
-                if kind == "rows"
-                else "column"
-            )
-            yield f"{question.opening} {shown}"
-        if head.function in ("MIN", "MAX") and (column := self.schema.columns.get(head.path or "")):
-            if not column.is_dated and question.stems.isdisjoint(stems_of(column.name)):
-                yield "extreme of an unnamed column"
+            yield f"{question.opening} {self._what_it_shows(head)}"
+        column = self.schema.columns.get(head.path or "")
+        is_extreme = head.function in ("MIN", "MAX") and column and not column.is_dated
+        if column and is_extreme and question.stems.isdisjoint(stems_of(column.name)):
+            yield "extreme of an unnamed column"
         if limit and not order:
             yield "limit without order"
 
@@ -144,6 +135,12 @@ class StructureReader:
             yield "also unasked"
             yield f"{head} with {term}"
         yield from [f"another group with and={question.enumerates}"] * (len(slots["group"]) - 1)
+
+    def _what_it_shows(self, head: Term) -> str:
+        kind = options.kind_of(head, self.schema)
+        if kind != "date" and head.is_aggregate:
+            return "aggregate"
+        return kind if kind in ("date", "rows") else "column"
 
     def _of_selections(
         self, head: Term, slots: dict[str, list[Clause]], tree: JoinTree

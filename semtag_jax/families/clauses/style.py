@@ -16,7 +16,8 @@ from semtag_jax.families.clauses.sql_reader import SelectReader
 
 # sqlglot does not keep whether an alias follows AS.
 _JOIN = re.compile(r"(?i)\bJOIN\s+\S+\s+(AS\s+)?\w+\s+ON\b")
-_Key, _Choice = TypeVar("_Key"), TypeVar("_Choice")
+_Key = TypeVar("_Key")
+_Choice = TypeVar("_Choice")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,7 +57,8 @@ class QueryStyle:
         if commonest(("all", names == ("*",)) for names in listings.values()).get("all"):
             listings = dict.fromkeys(tables, ("*",)) | listings
         grouped = [(q, name) for q in queries if (name := grouped_relation(q, schema))]
-        headings, keys = [], []
+        headings: list[tuple[str, tuple[str, ...]]] = []
+        keys: list[tuple[str, tuple[str, ...]]] = []
         for clauses, relation in grouped:
             for votes, terms in ((headings, clauses.selected), (keys, clauses.groups)):
                 if names := _names(terms, relation, schema):

@@ -7,7 +7,7 @@ from typing import Any
 
 from data_pipeline import text
 from data_pipeline.values import query_words
-from semtag_jax.families.clauses import options, query
+from semtag_jax.families.clauses import options
 from semtag_jax.families.clauses.inventory import Inventory
 from semtag_jax.families.clauses.options import Clause, ClauseOption, WordTag
 from semtag_jax.families.clauses.query import MEASURE, OPPOSITES, Condition, Term
