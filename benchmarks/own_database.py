@@ -58,9 +58,8 @@ def score(parser: Parser, questions: Sequence[dict[str, str]], now: str) -> dict
         if not parse.valid:
             outcome = "declined" if row["sql"] else "right"
         else:
-            is_right = row["sql"] and parser.executor.compare(
-                parse.meaning, Example("", row["sql"])
-            )
+            gold = Example(row["question"], row["sql"])
+            is_right = gold.meaning and parser.executor.compare(parse.meaning, gold)
             outcome = "right" if is_right else "wrong"
         outcomes[outcome] += 1
         if outcome != "right":

@@ -14,7 +14,7 @@ from semtag_jax.families.clauses.query import ClauseQuery
 from semtag_jax.families.clauses.search import QuerySearch, ScoredQuery
 from semtag_jax.families.predictor import Candidate
 
-_BEAM_WIDTH = 32
+_BEAM_WIDTH = 24
 # Queries that are this much less likely than the best add nothing to the confidence.
 _NEGLIGIBLE = 4.5
 
@@ -31,7 +31,7 @@ def candidates(
         return [Candidate((), 0.0)]
     likeness = interpreter.naming.of(question, WordLexicon())
     search = interpreter.search(question, likeness, params)
-    if not (found := search.best(max(_BEAM_WIDTH, 2 * count))):
+    if not (found := search.best(max(_BEAM_WIDTH, 2 * count), _NEGLIGIBLE * count)):
         return [Candidate((), 0.0)]
 
     def objections(scored: ScoredQuery) -> tuple[str, ...]:
@@ -78,7 +78,7 @@ def _tags(search: QuerySearch, chosen: Sequence[int]) -> Tags:
     for word, scores in zip(question.words, offers.T, strict=True):
         if scores.max() > 1:
             clause = search.options[chosen[scores.argmax()]].clause
-            tags[slice(*word.span)] = [str(clause)] * (word.span[1] - word.span[0])
+            tags[slice(*word.span)] = [clause.tag] * (word.span[1] - word.span[0])
     return tuple(tags)
 
 
@@ -91,5 +91,5 @@ def _spans(search: QuerySearch, chosen: Sequence[int]) -> tuple[Span, ...]:
                 question.typed(clause.anchor),
                 ends[question.words[clause.anchor].span[1] - 1],
             )
-            spans.append(Span(str(clause), typed, end - len(typed), end))
+            spans.append(Span(clause.tag, typed, end - len(typed), end))
     return tuple(spans)

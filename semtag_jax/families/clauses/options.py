@@ -51,11 +51,19 @@ class Clause:
     limit: int | None = None
     anchor: int | None = None
 
+    @property
+    def tag(self) -> str:
+        """What `Parse.tags` has for its words, such as "where:orders.total"."""
+        return (
+            re.sub(r"^([A-Z]+)(?: BY)? ?", lambda keyword: keyword[1].lower() + ":", str(self))
+            .replace(" ", "_")
+            .rstrip(":")
+        )
+
     def __str__(self) -> str:
-        """Returns what `Parse.tags` has for its words."""
         if self.conditions:
-            keyword = "HAVING" if self.conditions[0].term.is_aggregate else "WHERE"
-            return f"{keyword} {self.conditions[0].term}"
+            term = self.conditions[0].term
+            return f"HAVING {term}" if term.is_aggregate else f"WHERE {term}"
         keywords = {
             "select": "SELECT",
             "also": "SELECT",
@@ -64,8 +72,7 @@ class Clause:
             "through": "JOIN",
         }
         subject = self.term.relation if self.term.function == "ROWS" else self.term
-        direction = " DESC" if self.descends else ""
-        return f"{keywords[self.slot]} {subject}{direction}" if self.slot in keywords else "LIMIT"
+        return f"{keywords[self.slot]} {subject}" if self.slot in keywords else "LIMIT"
 
 
 class WordTag(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from data_pipeline import saving
+from data_pipeline import saving, text
 from data_pipeline.batches import Arrays, Instance, Vocabularies
 from data_pipeline.formalisms import Sql, detection
 from semtag_jax.config import DecodeSettings, Settings
@@ -59,7 +59,9 @@ class ClausePredictor(Predictor):
         predictor = dataclasses.replace(
             self, settings=self.settings.with_values({"data.database": path})
         )
-        predictor.interpreter.questions.read(["?"], None)  # It indexes the cells as they are now.
+        # This indexes the cells as they are now, and leaves no work for the first question.
+        question = Instance((), (), copies=tuple(text.pieces("Which two of these since 2031?")))
+        decoding.candidates(predictor.interpreter, self.weights.parser, question, 1)
         return predictor
 
     @classmethod

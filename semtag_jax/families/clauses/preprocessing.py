@@ -6,12 +6,13 @@ from typing import ClassVar, Self
 
 from data_pipeline import DataSettings, text
 from data_pipeline.batches.encoding import Instance
-from data_pipeline.batches.preprocessing import Preprocessor
+from data_pipeline.batches.preprocessing import Faults, Preprocessor
 from data_pipeline.entities import Raw, Reading, Situation
 from data_pipeline.entities.utterances import checked
 from data_pipeline.example import Example
 from data_pipeline.formalisms import Formalism, Sql, tree
 from data_pipeline.formalisms.sql.keywords import AGGREGATES, RESERVED_WORDS
+from data_pipeline.grounding import Source
 from data_pipeline.schemas import Tools
 from data_pipeline.table import Table
 
@@ -59,6 +60,11 @@ class ClausePreprocessor(Preprocessor):
     def canonical(self, example: Example) -> tree.Tree:
         """Keeps the user's aliases, from which the family learns their style."""
         return self.parse(example.meaning)
+
+    def faults(
+        self, reading: Reading, meaning: tree.Tree, sources: Sequence[Source] = ()
+    ) -> Faults:
+        return Faults((), ())
 
     def instance(self, example: Example, *, held_out: bool = False) -> Instance:
         meaning, question = (

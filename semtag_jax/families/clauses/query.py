@@ -5,6 +5,7 @@ never a part of one: it stays in `Condition.values` until the query is printed.
 """
 
 import dataclasses
+import functools
 import re
 from typing import Any
 
@@ -55,15 +56,15 @@ class Term:
     def is_aggregate(self) -> bool:
         return self.function in AGGREGATES
 
-    @property
+    @functools.cached_property
     def path(self) -> str | None:
         """The `SchemaColumn.path` of its expression, if that is one column and no more."""
         paths = HOLE.findall(self.expression)
         return paths[0] if paths and self.expression == f"⟦{paths[0]}⟧" else None
 
     def __str__(self) -> str:
-        inner = HOLE.sub(r"\1", self.expression) or self.relation
-        return f"{self.function}({inner})" if self.function else inner
+        inner = self.expression.replace("⟦", "").replace("⟧", "") or self.relation
+        return f"{self.function}({inner})" if self.function and inner else inner or self.function
 
 
 # In ORDER BY and HAVING, these stand for the query's own aggregate and for what it groups by.

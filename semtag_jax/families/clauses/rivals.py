@@ -11,7 +11,7 @@ from semtag_jax.families.clauses.learning import DerivedPair
 from semtag_jax.families.clauses.options import Clause
 from semtag_jax.families.clauses.search import QuerySearch
 
-_BEAM_WIDTH = 64
+_BEAM_WIDTH, _MARGIN = 48, 12.0
 _MOST_NEIGHBOURS = 96
 # For each clause of the right query, and for each slot, so many of the best others are tried.
 _OTHERS_PER_SLOT = 14
@@ -48,7 +48,7 @@ def _row(
     for query in (
         *finder.scored([gold]),
         *neighbours[:_MOST_NEIGHBOURS],
-        *finder.best(_BEAM_WIDTH),
+        *finder.best(_BEAM_WIDTH, _MARGIN),
     ):
         queries.setdefault(frozenset(query.chosen), query)
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from jaxtyping import Float, Int
 
-from data_pipeline.batches import Arrays, Vocabulary
+from data_pipeline.batches import UNKNOWN, Arrays, Vocabulary
 from data_pipeline.values import query_words
 from semtag_jax.families.clauses import naming, structure
 from semtag_jax.families.clauses.naming import Likenesses
@@ -69,7 +69,7 @@ def contexts(question: ReadQuestion, likeness: Likenesses) -> list[list[str]]:
 
 def numbered(names: Sequence[Iterable[str]], vocabulary: Vocabulary) -> Int[np.ndarray, "lists k"]:
     """Returns the numbers of the known names in each list, padded with 0."""
-    lists = [[vocabulary.number(name) for name in some if name in vocabulary] for some in names]
+    lists = [[n for n in map(vocabulary.number, some) if n != UNKNOWN] for some in names]
     width = max([1, *map(len, lists)])
     return np.array([some + [0] * (width - len(some)) for some in lists], np.int32).reshape(
         -1, width

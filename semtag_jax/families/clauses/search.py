@@ -18,8 +18,10 @@ from semtag_jax.families.clauses.structure import StructureReader, WholeQuery
 # after the first three, which settle their shape, and again at the end.
 _SHAPING_SLOTS = ("group", "order", "limit")
 _FURTHER_SLOTS = ("test", "also", "test", "group", "also", "also")
-# A hypothesis this far behind the best is dropped. Groups and joins may still make up for less.
-_MARGIN = 16.0
+# Until its shape is settled, a hypothesis may be this far behind. A group may make up for that.
+_MARGIN = 20.0
+# The features of a whole query seldom add more than this.
+_MOST_GAIN = 3.0
 
 
 class ScoredQuery(NamedTuple):
@@ -61,18 +63,20 @@ class QuerySearch:
     features: Vocabulary
     structures: StructureReader
 
-    def best(self, width: int) -> list[ScoredQuery]:
-        """Returns up to `width` queries, the best first."""
+    def best(self, width: int, margin: float) -> list[ScoredQuery]:
+        """Returns up to `width` queries, the best first, and few that are `margin` behind that."""
         sums = np.zeros((1, self.offers.shape[1]), np.float32)
         beam = _Beam([()], sums, np.zeros(1), np.zeros(1, int))
         for at in self.question.values:
-            beam = self._extended(beam, self.slots[at], width // 2, is_optional=False)
-        beam = self._extended(beam, self.slots["select"], 2 * width, is_optional=False)
+            beam = self._extended(beam, self.slots[at], width // 2, _MARGIN, is_optional=False)
+        beam = self._extended(beam, self.slots["select"], 2 * width, _MARGIN, is_optional=False)
         for slot in _SHAPING_SLOTS:
-            beam = self._extended(beam, self.slots[slot], 3 * width, is_optional=True)
-        beam = self._judged(beam)
+            beam = self._extended(beam, self.slots[slot], 3 * width, _MARGIN, is_optional=True)
+        beam = self._judged(beam, margin)
         for slot in _FURTHER_SLOTS:
-            beam = self._extended(beam, self.slots.get(slot, []), width, is_optional=True)
+            beam = self._extended(
+                beam, self.slots.get(slot, []), width, margin + _MOST_GAIN, is_optional=True
+            )
         return self.scored(beam.chosen)
 
     def scored(self, hypotheses: Iterable[tuple[int, ...]]) -> list[ScoredQuery]:
@@ -117,25 +121,41 @@ class QuerySearch:
     def _through(self) -> dict[str, int]:
         return {self.options[place].clause.term.relation: place for place in self.slots["through"]}
 
-    def _judged(self, beam: _Beam) -> _Beam:
-        """Keeps the hypotheses that are queries, and adds the scores of their whole features."""
-        wholes = {
-            i: whole for i, chosen in enumerate(beam.chosen) if (whole := self._whole(chosen))
-        }
-        features = rows.numbered([whole.features for whole in wholes.values()], self.features)
-        kept = list(wholes)
-        scores = beam.scores[kept] + model.feature_scores(self.params, features)
+    def _judged(self, beam: _Beam, margin: float) -> _Beam:
+        """Keeps the hypotheses that are queries, and adds the scores of their whole features.
+
+        Those come in order, so judging stops at the first that could not come within the margin.
+        """
+        totals = (np.log1p(beam.sums).sum(axis=1) + beam.scores).tolist()
+        gains: dict[int, float] = {}
+        best = -np.inf
+        for index, (chosen, total) in enumerate(zip(beam.chosen, totals, strict=True)):
+            if total + _MOST_GAIN < best - margin:
+                break
+            if whole := self._whole(chosen):
+                numbers = rows.numbered([whole.features], self.features)
+                gains[index] = float(model.feature_scores(self.params, numbers)[0])
+                best = max(best, total + gains[index])
+        kept = list(gains)
+        scores = beam.scores[kept] + list(gains.values())
         return _Beam([beam.chosen[i] for i in kept], beam.sums[kept], scores, beam.flags[kept])
 
-    def _whole(self, chosen: Iterable[int]) -> WholeQuery | None:
-        return self.structures.whole(
-            [self.options[place].clause for place in chosen], self.question
-        )
+    def _whole(self, chosen: tuple[int, ...]) -> WholeQuery | None:
+        if chosen not in self._wholes:
+            clauses = [self.options[place].clause for place in chosen]
+            self._wholes[chosen] = self.structures.whole(clauses, self.question)
+        return self._wholes[chosen]
+
+    @functools.cached_property
+    def _wholes(self) -> dict[tuple[int, ...], WholeQuery | None]:
+        return {}
 
     def _extended(
-        self, beam: _Beam, places: Sequence[int], width: int, *, is_optional: bool
+        self, beam: _Beam, places: Sequence[int], width: int, margin: float, *, is_optional: bool
     ) -> _Beam:
         """Adds one of some options to each hypothesis. A last column of zeros stands for none."""
+        if not places:
+            return beam
         offers, option_scores, demands = (
             np.concatenate([array[list(places)], np.zeros_like(array[: int(is_optional)])])
             for array in (self.offers, self.option_scores, self.demands)
@@ -147,12 +167,14 @@ class QuerySearch:
         )
         totals[(flags & needs != needs) | (flags & forbids != 0)] = -np.inf
         order = np.argsort(-totals, axis=None, kind="stable")[: 3 * width]
-        order = order[totals.flat[order] > totals.max(initial=-np.inf) - _MARGIN]
+        order = order[totals.flat[order] > totals.max(initial=-np.inf) - margin]
         kept: dict[frozenset[int], tuple[int, int, tuple[int, ...]]] = {}
         for parent, column in (divmod(index, len(offers)) for index in order.tolist()):
             chosen = (*beam.chosen[parent], *places[column : column + 1])
-            if len(key := frozenset(chosen)) == len(chosen) and len(kept) < width:
+            if len(key := frozenset(chosen)) == len(chosen):
                 kept.setdefault(key, (parent, column, chosen))
+            if len(kept) == width:
+                break
         parents, columns = ([entry[field] for entry in kept.values()] for field in (0, 1))
         return _Beam(
             [chosen for *_, chosen in kept.values()],
