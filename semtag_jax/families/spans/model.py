@@ -93,6 +93,8 @@ class SpanModel:
             inputs.append(self._dense("vectors", vectors))
         if "BiLSTM_0" not in params:
             words = xp.concatenate(inputs, axis=-1) * mask[..., None]
+            if X.get("nw"):
+                return words
             return xp.concatenate([self._shifted(words, by) for by in (-1, 0, 1)], axis=-1)
         states = inputs
         for name in sorted(name for name in params if name.startswith("BiLSTM_")):
@@ -197,7 +199,9 @@ class SpanModel:
         return xp.concatenate([x, zeros], axis=-2)[..., by:, :]
 
     def _logsumexp(self, x: Tensor, axis: int) -> Tensor:
-        xp, peak = self.backend.xp, x.max(axis=axis, keepdims=True)
+        # Rounding stops the gradient of the maximum, which XLA can turn into 0 / 0.
+        xp = self.backend.xp
+        peak = xp.floor(x.max(axis=axis, keepdims=True))
         return xp.log(xp.exp(x - peak).sum(axis=axis)) + peak.squeeze(axis)
 
 
