@@ -56,7 +56,7 @@ def assemble(
     limit = next((clause.limit for clause in of_slot("limit")), None)
     referents = {MEASURE: first, GROUP_KEY: groups[0]} if groups else {}
     order = [(referents.get(c.term, c.term), c.descends) for c in of_slot("order")]
-    conditions = _conditions(places, question, inventory, referents)
+    conditions = _conditions(places, tree.relations, question, inventory, referents)
     distinct = first.function == "DISTINCT"
     if groups:
         is_tested = any(group[0].term == first for group in conditions)
@@ -93,11 +93,17 @@ def assemble(
 
 def _conditions(
     places: Mapping[Clause, int],
+    joined: frozenset[str],
     question: ReadQuestion,
     inventory: Inventory,
     referents: Mapping[Term, Term],
 ) -> tuple[tuple[Condition, ...], ...]:
     """Two conditions are alternatives if "or" stands between them, or if both cannot hold."""
+
+    def place_of(condition: Condition) -> tuple[bool, bool]:
+        """Returns whether it is in HAVING, and whether it is outside any subquery."""
+        return condition.term.is_aggregate, condition.term.relation in joined
+
     groups: list[list[Condition]] = []
     previous = 0
     for clause in sorted((c for c in places if c.conditions), key=places.__getitem__):
@@ -108,7 +114,7 @@ def _conditions(
         rival = next((group for group in groups if _excludes(group[0], first)), None)
         if rival:
             rival[0] = dataclasses.replace(first, values=rival[0].values + first.values)
-        elif is_or and groups and groups[-1][0].term.is_aggregate == first.term.is_aggregate:
+        elif is_or and groups and place_of(groups[-1][0]) == place_of(first):
             groups[-1].append(first)
         else:
             groups.append([first])

@@ -9,8 +9,9 @@ from semtag_jax.families.clauses import naming
 from semtag_jax.families.clauses.knowledge import Interpreter
 from semtag_jax.families.clauses.naming import Likenesses
 from semtag_jax.families.clauses.options import ClauseOption
-from semtag_jax.families.clauses.query import MEASURE
+from semtag_jax.families.clauses.query import MEASURE, Condition, Term
 from semtag_jax.families.clauses.question import ReadQuestion
+from semtag_jax.families.clauses.style import terms_of
 
 _NEGATIVE = frozenset({"not", "absent", "null", "!="})
 
@@ -72,6 +73,10 @@ def objections(
         if clause.slot in ("select", "also", "group") and not (is_named(option) or is_implied):
             yield f"no word of the question asks for {clause}"
 
+    selected = [o for o in chosen if o.clause.slot in ("select", "also")]
+    if len(selected) == 1 and _is_given(selected[0].clause.term, conditions, interpreter):
+        yield "the query would only repeat a value that the question gives"
+
     negations = [at for at, word in enumerate(words) if "not" in word.senses and at not in left_out]
     negated = [
         o
@@ -87,6 +92,15 @@ def objections(
         and words[negations[-1]].key not in interpreter.knowledge.idle
     ):
         yield f'the query does not account for "{question.typed(negations[-1])}", which negates'
+
+
+def _is_given(term: Term, conditions: Sequence[Condition], interpreter: Interpreter) -> bool:
+    """Returns whether the only condition fixes all that a term would show."""
+    shown = [term]
+    if term.function == "ROWS":
+        table = interpreter.knowledge.schema.relations[term.relation].table
+        shown = terms_of(interpreter.knowledge.style.listings[table], term.relation)
+    return [(c.term, c.operator, c.operand) for c in conditions] == [(t, "=", "") for t in shown]
 
 
 def _is_usual(option: ClauseOption, interpreter: Interpreter) -> bool:

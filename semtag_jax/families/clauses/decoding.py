@@ -27,12 +27,11 @@ def candidates(
     But for the best, a query that fails the checks is no candidate, and takes no probability.
     """
     question = interpreter.questions.read(instance.copies, instance.situation.now)
-    if not question.words:
-        return [Candidate((), 0.0)]
     likeness = interpreter.naming.of(question, WordLexicon())
     search = interpreter.search(question, likeness, params)
-    if not (found := search.best(max(_BEAM_WIDTH, 2 * count), _NEGLIGIBLE * count)):
-        return [Candidate((), 0.0)]
+    found = search.best(max(_BEAM_WIDTH, 2 * count), _NEGLIGIBLE * count)
+    # If no keys join what the words name, the checks object to the words that a bare head leaves.
+    found = found or search.scored((place,) for place in search.slots["select"])[:1]
 
     def objections(scored: ScoredQuery) -> tuple[str, ...]:
         chosen = [search.options[place] for place in scored.chosen]

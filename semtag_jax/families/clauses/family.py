@@ -10,24 +10,21 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, PyTree
 
-from data_pipeline import InputError, saving, text
+from data_pipeline import InputError, saving
 from data_pipeline.batches import Arrays, Instance, Preprocessor, Vocabularies
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.formalisms import Sql
-from data_pipeline.sampling import evenly_spaced
 from semtag_jax.config import Settings
 from semtag_jax.families import tasks
-from semtag_jax.families.clauses import learning, model, priors, rivals, word_vectors
+from semtag_jax.families.clauses import learning, model, priors, rivals, suitability, word_vectors
 from semtag_jax.families.clauses.knowledge import Interpreter, Knowledge
-from semtag_jax.families.clauses.learning import Derived, DerivedPair, SqlPair
+from semtag_jax.families.clauses.learning import DerivedPair, SqlPair
 from semtag_jax.families.clauses.settings import ClauseSettings
 from semtag_jax.families.family import Family, TrainingData
 from semtag_jax.families.pretrained import PretrainedInput
 from semtag_jax.runs.folder import VOCABULARIES, RunFolder
 from semtag_jax.training import Task, hosts
 
-_LEAST_EXPRESSED = 0.75
-_MOST_PAIRS_TO_TRY = 500
 # The variance of each group of weights around its prior.
 _VARIANCES = {
     "likeness": 1.0,
@@ -68,17 +65,7 @@ class ClauseFamily(Family):
 
     @classmethod
     def suits(cls, data: Dataset) -> str | None:
-        train = evenly_spaced(data.splits["train"], _MOST_PAIRS_TO_TRY)
-        has_markers = any(pair.entities for pair in train)
-        if not (isinstance(data.formalism, Sql) and data.settings.database) or has_markers:
-            return None
-        pairs = [SqlPair(text.pieces(pair.utterance), pair.now, pair.meaning) for pair in train]
-        derived = learning.derive(pairs, data.formalism, data.settings.database)
-        share = len(derived.pairs) / len(pairs)
-        if share < _LEAST_EXPRESSED:
-            logger.info("The clauses family does not suit these pairs. %s", _obstacles(derived))
-            return None
-        return f"there is a database, and clauses can express {share:.0%} of the queries"
+        return suitability.reason(data)
 
     @classmethod
     def fit(
@@ -102,9 +89,9 @@ class ClauseFamily(Family):
             pairs, formalism, settings.data.database, word_vectors.of(pretrained)
         )
         if not derived.pairs:
-            raise InputError(f"{_obstacles(derived)} Set parser.family=seq2seq.")
+            raise InputError(f"{derived.shortfall} Set parser.family=seq2seq.")
         if derived.obstacles:
-            logger.warning("%s Such pairs are left out.", _obstacles(derived))
+            logger.warning("%s Such pairs are left out.", derived.shortfall)
         interpreter, derived_pairs = learning.with_words(derived.interpreter, derived.pairs)
 
         # A run keeps the features that its checkpoints fit, whatever this release would learn.
@@ -143,10 +130,3 @@ class ClauseFamily(Family):
     def _priors(self) -> Arrays:
         knowledge = self.interpreter.knowledge
         return priors.weights(knowledge.contexts, knowledge.features)
-
-
-def _obstacles(derived: Derived) -> str:
-    count = derived.obstacles.total()
-    causes = "; ".join(f"{cause} ({times})" for cause, times in derived.obstacles.most_common())
-    total = count + len(derived.pairs)
-    return f"Clauses cannot express {count} of {total} training queries: {causes}."

@@ -65,6 +65,13 @@ class Derived(NamedTuple):
     pairs: list[DerivedPair]
     obstacles: collections.Counter[str]
 
+    @property
+    def shortfall(self) -> str:
+        """A sentence on the pairs that clauses cannot express."""
+        count, total = self.obstacles.total(), self.obstacles.total() + len(self.pairs)
+        causes = "; ".join(f"{cause} ({times})" for cause, times in self.obstacles.most_common())
+        return f"Clauses cannot express {count} of {total} training queries: {causes}."
+
 
 def derive(
     pairs: Sequence[SqlPair], formalism: Sql, database: str, cosines: WordCosines | None = None

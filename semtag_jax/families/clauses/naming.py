@@ -32,7 +32,7 @@ STEM, SHARE, SPELLING, SUBJECT, COSINE, NEAREST, SENSE, WEAK_SENSE, ALIGNED, TOG
 )
 
 # Unrelated words have cosines up to about the first, and synonyms have the second or more.
-_UNRELATED, _SYNONYMOUS = 0.3, 0.55
+_UNRELATED, _SYNONYMOUS = 0.3, 0.65
 _LEAST_ALIGNED = 0.25
 _CALENDAR_NAMES = {
     "'%Y-%m'": "month",

@@ -86,6 +86,8 @@ class _Statement:
         self._clauses, relations = clauses, clauses.relations
         conditions = [condition for group in clauses.conditions for condition in group]
         is_correlated = any(self._is_correlated(condition) for condition in conditions)
+        # Conditions on a relation that is not joined belong to the subquery that it is absent from.
+        self._outer = [g for g in clauses.conditions if g[0].term.relation in relations]
         size = "joined" if clauses.joins else "single"
         has_roles = bool(clauses.joins) and any(self._schema.relations[r].role for r in relations)
         self._is_aliased = (
@@ -98,18 +100,7 @@ class _Statement:
         )
 
     def text(self) -> str:
-        clauses = self._clauses
-        nested = {
-            c.operand.rpartition(".")[0]
-            for g in clauses.conditions
-            for c in g
-            if c.operator == "absent"
-        }
-        outer = [
-            g
-            for g in clauses.conditions
-            if g[0].term.relation not in nested - set(clauses.relations)
-        ]
+        clauses, outer = self._clauses, self._outer
         ascending = " ASC" if self._style.does("write ASC", default=True) else ""
         order = [
             self._term(term) + (" DESC" if descends else ascending)
@@ -224,6 +215,18 @@ class _Statement:
         if column := self._schema.columns.get(condition.term.path or ""):
             holes[query.OWN_COLUMN] = self._printer.name(column.name)
             holes[query.OWN_TABLE] = self._printer.name(column.table)
+            others = [
+                group
+                for group in self._outer
+                if not any(c.term.is_aggregate or query.OWN_TABLE in c.operand for c in group)
+            ]
+            is_extreme = query.OWN_TABLE in condition.operand and re.search(
+                r"\b(MAX|MIN)\(", condition.operand
+            )
+            # "The largest city in Peru" is the largest among those in Peru.
+            if is_extreme and others:
+                holes[query.OWN_COLUMN] = self._column(column.path)
+                holes[query.OWN_TABLE] = f"{self._sources()} WHERE {self._all_of(others)}"
         return holes
 
     def _pattern(self, operator: str, text: str) -> str:

@@ -229,7 +229,7 @@ def _words(request: FoldedRequest, values: dict[Extent, SaidValue]) -> list[Ques
         elif piece in ("<", ">"):
             size = 2 if request.word(at + 1) == "=" else 1
             words.append(QuestionWord((at, at + size), request.words.said((at, at + size))))
-    return sorted(words, key=lambda word: word.span)
+    return sorted(words, key=lambda word: word.span) or [QuestionWord((0, 1), request.word(0))]
 
 
 def _phrases(request: FoldedRequest, values: dict[Extent, SaidValue]) -> Iterator[Extent]:

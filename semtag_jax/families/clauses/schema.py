@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self
 from data_pipeline import text
 from data_pipeline.files import sqlite_file
 from data_pipeline.formalisms.literals import quote
+from data_pipeline.values import cues
 
 _SAMPLE_SIZE = 2000
 _MOST_IN_A_CLOSED_SET = 30
@@ -99,7 +100,10 @@ class DatabaseSchema:
 
     @classmethod
     def read(cls, path: str, joined: Iterable[tuple[ColumnName, ColumnName]] = ()) -> Self:
-        """Reads a SQLite file. Columns that queries have `joined` are keys, declared or not."""
+        """Reads a SQLite file. Columns that queries have `joined` are keys, declared or not.
+
+        If it declares no key at all, then the names of its columns tell too.
+        """
         relations, columns, declared, unique = {}, list[SchemaColumn](), list[ForeignKey](), set()
         with sqlite_file.reading(path) as database:
             database.text_factory = lambda data: data.decode(errors="replace")
@@ -110,7 +114,9 @@ class DatabaseSchema:
                     unique |= {(table, name) for name in distinct}
                     declared += _declared_keys(database, table)
         spelled = {(c.table.lower(), c.name.lower()): (c.table, c.name) for c in columns}
-        keys = _keys(declared, joined, relations, spelled, unique)
+        keys = _keys(
+            declared or _keys_by_name(columns, relations), joined, relations, spelled, unique
+        )
         referring = {(key.child, key.column) for key in keys}
         columns = [
             dataclasses.replace(column, kind="key")
@@ -213,6 +219,18 @@ def _declared_keys(database: sqlite3.Connection, table: str) -> Iterator[Foreign
         [table],
     )
     return (ForeignKey(table, column, parent, target or "") for column, parent, target in rows)
+
+
+def _keys_by_name(
+    columns: Iterable[SchemaColumn], relations: Mapping[str, Relation]
+) -> Iterator[ForeignKey]:
+    """Yields a key for each column such as `customer_id` that is named after another table."""
+    for column in columns:
+        *subject, last = [*map(cues.key, text.name_words(column.name))] or [""]
+        for parent in relations.values() if last == "id" else ():
+            is_named = subject == list(map(cues.key, text.name_words(parent.table)))
+            if is_named and parent.key and parent.table != column.table:
+                yield ForeignKey(column.table, column.name, parent.table, parent.key)
 
 
 def _keys(

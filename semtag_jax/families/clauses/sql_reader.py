@@ -365,6 +365,12 @@ class SelectReader:
         self, term: Term, operator: str, subquery: exp.Expr, subject: SchemaColumn | None
     ) -> Condition:
         subquery = subquery.copy()
+        inner = subquery.unnest().args.get("where")
+        if inner and subquery.find(exp.Max, exp.Min):
+            # The printer repeats a query's own conditions in the subquery for its largest value.
+            own = set(map(_unqualified, self.tests))
+            if all(_unqualified(test) in own for test in _parts(inner.this, exp.And)):
+                inner.pop()
         texts = [
             node
             for node in subquery.walk()
@@ -397,6 +403,11 @@ def reference(key: ForeignKey, operator: str) -> Condition:
     """Returns the condition that rows which refer by a key are "present", or "absent"."""
     target = Term("", f"⟦{key.parent}.{key.target}⟧", key.parent)
     return Condition(target, operator, operand=f"{key.child}.{key.column}")
+
+
+def _unqualified(test: exp.Expr) -> str:
+    bare = test.transform(lambda n: exp.column(n.this) if isinstance(n, exp.Column) else n)
+    return bare.sql().lower()
 
 
 def _is_column_of(node: exp.Expr, schema: DatabaseSchema) -> bool:

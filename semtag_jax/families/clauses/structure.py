@@ -93,6 +93,8 @@ class StructureReader:
             for c in slots["group"]
         ):
             return None  # Each group would have one row.
+        if any(c.term.is_aggregate and c.term.relation not in {"", *joined} for c in conditions):
+            return None
         for condition in conditions:
             is_reference = condition.operator in ("absent", "present")
             if is_reference and self.schema.columns[condition.operand].relation in joined:
