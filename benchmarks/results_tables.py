@@ -236,6 +236,40 @@ def beyond(cells: Cells) -> str:
     return markdown(rows)
 
 
+def own_database() -> str:
+    record = read("own_database.json")
+    shares = {"right": "Right", "wrong": "Wrong", "declined": "Declined"}
+    costs = {
+        "training_seconds": "Training, s",
+        "training_cpu_seconds": "Its CPU time, s",
+        "median_ms": "Median question, CPU ms",
+        "slowest_ms": "Slowest, CPU ms",
+    }
+    rows = [["Seed", *shares.values(), *costs.values()]]
+    for title, scores in [*((str(s["seed"]), s) for s in record["seeds"]), ("Mean", record)]:
+        percents = (f"{100 * scores[key]:.1f}" for key in shares)
+        rows.append([title, *percents, *(f"{scores[key]:.0f}" for key in costs)])
+    return markdown(rows)
+
+
+def million_rows() -> str:
+    cost = read("own_database.json")["million_rows"]
+    return (
+        f"A million more rows, each with its own name, add {cost['more_cpu_seconds']:.1f} s of CPU "
+        f"time to opening the parser, and {cost['more_megabytes']:.0f} MB to its peak memory.\n"
+    )
+
+
+def geo_sql_files() -> str:
+    rows = [["Training pairs", "Family", "Exact match", "Execution accuracy"]]
+    for title, name in {"130": "few", "All 536": "train"}.items():
+        records = read_cells("custom")[f"geo_sql_{name}", "lstm,best"]
+        family = records[0]["config"]["parser"]["family"]
+        by_rows = with_count(shares(records, "execution_accuracy"))
+        rows.append([title, f"`{family}`", score(records), by_rows])
+    return markdown(rows)
+
+
 def declining() -> str:
     columns = {
         "guesses_right": "Guess is right",
@@ -373,6 +407,9 @@ def page(path: pathlib.Path) -> str:
         "ablation": lambda _: ablation(),
         "runs": runs,
         "declining": lambda _: declining(),
+        "own database": lambda _: own_database(),
+        "million rows": lambda _: million_rows(),
+        "geo sql files": lambda _: geo_sql_files(),
     }
     return re.sub(
         r"(<!-- (.+) -->\n)(?:.+\n)*",

@@ -4,27 +4,36 @@ import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 
 from semtag_jax.families.clauses import period_forms
-from semtag_jax.families.clauses.inventory import Inventory
-from semtag_jax.families.clauses.joins import JoinTree
+from semtag_jax.families.clauses.inventory import ClauseInventory
+from semtag_jax.families.clauses.joins import JoinTree, in_order
 from semtag_jax.families.clauses.options import Clause
-from semtag_jax.families.clauses.query import GROUP_KEY, MEASURE, ClauseQuery, Condition, Term
+from semtag_jax.families.clauses.query import (
+    GROUP_KEY,
+    HOLE,
+    MEASURE,
+    ClauseQuery,
+    Criterion,
+    SqlTerm,
+)
 from semtag_jax.families.clauses.question import ReadQuestion
 from semtag_jax.families.clauses.schema import DatabaseSchema
-from semtag_jax.families.clauses.style import terms_of
+from semtag_jax.families.clauses.style import outer_join_habit, terms_of
 
 PERIOD_OPERATORS = ("within", "not within", "before", "after", "since", "until")
 
 
-def needed_relations(clauses: Iterable[Clause], schema: DatabaseSchema) -> frozenset[str]:
+def needed_relations(clauses: Sequence[Clause], schema: DatabaseSchema) -> frozenset[str]:
     """Returns the relations to join. Conditions on rows that must be absent go in a subquery."""
-    named, filtered, absent = set(), set(), set()
-    for clause in clauses:
-        named.add(clause.term.relation)
-        for condition in clause.conditions:
-            filtered.add(condition.term.relation)
-            if condition.operator == "absent":
-                absent.add(schema.columns[condition.operand].relation)
-    needed = (named | (filtered - absent)) - {""}
+    conditions = [condition for clause in clauses for condition in clause.conditions]
+    absent = {schema.columns[c.operand].relation for c in conditions if c.operator == "absent"}
+    needed: set[str] = set()
+    for term in (clause.term for clause in clauses if clause.term.relation):
+        needed |= {term.relation, *_relations_in(term.expression, schema)}
+    for condition in (c for c in conditions if c.term.relation):
+        term = condition.term
+        named = {term.relation, *_relations_in(term.expression + condition.operand, schema)}
+        if not named <= absent or term.is_aggregate or condition.operator in ("absent", "present"):
+            needed |= named
     # A role exists only through its key: a manager is someone's manager.
     has_roles = {
         key.child
@@ -34,8 +43,12 @@ def needed_relations(clauses: Iterable[Clause], schema: DatabaseSchema) -> froze
     return frozenset(needed | has_roles)
 
 
+def _relations_in(template: str, schema: DatabaseSchema) -> list[str]:
+    return [schema.columns[h].relation for h in HOLE.findall(template) if h in schema.columns]
+
+
 def assemble(
-    places: Mapping[Clause, int], tree: JoinTree, question: ReadQuestion, inventory: Inventory
+    places: Mapping[Clause, int], tree: JoinTree, question: ReadQuestion, inventory: ClauseInventory
 ) -> ClauseQuery:
     """Returns the query of some clauses, given the position of the word that asks for each."""
     style, clauses = inventory.style, sorted(places, key=places.__getitem__)
@@ -43,9 +56,11 @@ def assemble(
     def of_slot(*slots: str) -> list[Clause]:
         return [clause for clause in clauses if clause.slot in slots]
 
-    def expanded(some: Iterable[Clause], listings: Mapping[str, Sequence[str]]) -> list[Term]:
-        terms: list[Term] = []
-        for term in sorted((c.term for c in some), key=lambda t: t.function != "ROWS"):
+    def expanded(some: Iterable[Clause], listings: Mapping[str, Sequence[str]]) -> list[SqlTerm]:
+        terms: list[SqlTerm] = []
+        # The rows that are asked for come before what is shown of them.
+        for clause in sorted(some, key=lambda c: (c.slot, c.term.function) != ("select", "ROWS")):
+            term = clause.term
             table = inventory.schema.relations[term.relation].table
             terms += terms_of(listings[table], term.relation) if term.function == "ROWS" else [term]
         return terms
@@ -76,11 +91,11 @@ def assemble(
         is_repeated = all(tree.repeats(term.relation) for term in selected)
         distinct |= is_repeated and style.does("merge repeated rows", default=True)
     selected = [
-        Term("", t.expression, t.relation) if t.function == "DISTINCT" else t for t in selected
+        SqlTerm("", t.expression, t.relation) if t.function == "DISTINCT" else t for t in selected
     ]
     if order and style.does("break ties") and selected[0] != order[0][0] and selected[0].path:
         order.append((selected[0], False))
-    return ClauseQuery(
+    assembled = ClauseQuery(
         tuple(dict.fromkeys(selected)),
         conditions,
         tuple(groups),
@@ -89,22 +104,27 @@ def assemble(
         distinct,
         *tree,
     )
+    if tree.keys and not conditions and style.does(outer_join_habit(assembled)):
+        root = (groups[0] if groups else first).relation
+        keys = in_order(root, tree.keys)
+        return dataclasses.replace(assembled, root=root, joins=keys, is_outer=True)
+    return assembled
 
 
 def _conditions(
     places: Mapping[Clause, int],
     joined: frozenset[str],
     question: ReadQuestion,
-    inventory: Inventory,
-    referents: Mapping[Term, Term],
-) -> tuple[tuple[Condition, ...], ...]:
+    inventory: ClauseInventory,
+    referents: Mapping[SqlTerm, SqlTerm],
+) -> tuple[tuple[Criterion, ...], ...]:
     """Two conditions are alternatives if "or" stands between them, or if both cannot hold."""
 
-    def place_of(condition: Condition) -> tuple[bool, bool]:
+    def place_of(condition: Criterion) -> tuple[bool, bool]:
         """Returns whether it is in HAVING, and whether it is outside any subquery."""
         return condition.term.is_aggregate, condition.term.relation in joined
 
-    groups: list[list[Condition]] = []
+    groups: list[list[Criterion]] = []
     previous = 0
     for clause in sorted((c for c in places if c.conditions), key=places.__getitem__):
         first, *others = (
@@ -123,18 +143,18 @@ def _conditions(
     return tuple(map(tuple, groups))
 
 
-def _excludes(first: Condition, second: Condition) -> bool:
+def _excludes(first: Criterion, second: Criterion) -> bool:
     is_equality = first.operator == second.operator == "=" and not first.operand + second.operand
     return is_equality and first.term == second.term
 
 
 def _resolved(
-    condition: Condition,
+    condition: Criterion,
     clause: Clause,
     question: ReadQuestion,
-    inventory: Inventory,
-    referents: Mapping[Term, Term],
-) -> Condition:
+    inventory: ClauseInventory,
+    referents: Mapping[SqlTerm, SqlTerm],
+) -> Criterion:
     """Returns a condition with its dates, and with the aggregate that `MEASURE` stands for."""
     term, operator, form = condition.term, condition.operator, condition.operand
     period = None if clause.anchor is None else question.values[clause.anchor].period
@@ -147,6 +167,6 @@ def _resolved(
         form = period_forms.choose(inventory.repertoire.period_forms, kind, operator, period, said)
     elif operator != "holds":
         return dataclasses.replace(condition, term=referents.get(term, term))
-    return Condition(
+    return Criterion(
         term, "holds", operand=period_forms.filled(form, term.expression, period, question.today)
     )

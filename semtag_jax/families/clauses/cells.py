@@ -91,8 +91,9 @@ class CellIndex:
                         if len(first) > MOST_SPELLED_TEXTS:
                             large[name] = _LargeColumn(_chained(first, rows))
                         else:
-                            first += trained.get(name, ()) if column.is_closed else ()
-                            texts[name] = first
+                            kept = trained.get(name, ()) if column.is_closed else ()
+                            present = set(map(_bare, first)) if kept else set()
+                            texts[name] = first + [t for t in kept if _bare(t) not in present]
         while sum(map(len, texts.values())) > MOST_SPELLED_TEXTS:
             name = max(texts, key=lambda name: len(texts[name]))
             large[name] = _LargeColumn(texts.pop(name))

@@ -9,7 +9,7 @@ from semtag_jax.families.clauses import naming
 from semtag_jax.families.clauses.knowledge import Interpreter
 from semtag_jax.families.clauses.naming import Likenesses
 from semtag_jax.families.clauses.options import ClauseOption
-from semtag_jax.families.clauses.query import MEASURE, Condition, Term
+from semtag_jax.families.clauses.query import MEASURE, Criterion, SqlTerm
 from semtag_jax.families.clauses.question import ReadQuestion
 from semtag_jax.families.clauses.style import terms_of
 
@@ -94,7 +94,7 @@ def objections(
         yield f'the query does not account for "{question.typed(negations[-1])}", which negates'
 
 
-def _is_given(term: Term, conditions: Sequence[Condition], interpreter: Interpreter) -> bool:
+def _is_given(term: SqlTerm, conditions: Sequence[Criterion], interpreter: Interpreter) -> bool:
     """Returns whether the only condition fixes all that a term would show."""
     shown = [term]
     if term.function == "ROWS":

@@ -11,9 +11,9 @@ from semtag_jax.families.clauses.query import (
     GROUP_KEY,
     MEASURE,
     ClauseQuery,
-    Condition,
+    Criterion,
     InexpressibleError,
-    Term,
+    SqlTerm,
 )
 from semtag_jax.families.clauses.question import ReadQuestion
 from semtag_jax.families.clauses.schema import DatabaseSchema
@@ -81,7 +81,7 @@ def _grouped(gold: ClauseQuery, schema: DatabaseSchema) -> Iterator[Clause]:
         raise InexpressibleError("groups with no aggregate")
     yield from _selections(measures)
     if relation := grouped_relation(gold, schema):
-        yield Clause("group", Term("ROWS", "", relation))
+        yield Clause("group", SqlTerm("ROWS", "", relation))
     referring = {f"{key.child}.{key.column}" for key in gold.joins if key.parent == relation}
     for term in gold.groups:
         if term.relation != relation and term.path not in referring:
@@ -99,20 +99,23 @@ def _ungrouped(gold: ClauseQuery, style: QueryStyle, schema: DatabaseSchema) -> 
     if gold.order and style.shows_order_key(key := gold.order[0][0]) and key not in listing:
         terms = [terms[0], *(term for term in terms[1:] if term != key)]
     if set(listing) <= set(terms):
-        terms = [Term("ROWS", "", relation), *(term for term in terms if term not in listing)]
-    elif gold.distinct and len(terms) == 1 and not terms[0].function:
-        terms = [dataclasses.replace(terms[0], function="DISTINCT")]
+        terms = [SqlTerm("ROWS", "", relation), *(term for term in terms if term not in listing)]
+    elif gold.distinct and not terms[0].function and terms[0].path:
+        terms[0] = dataclasses.replace(terms[0], function="DISTINCT")
+    for place, term in enumerate(terms):
+        if [term] == terms_of(style.listings[schema.relations[term.relation].table], term.relation):
+            terms[place] = SqlTerm("ROWS", "", term.relation)
     yield from _selections(terms)
     yield from (Clause("order", term, descends=descends) for term, descends in gold.order[:1])
 
 
-def _selections(terms: Sequence[Term]) -> Iterator[Clause]:
+def _selections(terms: Sequence[SqlTerm]) -> Iterator[Clause]:
     head, *others = dict.fromkeys(terms)
     yield Clause("select", head)
     yield from (Clause("also", term) for term in others)
 
 
-def _with_ranges(gold: ClauseQuery, question: ReadQuestion) -> list[Condition]:
+def _with_ranges(gold: ClauseQuery, question: ReadQuestion) -> list[Criterion]:
     """Returns all the conditions, with BETWEEN for the two ends of a range that is said."""
     conditions = [condition for group in gold.conditions for condition in group]
     ranges = [value.numbers for value in question.values.values() if value.is_range]
@@ -120,11 +123,11 @@ def _with_ranges(gold: ClauseQuery, question: ReadQuestion) -> list[Condition]:
         ends = low.values + high.values
         if (low.term, low.operator, high.operator) == (high.term, ">=", "<=") and ends in ranges:
             conditions = [c for c in conditions if c not in (low, high)]
-            conditions.append(Condition(low.term, "between", ends))
+            conditions.append(Criterion(low.term, "between", ends))
     return conditions
 
 
-def _atoms(conditions: Iterable[Condition], measure: Term | None = None) -> list[Condition]:
+def _atoms(conditions: Iterable[Criterion], measure: SqlTerm | None = None) -> list[Criterion]:
     """Returns a condition for each value of a list."""
     atoms = []
     for condition in conditions:
@@ -137,10 +140,10 @@ def _atoms(conditions: Iterable[Condition], measure: Term | None = None) -> list
     return atoms
 
 
-def _by_its_values(listed: Sequence[Clause], pending: list[Condition]) -> Clause | None:
+def _by_its_values(listed: Sequence[Clause], pending: list[Criterion]) -> Clause | None:
     """Returns the clause whose conditions are pending, and takes those out."""
 
-    def folded(condition: Condition) -> Condition:
+    def folded(condition: Criterion) -> Criterion:
         values = tuple(str(value).lower() for value in condition.values)
         return dataclasses.replace(condition, values=values)
 
@@ -154,7 +157,7 @@ def _by_its_values(listed: Sequence[Clause], pending: list[Condition]) -> Clause
 
 def _by_its_dates(
     listed: Sequence[Clause],
-    pending: list[Condition],
+    pending: list[Criterion],
     question: ReadQuestion,
     schema: DatabaseSchema,
     forms: list[tuple[str, str]],
@@ -191,7 +194,7 @@ def _by_its_dates(
 
 
 def _tests(
-    pending: Sequence[Condition],
+    pending: Sequence[Criterion],
     clauses: Sequence[Clause],
     question: ReadQuestion,
     schema: DatabaseSchema,
@@ -224,9 +227,9 @@ def _tests(
     return [Clause("test", conditions=_with_lists(conditions))]
 
 
-def _with_lists(atoms: Iterable[Condition]) -> tuple[Condition, ...]:
+def _with_lists(atoms: Iterable[Criterion]) -> tuple[Criterion, ...]:
     """Undoes `_atoms`."""
-    conditions: dict[object, Condition] = {}
+    conditions: dict[object, Criterion] = {}
     for atom in sorted(atoms, key=str):
         key = (atom.term, atom.operator) if atom.operator in ("=", "!=") and atom.values else atom
         earlier = conditions[key].values if key in conditions else ()

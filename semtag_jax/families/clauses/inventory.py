@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from semtag_jax.families.clauses import options, query, sql_reader
 from semtag_jax.families.clauses.options import Clause, ClauseOption, WordTag
-from semtag_jax.families.clauses.query import GROUP_KEY, MEASURE, Condition, Term
+from semtag_jax.families.clauses.query import GROUP_KEY, MEASURE, Criterion, SqlTerm
 from semtag_jax.families.clauses.schema import DatabaseSchema
 from semtag_jax.families.clauses.style import QueryStyle, terms_of
 
@@ -26,16 +26,16 @@ class Repertoire:
         period_forms: The form of a period, by the keys of `period_forms.scopes`.
     """
 
-    terms: tuple[Term, ...] = ()
-    subqueries: tuple[Condition, ...] = ()
-    tests: tuple[tuple[Condition, ...], ...] = ()
-    further: tuple[Term, ...] = ()
+    terms: tuple[SqlTerm, ...] = ()
+    subqueries: tuple[Criterion, ...] = ()
+    tests: tuple[tuple[Criterion, ...], ...] = ()
+    further: tuple[SqlTerm, ...] = ()
     limits: tuple[int, ...] = ()
     period_forms: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Inventory:
+class ClauseInventory:
     """Lists the options that are the same for every question."""
 
     schema: DatabaseSchema
@@ -58,7 +58,7 @@ class Inventory:
         )
         return list({o.clause: o for o in itertools.chain(*slots, through)}.values())
 
-    def subqueries(self) -> list[Condition]:
+    def subqueries(self) -> list[Criterion]:
         """Returns each subquery of training for all the columns and comparisons that it fits."""
         conditions = []
         for shown in self.repertoire.subqueries:
@@ -84,10 +84,10 @@ class Inventory:
             ]
         return list(dict.fromkeys(conditions))
 
-    def expressions(self) -> list[Term]:
+    def expressions(self) -> list[SqlTerm]:
         """Returns the expressions of training. One of a date also applies to every other date."""
         terms = [
-            Term("", t.expression, t.relation)
+            SqlTerm("", t.expression, t.relation)
             for t in self.repertoire.terms
             if t.function != "FORMULA" and t.expression != "*" and not t.path
         ]
@@ -102,19 +102,19 @@ class Inventory:
                 of_dates.append(f"STRFTIME({unit}, {query.SUBJECT})")
         for expression, date in itertools.product(of_dates, self._columns("date")):
             terms.append(
-                Term("", expression.replace(query.SUBJECT, date.expression), date.relation)
+                SqlTerm("", expression.replace(query.SUBJECT, date.expression), date.relation)
             )
         return list(dict.fromkeys(terms))
 
     def generic_tests(self) -> Iterator[ClauseOption]:
         """Yields the conditions without values that follow from the schema or from a subquery."""
         for column in self.schema.columns.values():
-            term = Term.of(column)
+            term = SqlTerm.of(column)
             if column.nullable:
-                yield self._test(Condition(term, "null"), "null")
-                yield self._test(Condition(term, "not null"), "present")
+                yield self._test(Criterion(term, "null"), "null")
+                yield self._test(Criterion(term, "not null"), "present")
             if column.flags:
-                yes, no = (Condition(term, "=", (flag,)) for flag in column.flags)
+                yes, no = (Criterion(term, "=", (flag,)) for flag in column.flags)
                 yield self._test(yes, kind="yes")
                 yield self._test(no, "not", kind="no")
         for key, operator in itertools.product(self.schema.keys, ("absent", "present")):
@@ -127,14 +127,14 @@ class Inventory:
                     tags=(*option.tags, *options.subquery_tags(condition, self.schema))
                 )
 
-    def _columns(self, *kinds: str) -> list[Term]:
-        terms = map(Term.of, self.schema.columns.values())
+    def _columns(self, *kinds: str) -> list[SqlTerm]:
+        terms = map(SqlTerm.of, self.schema.columns.values())
         return [term for term in terms if not kinds or options.kind_of(term, self.schema) in kinds]
 
-    def _rows(self, function: str) -> list[Term]:
-        return [Term(function, "", relation) for relation in self.schema.relations]
+    def _rows(self, function: str) -> list[SqlTerm]:
+        return [SqlTerm(function, "", relation) for relation in self.schema.relations]
 
-    def _listed(self, listings: Mapping[str, Sequence[str]], relation: str) -> list[Term]:
+    def _listed(self, listings: Mapping[str, Sequence[str]], relation: str) -> list[SqlTerm]:
         return terms_of(listings[self.schema.relations[relation].table], relation)
 
     def _option(self, clause: Clause, role: str, tags: Iterable[WordTag]) -> ClauseOption:
@@ -162,6 +162,7 @@ class Inventory:
         functions = {
             "number": ("SUM", "AVG", "MIN", "MAX"),
             "date": ("MIN", "MAX"),
+            "key": ("DISTINCT",),
             "text": ("DISTINCT", "COUNT DISTINCT"),
         }
         terms = [*self._rows("COUNT"), *self.repertoire.terms]
@@ -169,7 +170,7 @@ class Inventory:
             if [term] != self._listed(self.style.listings, term.relation):
                 terms.append(term)
             terms += [
-                Term(f, term.expression, term.relation)
+                SqlTerm(f, term.expression, term.relation)
                 for f in functions.get(options.kind_of(term, self.schema), ())
             ]
         for term in self.repertoire.terms:
@@ -190,8 +191,9 @@ class Inventory:
     def _groups(self) -> Iterator[ClauseOption]:
         cue = WordTag("grouping", "group")
         for rows in self._rows("ROWS"):
-            tags = self._listing_tags(self.style.headings, rows.relation)
-            yield self._option(Clause("group", rows), "group", [cue, *tags])
+            if all(term.path for term in self._listed(self.style.group_keys, rows.relation)):
+                tags = self._listing_tags(self.style.headings, rows.relation)
+                yield self._option(Clause("group", rows), "group", [cue, *tags])
         for term in (*self._columns(), *self.expressions()):
             relation = self.schema.relations[term.relation]
             if term not in terms_of((relation.key, relation.label), relation.name):
@@ -240,14 +242,14 @@ class Inventory:
                 ("test", "test learned", f"test {name}"),
             )
 
-    def _test(self, condition: Condition, *senses: str, kind: str = "") -> ClauseOption:
+    def _test(self, condition: Criterion, *senses: str, kind: str = "") -> ClauseOption:
         tags = [*options.naming_tags(condition.term, "test", self.schema)]
         tags += [WordTag("modifier", sense) for sense in senses]
         features = "test", f"test {kind or condition.operator}", f"test {condition}"
         return ClauseOption(Clause("test", conditions=(condition,)), tuple(tags), features)
 
-    def _reference(self, condition: Condition) -> ClauseOption:
-        child = Term("ROWS", "", self.schema.columns[condition.operand].relation)
+    def _reference(self, condition: Criterion) -> ClauseOption:
+        child = SqlTerm("ROWS", "", self.schema.columns[condition.operand].relation)
         tags = (
             *options.naming_tags(child, "test", self.schema),
             WordTag("modifier", condition.operator),

@@ -11,7 +11,7 @@ from data_pipeline.formalisms import Sql
 from data_pipeline.values import Reader, query_words
 from semtag_jax.families.clauses import options, query, rows
 from semtag_jax.families.clauses.cells import CellIndex
-from semtag_jax.families.clauses.inventory import Inventory, Repertoire
+from semtag_jax.families.clauses.inventory import ClauseInventory, Repertoire
 from semtag_jax.families.clauses.joins import Joiner, JoinTree
 from semtag_jax.families.clauses.lexicon import WordLexicon
 from semtag_jax.families.clauses.naming import Likenesses, Naming
@@ -100,9 +100,9 @@ class Interpreter:
         )
 
     @functools.cached_property
-    def inventory(self) -> Inventory:
+    def inventory(self) -> ClauseInventory:
         known = self.knowledge
-        return Inventory(known.schema, known.style, known.repertoire, self.formalism.dialect)
+        return ClauseInventory(known.schema, known.style, known.repertoire, self.formalism.dialect)
 
     @functools.cached_property
     def roles(self) -> ValueRoles:

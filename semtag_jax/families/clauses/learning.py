@@ -80,7 +80,8 @@ def derive(
     obstacles = collections.Counter[str]()
     trees = [sql_reader.parse(pair.sql, formalism.dialect) for pair in pairs]
     joined = (ends for tree in trees if tree for ends in sql_reader.joined_columns(tree))
-    schema = DatabaseSchema.read(database, joined)
+    queried = {name for tree in trees if tree for name in sql_reader.table_names(tree)}
+    schema = DatabaseSchema.read(database, joined, queried)
     readable, read = [], []
     for pair, tree in zip(pairs, trees, strict=True):
         try:

@@ -41,7 +41,8 @@ def offers(
 ) -> Float[_Array, "options 2n"]:
     """Returns what each option adds to each word's sum, for the naming tags and for the others."""
     is_naming = (row["roles"] < len(NAMING_ROLES))[:, None]
-    return row["option_tags"] @ xp.concatenate([tags * is_naming, tags * ~is_naming], axis=1)
+    both = xp.concatenate([tags * is_naming, tags * ~is_naming], axis=1)
+    return (both[row["option_tags"] - 1] * (row["option_tags"] > 0)[..., None]).sum(axis=1)
 
 
 def feature_scores(params: _Arrays, features: _Array) -> _Array:
@@ -51,13 +52,20 @@ def feature_scores(params: _Arrays, features: _Array) -> _Array:
 
 def option_scores(params: _Arrays, row: _Arrays) -> Float[_Array, " options"]:
     """Returns θ · φ for each option's own features, and for its tags that no word supports."""
-    unsaid = row["option_tags"] @ feature_scores(params, row["unsaid"][:, None])
-    return feature_scores(params, row["option_features"]) + unsaid
+    unsaid = row["unsaid"][row["option_tags"] - 1] * (row["option_tags"] > 0)
+    return feature_scores(params, row["option_features"]) + feature_scores(params, unsaid)
 
 
 def query_scores(params: _Arrays, row: _Arrays, xp: ModuleType = np) -> Float[_Array, " queries"]:
     """Returns score(q) for each query of a row."""
-    chosen = row["query_options"].astype(np.float32)
-    words = xp.log1p(chosen @ offers(tag_scores(params, row, xp), row, xp)).sum(axis=1)
-    clauses = chosen @ option_scores(params, row)
-    return words + clauses + feature_scores(params, row["query_features"])
+    offered = offers(tag_scores(params, row, xp), row, xp)
+    return sums(params, offered, option_scores(params, row), row, xp)
+
+
+def sums(
+    params: _Arrays, offered: _Array, of_options: _Array, queries: _Arrays, xp: ModuleType = np
+) -> Float[_Array, " queries"]:
+    """Returns score(q), given the `offers` and the `option_scores` of a question."""
+    chosen = queries["query_options"].astype(np.float32)
+    words = xp.log1p(chosen @ offered).sum(axis=1)
+    return words + chosen @ of_options + feature_scores(params, queries["query_features"])

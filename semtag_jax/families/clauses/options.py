@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from semtag_jax.families.clauses import query
-from semtag_jax.families.clauses.query import Condition, Term
+from semtag_jax.families.clauses.query import Criterion, SqlTerm
 from semtag_jax.families.clauses.schema import DatabaseSchema
 
 # A word takes one tag of each list. So "cheapest" may stand for a column and for a direction.
@@ -45,8 +45,8 @@ class Clause:
     """
 
     slot: str
-    term: Term = dataclasses.field(default_factory=Term)
-    conditions: tuple[Condition, ...] = ()
+    term: SqlTerm = dataclasses.field(default_factory=SqlTerm)
+    conditions: tuple[Criterion, ...] = ()
     descends: bool = False
     limit: int | None = None
     anchor: int | None = None
@@ -94,7 +94,7 @@ class ClauseOption(NamedTuple):
     features: tuple[str, ...] = ()
 
 
-def naming_tags(term: Term, role: str, schema: DatabaseSchema) -> Iterator[WordTag]:
+def naming_tags(term: SqlTerm, role: str, schema: DatabaseSchema) -> Iterator[WordTag]:
     """Yields the tags for a term's columns and relation."""
     if not term.relation:
         return
@@ -109,7 +109,7 @@ def naming_tags(term: Term, role: str, schema: DatabaseSchema) -> Iterator[WordT
         yield WordTag("modifier", f"expression {query.HOLE.sub('_', term.expression)}")
 
 
-def function_tags(term: Term, schema: DatabaseSchema) -> Iterator[WordTag]:
+def function_tags(term: SqlTerm, schema: DatabaseSchema) -> Iterator[WordTag]:
     """Yields the tags for a term's function."""
     if term.function in _SENSES:
         yield WordTag("function", _SENSES[term.function])
@@ -121,7 +121,7 @@ def function_tags(term: Term, schema: DatabaseSchema) -> Iterator[WordTag]:
         yield WordTag("function", "amount")
 
 
-def subquery_tags(condition: Condition, schema: DatabaseSchema) -> Iterator[WordTag]:
+def subquery_tags(condition: Criterion, schema: DatabaseSchema) -> Iterator[WordTag]:
     """Yields the tags for what a condition's subquery computes, or else one for all of it."""
     functions = re.findall(r"\b(AVG|SUM|COUNT|MAX|MIN)\(", condition.operand)
     for function in functions:
@@ -133,14 +133,14 @@ def subquery_tags(condition: Condition, schema: DatabaseSchema) -> Iterator[Word
         yield WordTag("modifier", f"expression {query.HOLE.sub('_', condition.operand)}")
 
 
-def extreme(term: Term, is_high: bool, schema: DatabaseSchema) -> str:
+def extreme(term: SqlTerm, is_high: bool, schema: DatabaseSchema) -> str:
     """Returns the sense that asks for one end of a term's values."""
     if kind_of(term, schema) == "date":
         return "latest" if is_high else "earliest"
     return "highest" if is_high else "lowest"
 
 
-def kind_of(term: Term, schema: DatabaseSchema) -> str:
+def kind_of(term: SqlTerm, schema: DatabaseSchema) -> str:
     """Returns the kind of a term's column, with "date" for a timestamp, or else "expression"."""
     if not (column := schema.columns.get(term.path or "")):
         return "expression" if term.expression else "rows"

@@ -13,7 +13,7 @@ from data_pipeline.formalisms import Sql
 from data_pipeline.formalisms.sql.keywords import KEYWORDS, RESERVED_WORDS
 from semtag_jax.families.clauses import query
 from semtag_jax.families.clauses.joins import JoinTree
-from semtag_jax.families.clauses.query import ClauseQuery, Condition, Term
+from semtag_jax.families.clauses.query import ClauseQuery, Criterion, SqlTerm
 from semtag_jax.families.clauses.schema import DatabaseSchema, ForeignKey
 from semtag_jax.families.clauses.style import QueryStyle
 
@@ -24,7 +24,7 @@ _RESERVED = frozenset(
     FOREIGN INDEX ISNULL NOTHING NOTNULL PRIMARY REFERENCES RETURNING TABLE TO TRANSACTION UNIQUE
     VALUES""".split()  # noqa: SIM905
 )
-_Groups = Sequence[Sequence[Condition]]
+_Groups = Sequence[Sequence[Criterion]]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -119,7 +119,7 @@ class _Statement:
         }
         return " ".join(f"{keyword} {part}" for keyword, part in parts.items() if part)
 
-    def _is_correlated(self, condition: Condition) -> bool:
+    def _is_correlated(self, condition: Criterion) -> bool:
         if condition.operator in ("present", "absent"):
             return self._style.does("write EXISTS")
         _, _, subquery = condition.operand.partition("SELECT")
@@ -127,6 +127,7 @@ class _Statement:
 
     def _sources(self) -> str:
         keyword = "INNER JOIN" if self._style.does("write INNER") else "JOIN"
+        keyword = "LEFT JOIN" if self._clauses.is_outer else keyword
         sources = [self._source(self._clauses.root)]
         for key, relation in zip(self._clauses.joins, self._clauses.relations[1:], strict=True):
             sources.append(f"{keyword} {self._source(relation)} ON {self._equality(key)}")
@@ -158,7 +159,7 @@ class _Statement:
         """Fills all holes in one pass, so that nothing in a value is taken for a hole."""
         return query.HOLE.sub(lambda h: others.get(h[0]) or self._column(h[1]), template)
 
-    def _selected(self, term: Term) -> str:
+    def _selected(self, term: SqlTerm) -> str:
         wrapper = self._style.wrappers.get(term.function, query.SUBJECT)
         text, name = (
             self._filled(wrapper, {query.SUBJECT: self._term(term)}),
@@ -166,14 +167,17 @@ class _Statement:
         )
         return f"{text} AS {name}" if name else text
 
-    def _term(self, term: Term) -> str:
+    def _term(self, term: SqlTerm) -> str:
         if term.expression == "*":
             return self._qualifier(term.relation) + "*" if self._clauses.joins else "*"
         if term.function == "COUNT":
-            if not JoinTree(self._clauses.root, self._clauses.joins).repeats(term.relation):
+            is_repeated = JoinTree(self._clauses.root, self._clauses.joins).repeats(term.relation)
+            if not (is_repeated or self._clauses.is_outer):
                 return "COUNT(*)"
             key = self._printer.name(self._schema.relations[term.relation].key or "rowid")
-            return f"COUNT(DISTINCT {self._qualifier(term.relation)}{key})"
+            return (
+                f"COUNT({'DISTINCT ' if is_repeated else ''}{self._qualifier(term.relation)}{key})"
+            )
         expression = self._filled(term.expression)
         if term.function == "COUNT DISTINCT":
             return f"COUNT(DISTINCT {expression})"
@@ -188,7 +192,7 @@ class _Statement:
             for group, test in zip(groups, tests, strict=True)
         )
 
-    def _test(self, condition: Condition) -> str:
+    def _test(self, condition: Criterion) -> str:
         operator, term = condition.operator, self._term(condition.term)
         values = list(map(self._printer.literal, condition.values))
         negation, plain = (
@@ -210,7 +214,7 @@ class _Statement:
             return f"{term} {'IN' if operator == '=' else 'NOT IN'} ({', '.join(values)})"
         return f"{term} {operator} {values[0]}"
 
-    def _own_holes(self, condition: Condition, values: Sequence[str]) -> dict[str, str]:
+    def _own_holes(self, condition: Criterion, values: Sequence[str]) -> dict[str, str]:
         holes = {query.VALUE: values[0]} if values else {}
         if column := self._schema.columns.get(condition.term.path or ""):
             holes[query.OWN_COLUMN] = self._printer.name(column.name)
@@ -224,7 +228,7 @@ class _Statement:
                 r"\b(MAX|MIN)\(", condition.operand
             )
             # "The largest city in Peru" is the largest among those in Peru.
-            if is_extreme and others:
+            if is_extreme and others and column.relation in self._clauses.relations:
                 holes[query.OWN_COLUMN] = self._column(column.path)
                 holes[query.OWN_TABLE] = f"{self._sources()} WHERE {self._all_of(others)}"
         return holes
@@ -237,7 +241,7 @@ class _Statement:
         escaped = re.sub("[%_!]", r"!\g<0>", text)
         return self._printer.literal(before + escaped + after) + " ESCAPE '!'"
 
-    def _reference(self, condition: Condition) -> str:
+    def _reference(self, condition: Criterion) -> str:
         """Returns a subquery of the referring rows, which holds any conditions on those rows."""
         child, parent = (
             self._schema.columns[condition.operand],
@@ -254,12 +258,14 @@ class _Statement:
             self._source(child.relation),
         )
         if self._style.does("write EXISTS"):
-            link = Condition(Term.of(child), "holds", operand=f"⟦{child.path}⟧ = ⟦{parent.path}⟧")
+            link = Criterion(
+                SqlTerm.of(child), "holds", operand=f"⟦{child.path}⟧ = ⟦{parent.path}⟧"
+            )
             return (
                 f"{negation}EXISTS (SELECT 1 FROM {source} WHERE {self._all_of([(link,), *inner])})"
             )
         if child.nullable and negation:  # One NULL would make NOT IN false for every row.
-            inner.append((Condition(Term.of(child), "not null"),))
+            inner.append((Criterion(SqlTerm.of(child), "not null"),))
         where = f" WHERE {self._all_of(inner)}" if inner else ""
         subquery = f"SELECT {self._column(child.path)} FROM {source}{where}"
         return f"{self._column(parent.path)} {negation}IN ({subquery})"

@@ -52,7 +52,12 @@ _DISTANCES = {
 FEATURES = {
     # Clauses.
     **{"group": -5.0, "order": -2.5, "test": -6.5, "unsaid limit": -1.5, "unsaid limit 1": 1.5},
-    **{"select ROWS rows": 1.0, "select  key": -2.0, "select DISTINCT text": -2.0},
+    **{
+        "select ROWS rows": 1.0,
+        "select  key": -2.0,
+        "select DISTINCT key": -4.0,
+        "select DISTINCT text": -2.0,
+    },
     **{"select COUNT DISTINCT text": -3.0, "select MIN number": -1.5, "select MAX number": -1.5},
     **{"select MIN date": -1.5, "select MAX date": -1.5, "select AVG number": -1.5},
     **{"select SUM number": -0.5, "group by free text": -1.5, "group  key": -4.0},

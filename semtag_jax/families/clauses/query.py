@@ -1,7 +1,7 @@
 """A query as clauses, with no aliases and no dialect.
 
 Expressions are SQL text with holes, as in `⟦items.price⟧ * ⟦items.quantity⟧`. A user's text is
-never a part of one: it stays in `Condition.values` until the query is printed.
+never a part of one: it stays in `Criterion.values` until the query is printed.
 """
 
 import dataclasses
@@ -33,7 +33,7 @@ class InexpressibleError(Exception):
 
 
 @dataclasses.dataclass(frozen=True, order=True)
-class Term:
+class SqlTerm:
     """What a query selects, groups by, orders by or compares.
 
     Attributes:
@@ -49,7 +49,7 @@ class Term:
     relation: str = ""
 
     @classmethod
-    def of(cls, column: SchemaColumn, function: str = "") -> "Term":
+    def of(cls, column: SchemaColumn, function: str = "") -> "SqlTerm":
         return cls(function, f"⟦{column.path}⟧", column.relation)
 
     @property
@@ -68,11 +68,11 @@ class Term:
 
 
 # In ORDER BY and HAVING, these stand for the query's own aggregate and for what it groups by.
-MEASURE, GROUP_KEY = Term("MEASURE"), Term("GROUP KEY")
+MEASURE, GROUP_KEY = SqlTerm("MEASURE"), SqlTerm("GROUP KEY")
 
 
 @dataclasses.dataclass(frozen=True)
-class Condition:
+class Criterion:
     """One test in WHERE, or in HAVING if its term is an aggregate.
 
     Attributes:
@@ -84,7 +84,7 @@ class Condition:
         source: The `SchemaColumn.stored` name of the column that holds a value in `operand`.
     """
 
-    term: Term
+    term: SqlTerm
     operator: str
     values: tuple[Any, ...] = ()
     operand: str = ""
@@ -110,16 +110,18 @@ class ClauseQuery:
         distinct: Whether equal rows are merged.
         root: The relation after FROM.
         joins: The keys that lead to the other relations, in order.
+        is_outer: Whether they are LEFT JOINs.
     """
 
-    selected: tuple[Term, ...]
-    conditions: tuple[tuple[Condition, ...], ...] = ()
-    groups: tuple[Term, ...] = ()
-    order: tuple[tuple[Term, bool], ...] = ()
+    selected: tuple[SqlTerm, ...]
+    conditions: tuple[tuple[Criterion, ...], ...] = ()
+    groups: tuple[SqlTerm, ...] = ()
+    order: tuple[tuple[SqlTerm, bool], ...] = ()
     limit: int | None = None
     distinct: bool = False
     root: str = ""
     joins: tuple[ForeignKey, ...] = ()
+    is_outer: bool = False
 
     @property
     def relations(self) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Int
 
 from data_pipeline.batches import UNKNOWN, Arrays, Vocabulary
 from data_pipeline.values import query_words
@@ -69,11 +69,7 @@ def contexts(question: ReadQuestion, likeness: Likenesses) -> list[list[str]]:
 
 def numbered(names: Sequence[Iterable[str]], vocabulary: Vocabulary) -> Int[np.ndarray, "lists k"]:
     """Returns the numbers of the known names in each list, padded with 0."""
-    lists = [[n for n in map(vocabulary.number, some) if n != UNKNOWN] for some in names]
-    width = max([1, *map(len, lists)])
-    return np.array([some + [0] * (width - len(some)) for some in lists], np.int32).reshape(
-        -1, width
-    )
+    return _padded([[n for n in map(vocabulary.number, some) if n != UNKNOWN] for some in names])
 
 
 def unsaid(tag: WordTag) -> str:
@@ -88,13 +84,13 @@ class OptionArrays:
     Attributes:
         tags: For each distinct tag its role, its symbol, its value's position or -1, and the
             number of its `unsaid` feature.
-        offered: Which option offers which tag.
+        offered: The tags of each option, counted from 1 and padded with 0.
         features: The numbers of each option's own features.
         demands: Each option's `structure.Demands`.
     """
 
     tags: Int[np.ndarray, "tags 4"]
-    offered: Float[np.ndarray, "options tags"]
+    offered: Int[np.ndarray, "options t"]
     features: Int[np.ndarray, "options k"]
     demands: Int[np.ndarray, "options 3"]
 
@@ -103,16 +99,11 @@ class OptionArrays:
         cls, options: Sequence[ClauseOption], symbols: Mapping[str, int], features: Vocabulary
     ) -> Self:
         tags: dict[tuple[WordTag, int], int] = {}
-        owners, places = [], []
-        for owner, (clause, offered_tags, _) in enumerate(options):
+        offered = []
+        for clause, option_tags, _ in options:
             anchor = -1 if clause.anchor is None else clause.anchor
-            for tag in offered_tags:
-                owners.append(owner)
-                places.append(
-                    tags.setdefault((tag, anchor if tag.role in _ANCHORED_ROLES else -1), len(tags))
-                )
-        offered = np.zeros((len(options), len(tags)), np.float32)
-        offered[owners, places] = 1
+            keys = ((tag, anchor if tag.role in _ANCHORED_ROLES else -1) for tag in option_tags)
+            offered.append([tags.setdefault(key, len(tags) + 1) for key in keys])
         unsaid_numbers = numbered([[unsaid(tag)] for tag, _ in tags], features)[:, 0]
         described = [
             (ROLES.index(tag.role), symbols[tag.symbol], anchor, number)
@@ -120,7 +111,7 @@ class OptionArrays:
         ]
         return cls(
             np.array(described, np.int32).reshape(-1, 4),
-            offered,
+            _padded(offered),
             numbered([option.features for option in options], features),
             np.array([structure.demands(option.clause) for option in options], int).reshape(-1, 3),
         )
@@ -129,8 +120,8 @@ class OptionArrays:
         """Returns these options and then others."""
         return OptionArrays(
             np.concatenate([self.tags, other.tags]),
-            _stacked(self.offered, other.offered, len(self.tags)),
-            _stacked(self.features, other.features, 0),
+            _stacked(self.offered, other.offered + len(self.tags) * (other.offered > 0)),
+            _stacked(self.features, other.features),
             np.concatenate([self.demands, other.demands]),
         )
 
@@ -151,10 +142,13 @@ class OptionArrays:
         }
 
 
-def _stacked(upper: np.ndarray, lower: np.ndarray, indent: int) -> np.ndarray:
-    """Puts one matrix below another, and moves it some columns to the right. The rest is zeros."""
-    width = max(upper.shape[1], indent + lower.shape[1])
-    stacked = np.zeros((len(upper) + len(lower), width), upper.dtype)
-    stacked[: len(upper), : upper.shape[1]] = upper
-    stacked[len(upper) :, indent : indent + lower.shape[1]] = lower
-    return stacked
+def _padded(lists: Sequence[list[int]]) -> Int[np.ndarray, "lists k"]:
+    width = max([1, *map(len, lists)])
+    padded = [some + [0] * (width - len(some)) for some in lists]
+    return np.array(padded, np.int32).reshape(-1, width)
+
+
+def _stacked(*matrices: np.ndarray) -> np.ndarray:
+    """Puts matrices one below another, and pads the narrower with zeros."""
+    width = max(matrix.shape[1] for matrix in matrices)
+    return np.concatenate([np.pad(m, ((0, 0), (0, width - m.shape[1]))) for m in matrices])

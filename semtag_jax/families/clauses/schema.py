@@ -6,7 +6,7 @@ import dataclasses
 import functools
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from data_pipeline import text
@@ -99,15 +99,24 @@ class DatabaseSchema:
     keys: tuple[ForeignKey, ...]
 
     @classmethod
-    def read(cls, path: str, joined: Iterable[tuple[ColumnName, ColumnName]] = ()) -> Self:
+    def read(
+        cls,
+        path: str,
+        joined: Iterable[tuple[ColumnName, ColumnName]] = (),
+        queried: Collection[str] = (),
+    ) -> Self:
         """Reads a SQLite file. Columns that queries have `joined` are keys, declared or not.
 
-        If it declares no key at all, then the names of its columns tell too.
+        If it declares no key at all, then the names of its columns tell too. A view is read only
+        if its name, in lower case, is among those `queried`.
         """
         relations, columns, declared, unique = {}, list[SchemaColumn](), list[ForeignKey](), set()
         with sqlite_file.reading(path) as database:
             database.text_factory = lambda data: data.decode(errors="replace")
-            for table in sqlite_file.table_names(database, views=True):
+            views = (
+                v for v in sqlite_file.table_names(database, views=True) if v.lower() in queried
+            )
+            for table in dict.fromkeys([*sqlite_file.table_names(database), *views]):
                 with contextlib.suppress(sqlite3.OperationalError):  # Queries would fail on it too.
                     relations[table], table_columns, distinct = _table(database, table)
                     columns += table_columns

@@ -87,7 +87,7 @@ class QuerySearch:
                 complete.append((*chosen, *(self._through[name] for name in sorted(whole.through))))
                 wholes.append(whole)
         arrays = query_arrays(complete, wholes, len(self.options), self.features)
-        scores = model.query_scores(self.params, self.row | arrays).tolist()
+        scores = model.sums(self.params, self.offers, self.option_scores, arrays).tolist()
         return sorted(map(ScoredQuery, complete, wholes, scores), key=lambda query: -query.score)
 
     def is_allowed(self, chosen: Iterable[int]) -> bool:

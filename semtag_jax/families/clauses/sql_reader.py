@@ -7,7 +7,7 @@ import sqlglot
 from sqlglot import exp
 
 from semtag_jax.families.clauses import joins, query
-from semtag_jax.families.clauses.query import ClauseQuery, Condition, InexpressibleError, Term
+from semtag_jax.families.clauses.query import ClauseQuery, Criterion, InexpressibleError, SqlTerm
 from semtag_jax.families.clauses.schema import ColumnName, DatabaseSchema, ForeignKey, SchemaColumn
 
 _OPERATORS: dict[type, str] = {
@@ -30,7 +30,7 @@ _CLAUSES = {
     "limit",
     "distinct",
 }
-_Alternatives = tuple[Condition, ...]
+_Alternatives = tuple[Criterion, ...]
 
 
 def parse(sql: str, dialect: str) -> exp.Expr | None:
@@ -39,6 +39,11 @@ def parse(sql: str, dialect: str) -> exp.Expr | None:
         return sqlglot.parse_one(sql, dialect=dialect)
     except sqlglot.errors.SqlglotError:
         return None
+
+
+def table_names(tree: exp.Expr) -> set[str]:
+    """Returns the names of the tables and views that a query reads, in lower case."""
+    return {table.name.lower() for table in tree.find_all(exp.Table)}
 
 
 def joined_columns(tree: exp.Expr) -> Iterator[tuple[ColumnName, ColumnName]]:
@@ -145,14 +150,17 @@ class SelectReader:
             distinct,
             root,
             keys,
+            is_outer=bool(keys) and any(join.side for join in arguments.get("joins") or []),
         )
 
-    def term(self, selected: exp.Expr) -> Term:
+    def term(self, selected: exp.Expr) -> SqlTerm:
         """Returns the term for a selected, grouped, ordered or compared expression."""
         node = core(selected).unnest()
         if isinstance(node, exp.Star) or (isinstance(node, exp.Column) and node.is_star):
             alias = node.table.lower() if isinstance(node, exp.Column) else ""
-            return Term("", "*", self.relations.get(alias) or next(iter(self.relations.values())))
+            return SqlTerm(
+                "", "*", self.relations.get(alias) or next(iter(self.relations.values()))
+            )
         if node.find(exp.Select):
             raise InexpressibleError("a subquery outside WHERE and HAVING")
         if isinstance(node, exp.Count):
@@ -161,31 +169,31 @@ class SelectReader:
         inner = node.this if type(node) in _FUNCTIONS else node
         columns = [self._column(column) for column in inner.find_all(exp.Column)]
         relation = next((column.relation for column in columns if column), None)
-        return Term(function, self._template(inner), relation or self._finest())
+        return SqlTerm(function, self._template(inner), relation or self._finest())
 
-    def _count(self, count: exp.Count) -> Term:
+    def _count(self, count: exp.Count) -> SqlTerm:
         counted = count.this
         is_distinct = isinstance(counted, exp.Distinct)
         column = self._column(counted.expressions[0] if is_distinct else counted)
         if isinstance(counted, exp.Star | exp.Literal):
-            return Term("COUNT", "", self._finest())
+            return SqlTerm("COUNT", "", self._finest())
         if not column:
-            return Term("FORMULA", self._template(count), self._finest())
+            return SqlTerm("FORMULA", self._template(count), self._finest())
         if not is_distinct:
             is_row = column.kind == "key" or not column.nullable
             return (
-                Term("COUNT", "", self._finest())
+                SqlTerm("COUNT", "", self._finest())
                 if is_row
-                else Term("FORMULA", self._template(count), column.relation)
+                else SqlTerm("FORMULA", self._template(count), column.relation)
             )
         if column.name == self.schema.relations[column.relation].key:
-            return Term("COUNT", "", column.relation)
+            return SqlTerm("COUNT", "", column.relation)
         for key in self.schema.keys:
             if (key.child, key.column) == (column.relation, column.name):
                 if key not in self.keys:
                     self.keys.append(key)
-                return Term("COUNT", "", key.parent)
-        return Term.of(column, "COUNT DISTINCT")
+                return SqlTerm("COUNT", "", key.parent)
+        return SqlTerm.of(column, "COUNT DISTINCT")
 
     def _finest(self) -> str:
         """Returns the relation that has one row for each row of the joins."""
@@ -269,8 +277,10 @@ class SelectReader:
             key = next((key for key in self.keys if key.child == relation), None)
             nulls = [test for test in self.tests if isinstance(test, exp.Is)]
             tested = [t for t in nulls if (c := self._column(t.this)) and c.relation == relation]
-            if join.side != "LEFT" or not key or not tested:
-                raise InexpressibleError("an outer join")
+            if join.side != "LEFT" or (not tested and isinstance(join.args.get("on"), exp.And)):
+                raise InexpressibleError("a RIGHT or FULL join, or a LEFT JOIN with a condition")
+            if not (key and tested):
+                continue
             self.keys.remove(key)
             self.tests.remove(tested[0])
             conditions.append((reference(key, "absent"),))
@@ -303,9 +313,9 @@ class SelectReader:
         if is_negated and not is_child:
             return []
         inner.keys = []
-        referring = Term.of(self.schema.columns[f"{key.child}.{key.column}"])
+        referring = SqlTerm.of(self.schema.columns[f"{key.child}.{key.column}"])
         conditions = [group for part in inner.tests for group in inner._conditions(part)]
-        conditions = [group for group in conditions if group != (Condition(referring, "not null"),)]
+        conditions = [group for group in conditions if group != (Criterion(referring, "not null"),)]
         if is_child and (is_negated or not conditions):
             if inner.keys:
                 raise InexpressibleError("a join inside a negated subquery")
@@ -313,7 +323,7 @@ class SelectReader:
         self.keys += [key, *inner.keys]
         return conditions
 
-    def _condition(self, test: exp.Expr) -> Condition:
+    def _condition(self, test: exp.Expr) -> Criterion:
         is_negated = isinstance(test, exp.Not)
         plain = test.this.unnest() if is_negated else test
         is_negated ^= bool(plain.args.get("negate"))
@@ -326,15 +336,15 @@ class SelectReader:
         column = next(filter(None, map(self._column, outer)), None)
         if not column or any(a.parent_select is self.select for a in test.find_all(exp.AggFunc)):
             raise InexpressibleError("a condition of no known form")
-        return Condition(
-            Term.of(column),
+        return Criterion(
+            SqlTerm.of(column),
             "holds",
             operand=f"({self._template(test)})"
             if isinstance(test, exp.And)
             else self._template(test),
         )
 
-    def _comparison(self, test: exp.Expr) -> Condition | None:
+    def _comparison(self, test: exp.Expr) -> Criterion | None:
         """Returns a test of one term, or None if it has another form or is about dates."""
         if not isinstance(test, (*_OPERATORS, exp.In, exp.Between, exp.Like, exp.ILike, exp.Is)):
             return None
@@ -344,7 +354,7 @@ class SelectReader:
             return None
         term, right = self.term(left), test.args.get("expression")
         if isinstance(right, exp.Null) and isinstance(test, exp.Is):
-            return Condition(term, "null")
+            return Criterion(term, "null")
         if right and isinstance(right, exp.Subquery) and type(test) in _OPERATORS:
             return self._with_subquery(term, _OPERATORS[type(test)], right, self._column(left))
         columns = list(map(self._column, left.find_all(exp.Column)))
@@ -359,11 +369,11 @@ class SelectReader:
         if isinstance(test, exp.Like | exp.ILike):
             return _pattern(term, str(values[0]))
         operator = "between" if isinstance(test, exp.Between) else _OPERATORS.get(type(test), "=")
-        return Condition(term, operator, values)
+        return Criterion(term, operator, values)
 
     def _with_subquery(
-        self, term: Term, operator: str, subquery: exp.Expr, subject: SchemaColumn | None
-    ) -> Condition:
+        self, term: SqlTerm, operator: str, subquery: exp.Expr, subject: SchemaColumn | None
+    ) -> Criterion:
         subquery = subquery.copy()
         inner = subquery.unnest().args.get("where")
         if inner and subquery.find(exp.Max, exp.Min):
@@ -377,7 +387,7 @@ class SelectReader:
             if isinstance(self._value(node), str) and not _is_column_of(node, self.schema)
         ]
         if not texts:
-            return Condition(term, operator, operand=self._template(subquery, subject))
+            return Criterion(term, operator, operand=self._template(subquery, subject))
         test, tables = texts[0].parent, list(subquery.find_all(exp.Table))
         table = self.schema.table(tables[0].name) if len(tables) == 1 else None
         source = isinstance(test, exp.EQ) and table and self.schema.column(table, test.this.name)
@@ -385,7 +395,7 @@ class SelectReader:
             raise InexpressibleError("a subquery with several values or tables")
         texts[0].replace(exp.var(query.VALUE))
         operand = self._template(subquery, subject)
-        return Condition(term, operator, (texts[0].name,), operand, source.stored)
+        return Criterion(term, operator, (texts[0].name,), operand, source.stored)
 
     def _value(self, node: exp.Expr) -> str | int | float | None:
         """SQLite reads a name in double quotes as a text, if no column has that name."""
@@ -399,10 +409,10 @@ class SelectReader:
         return node.name if node.is_string or (is_quoted and not self._column(node)) else None
 
 
-def reference(key: ForeignKey, operator: str) -> Condition:
+def reference(key: ForeignKey, operator: str) -> Criterion:
     """Returns the condition that rows which refer by a key are "present", or "absent"."""
-    target = Term("", f"⟦{key.parent}.{key.target}⟧", key.parent)
-    return Condition(target, operator, operand=f"{key.child}.{key.column}")
+    target = SqlTerm("", f"⟦{key.parent}.{key.target}⟧", key.parent)
+    return Criterion(target, operator, operand=f"{key.child}.{key.column}")
 
 
 def _unqualified(test: exp.Expr) -> str:
@@ -416,12 +426,12 @@ def _is_column_of(node: exp.Expr, schema: DatabaseSchema) -> bool:
     )
 
 
-def _pattern(term: Term, pattern: str) -> Condition | None:
+def _pattern(term: SqlTerm, pattern: str) -> Criterion | None:
     bare = pattern.strip("%")
     if "%" in bare:
         return None
     operators = {before + bare + after: name for name, (before, after) in query.WILDCARDS.items()}
-    return Condition(term, operators.get(pattern, "="), (bare,))
+    return Criterion(term, operators.get(pattern, "="), (bare,))
 
 
 def _parts(test: exp.Expr, connective: type[exp.Connector]) -> list[exp.Expr]:

@@ -9,7 +9,7 @@ from data_pipeline.values import query_words
 from semtag_jax.families.clauses import assembly, options
 from semtag_jax.families.clauses.joins import Joiner, JoinTree
 from semtag_jax.families.clauses.options import Clause
-from semtag_jax.families.clauses.query import GROUP_KEY, MEASURE, Term
+from semtag_jax.families.clauses.query import GROUP_KEY, MEASURE, SqlTerm
 from semtag_jax.families.clauses.question import ReadQuestion, stems_of
 from semtag_jax.families.clauses.schema import DatabaseSchema
 
@@ -93,8 +93,6 @@ class StructureReader:
             for c in slots["group"]
         ):
             return None  # Each group would have one row.
-        if any(c.term.is_aggregate and c.term.relation not in {"", *joined} for c in conditions):
-            return None
         for condition in conditions:
             is_reference = condition.operator in ("absent", "present")
             if is_reference and self.schema.columns[condition.operand].relation in joined:
@@ -112,7 +110,11 @@ class StructureReader:
         return WholeQuery(tree, joined - needed, features)
 
     def _of_shape(
-        self, head: Term, slots: dict[str, list[Clause]], has_having: bool, question: ReadQuestion
+        self,
+        head: SqlTerm,
+        slots: dict[str, list[Clause]],
+        has_having: bool,
+        question: ReadQuestion,
     ) -> Iterator[str]:
         group, order, limit = (bool(slots[slot]) for slot in ("group", "order", "limit"))
         yield f"group={group} order={order} having={has_having}"
@@ -138,14 +140,14 @@ class StructureReader:
             yield f"{head} with {term}"
         yield from [f"another group with and={question.enumerates}"] * (len(slots["group"]) - 1)
 
-    def _what_it_shows(self, head: Term) -> str:
+    def _what_it_shows(self, head: SqlTerm) -> str:
         kind = options.kind_of(head, self.schema)
         if kind != "date" and head.is_aggregate:
             return "aggregate"
         return kind if kind in ("date", "rows") else "column"
 
     def _of_selections(
-        self, head: Term, slots: dict[str, list[Clause]], tree: JoinTree
+        self, head: SqlTerm, slots: dict[str, list[Clause]], tree: JoinTree
     ) -> Iterator[str]:
         for term in (clause.term for clause in slots["select"]):
             if tree.repeats(term.relation):
@@ -167,7 +169,11 @@ class StructureReader:
                 yield "orders what it selects"
 
     def _of_conditions(
-        self, head: Term, clauses: Sequence[Clause], slots: dict[str, list[Clause]], tree: JoinTree
+        self,
+        head: SqlTerm,
+        clauses: Sequence[Clause],
+        slots: dict[str, list[Clause]],
+        tree: JoinTree,
     ) -> Iterator[str]:
         shown = [clause.term for clause in slots["select"] + slots["group"]]
         tested = set()

@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from semtag_jax.families.clauses import query, sql_reader
 from semtag_jax.families.clauses.joins import JoinTree
-from semtag_jax.families.clauses.query import ClauseQuery, Term
+from semtag_jax.families.clauses.query import ClauseQuery, SqlTerm
 from semtag_jax.families.clauses.schema import DatabaseSchema
 from semtag_jax.families.clauses.sql_reader import SelectReader
 
@@ -79,14 +79,16 @@ class QueryStyle:
         """Returns the answer for the first of some habits that training shows, for or against."""
         return next((self.habits[habit] for habit in habits if habit in self.habits), default)
 
-    def shows_order_key(self, key: Term) -> bool:
+    def shows_order_key(self, key: SqlTerm) -> bool:
         """Returns whether a list of rows has the column that it is ordered by."""
         return self.does(f"show order key of {key.relation}", "show order key")
 
 
-def terms_of(names: Iterable[str], relation: str) -> list[Term]:
+def terms_of(names: Iterable[str], relation: str) -> list[SqlTerm]:
     """Returns the terms for the columns of a listing, a heading or a group's key."""
-    return [Term("", name if name == "*" else f"⟦{relation}.{name}⟧", relation) for name in names]
+    return [
+        SqlTerm("", name if name == "*" else f"⟦{relation}.{name}⟧", relation) for name in names
+    ]
 
 
 def commonest(votes: Iterable[tuple[_Key, _Choice]]) -> dict[_Key, _Choice]:
@@ -112,7 +114,15 @@ def grouped_relation(clauses: ClauseQuery, schema: DatabaseSchema) -> str | None
     return next((k.parent for k in clauses.joins if (k.child, k.column) in referring), None)
 
 
-def _names(terms: Iterable[Term], relation: str, schema: DatabaseSchema) -> tuple[str, ...]:
+def outer_join_habit(clauses: ClauseQuery) -> str:
+    """Returns the habit by which such a query keeps rows that join nothing, if it has no test."""
+    is_best = clauses.limit is not None and clauses.order and clauses.order[0][1]
+    return "keep unjoined " + (
+        "rows" if not clauses.groups else "groups at the top" if is_best else "groups"
+    )
+
+
+def _names(terms: Iterable[SqlTerm], relation: str, schema: DatabaseSchema) -> tuple[str, ...]:
     plain = (term for term in terms if term.relation == relation and not term.function)
     return tuple(
         schema.columns[term.path].name if term.path else "*"
@@ -123,7 +133,8 @@ def _names(terms: Iterable[Term], relation: str, schema: DatabaseSchema) -> tupl
 
 def _listing(clauses: ClauseQuery, schema: DatabaseSchema) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Yields a table and the selected columns, if the first of those tells its rows apart."""
-    if clauses.groups or any(term.is_aggregate for term in clauses.selected):
+    is_a_set = clauses.distinct and not clauses.joins
+    if clauses.groups or is_a_set or any(term.is_aggregate for term in clauses.selected):
         return
     first, *others = clauses.selected
     relation = schema.relations[first.relation]
@@ -159,6 +170,8 @@ def _habits_of_clauses(clauses: ClauseQuery, schema: DatabaseSchema) -> Iterator
         yield "show tested measure", not is_list
     if clauses.groups and not is_list:
         yield "put measure first", clauses.selected[0].is_aggregate
+    if clauses.joins and not clauses.conditions:
+        yield outer_join_habit(clauses), clauses.is_outer
     tree = JoinTree(clauses.root, clauses.joins)
     if is_list and not clauses.groups and tree.repeats(clauses.selected[0].relation):
         yield "merge repeated rows", clauses.distinct

@@ -8,9 +8,9 @@ from typing import Any
 from data_pipeline import text
 from data_pipeline.values import query_words
 from semtag_jax.families.clauses import options
-from semtag_jax.families.clauses.inventory import Inventory
+from semtag_jax.families.clauses.inventory import ClauseInventory
 from semtag_jax.families.clauses.options import Clause, ClauseOption, WordTag
-from semtag_jax.families.clauses.query import MEASURE, OPPOSITES, Condition, Term
+from semtag_jax.families.clauses.query import MEASURE, OPPOSITES, Criterion, SqlTerm
 from semtag_jax.families.clauses.question import ReadQuestion, SaidValue, stems_of
 from semtag_jax.families.clauses.schema import DatabaseSchema, SchemaColumn
 
@@ -29,7 +29,7 @@ class ValueRoles:
         ranges: The least and the greatest number that each column holds now.
     """
 
-    inventory: Inventory
+    inventory: ClauseInventory
     ranges: Mapping[str, tuple[float, float]]
 
     def options(self, question: ReadQuestion, at: int) -> list[ClauseOption]:
@@ -49,23 +49,23 @@ class ValueRoles:
         return self.inventory.schema
 
     @functools.cached_property
-    def _subqueries(self) -> list[Condition]:
+    def _subqueries(self) -> list[Criterion]:
         return [condition for condition in self.inventory.subqueries() if condition.source]
 
     @functools.cached_property
-    def _computed(self) -> list[Term]:
+    def _computed(self) -> list[SqlTerm]:
         """The expressions that training compares with a number, or else aggregates."""
         terms = (term for term in self.inventory.repertoire.terms if term.function != "FORMULA")
         return list(
             dict.fromkeys(
-                Term("", t.expression, t.relation)
+                SqlTerm("", t.expression, t.relation)
                 for t in terms
                 if not t.path and t.expression != "*"
             )
         )
 
     def _filters(
-        self, question: ReadQuestion, at: int, condition: Condition, features: Sequence[str]
+        self, question: ReadQuestion, at: int, condition: Criterion, features: Sequence[str]
     ) -> Iterator[ClauseOption]:
         """Yields a condition, and its opposite too if a word before it negates."""
         term, negation = condition.term, question.negation(at)
@@ -107,7 +107,7 @@ class ValueRoles:
                 yield from self._filters(
                     question,
                     at,
-                    Condition(Term.of(column), "=", tuple(dict.fromkeys(cells))),
+                    Criterion(SqlTerm.of(column), "=", tuple(dict.fromkeys(cells))),
                     features,
                 )
         said = question.comparison(at, _INEQUALITIES, reach=4)
@@ -125,7 +125,7 @@ class ValueRoles:
         for column in self._schema.columns.values() if value.text else ():
             is_held = column.stored in value.holders or column.stored in value.cells
             if column.kind == "text" and (value.pattern or is_held):
-                term = Term.of(column)
+                term = SqlTerm.of(column)
                 features = [
                     f"pattern said={bool(value.pattern)}",
                     f"pattern held={is_held}",
@@ -134,7 +134,7 @@ class ValueRoles:
                 yield from self._filters(
                     question,
                     at,
-                    Condition(term, value.pattern or "contains", (value.text,)),
+                    Criterion(term, value.pattern or "contains", (value.text,)),
                     features,
                 )
 
@@ -155,9 +155,11 @@ class ValueRoles:
         }
         for column in self._schema.columns.values():
             is_own_key = column.name == self._schema.relations[column.relation].key
-            if column.kind == "number" or (column.kind == "key" and is_own_key):
+            if column.kind == "number" or (
+                column.kind == "key" and (is_own_key or operator == "=")
+            ):
                 numbers = self._in_unit_of(column, value)
-                name = f"{column.table} {column.name}" if column.kind == "key" else column.name
+                name = f"{column.table} {column.name}" if is_own_key else column.name
                 is_named = not stems.isdisjoint(stems_of(name)) or bool(
                     value.period and "year" in stems_of(name)
                 )
@@ -170,14 +172,14 @@ class ValueRoles:
                     f"number {self._fit(column, numbers)}",
                 ]
                 yield from self._filters(
-                    question, at, Condition(Term.of(column), operator, numbers), features
+                    question, at, Criterion(SqlTerm.of(column), operator, numbers), features
                 )
-        counts = (Term("COUNT", "", relation) for relation in self._schema.relations)
+        counts = (SqlTerm("COUNT", "", relation) for relation in self._schema.relations)
         for term in (*self._computed, MEASURE, *counts):
             kind = term.function or "expression"
             features = [*shared, f"{kind} {setting}", f"{kind} {counted}", f"{kind} {aggregated}"]
             yield from self._filters(
-                question, at, Condition(term, operator, value.numbers), features
+                question, at, Criterion(term, operator, value.numbers), features
             )
         limit, *others = value.numbers
         if isinstance(limit, int) and 0 < limit < _LARGEST_LIMIT and not others:
@@ -234,7 +236,7 @@ class ValueRoles:
                 yield from self._filters(
                     question,
                     at,
-                    Condition(Term.of(column), side),
+                    Criterion(SqlTerm.of(column), side),
                     ["period", f"dated by {column.path}", f"date nullable={column.nullable}"],
                 )
             elif (
@@ -243,7 +245,7 @@ class ValueRoles:
                 and "year" in text.name_words(column.name)
             ):
                 operator = dict(zip(_SIDES, (">=", "<=", "<", ">"), strict=True)).get(side, "=")
-                condition = Condition(Term.of(column), operator, (period.first.year,))
+                condition = Criterion(SqlTerm.of(column), operator, (period.first.year,))
                 yield from self._filters(question, at, condition, ["period"])
 
 
