@@ -138,7 +138,7 @@ _SUBJECTS = {
     """,
     "duration seconds minutes hours": "time, seconds, minutes, hours, duration",
     "age birth born year": "old, older, oldest, young, younger, youngest, aged",
-    "date year": "newest, latest, earliest, most recent, most recently, when",
+    "date year": "newest, latest, earliest, most recent, most recently, when, date",
     "height": "tall, taller, tallest",
     "distance km miles": "far, farthest, furthest, nearest, closest",
     "size capacity area": """

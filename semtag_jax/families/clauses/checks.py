@@ -8,7 +8,7 @@ from data_pipeline.values import query_words
 from semtag_jax.families.clauses import naming
 from semtag_jax.families.clauses.knowledge import Interpreter
 from semtag_jax.families.clauses.naming import Likenesses
-from semtag_jax.families.clauses.options import ClauseOption
+from semtag_jax.families.clauses.options import Clause, ClauseOption
 from semtag_jax.families.clauses.query import MEASURE, Criterion, SqlTerm
 from semtag_jax.families.clauses.question import ReadQuestion
 from semtag_jax.families.clauses.style import terms_of
@@ -38,60 +38,73 @@ def objections(
     interpreter: Interpreter,
 ) -> Iterator[str]:
     """Yields a sentence for each reason to decline."""
-    symbols, words = interpreter.naming.places, question.words
-    conditions = [condition for option in chosen for condition in option.clause.conditions]
-    columns = [symbols[t.symbol] for o in chosen for t in o.tags if t.symbol.startswith("column ")]
-    is_a_column = [naming.names_outright(measures[columns]).any() for measures in likeness]
-    left_out = [
-        at
-        for at in unexplained(chosen, likeness, symbols)
-        if not (words[at].is_filler or words[at].key in interpreter.knowledge.idle)
-        if not _only_links(question, at, chosen, likeness)
-        if not (words[at].text in query_words.AFTER_A_NAME and at and is_a_column[at - 1])
-        if not ("or" in words[at].senses and len(conditions) > 1)
-    ]
-    if left_out:
+    if left_out := _left_out(question, chosen, likeness, interpreter):
         quoted = ", ".join(f'"{typed}"' for typed in dict.fromkeys(map(question.typed, left_out)))
         yield f"the query does not account for {quoted}"
-
-    def is_named(option: ClauseOption) -> bool:
-        """A table's name is enough for what training selects of it, as in "the average order"."""
-        is_usual = _is_usual(option, interpreter)
-        tags = (
-            tag for tag in option.tags if " " in tag.symbol and (is_usual or tag.role != "owner")
-        )
-        return bool(naming.may_name(likeness[:, [symbols[tag.symbol] for tag in tags]]).any())
-
-    filtered = {condition.term.relation for condition in conditions}
-    asks_who = any(word.text in query_words.ASKING_WHO for word in words)
-    is_ranked = any(option.clause.term == MEASURE for option in chosen)
-    for option in chosen:
-        clause = option.clause
-        is_implied = not clause.term.expression and clause.term.relation in filtered
-        is_implied |= asks_who and clause.term.function == "ROWS"
-        is_implied |= is_ranked and clause.slot == "select" and _is_usual(option, interpreter)
-        if clause.slot in ("select", "also", "group") and not (is_named(option) or is_implied):
-            yield f"no word of the question asks for {clause}"
-
-    selected = [o for o in chosen if o.clause.slot in ("select", "also")]
-    if len(selected) == 1 and _is_given(selected[0].clause.term, conditions, interpreter):
+    for clause in _unasked(question, chosen, likeness, interpreter):
+        yield f"no word of the question asks for {clause}"
+    head, *others = (o.clause.term for o in chosen if o.clause.slot in ("select", "also"))
+    if not others and _is_given(head, _conditions(chosen), interpreter):
         yield "the query would only repeat a value that the question gives"
 
-    negations = [at for at, word in enumerate(words) if "not" in word.senses and at not in left_out]
-    negated = [
-        o
-        for o in chosen
-        if any(
-            t.symbol in _NEGATIVE or (t.role == "test" and t.symbol.startswith("expression"))
-            for t in o.tags
+
+def _left_out(
+    question: ReadQuestion,
+    chosen: Sequence[ClauseOption],
+    likeness: Likenesses,
+    interpreter: Interpreter,
+) -> list[int]:
+    """Returns the positions of the unexplained words that may matter."""
+    symbols, words, idle = interpreter.naming.places, question.words, interpreter.knowledge.idle
+    columns = [symbols[t.symbol] for o in chosen for t in o.tags if t.symbol.startswith("column ")]
+
+    def is_harmless(at: int) -> bool:
+        word = words[at]
+        if "or" in word.senses:
+            return len(_conditions(chosen)) > 1 or word.key in idle
+        follows_a_column = at > 0 and naming.names_outright(likeness[at - 1, columns]).any()
+        if follows_a_column and word.text in query_words.AFTER_A_NAME:
+            return True
+        return word.is_filler or word.key in idle or _only_links(question, at, chosen, likeness)
+
+    left_out = [at for at in unexplained(chosen, likeness, symbols) if not is_harmless(at)]
+    # One negative clause cannot explain two words that negate.
+    negations = [at for at, w in enumerate(words) if "not" in w.senses and w.key not in idle]
+    return sorted({*left_out, *negations[sum(map(_may_negate, chosen)) :]})
+
+
+def _unasked(
+    question: ReadQuestion,
+    chosen: Sequence[ClauseOption],
+    likeness: Likenesses,
+    interpreter: Interpreter,
+) -> Iterator[Clause]:
+    """Yields what is selected or grouped by, though no word names it and nothing implies it."""
+    filtered = {condition.term.relation for condition in _conditions(chosen)}
+    asks_who = any(word.text in query_words.ASKING_WHO for word in question.words)
+    is_ranked = any(option.clause.term == MEASURE for option in chosen)
+    for clause, tags, _ in (o for o in chosen if o.clause.slot in ("select", "also", "group")):
+        term = clause.term
+        # For an aggregate of training, its table's name is enough: "the average order".
+        is_usual = term.is_aggregate and f"select {term}" in interpreter.knowledge.features
+        names = [t.symbol for t in tags if t.is_a_name and (is_usual or t.role != "owner")]
+        places = [interpreter.naming.places[name] for name in names]
+        is_implied = (
+            (not term.expression and term.relation in filtered)
+            or (asks_who and term.function == "ROWS")
+            or (is_ranked and is_usual)
         )
-    ]
-    if (
-        negations
-        and len(negations) > len(negated)
-        and words[negations[-1]].key not in interpreter.knowledge.idle
-    ):
-        yield f'the query does not account for "{question.typed(negations[-1])}", which negates'
+        if not (is_implied or naming.may_name(likeness[:, places]).any()):
+            yield clause
+
+
+def _conditions(chosen: Sequence[ClauseOption]) -> list[Criterion]:
+    return [condition for option in chosen for condition in option.clause.conditions]
+
+
+def _may_negate(option: ClauseOption) -> bool:
+    """A test that is learned from the pairs may stand for any words."""
+    return "test learned" in option.features or any(tag.symbol in _NEGATIVE for tag in option.tags)
 
 
 def _is_given(term: SqlTerm, conditions: Sequence[Criterion], interpreter: Interpreter) -> bool:
@@ -101,12 +114,6 @@ def _is_given(term: SqlTerm, conditions: Sequence[Criterion], interpreter: Inter
         table = interpreter.knowledge.schema.relations[term.relation].table
         shown = terms_of(interpreter.knowledge.style.listings[table], term.relation)
     return [(c.term, c.operator, c.operand) for c in conditions] == [(t, "=", "") for t in shown]
-
-
-def _is_usual(option: ClauseOption, interpreter: Interpreter) -> bool:
-    """Returns whether an option is an aggregate that some training query selects."""
-    term = option.clause.term
-    return term.is_aggregate and f"select {term}" in interpreter.knowledge.features
 
 
 def _only_links(

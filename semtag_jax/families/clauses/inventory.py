@@ -144,7 +144,7 @@ class ClauseInventory:
         features = [slot, f"{slot} {term.function} {kind}", f"{slot} {term}"]
         for path in query.HOLE.findall(term.expression) if slot != "select" else ():
             if self.schema.columns[path].is_dated:
-                features.append(f"dated by {path}")
+                features += options.date_features(self.schema.columns[path], self.schema)
         if slot == "group" and column and column.kind == "text" and not column.is_closed:
             features.append("group by free text")
         return ClauseOption(

@@ -35,7 +35,8 @@ from semtag_jax.families.clauses.style import QueryStyle, commonest
 from semtag_jax.families.clauses.word_vectors import WordCosines
 
 # A word may go unexplained if it does so in such a share of its training pairs.
-_IDLE_SHARE, _IDLE_SHARE_OF_AN_OPERATOR = 0.2, 0.5
+# The second is for a word that names a table, a column or an operator.
+_IDLE_SHARE, _IDLE_SHARE_OF_A_NAME = 0.2, 0.5
 # How readily a filler, or a word that names something else, stands for a symbol.
 _RELUCTANCE = 0.03
 
@@ -145,17 +146,20 @@ def with_words(
     pairs = [dataclasses.replace(pair, counts=own) for pair, own in zip(pairs, counts, strict=True)]
     interpreter = interpreter.knowing(lexicon=WordLexicon.total(counts), spellings=spellings)
 
-    unexplained, contexts, features = collections.Counter[str](), [], []
+    unexplained, names = collections.Counter[str](), set[str]()
+    contexts, features = [], []
     for pair in pairs:
         likeness = interpreter.naming.of(pair.question, WordLexicon())
         places = checks.unexplained(pair.options, likeness, interpreter.naming.places)
         unexplained.update(
             {pair.question.words[at].key for at in places if pair.question.words[at].plain}
         )
+        named = zip(pair.question.words, likeness, strict=True)
+        names |= {word.key for word, measures in named if naming.names_outright(measures).any()}
         contexts += rows.contexts(pair.question, likeness)
         features += [pair.whole.features, *(option.features for option in pair.options)]
         features += [[rows.unsaid(tag) for option in pair.options for tag in option.tags]]
-    least = {w.key: _IDLE_SHARE_OF_AN_OPERATOR if w.senses else _IDLE_SHARE for w in words}
+    least = {key: _IDLE_SHARE_OF_A_NAME if key in names else _IDLE_SHARE for key in unexplained}
     seen = interpreter.knowledge.lexicon.counts
     interpreter = interpreter.knowing(
         idle=frozenset(

@@ -196,7 +196,7 @@ def may_name(likeness: np.ndarray) -> np.ndarray:
 
 
 def _name_words(symbol: str, schema: DatabaseSchema) -> list[str]:
-    """Returns the words that tell a symbol from others: "date" for `orders.order_date`."""
+    """Returns the words that tell a symbol from others: "total" for `orders.order_total`."""
     kind, _, name = symbol.partition(" ")
     if kind == "expression":
         return [
@@ -214,4 +214,6 @@ def _name_words(symbol: str, schema: DatabaseSchema) -> list[str]:
     if column and column.kind == "key":
         return words[-1:]
     of_table = set(map(cues.key, text.name_words(column.table))) if column else set()
-    return [word for word in words if cues.key(word) not in of_table] or words
+    words = [word for word in words if cues.key(word) not in of_table] or words
+    is_dated = column is not None and column.is_dated
+    return [word for word in words if not (is_dated and word == "date")] or words

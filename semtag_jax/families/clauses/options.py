@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from semtag_jax.families.clauses import query
 from semtag_jax.families.clauses.query import Criterion, SqlTerm
-from semtag_jax.families.clauses.schema import DatabaseSchema
+from semtag_jax.families.clauses.schema import DatabaseSchema, SchemaColumn
 
 # A word takes one tag of each list. So "cheapest" may stand for a column and for a direction.
 NAMING_ROLES = (
@@ -85,6 +85,11 @@ class WordTag(NamedTuple):
     role: str
     symbol: str
 
+    @property
+    def is_a_name(self) -> bool:
+        """Whether its symbol is of the database, and no sense."""
+        return self.symbol.startswith(("column ", "table ", "role ", "expression "))
+
 
 class ClauseOption(NamedTuple):
     """A clause, the tags that it offers to words, and the names of its own features."""
@@ -131,6 +136,13 @@ def subquery_tags(condition: Criterion, schema: DatabaseSchema) -> Iterator[Word
             yield WordTag("modifier", sense)
     if not (functions or condition.source):
         yield WordTag("modifier", f"expression {query.HOLE.sub('_', condition.operand)}")
+
+
+def date_features(column: SchemaColumn, schema: DatabaseSchema) -> list[str]:
+    """Returns the features of any clause that goes by a column of dates."""
+    dates = (c for c in schema.columns.values() if c.relation == column.relation and c.is_dated)
+    features = [f"dated by {column.path}", f"date nullable={column.nullable}"]
+    return [*features, "first date of its table"] if column == next(dates) else features
 
 
 def extreme(term: SqlTerm, is_high: bool, schema: DatabaseSchema) -> str:

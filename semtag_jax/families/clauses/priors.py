@@ -13,6 +13,7 @@ from data_pipeline.values import query_words
 from semtag_jax.families.clauses import rows
 from semtag_jax.families.clauses.naming import MEASURES
 from semtag_jax.families.clauses.options import ROLES
+from semtag_jax.families.clauses.query import AGGREGATES
 
 _ANY_TAG = -4.0
 _LIKENESS = {
@@ -61,7 +62,7 @@ FEATURES = {
     **{"select COUNT DISTINCT text": -3.0, "select MIN number": -1.5, "select MAX number": -1.5},
     **{"select MIN date": -1.5, "select MAX date": -1.5, "select AVG number": -1.5},
     **{"select SUM number": -0.5, "group by free text": -1.5, "group  key": -4.0},
-    **{"group  number": -5.0, "group  date": -2.0, "group  expression": -1.0},
+    **{"group  number": -6.5, "group  date": -2.0, "group  expression": -1.0},
     **{"order  text": -2.5, "order  key": -3.0, "order  expression": -3.0},
     **{"order GROUP KEY rows": -2.0, "order  text descends=False": 1.0},
     **{"test yes": 3.0, "test no": 0.5, "test not null": 1.5, "test learned": 2.0},
@@ -93,6 +94,7 @@ FEATURES = {
     **{"MEASURE before a table": 2.0, "number before a table": -4.0, "key before a table": -4.0},
     **{"number compared=False named=False": -4.0, "key compared=False named=False": -4.0},
     "date nullable=True": -1.0,
+    "first date of its table": 1.0,
     # Tags that no word supports.
     **{f"unsaid function {sense}": -5.0 for sense in ("average", *query_words.EXTREMES)},
     **{f"unsaid direction {sense}": -2.0 for sense in query_words.EXTREMES},
@@ -112,7 +114,11 @@ FEATURES = {
     },
     **{"unsaid filter role": -1.5, "unsaid grouping group": -0.5},
     # Whole queries.
-    **{"limit of 1 for each": -3.0, "extreme of an unnamed column": -2.5},
+    **{f"{function} of a named row=True": -3.0 for function in ("DISTINCT", *AGGREGATES)},
+    "narrows a named row": -2.5,
+    **{f"ignores {sense}": -6.0 for sense in ("average", "not", "absent", *query_words.EXTREMES)},
+    **{f"ignores {sense}": -2.0 for sense in ("count", "group", "distinct", "sorted", "null")},
+    **{"limit of 1 for each": -3.0, "extreme of an unnamed column": -4.0},
     **{"which aggregate": -4.0, "when aggregate": -3.0, "when rows": -3.0, "when column": -1.5},
     **{
         "join": -0.75,
@@ -136,7 +142,7 @@ FEATURES = {
     **{"one of several selections is distinct": -3.0, "groups what it measures": -6.0},
     **{"order parent": -1.5, "order child": -8.0, "orders what it selects": -2.0},
     **{"shows what it fixes": -5.0, "lists the row that it names": -3.0},
-    **{"filter date parent": -1.0, "filter date child": -1.0, "filter number parent": -0.5},
+    **{"filter date parent": -2.5, "filter date child": -1.0, "filter number parent": -0.5},
     **{"filter number child": -1.5, "tests a text twice": -2.0},
 }
 

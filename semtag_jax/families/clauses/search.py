@@ -9,7 +9,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from data_pipeline.batches import Arrays, Vocabulary
-from semtag_jax.families.clauses import model, rows
+from semtag_jax.families.clauses import model, rows, structure
 from semtag_jax.families.clauses.options import ClauseOption
 from semtag_jax.families.clauses.question import ReadQuestion
 from semtag_jax.families.clauses.structure import StructureReader, WholeQuery
@@ -85,7 +85,8 @@ class QuerySearch:
         for chosen in hypotheses:
             if whole := self._whole(chosen):
                 complete.append((*chosen, *(self._through[name] for name in sorted(whole.through))))
-                wholes.append(whole)
+                ignored = structure.ignored_senses(self.question, (self.options[p] for p in chosen))
+                wholes.append(whole._replace(features=[*whole.features, *ignored]))
         arrays = query_arrays(complete, wholes, len(self.options), self.features)
         scores = model.sums(self.params, self.offers, self.option_scores, arrays).tolist()
         return sorted(map(ScoredQuery, complete, wholes, scores), key=lambda query: -query.score)

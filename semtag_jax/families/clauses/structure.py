@@ -1,15 +1,16 @@
 """Which clauses fit together, and the features of a whole query."""
 
+import collections
 import dataclasses
 import enum
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from data_pipeline.values import query_words
 from semtag_jax.families.clauses import assembly, options
 from semtag_jax.families.clauses.joins import Joiner, JoinTree
-from semtag_jax.families.clauses.options import Clause
-from semtag_jax.families.clauses.query import GROUP_KEY, MEASURE, SqlTerm
+from semtag_jax.families.clauses.options import Clause, ClauseOption
+from semtag_jax.families.clauses.query import GROUP_KEY, MEASURE, Criterion, SqlTerm
 from semtag_jax.families.clauses.question import ReadQuestion, stems_of
 from semtag_jax.families.clauses.schema import DatabaseSchema
 
@@ -70,44 +71,35 @@ class StructureReader:
 
     def whole(self, clauses: Sequence[Clause], question: ReadQuestion) -> WholeQuery | None:
         """Returns None if the clauses make no query."""
-        slots: dict[str, list[Clause]] = {"select": [], "group": [], "order": [], "limit": []}
+        slots: dict[str, list[Clause]] = collections.defaultdict(list)
         for clause in clauses:
-            slots.setdefault(clause.slot, []).append(clause)
+            slots[clause.slot].append(clause)
+        needed = assembly.needed_relations(clauses, self.schema)
+        if not (slots["select"] and (tree := self.joiner.tree(needed))):
+            return None
+        head = slots["select"][0].term
         conditions = [condition for clause in clauses for condition in clause.conditions]
         has_having = any(condition.term.is_aggregate for condition in conditions)
-        if not slots["select"] or (has_having and not slots["group"]):
+        if not _has_a_sound_shape(head, slots, has_having, tree):
             return None
-        slots["select"] += slots.pop("also", [])
-        if slots["select"][0].term.is_aggregate and slots["limit"] and not slots["order"]:
+        if not all(self._is_sound(condition, head, tree, question) for condition in conditions):
             return None
-        needed = assembly.needed_relations(clauses, self.schema)
-        if not (tree := self.joiner.tree(needed)):
-            return None
-        head, joined = slots["select"][0].term, tree.relations
-        if any(clause.term == head for clause in slots["select"][1:]):
-            return None
-        if any(
-            c.term.function == "ROWS"
-            and c.term.relation == head.relation
-            and not tree.repeats(head.relation)
-            for c in slots["group"]
-        ):
-            return None  # Each group would have one row.
-        for condition in conditions:
-            is_reference = condition.operator in ("absent", "present")
-            if is_reference and self.schema.columns[condition.operand].relation in joined:
-                return None
-            if condition.term == head and head.is_aggregate:  # `MEASURE` says the same.
-                return None
-            if "⟦today" in condition.operand and not question.today:
-                return None
         features = [
             *["join"] * len(tree.keys),
             *self._of_shape(head, slots, has_having, question),
             *self._of_selections(head, slots, tree),
             *self._of_conditions(head, clauses, slots, tree),
         ]
-        return WholeQuery(tree, joined - needed, features)
+        return WholeQuery(tree, tree.relations - needed, features)
+
+    def _is_sound(
+        self, condition: Criterion, head: SqlTerm, tree: JoinTree, question: ReadQuestion
+    ) -> bool:
+        if condition.operator in ("absent", "present"):
+            return self.schema.columns[condition.operand].relation not in tree.relations
+        if head.is_aggregate and condition.term == head:  # `MEASURE` says the same.
+            return False
+        return bool(question.today) or "⟦today" not in condition.operand
 
     def _of_shape(
         self,
@@ -135,7 +127,7 @@ class StructureReader:
             if is_unsaid and "group" in senses:
                 yield "limit of 1 for each"
             yield f"superlative={is_ranked} limit={'unsaid' if is_unsaid else limit}"
-        for term in (clause.term for clause in slots["select"][1:] if not question.enumerates):
+        for term in (clause.term for clause in slots["also"] if not question.enumerates):
             yield "also unasked"
             yield f"{head} with {term}"
         yield from [f"another group with and={question.enumerates}"] * (len(slots["group"]) - 1)
@@ -149,13 +141,13 @@ class StructureReader:
     def _of_selections(
         self, head: SqlTerm, slots: dict[str, list[Clause]], tree: JoinTree
     ) -> Iterator[str]:
-        for term in (clause.term for clause in slots["select"]):
+        for term in (clause.term for clause in slots["select"] + slots["also"]):
             if tree.repeats(term.relation):
                 is_skewed = term.function in ("SUM", "AVG", "FORMULA")
                 yield "sums repeated rows" if is_skewed else f"{term.function} of repeated rows"
             if term.relation != head.relation:
                 yield "selects from two relations"
-            if term.function == "DISTINCT" and len(slots["select"]) > 1:
+            if term.function == "DISTINCT" and slots["also"]:
                 yield "one of several selections is distinct"
 
         for term in (clause.term for clause in slots["group"]):
@@ -175,7 +167,8 @@ class StructureReader:
         slots: dict[str, list[Clause]],
         tree: JoinTree,
     ) -> Iterator[str]:
-        shown = [clause.term for clause in slots["select"] + slots["group"]]
+        shown = [clause.term for clause in slots["select"] + slots["also"] + slots["group"]]
+        filtered = [c.term.relation for clause in clauses for c in clause.conditions]
         tested = set()
         for clause in clauses:
             for condition in clause.conditions:
@@ -186,31 +179,61 @@ class StructureReader:
                 kind = options.kind_of(term, self.schema)
                 yield f"{clause.slot} {kind} {_direction(tree, head.relation, term.relation)}"
                 yield f"{head.relation} where {term}"
-                if any(further.term == term for further in slots["select"][1:]):
+                if any(further.term == term for further in slots["also"]):
                     yield f"also shows a tested {kind}"
                 if (
                     condition.operator == "="
-                    and len(condition.values) == 1
                     and not condition.operand
+                    and len(condition.values) == 1
                 ):
-                    if any(other.expression == term.expression for other in shown):
-                        yield "shows what it fixes"
-                    relation = self.schema.relations[term.relation]
-                    if term.path in (
-                        f"{relation.name}.{relation.label}",
-                        f"{relation.name}.{relation.key}",
-                    ):
-                        is_listed = any(
-                            t.relation == relation.name and not t.expression for t in shown
-                        )
-                        yield (
-                            "lists the row that it names"
-                            if is_listed
-                            else f"{head.function} of a named row={head.relation == relation.name}"
-                        )
+                    yield from self._of_an_equality(head, term, shown, filtered)
                 if term in tested and kind != "number":
                     yield f"tests a {kind} twice"
                 tested.add(term)
+
+    def _of_an_equality(
+        self, head: SqlTerm, fixed: SqlTerm, shown: Sequence[SqlTerm], filtered: Sequence[str]
+    ) -> Iterator[str]:
+        if any(term.expression == fixed.expression for term in shown):
+            yield "shows what it fixes"
+        relation = self.schema.relations[fixed.relation]
+        if fixed.path not in (
+            f"{relation.name}.{relation.label}",
+            f"{relation.name}.{relation.key}",
+        ):
+            return
+        if filtered.count(relation.name) > 1:
+            yield "narrows a named row"
+        if any(term.relation == relation.name and not term.expression for term in shown):
+            yield "lists the row that it names"
+        else:
+            yield f"{head.function} of a named row={head.relation == relation.name}"
+
+
+def ignored_senses(question: ReadQuestion, chosen: Iterable[ClauseOption]) -> Iterator[str]:
+    """Yields a feature for each word that asks for an operator which a finished query lacks."""
+    symbols = {tag.symbol for option in chosen for tag in option.tags}
+    for word in question.words:
+        # A count is no answer to "most", though the word may ask for one too.
+        if word.senses and symbols.isdisjoint(
+            word.senses & query_words.EXTREMES or word.all_senses
+        ):
+            yield f"ignores {min(word.senses & query_words.EXTREMES or word.senses)}"
+
+
+def _has_a_sound_shape(
+    head: SqlTerm, slots: dict[str, list[Clause]], has_having: bool, tree: JoinTree
+) -> bool:
+    rows = SqlTerm("ROWS", "", head.relation)
+    groups_single_rows = any(c.term == rows for c in slots["group"]) and not tree.repeats(
+        head.relation
+    )
+    return not (
+        groups_single_rows
+        or (has_having and not slots["group"])
+        or (head.is_aggregate and slots["limit"] and not slots["order"])
+        or any(clause.term == head for clause in slots["also"])
+    )
 
 
 def _direction(tree: JoinTree, head: str, other: str) -> str:

@@ -10,7 +10,7 @@ from data_pipeline.sampling import evenly_spaced
 from semtag_jax.families.clauses import learning, priors
 from semtag_jax.families.clauses.learning import Derived, SqlPair
 
-_NEARLY_ALL = 0.9
+_NEARLY_ALL, _ENOUGH_RIGHT = 0.9, 0.5
 _MOST_PAIRS_TO_TRY = 300
 _BEAM_WIDTH, _MARGIN = 16, 1.0
 
@@ -20,9 +20,9 @@ logger = logging.getLogger(__name__)
 def reason(data: Dataset) -> str | None:
     """Returns why the family suits the training pairs, if it does.
 
-    Unless clauses can express nearly all of them, each pair is left out in turn. Clauses must
-    then get more pairs right, before any training, than have their template in another pair.
-    That is about as many as a decoder of tokens gets right.
+    Unless clauses can express nearly all of them, each pair is left out in turn. Before any
+    training, clauses must then get over half of the pairs right, or more than have their template
+    in another pair. A decoder of tokens seldom gets more right than that.
     """
     train = data.splits["train"]
     sample = evenly_spaced(train, _MOST_PAIRS_TO_TRY)
@@ -40,7 +40,7 @@ def reason(data: Dataset) -> str | None:
             "%s Untrained clauses get %.0f%% of the pairs right, and %.0f%% repeat a template",
             *(derived.shortfall, 100 * right, 100 * repeated),
         )
-        if right <= repeated:
+        if right <= min(repeated, _ENOUGH_RIGHT):
             return None
     return f"there is a database, and clauses can express {share:.0%} of the queries"
 

@@ -237,7 +237,7 @@ class ValueRoles:
                     question,
                     at,
                     Criterion(SqlTerm.of(column), side),
-                    ["period", f"dated by {column.path}", f"date nullable={column.nullable}"],
+                    ["period", *options.date_features(column, self._schema)],
                 )
             elif (
                 period.unit == "year"
