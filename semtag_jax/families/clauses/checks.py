@@ -43,6 +43,8 @@ def objections(
         yield f"the query does not account for {quoted}"
     for clause in _unasked(question, chosen, likeness, interpreter):
         yield f"no word of the question asks for {clause}"
+    for at in _stray_numbers(question, chosen, likeness, interpreter):
+        yield f'no word says what "{question.typed(at)}" is a number of'
     head, *others = (o.clause.term for o in chosen if o.clause.slot in ("select", "also"))
     if not others and _is_given(head, _conditions(chosen), interpreter):
         yield "the query would only repeat a value that the question gives"
@@ -96,6 +98,28 @@ def _unasked(
         )
         if not (is_implied or naming.may_name(likeness[:, places]).any()):
             yield clause
+
+
+def _stray_numbers(
+    question: ReadQuestion,
+    chosen: Sequence[ClauseOption],
+    likeness: Likenesses,
+    interpreter: Interpreter,
+) -> Iterator[int]:
+    """Yields the positions of the numbers whose role is a mere guess.
+
+    Such a number limits rows that have no order, or equals a column that no word names.
+    """
+    is_ordered = any(option.clause.slot == "order" for option in chosen)
+    for clause, tags, features in chosen:
+        if clause.anchor is None or question.values[clause.anchor].kind != "number":
+            continue
+        if clause.slot == "limit" and not is_ordered and "limit before a table" not in features:
+            yield clause.anchor
+        if "number compared=False" in features:
+            places = [interpreter.naming.places[tag.symbol] for tag in tags if tag.role == "filter"]
+            if not naming.may_name(likeness[:, places]).any():
+                yield clause.anchor
 
 
 def _conditions(chosen: Sequence[ClauseOption]) -> list[Criterion]:

@@ -116,6 +116,7 @@ FEATURES = {
     # Whole queries.
     **{f"{function} of a named row=True": -3.0 for function in ("DISTINCT", *AGGREGATES)},
     "narrows a named row": -2.5,
+    "measures a parent of each row": -6.0,
     **{f"ignores {sense}": -6.0 for sense in ("average", "not", "absent", *query_words.EXTREMES)},
     **{f"ignores {sense}": -2.0 for sense in ("count", "group", "distinct", "sorted", "null")},
     **{"limit of 1 for each": -3.0, "extreme of an unnamed column": -4.0},

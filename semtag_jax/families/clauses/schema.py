@@ -4,6 +4,7 @@ import collections
 import contextlib
 import dataclasses
 import functools
+import itertools
 import re
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -17,6 +18,8 @@ from data_pipeline.values import cues
 _SAMPLE_SIZE = 2000
 _MOST_IN_A_CLOSED_SET = 30
 _LEAST_DISTINCT_LABELS = 0.7
+# Templates mark their holes with these brackets.
+_UNUSABLE_NAME = re.compile("^$|[⟦⟧\n]")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d.*)?")
 _FLAGS = (("1", "0"), ("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"))
@@ -116,7 +119,8 @@ class DatabaseSchema:
             views = (
                 v for v in sqlite_file.table_names(database, views=True) if v.lower() in queried
             )
-            for table in dict.fromkeys([*sqlite_file.table_names(database), *views]):
+            tables = dict.fromkeys([*sqlite_file.table_names(database), *views])
+            for table in itertools.filterfalse(_UNUSABLE_NAME.search, tables):
                 with contextlib.suppress(sqlite3.OperationalError):  # Queries would fail on it too.
                     relations[table], table_columns, distinct = _table(database, table)
                     columns += table_columns
@@ -181,7 +185,7 @@ def _table(
             f"SELECT {quoted} FROM {source} WHERE {quoted} IS NOT NULL LIMIT {_SAMPLE_SIZE}"
         )
         cells = [cell for (cell,) in rows]
-        if any(isinstance(cell, bytes) for cell in cells):
+        if _UNUSABLE_NAME.search(name) or any(isinstance(cell, bytes) for cell in cells):
             continue
         distinct, flags = set(cells), _flags(cells, declared)
         kind = "flag" if flags and name != key else _kind(name, declared, cells, name == key)

@@ -80,7 +80,7 @@ class StructureReader:
         head = slots["select"][0].term
         conditions = [condition for clause in clauses for condition in clause.conditions]
         has_having = any(condition.term.is_aggregate for condition in conditions)
-        if not _has_a_sound_shape(head, slots, has_having, tree):
+        if not _has_a_sound_shape(head, slots, has_having):
             return None
         if not all(self._is_sound(condition, head, tree, question) for condition in conditions):
             return None
@@ -153,6 +153,8 @@ class StructureReader:
         for term in (clause.term for clause in slots["group"]):
             yield f"{head} by {term}"
             yield f"{head} by {term.relation} order={bool(slots['order'])}"
+            if term.function == "ROWS":
+                yield f"measures a {_direction(tree, term.relation, head.relation)} of each row"
             if term.expression and term.expression == head.expression:
                 yield "groups what it measures"
         for term in (clause.term for clause in slots["order"] if clause.term.relation):
@@ -221,13 +223,9 @@ def ignored_senses(question: ReadQuestion, chosen: Iterable[ClauseOption]) -> It
             yield f"ignores {min(word.senses & query_words.EXTREMES or word.senses)}"
 
 
-def _has_a_sound_shape(
-    head: SqlTerm, slots: dict[str, list[Clause]], has_having: bool, tree: JoinTree
-) -> bool:
+def _has_a_sound_shape(head: SqlTerm, slots: dict[str, list[Clause]], has_having: bool) -> bool:
     rows = SqlTerm("ROWS", "", head.relation)
-    groups_single_rows = any(c.term == rows for c in slots["group"]) and not tree.repeats(
-        head.relation
-    )
+    groups_single_rows = any(clause.term == rows for clause in slots["group"])
     return not (
         groups_single_rows
         or (has_having and not slots["group"])

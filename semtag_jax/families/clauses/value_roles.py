@@ -122,7 +122,9 @@ class ValueRoles:
                 )
 
     def _of_text(self, question: ReadQuestion, at: int, value: SaidValue) -> Iterator[ClauseOption]:
-        for column in self._schema.columns.values() if value.text else ():
+        if not value.text or "\0" in value.text:  # No query can hold that character.
+            return
+        for column in self._schema.columns.values():
             is_held = column.stored in value.holders or column.stored in value.cells
             if column.kind == "text" and (value.pattern or is_held):
                 term = SqlTerm.of(column)

@@ -67,6 +67,7 @@ def test_a_users_text_is_quoted_and_its_wildcards_are_escaped(answer):
         ("What is the median fare?", '"median"'),
         ("Which ferry is Grey Puffin?", "only repeat"),
         ("?", "does not account"),
+        ("list the ferries, 31", '"31" is a number of'),
     ],
 )
 def test_what_the_database_or_the_clauses_lack_is_objected_to(answer, question, reason):
