@@ -192,7 +192,7 @@ _FILLERS = _phrases("""
 # These stand between a word such as "contains" and the text that it is about.
 QUOTING = _phrases("the word, the phrase, the text, the, letter")
 # A value that is followed by one of these, and then by a column, is a part of that column's text.
-INSIDE = re.compile(r"(?:appears |appearing |somewhere |anywhere )?in (?:the|their|its|his|her) ")
+INSIDE = re.compile(r" (?:appears |appearing |somewhere |anywhere )?in (?:the|their|its|his|her) ")
 # The words that add one more thing to what is asked for.
 ADDING = _phrases("and, along, alongside, together, well, plus, their")
 # After the name of a column, these only go on naming it, as in "the phone number of".

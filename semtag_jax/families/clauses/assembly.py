@@ -74,15 +74,10 @@ def assemble(
     conditions = _conditions(places, tree.relations, question, inventory, referents)
     distinct = first.function == "DISTINCT"
     if groups:
-        is_tested = any(group[0].term == first for group in conditions)
-        habits = ["show tested measure"] if is_tested else []
-        if order and order[0][0] == first:
-            habits = (
-                ["show best measure", "show ranked measure"]
-                if limit == 1
-                else ["show ranked measure"]
-            )
-        measures = selected if len(selected) > 1 or style.does(*habits, default=True) else []
+        is_shown = len(selected) > 1 or style.does(
+            *_habits_of(first, conditions, order, limit), default=True
+        )
+        measures = selected if is_shown else []
         headings = expanded(of_slot("group"), style.headings)
         selected = measures + headings if style.does("put measure first") else headings + measures
     elif not first.is_aggregate:
@@ -109,6 +104,20 @@ def assemble(
         keys = in_order(root, tree.keys)
         return dataclasses.replace(assembled, root=root, joins=keys, is_outer=True)
     return assembled
+
+
+def _habits_of(
+    measure: SqlTerm,
+    conditions: Iterable[Sequence[Criterion]],
+    order: Sequence[tuple[SqlTerm, bool]],
+    limit: int | None,
+) -> list[str]:
+    """Returns the habits that say whether groups show their measure, the closest first."""
+    if order and order[0][0] == measure:
+        return (
+            ["show best measure", "show ranked measure"] if limit == 1 else ["show ranked measure"]
+        )
+    return ["show tested measure"] if any(group[0].term == measure for group in conditions) else []
 
 
 def _conditions(

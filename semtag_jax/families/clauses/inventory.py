@@ -46,7 +46,7 @@ class ClauseInventory:
     def options(self) -> list[ClauseOption]:
         heads = list(self._selections())
         further = (
-            ClauseOption(Clause("also", head.term), tags, ("also", f"also {head.term.function}"))
+            ClauseOption(Clause("also", head.term), tags, ("also", f"also {head.term.action}"))
             for head, tags, _ in heads
         )
         slots = heads, further, self._groups(), self._orders(), self._limits(), self._tests()
@@ -141,7 +141,7 @@ class ClauseInventory:
         term, slot = clause.term, clause.slot
         kind = options.kind_of(term, self.schema)
         column = self.schema.columns.get(term.path or "")
-        features = [slot, f"{slot} {term.function} {kind}", f"{slot} {term}"]
+        features = [slot, f"{slot} {term.action} {kind}", f"{slot} {term}"]
         for path in query.HOLE.findall(term.expression) if slot != "select" else ():
             if self.schema.columns[path].is_dated:
                 features += options.date_features(self.schema.columns[path], self.schema)
@@ -219,7 +219,7 @@ class ClauseInventory:
             )
             kind = options.kind_of(term, self.schema)
             yield option._replace(
-                features=(*option.features, f"order {term.function} {kind} descends={descends}")
+                features=(*option.features, f"order {term.action} {kind} descends={descends}")
             )
 
     def _limits(self) -> Iterator[ClauseOption]:

@@ -54,11 +54,8 @@ class Clause:
     @property
     def tag(self) -> str:
         """What `Parse.tags` has for its words, such as "where:orders.total"."""
-        return (
-            re.sub(r"^([A-Z]+)(?: BY)? ?", lambda keyword: keyword[1].lower() + ":", str(self))
-            .replace(" ", "_")
-            .rstrip(":")
-        )
+        keyword, _, subject = str(self).replace(" BY ", " ", 1).partition(" ")
+        return f"{keyword.lower()}:{subject.replace(' ', '_')}" if subject else keyword.lower()
 
     def __str__(self) -> str:
         if self.conditions:

@@ -56,6 +56,11 @@ class SqlTerm:
     def is_aggregate(self) -> bool:
         return self.function in AGGREGATES
 
+    @property
+    def action(self) -> str:
+        """Its function as features name it."""
+        return self.function or "plain"
+
     @functools.cached_property
     def path(self) -> str | None:
         """The `SchemaColumn.path` of its expression, if that is one column and no more."""

@@ -6,6 +6,7 @@ import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from data_pipeline import text
 from data_pipeline.text import Extent
@@ -24,6 +25,14 @@ _LEAST_COSINE_OF_A_FORM = 0.68
 _MOST_WORDS_IN_A_PART = 4
 # Any further values stay unexplained, which bounds the time that a question can take.
 _MOST_VALUES = 12
+
+
+class _Pattern(NamedTuple):
+    """A key of `query.WILDCARDS`, and the run of words that is its text."""
+
+    operator: str
+    start: int
+    end: int
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -109,52 +118,52 @@ class QuestionReader:
     ) -> list[QuestionWord]:
         """Takes the words after such as "starts with", or before "in the title", as a pattern."""
 
-        def is_text(word: QuestionWord) -> bool:
-            return self._is_free(word) or bool(word.value and not word.value.period)
-
-        for at in reversed(range(len(words) - 1)):
-            operator = next((name for name in query.WILDCARDS if name in words[at].senses), None)
-            following = request.following(
-                words[at].span, re.compile(f" {query_words.INSIDE.pattern}")
-            )
-            if following and not operator and is_text(words[at]):
-                place = [
-                    cues.key(word)
-                    for word in re.findall(r"\w+", request.text[following.end() :])[:2]
-                ]
-                if self._text_stems.isdisjoint(place) or place[0] not in self._name_stems:
-                    continue
-                operator, start, end = "contains", at, at + 1
-                while start and self._is_free(words[start - 1]) and self._is_free(words[at]):
-                    start -= 1
-            elif operator and not following:
-                start = at + 1
-                while start + 1 < len(words) and words[start].text in query_words.QUOTING:
-                    start += 1
-                if not (
-                    is_text(words[start]) or len(words[start].text) == 1 or operator != "contains"
-                ):
-                    continue
-                end = start + 1
-                while (
-                    end < len(words) and self._is_free(words[end]) and self._is_free(words[start])
-                ):
-                    end += 1
-            else:
+        at = 0
+        while at < len(words) - 1:
+            run = self._after_a_cue(request, words, at) or self._before_a_column(request, words, at)
+            if not run:
+                at += 1
                 continue
+            operator, start, end = run
             span = words[start].span[0], words[end - 1].span[1]
-            value = words[start].value or SaidValue()
+            value, part = words[start].value or SaidValue(), self.cells.partial(pieces, span)
             typed = value.text or "".join(pieces[slice(*span)]).strip()
-            part = self.cells.partial(pieces, span)
-            value = dataclasses.replace(
-                value, text=typed, pattern=operator, holders=tuple(part.cells) if part else ()
-            )
-            words = [
-                *words[:start],
-                QuestionWord(span, request.words.said(span), value),
-                *words[end:],
-            ]
+            holders = tuple(part.cells) if part else ()
+            value = dataclasses.replace(value, text=typed, pattern=operator, holders=holders)
+            pattern = QuestionWord(span, request.words.said(span), value)
+            words, at = [*words[:start], pattern, *words[end:]], start + 1
         return words
+
+    def _after_a_cue(
+        self, request: FoldedRequest, words: Sequence[QuestionWord], at: int
+    ) -> _Pattern | None:
+        operator = next((name for name in query.WILDCARDS if name in words[at].senses), None)
+        if not operator or request.following(words[at].span, query_words.INSIDE):
+            return None
+        start = at + 1
+        while start + 1 < len(words) and words[start].text in query_words.QUOTING:
+            start += 1
+        if operator == "contains" and not (
+            self._may_be_text(words[start]) or len(words[start].text) == 1
+        ):
+            return None
+        free = list(itertools.takewhile(self._is_free, words[start:]))
+        return _Pattern(operator, start, start + max(len(free), 1))
+
+    def _before_a_column(
+        self, request: FoldedRequest, words: Sequence[QuestionWord], at: int
+    ) -> _Pattern | None:
+        inside = request.following(words[at].span, query_words.INSIDE)
+        if not (inside and self._may_be_text(words[at])):
+            return None
+        place = list(map(cues.key, re.findall(r"\w+", request.text[inside.end() :])[:2]))
+        if self._text_stems.isdisjoint(place) or place[0] not in self._name_stems:
+            return None
+        free = list(itertools.takewhile(self._is_free, reversed(words[: at + 1])))
+        return _Pattern("contains", at + 1 - max(len(free), 1), at + 1)
+
+    def _may_be_text(self, word: QuestionWord) -> bool:
+        return self._is_free(word) or bool(word.value and not word.value.period)
 
     @functools.cached_property
     def _text_stems(self) -> frozenset[str]:

@@ -46,7 +46,7 @@ def contexts(question: ReadQuestion, likeness: Likenesses) -> list[list[str]]:
         if word.is_filler:
             names.append("filler")
         if at + 1 < len(words) and words[at + 1].text in query_words.AFTER_A_NAME:
-            names.append("before count")
+            names.append("before a word such as number")
         if at + 1 < len(words) and words[at + 1].value:
             names.append("before a value")
         if is_name[at] and is_first:
@@ -63,7 +63,8 @@ def contexts(question: ReadQuestion, likeness: Likenesses) -> list[list[str]]:
         elif weak := sorted(word.all_senses & {"group", "present"}):
             pending = [f"after weak {sense}" for sense in weak]
         elif is_name[at] and not is_continued:
-            pending, is_first = pending if keys[at + 2] == "and" else [], False
+            is_first = False
+            pending = pending if keys[at + 2] in query_words.ADDING else []
     return features
 
 

@@ -110,7 +110,7 @@ class StructureReader:
     ) -> Iterator[str]:
         group, order, limit = (bool(slots[slot]) for slot in ("group", "order", "limit"))
         yield f"group={group} order={order} having={has_having}"
-        yield f"{head.function} group={group} order={order} having={has_having}"
+        yield f"{head.action} group={group} order={order} having={has_having}"
         senses = question.senses
         if not group:
             yield f"{question.opening} {self._what_it_shows(head)}"
@@ -144,7 +144,7 @@ class StructureReader:
         for term in (clause.term for clause in slots["select"] + slots["also"]):
             if tree.repeats(term.relation):
                 is_skewed = term.function in ("SUM", "AVG", "FORMULA")
-                yield "sums repeated rows" if is_skewed else f"{term.function} of repeated rows"
+                yield "sums repeated rows" if is_skewed else f"{term.action} of repeated rows"
             if term.relation != head.relation:
                 yield "selects from two relations"
             if term.function == "DISTINCT" and slots["also"]:
@@ -176,7 +176,7 @@ class StructureReader:
             for condition in clause.conditions:
                 term = condition.term
                 if term.is_aggregate:
-                    yield f"having on {head.function}"
+                    yield f"having on {head.action}"
                     continue
                 kind = options.kind_of(term, self.schema)
                 yield f"{clause.slot} {kind} {_direction(tree, head.relation, term.relation)}"
@@ -209,7 +209,7 @@ class StructureReader:
         if any(term.relation == relation.name and not term.expression for term in shown):
             yield "lists the row that it names"
         else:
-            yield f"{head.function} of a named row={head.relation == relation.name}"
+            yield f"{head.action} of a named row={head.relation == relation.name}"
 
 
 def ignored_senses(question: ReadQuestion, chosen: Iterable[ClauseOption]) -> Iterator[str]:

@@ -147,54 +147,58 @@ class ValueRoles:
             return
         said = question.comparison(at, _INEQUALITIES, reach=4) if len(value.numbers) == 1 else None
         operator = "between" if value.is_range else said or "="
-        setting = f"compared={operator != '='}"
-        shared = [f"number that is a period={bool(value.period)}"]
-        counted = self._counted(question, at)
-        aggregated = f"aggregated={question.follows(at, ('average', 'sum'))}"
-        nearby = question.words[max(at - 3, 0) : at + 3]
-        stems = {
-            s for word in nearby for s in (*word.key.split(), *query_words.subjects(word.plain))
-        }
+        compared = f"compared={operator != '='}"
+        is_aggregated = question.follows(at, ("average", "sum"))
+        setting = compared, self._counted(question, at), f"aggregated={is_aggregated}"
+
+        def features_of(role: str) -> list[str]:
+            return [
+                f"number that is a period={bool(value.period)}",
+                *(f"{role} {fact}" for fact in setting),
+            ]
+
         for column in self._schema.columns.values():
-            is_own_key = column.name == self._schema.relations[column.relation].key
-            if column.kind == "number" or (
-                column.kind == "key" and (is_own_key or operator == "=")
-            ):
-                numbers = self._in_unit_of(column, value)
-                name = f"{column.table} {column.name}" if is_own_key else column.name
-                is_named = not stems.isdisjoint(stems_of(name)) or bool(
-                    value.period and "year" in stems_of(name)
+            is_comparable = column.kind == "key" and (operator == "=" or self._is_primary(column))
+            if column.kind == "number" or is_comparable:
+                numbers, is_named = (
+                    self._in_unit_of(column, value),
+                    self._is_named(question, at, column),
                 )
-                features = [
-                    *shared,
-                    f"{column.kind} {setting}",
-                    f"{column.kind} {setting} named={is_named}",
-                    f"{column.kind} {counted}",
-                    f"{column.kind} {aggregated}",
+                features = features_of(column.kind)
+                features += [
+                    f"{column.kind} {compared} named={is_named}",
                     f"number {self._fit(column, numbers)}",
                 ]
-                yield from self._filters(
-                    question, at, Criterion(SqlTerm.of(column), operator, numbers), features
-                )
+                condition = Criterion(SqlTerm.of(column), operator, numbers)
+                yield from self._filters(question, at, condition, features)
         counts = (SqlTerm("COUNT", "", relation) for relation in self._schema.relations)
         for term in (*self._computed, MEASURE, *counts):
-            kind = term.function or "expression"
-            features = [*shared, f"{kind} {setting}", f"{kind} {counted}", f"{kind} {aggregated}"]
+            condition = Criterion(term, operator, value.numbers)
             yield from self._filters(
-                question, at, Criterion(term, operator, value.numbers), features
+                question, at, condition, features_of(term.function or "expression")
             )
         limit, *others = value.numbers
         if isinstance(limit, int) and 0 < limit < _LARGEST_LIMIT and not others:
-            before = question.words[at - 1].key if at else ""
-            features = [*shared, f"limit {setting}", f"limit after {before}", f"limit {counted}"]
-            if any(
-                word.all_senses & query_words.EXTREMES
-                for word in question.words[max(at - 1, 0) : at + 2]
-            ):
+            features = [
+                *features_of("limit"),
+                f"limit after {question.words[at - 1].key if at else ''}",
+            ]
+            beside = question.words[max(at - 1, 0) : at + 2]
+            if any(word.all_senses & query_words.EXTREMES for word in beside):
                 features.append("limit beside a superlative")
-            yield ClauseOption(
-                Clause("limit", limit=limit, anchor=at), (_VALUE_TAG,), tuple(features)
-            )
+            clause = Clause("limit", limit=limit, anchor=at)
+            yield ClauseOption(clause, (_VALUE_TAG,), tuple(features))
+
+    def _is_primary(self, column: SchemaColumn) -> bool:
+        return column.name == self._schema.relations[column.relation].key
+
+    def _is_named(self, question: ReadQuestion, at: int, column: SchemaColumn) -> bool:
+        """Returns whether a word near a number names a column, or for a primary key its table."""
+        stems = {"year"} if question.values[at].period else set()
+        for word in question.words[max(at - 3, 0) : at + 3]:
+            stems.update(word.key.split(), query_words.subjects(word.plain))
+        name = f"{column.table} {column.name}" if self._is_primary(column) else column.name
+        return not stems.isdisjoint(stems_of(name))
 
     def _counted(self, question: ReadQuestion, at: int) -> str:
         """Returns what the noun after a number names: a table in "5 open orders"."""
