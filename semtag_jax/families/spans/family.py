@@ -169,13 +169,19 @@ class SpanFamily(Family):
             reader, self.aligned, self.joined if may_join else None, stage
         )
         row = {name: rows[0] for name, rows in buckets[0].items()}
-        first = {"params": weights.initial(settings, reader.rows, row, self.settings.seed)}
+        first = {
+            "params": weights.initial(
+                settings, reader.rows, row, len(self.aligned), self.settings.seed
+            )
+        }
         tuned = reader.pretrained.module(stage, 0.0) if reader.tunes else None
         loss = SpanLoss(reader.rows.roots, settings.dropout, settings.embedding_dropout, tuned)
         dev = evenly_spaced(data.dev, _MOST_DEV_PAIRS)
         score = self._exact_match(dev) if dev else None
         optimizer = update.make_optimizer(schedule)
-        task = Task(stage, schedule, buckets, None, loss, optimizer, score, data.start or first)
+        task = Task(
+            stage, schedule, buckets, lambda _: first, loss, optimizer, score, data.start or first
+        )
         return tasks.tuning(task, reader.pretrained, self.settings)
 
     def _exact_match(self, dev: Sequence[Instance]) -> Callable[[PyTree], float]:
