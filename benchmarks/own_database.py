@@ -1,6 +1,6 @@
 """Trains `custom` on the freight database's 120 pairs, and scores its 60 held-back questions.
 
-    python -m benchmarks.own_database --record=results/own_database.json
+    python benchmarks/own_database.py --record=results/own_database.json
 
 Each seed is a new process with an empty compilation cache. A question is right if its rows are, or
 if it has no query and is declined. Last, the parser opens a database with a million more rows.
@@ -77,10 +77,12 @@ def open_a_large_database(workdir: pathlib.Path, small: pathlib.Path) -> dict[st
         connection.executemany(
             "INSERT INTO shippers VALUES (NULL, ?, 'retail', ?, 1, '2030-01-01')", rows
         )
+    # Linux's own figure, since `ru_maxrss` starts from that of the parent process.
     program = (
-        "import sys, time, resource, semtag_jax\n"
+        "import sys, time, semtag_jax\n"
         "parser = semtag_jax.Parser.load(sys.argv[1], database=sys.argv[2])\n"
-        "print(time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)"
+        "peak = open('/proc/self/status').read().partition('VmHWM:')[2].split()[0]\n"
+        "print(time.process_time(), int(peak) / 1024)"
     )
     before, after = (
         subprocess.check_output([sys.executable, "-c", program, workdir, path], cwd=ROOT).split()
