@@ -12,6 +12,8 @@ import re
 import shutil
 import sys
 
+sys.path.insert(0, str(pathlib.Path(__file__).parents[1]))
+
 from data_pipeline import DataSettings, corpora
 from data_pipeline.example import Example
 from data_pipeline.files import downloads

@@ -22,12 +22,14 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+ROOT = pathlib.Path(__file__).parents[1]
+sys.path.insert(0, str(ROOT))
+
 from benchmarks import recording
 from benchmarks.freight import database
 from data_pipeline.example import Example
 from semtag_jax import Parser
 
-ROOT = pathlib.Path(__file__).parents[1]
 FREIGHT = ROOT / "benchmarks/freight"
 _MORE_ROWS = 1_000_000
 

@@ -256,7 +256,8 @@ def million_rows() -> str:
     cost = read("own_database.json")["million_rows"]
     return (
         f"A million more rows, each with its own name, add {cost['more_cpu_seconds']:.1f} s of CPU "
-        f"time to opening the parser, and {cost['more_megabytes']:.0f} MB to its peak memory.\n"
+        f"time to opening the parser, and {cost['more_megabytes']:.0f} MB to its peak memory. "
+        "That peak comes earlier, while the model loads.\n"
     )
 
 
@@ -264,7 +265,7 @@ def geo_sql_files() -> str:
     rows = [["Training pairs", "Family", "Exact match", "Execution accuracy"]]
     for title, name in {"130": "few", "All 536": "train"}.items():
         records = read_cells("custom")[f"geo_sql_{name}", "lstm,best"]
-        family = records[0]["config"]["parser"]["family"]
+        family = records[0]["config"]["parser.family"]
         by_rows = with_count(shares(records, "execution_accuracy"))
         rows.append([title, f"`{family}`", score(records), by_rows])
     return markdown(rows)
