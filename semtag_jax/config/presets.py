@@ -7,7 +7,7 @@ from ml_collections import ConfigDict, FieldReference
 
 from data_pipeline import InputError
 from semtag_jax.config.automatic import FAMILY_KEYS
-from semtag_jax.config.settings import TYPES, Settings
+from semtag_jax.config.settings import SMALL_ENCODER, TYPES, Settings
 
 Values = Mapping[str, Any]
 
@@ -71,7 +71,7 @@ _PRESETS: dict[str, Values] = {
     },
     "roberta": {"parser.pretrained": "FacebookAI/roberta-base", "finetune.steps": 200},
     "minilm": {
-        "parser.pretrained": "sentence-transformers/all-MiniLM-L6-v2",
+        "parser.pretrained": SMALL_ENCODER,
         "data.stem": False,
         "finetune.steps": 200,
     },

@@ -9,6 +9,8 @@ from typing import Any, Self
 from data_pipeline import AugmentSettings, DataSettings, InputError
 from data_pipeline.settings import AUTO
 
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Schedule:
@@ -65,7 +67,7 @@ class ParserSettings(Schedule):
     """The parser.
 
     Attributes:
-        family: `seq2seq`, `spans`, `attach` or `coarse2fine`.
+        family: `seq2seq`, `spans`, `attach`, `clauses` or `coarse2fine`.
         encoder: `lstm` or `transformer`.
         decoder: `lstm` or `transformer`.
         pretrained: A pretrained encoder's Hub name or folder.

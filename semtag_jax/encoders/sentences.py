@@ -57,6 +57,10 @@ class SentenceEncoder:
         ids = self.pretrained.tokenizer.encode(encodable(word), add_special_tokens=False).ids
         return self.pretrained.subwords[ids].sum(axis=0) / max(len(ids), 1)
 
+    def knows(self, word: str) -> bool:
+        """Returns whether a word is one whole subword, as the common words of a language are."""
+        return len(self.pretrained.tokenizer.encode(encodable(word), add_special_tokens=False)) == 1
+
     def _depths(self, x: Float[np.ndarray, "b s d"]) -> Float[np.ndarray, "b depths s d"]:
         states = [x]
         for params in self._layers:

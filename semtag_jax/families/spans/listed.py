@@ -57,7 +57,7 @@ class Listed:
                 if first < 0 or last >= length or any(_is_within(match, m) for m in matches):
                     continue
                 if self.contrast(match) is not None:
-                    gains[first, last, number] = -_FOR_A_SPAN
+                    gains[: last + 1, first:, number] = -4 * _FOR_A_SPAN  # All that overlaps it.
                     continue
                 before = text.folded(self.pieces[start + first - 1]) if first else "the"
                 is_longer = before.isalnum() and before not in requests.FUNCTION_WORDS

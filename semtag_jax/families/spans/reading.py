@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from data_pipeline import saving, text
 from data_pipeline.batches import Arrays
 from data_pipeline.formalisms.structured.layout import LIST
+from data_pipeline.values import spelling
 from semtag_jax.config import Settings
 from semtag_jax.encoders.sentences import SentenceEncoder
 from semtag_jax.encoders.squashing import squashed
@@ -79,6 +80,7 @@ class RequestReader:
     def _read(
         self, tuned_layers: Params, known: Mapping[Request, Arrays], requests: Sequence[Request]
     ) -> list[Arrays]:
+        requests = [self._respelled(request) for request in requests]
         shared = {**known, **self.shared_inputs(r for r in requests if r not in known)}
         rows = [self.rows.utterance(request.pieces) | shared[request] for request in requests]
         if (frozen := self.pretrained.frozen) and self.tunes:
@@ -89,6 +91,29 @@ class RequestReader:
             vectors = (squashed(e.words[-1], np) for e in encoder.encode(_words(requests)))
             rows = _merged(rows, [{"tuned": word_vectors} for word_vectors in vectors])
         return rows
+
+    def _respelled(self, request: Request) -> Request:
+        """Reads "unlok" as the "unlock" of the training pairs. A value is still copied as typed."""
+        if not self._encoder:  # Only its vocabulary can tell a typo from a word.
+            return request
+        pieces = (
+            piece.replace(piece.strip(), self._meant(piece.strip())) for piece in request.pieces
+        )
+        return request._replace(pieces=tuple(pieces))
+
+    @functools.cached_property
+    def _meant(self) -> Callable[[str], str]:
+        known = [word for word in self.rows.catalogue.carriers or () if word.isalpha()]
+
+        @functools.lru_cache(1 << 14)
+        def meant(word: str) -> str:
+            is_typed_plainly = word.isalpha() and word.islower() and word not in self.rows.words
+            if not (is_typed_plainly and self._encoder) or self._encoder.knows(word):
+                return word
+            near = [other for other in known if spelling.is_typo(word, other, is_alone=True)]
+            return near[0] if len(near) == 1 else word
+
+        return meant
 
     def training_inputs(self, requests: Iterable[Request], stage: str) -> dict[Request, Arrays]:
         """Returns what a stage's model reads of each request, besides the arrays of `rows`."""

@@ -5,9 +5,9 @@ import math
 from typing import Any
 
 from semtag_jax.config import Settings
+from semtag_jax.config.settings import SMALL_ENCODER
 from semtag_jax.families.settings import TextSettings, key
 
-SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 # With fewer pairs, dev is too small to choose a checkpoint, and compiling takes most of the time.
 _FEW_PAIRS = 1000
 _VERY_FEW_PAIRS = 300

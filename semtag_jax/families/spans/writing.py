@@ -11,6 +11,7 @@ import numpy as np
 from data_pipeline.batches import Instance
 from data_pipeline.formalisms.frames import Frame, Framed, several
 from data_pipeline.formalisms.structured.layout import LIST
+from data_pipeline.grounding import Source
 from data_pipeline.schemas import Tools
 from data_pipeline.text import Extent, Span
 from data_pipeline.values import requests
@@ -106,6 +107,10 @@ class Writer:
         frame = self.formalism.ordered(several(calls) if calls else frames[0])
         tokens = tuple(self.formalism.unframe(self.tools.completed(frame) if self.tools else frame))
         gaps = tuple(gap for call in frames for gap in self.catalogue.gaps(call))
+        starts = [request.offset for request in placed[1:]]
+        ends = [request.offset + sum(map(len, request.aligned.pieces)) for request in placed[:-1]]
+        sources = [Source("", *joining_words) for joining_words in zip(ends, starts, strict=True)]
+        sources += [source for request in placed for source in request.sources(self.knows_words)]
         objections = [*gaps, *(reason for request in placed for reason in request.objections())]
         if calls and len(calls) < len(frames):
             objections.append("a part of the request asks for something that no tool does")
@@ -118,9 +123,7 @@ class Writer:
             warnings=gaps,
             objections=tuple(objections),
             missing=tuple(self.catalogue.missing(frame)),
-            sources=tuple(
-                source for request in placed for source in request.sources(self.knows_words)
-            ),
+            sources=tuple(sources),
             on_topic=sum(r.call.on_topic for r in placed) if self.knows_words else None,
         )
 

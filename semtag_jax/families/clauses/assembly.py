@@ -1,0 +1,181 @@
+"""Puts chosen clauses together as a query, and adds what the user's style implies."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+
+from semtag_jax.families.clauses import period_forms
+from semtag_jax.families.clauses.inventory import ClauseInventory
+from semtag_jax.families.clauses.joins import JoinTree, in_order
+from semtag_jax.families.clauses.options import Clause
+from semtag_jax.families.clauses.query import (
+    GROUP_KEY,
+    HOLE,
+    MEASURE,
+    ClauseQuery,
+    Criterion,
+    SqlTerm,
+)
+from semtag_jax.families.clauses.question import ReadQuestion
+from semtag_jax.families.clauses.schema import DatabaseSchema
+from semtag_jax.families.clauses.style import outer_join_habit, terms_of
+
+PERIOD_OPERATORS = ("within", "not within", "before", "after", "since", "until")
+
+
+def needed_relations(clauses: Sequence[Clause], schema: DatabaseSchema) -> frozenset[str]:
+    """Returns the relations to join. Conditions on rows that must be absent go in a subquery."""
+    conditions = [condition for clause in clauses for condition in clause.conditions]
+    absent = {schema.columns[c.operand].relation for c in conditions if c.operator == "absent"}
+    needed: set[str] = set()
+    for term in (clause.term for clause in clauses if clause.term.relation):
+        needed |= {term.relation, *_relations_in(term.expression, schema)}
+    for condition in (c for c in conditions if c.term.relation):
+        term = condition.term
+        named = {term.relation, *_relations_in(term.expression + condition.operand, schema)}
+        if not named <= absent or term.is_aggregate or condition.operator in ("absent", "present"):
+            needed |= named
+    # A role exists only through its key: a manager is someone's manager.
+    has_roles = {
+        key.child
+        for key in schema.keys
+        if key.parent in needed and schema.relations[key.parent].role == key.column
+    }
+    return frozenset(needed | has_roles)
+
+
+def _relations_in(template: str, schema: DatabaseSchema) -> list[str]:
+    return [schema.columns[h].relation for h in HOLE.findall(template) if h in schema.columns]
+
+
+def assemble(
+    places: Mapping[Clause, int], tree: JoinTree, question: ReadQuestion, inventory: ClauseInventory
+) -> ClauseQuery:
+    """Returns the query of some clauses, given the position of the word that asks for each."""
+    style, clauses = inventory.style, sorted(places, key=places.__getitem__)
+
+    def of_slot(*slots: str) -> list[Clause]:
+        return [clause for clause in clauses if clause.slot in slots]
+
+    def expanded(some: Iterable[Clause], listings: Mapping[str, Sequence[str]]) -> list[SqlTerm]:
+        terms: list[SqlTerm] = []
+        # The rows that are asked for come before what is shown of them.
+        for clause in sorted(some, key=lambda c: (c.slot, c.term.function) != ("select", "ROWS")):
+            term = clause.term
+            table = inventory.schema.relations[term.relation].table
+            terms += terms_of(listings[table], term.relation) if term.function == "ROWS" else [term]
+        return terms
+
+    selected = expanded(of_slot("select", "also"), style.listings)
+    groups = expanded(of_slot("group"), style.group_keys)
+    first = expanded(of_slot("select"), style.listings)[0]
+    limit = next((clause.limit for clause in of_slot("limit")), None)
+    referents = {MEASURE: first, GROUP_KEY: groups[0]} if groups else {}
+    order = [(referents.get(c.term, c.term), c.descends) for c in of_slot("order")]
+    conditions = _conditions(places, tree.relations, question, inventory, referents)
+    distinct = first.function == "DISTINCT"
+    if groups:
+        is_shown = len(selected) > 1 or style.does(
+            *_habits_of(first, conditions, order, limit), default=True
+        )
+        measures = selected if is_shown else []
+        headings = expanded(of_slot("group"), style.headings)
+        selected = measures + headings if style.does("put measure first") else headings + measures
+    elif not first.is_aggregate:
+        if order and style.shows_order_key(order[0][0]) and first.expression != "*":
+            selected.append(order[0][0])
+        is_repeated = all(tree.repeats(term.relation) for term in selected)
+        distinct |= is_repeated and style.does("merge repeated rows", default=True)
+    selected = [
+        SqlTerm("", t.expression, t.relation) if t.function == "DISTINCT" else t for t in selected
+    ]
+    if order and style.does("break ties") and selected[0] != order[0][0] and selected[0].path:
+        order.append((selected[0], False))
+    assembled = ClauseQuery(
+        tuple(dict.fromkeys(selected)),
+        conditions,
+        tuple(groups),
+        tuple(order),
+        limit,
+        distinct,
+        *tree,
+    )
+    if tree.keys and not conditions and style.does(outer_join_habit(assembled)):
+        root = (groups[0] if groups else first).relation
+        keys = in_order(root, tree.keys)
+        return dataclasses.replace(assembled, root=root, joins=keys, is_outer=True)
+    return assembled
+
+
+def _habits_of(
+    measure: SqlTerm,
+    conditions: Iterable[Sequence[Criterion]],
+    order: Sequence[tuple[SqlTerm, bool]],
+    limit: int | None,
+) -> list[str]:
+    """Returns the habits that say whether groups show their measure, the closest first."""
+    if order and order[0][0] == measure:
+        return (
+            ["show best measure", "show ranked measure"] if limit == 1 else ["show ranked measure"]
+        )
+    return ["show tested measure"] if any(group[0].term == measure for group in conditions) else []
+
+
+def _conditions(
+    places: Mapping[Clause, int],
+    joined: frozenset[str],
+    question: ReadQuestion,
+    inventory: ClauseInventory,
+    referents: Mapping[SqlTerm, SqlTerm],
+) -> tuple[tuple[Criterion, ...], ...]:
+    """Two conditions are alternatives if "or" stands between them, or if both cannot hold."""
+
+    def place_of(condition: Criterion) -> tuple[bool, bool]:
+        """Returns whether it is in HAVING, and whether it is outside any subquery."""
+        return condition.term.is_aggregate, condition.term.relation in joined
+
+    groups: list[list[Criterion]] = []
+    previous = 0
+    for clause in sorted((c for c in places if c.conditions), key=places.__getitem__):
+        first, *others = (
+            _resolved(c, clause, question, inventory, referents) for c in clause.conditions
+        )
+        is_or = any("or" in word.senses for word in question.words[previous : places[clause]])
+        rival = next((group for group in groups if _excludes(group[0], first)), None)
+        if rival:
+            rival[0] = dataclasses.replace(first, values=rival[0].values + first.values)
+        elif is_or and groups and place_of(groups[-1][0]) == place_of(first):
+            groups[-1].append(first)
+        else:
+            groups.append([first])
+        groups += [[other] for other in others]
+        previous = places[clause]
+    return tuple(map(tuple, groups))
+
+
+def _excludes(first: Criterion, second: Criterion) -> bool:
+    is_equality = first.operator == second.operator == "=" and not first.operand + second.operand
+    return is_equality and first.term == second.term
+
+
+def _resolved(
+    condition: Criterion,
+    clause: Clause,
+    question: ReadQuestion,
+    inventory: ClauseInventory,
+    referents: Mapping[SqlTerm, SqlTerm],
+) -> Criterion:
+    """Returns a condition with its dates, and with the aggregate that `MEASURE` stands for."""
+    term, operator, form = condition.term, condition.operator, condition.operand
+    period = None if clause.anchor is None else question.values[clause.anchor].period
+    if operator in PERIOD_OPERATORS:
+        assert period and clause.anchor is not None
+        kind, said = (
+            inventory.schema.columns[term.path or ""].kind,
+            question.words[clause.anchor].text,
+        )
+        form = period_forms.choose(inventory.repertoire.period_forms, kind, operator, period, said)
+    elif operator != "holds":
+        return dataclasses.replace(condition, term=referents.get(term, term))
+    return Criterion(
+        term, "holds", operand=period_forms.filled(form, term.expression, period, question.today)
+    )

@@ -1,0 +1,159 @@
+"""Why a query cannot be what a question asks: it leaves words out, or has what no word asks for."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from data_pipeline.values import query_words
+from semtag_jax.families.clauses import naming
+from semtag_jax.families.clauses.knowledge import Interpreter
+from semtag_jax.families.clauses.naming import Likenesses
+from semtag_jax.families.clauses.options import Clause, ClauseOption
+from semtag_jax.families.clauses.query import MEASURE, Criterion, SqlTerm
+from semtag_jax.families.clauses.question import ReadQuestion
+from semtag_jax.families.clauses.style import terms_of
+
+_NEGATIVE = frozenset({"not", "absent", "null", "!="})
+
+
+def unexplained(
+    chosen: Sequence[ClauseOption], likeness: Likenesses, symbols: Mapping[str, int]
+) -> list[int]:
+    """Returns the positions of the words that are no value of a query, and name nothing in it."""
+    places = [symbols[tag.symbol] for option in chosen for tag in option.tags]
+    values = {option.clause.anchor for option in chosen if option.clause.slot != "skip"}
+    is_explained = naming.may_name(likeness[:, places]).any(axis=1)
+    # "Cheapest" is about a price, but a query that only shows prices has not answered it.
+    extremes = [symbols[sense] for sense in query_words.EXTREMES]
+    is_superlative = likeness[:, extremes, naming.SENSE].any(axis=1)
+    is_outright = naming.names_outright(likeness[:, places]).any(axis=1)
+    is_explained = np.where(is_superlative, is_outright, is_explained)
+    return [at for at in np.flatnonzero(~is_explained).tolist() if at not in values]
+
+
+def objections(
+    question: ReadQuestion,
+    chosen: Sequence[ClauseOption],
+    likeness: Likenesses,
+    interpreter: Interpreter,
+) -> Iterator[str]:
+    """Yields a sentence for each reason to decline."""
+    if left_out := _left_out(question, chosen, likeness, interpreter):
+        quoted = ", ".join(f'"{typed}"' for typed in dict.fromkeys(map(question.typed, left_out)))
+        yield f"the query does not account for {quoted}"
+    for clause in _unasked(question, chosen, likeness, interpreter):
+        yield f"no word of the question asks for {clause}"
+    for at in _stray_numbers(question, chosen, likeness, interpreter):
+        yield f'no word says what "{question.typed(at)}" is a number of'
+    head, *others = (o.clause.term for o in chosen if o.clause.slot in ("select", "also"))
+    if not others and _is_given(head, _conditions(chosen), interpreter):
+        yield "the query would only repeat a value that the question gives"
+
+
+def _left_out(
+    question: ReadQuestion,
+    chosen: Sequence[ClauseOption],
+    likeness: Likenesses,
+    interpreter: Interpreter,
+) -> list[int]:
+    """Returns the positions of the unexplained words that may matter."""
+    symbols, words, idle = interpreter.naming.places, question.words, interpreter.knowledge.idle
+    columns = [symbols[t.symbol] for o in chosen for t in o.tags if t.symbol.startswith("column ")]
+
+    def is_harmless(at: int) -> bool:
+        word = words[at]
+        if "or" in word.senses:
+            return len(_conditions(chosen)) > 1 or word.key in idle
+        follows_a_column = at > 0 and naming.names_outright(likeness[at - 1, columns]).any()
+        if follows_a_column and word.text in query_words.AFTER_A_NAME:
+            return True
+        return word.is_filler or word.key in idle or _only_links(question, at, chosen, likeness)
+
+    left_out = [at for at in unexplained(chosen, likeness, symbols) if not is_harmless(at)]
+    # One negative clause cannot explain two words that negate.
+    negations = [at for at, w in enumerate(words) if "not" in w.senses and w.key not in idle]
+    return sorted({*left_out, *negations[sum(map(_may_negate, chosen)) :]})
+
+
+def _unasked(
+    question: ReadQuestion,
+    chosen: Sequence[ClauseOption],
+    likeness: Likenesses,
+    interpreter: Interpreter,
+) -> Iterator[Clause]:
+    """Yields what is selected or grouped by, though no word names it and nothing implies it."""
+    filtered = {condition.term.relation for condition in _conditions(chosen)}
+    asks_who = any(word.text in query_words.ASKING_WHO for word in question.words)
+    is_ranked = any(option.clause.term == MEASURE for option in chosen)
+    for clause, tags, _ in (o for o in chosen if o.clause.slot in ("select", "also", "group")):
+        term = clause.term
+        # For an aggregate of training, its table's name is enough: "the average order".
+        is_usual = term.is_aggregate and f"select {term}" in interpreter.knowledge.features
+        names = [t.symbol for t in tags if t.is_a_name and (is_usual or t.role != "owner")]
+        places = [interpreter.naming.places[name] for name in names]
+        is_implied = (
+            (not term.expression and term.relation in filtered)
+            or (asks_who and term.function == "ROWS")
+            or (is_ranked and is_usual)
+        )
+        if not (is_implied or naming.may_name(likeness[:, places]).any()):
+            yield clause
+
+
+def _stray_numbers(
+    question: ReadQuestion,
+    chosen: Sequence[ClauseOption],
+    likeness: Likenesses,
+    interpreter: Interpreter,
+) -> Iterator[int]:
+    """Yields the positions of the numbers whose role is a mere guess.
+
+    Such a number limits rows that have no order, or equals a column that no word names.
+    """
+    is_ordered = any(option.clause.slot == "order" for option in chosen)
+    for clause, tags, features in chosen:
+        if clause.anchor is None or question.values[clause.anchor].kind != "number":
+            continue
+        if clause.slot == "limit" and not is_ordered and "limit before a table" not in features:
+            yield clause.anchor
+        if "number compared=False" in features:
+            places = [interpreter.naming.places[tag.symbol] for tag in tags if tag.role == "filter"]
+            if not naming.may_name(likeness[:, places]).any():
+                yield clause.anchor
+
+
+def _conditions(chosen: Sequence[ClauseOption]) -> list[Criterion]:
+    return [condition for option in chosen for condition in option.clause.conditions]
+
+
+def _may_negate(option: ClauseOption) -> bool:
+    """A test that is learned from the pairs may stand for any words."""
+    return "test learned" in option.features or any(tag.symbol in _NEGATIVE for tag in option.tags)
+
+
+def _is_given(term: SqlTerm, conditions: Sequence[Criterion], interpreter: Interpreter) -> bool:
+    """Returns whether the only condition fixes all that a term would show."""
+    shown = [term]
+    if term.function == "ROWS":
+        table = interpreter.knowledge.schema.relations[term.relation].table
+        shown = terms_of(interpreter.knowledge.style.listings[table], term.relation)
+    return [(c.term, c.operator, c.operand) for c in conditions] == [(t, "=", "") for t in shown]
+
+
+def _only_links(
+    question: ReadQuestion, at: int, chosen: Sequence[ClauseOption], likeness: Likenesses
+) -> bool:
+    """Returns whether a word is a verb that only links two things that are named.
+
+    That is so in "treated by Ana Ruiz", "has Ana Ruiz treated" and "who treated the most patients".
+    """
+    words = question.words
+    if words[at].value or words[at].senses or naming.names_outright(likeness[at]).any():
+        return False
+    names = {option.clause.anchor for option in chosen if "cell label=True" in option.features}
+    has_subject = at - 1 in names or (at > 0 and words[at - 1].text in query_words.SUBJECTS)
+    if has_subject and at > 1 and words[at - 2].text in query_words.AUXILIARIES:
+        return True
+    following = next((i for i in range(at + 1, len(words)) if not words[i].is_filler), at)
+    has_object = following in names or not query_words.EXTREMES.isdisjoint(words[following].senses)
+    return query_words.looks_like_a_verb(words[at].plain) and (has_subject or has_object)
