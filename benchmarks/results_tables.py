@@ -214,6 +214,30 @@ def clause_lists() -> str:
     return markdown(rows)
 
 
+def few_examples(cells: Cells) -> str:
+    """Returns the scores on ten examples a tool, beside the frozen-encoder recipe's."""
+    names = "sgd", "slurp", "clinc"
+    recipe = {name: read(f"frozen_encoder/{name}.json") for name in names}
+    ours = [run["auroc"] for run in read("off_topic.json")["runs"]]
+    aurocs = f"{statistics.mean(ours):.3f}", f"{recipe['clinc']['off_topic_auroc']:.3f}"
+    rows = [["", *(f"`{name}`" for name in names), "AUROC on `clinc`"]]
+    rows.append(["Ours", *(score(cells[name, "lstm,best"]) for name in names), aurocs[0]])
+    peers = (f"{100 * recipe[name]['exact_match']:.1f}" for name in names)
+    return markdown([*rows, ["The frozen-encoder recipe", *peers, aurocs[1]]])
+
+
+def first_day() -> str:
+    rows = [["", "Requests", "Right", "Answered wrongly", "Declined wrongly", "Seconds to train"]]
+    for name in ("car", "bank"):
+        runs = read(f"first_day/{name}.json")["runs"]
+        outcomes = (
+            with_count([run[key] for run in runs]) for key in ("right", "wrong", "declined")
+        )
+        seconds = ", ".join(f"{run['seconds']:.0f}" for run in runs)
+        rows.append([name.title(), str(runs[0]["requests"]), *outcomes, seconds])
+    return markdown(rows)
+
+
 def structure(cells: Cells) -> str:
     """Returns the scores on the splits that ask for new structures."""
     rows = [["", *STRUCTURAL.values()]]
@@ -410,6 +434,8 @@ def page(path: pathlib.Path) -> str:
         "speed": lambda _: speed(),
         "best": best,
         "calls": calls,
+        "few examples": few_examples,
+        "first day": lambda _: first_day(),
         "clause lists": lambda _: clause_lists(),
         "structure": structure,
         "cogs cases": cogs_cases,

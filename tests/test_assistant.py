@@ -10,7 +10,7 @@ import jax
 import pytest
 
 from semtag_jax import Parser, config, experiment
-from semtag_jax.families.spans.settings import SMALL_ENCODER
+from semtag_jax.config.settings import SMALL_ENCODER
 from semtag_jax.runs.folder import MODEL_FILES
 
 ROOT = pathlib.Path(__file__).parents[1]
@@ -109,12 +109,22 @@ def test_what_no_pair_shows_is_parsed(parser, request_, data):
         ("did you print 3 copies", "did"),
         ("cancel my hold on Jane Eyre", "cancel"),
         ("what is the capital of Peru", ""),
+        ("should I print 3 copies", "question"),
+        ("print 3 copies tomorrow", "tomorrow"),
+        ("print 3 copies if it rains", "condition"),
+        ("print 3 kg", "unit"),
+        ("book the Attic tomorrow at 25:00", "time"),
+        ("follow \ud83d", ""),
     ],
 )
 def test_what_must_give_no_call_is_declined(parser, request_, reason):
     parse = parsed(parser, request_)
     assert parse.data is None
     assert reason in parse.error
+
+
+def test_an_off_topic_request_misses_no_argument(parser):
+    assert parsed(parser, "what is the capital of Peru").missing == ()
 
 
 def test_a_missing_argument_is_named(parser):

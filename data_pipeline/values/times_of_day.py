@@ -32,6 +32,7 @@ _INNER_WORDS = frozenset(
     | {"till", "til", "before", "minute", "minutes", "min", "mins", ":", ".", "-", "'"}
 )
 _MOST_PIECES = 12
+_HOUR_AND_COLON = re.compile(r"\d:$")  # The "00" of "25:00" is no time of its own.
 _BEFORE_AN_HOUR = frozenset({"at", "@", "by", "around", "until", "till", "from", "before", "after"})
 _HALF_WITHOUT_PAST = re.compile(r"^half (?!past)")
 _HYPHEN = re.compile(r"(?<=[a-z])-(?=[a-z])")
@@ -77,7 +78,7 @@ def find(
         time
         for time in _longest_times(request, dates)
         if not any(lies_within(time.span, other) for other in others)
-        and not _is_after_a_colon(request, time.span[0])
+        and not request.preceding(time.span, _HOUR_AND_COLON)
     ]
     if not any(time.is_bare for time in times):
         return times
@@ -118,12 +119,6 @@ def _written(hour: int, minute: int, second: int, offset: str, rule: str) -> Map
     forms = clock.Time(0, hour, minute, second, "time").written()
     forms[TIME_WITH_OFFSET] = f"{hour % 24:02}:{minute:02}:{second:02}{offset}"
     return {name + rule: value for name, value in forms.items()}
-
-
-def _is_after_a_colon(request: FoldedRequest, start: int) -> bool:
-    """The "00" of "25:00" is no time of its own."""
-    colon_and_hour = request.between((start - 2, start - 2), (start, start)) if start > 1 else ""
-    return bool(re.fullmatch(r"\d+:", colon_and_hour))
 
 
 def _longest_times(request: FoldedRequest, dates: Sequence[Extent]) -> Iterator[SaidTime]:

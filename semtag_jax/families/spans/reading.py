@@ -96,9 +96,7 @@ class RequestReader:
         """Reads "unlok" as the "unlock" of the training pairs. A value is still copied as typed."""
         if not self._encoder:  # Only its vocabulary can tell a typo from a word.
             return request
-        pieces = (
-            piece.replace(piece.strip(), self._meant(piece.strip())) for piece in request.pieces
-        )
+        pieces = (p.replace(p.strip(), self._meant(p.strip())) for p in request.pieces)
         return request._replace(pieces=tuple(pieces))
 
     @functools.cached_property

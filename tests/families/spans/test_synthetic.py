@@ -1,7 +1,9 @@
 import pytest
 
 from data_pipeline import text
-from semtag_jax.families.spans import synthetic
+from data_pipeline.formalisms.frames import Frame
+from data_pipeline.schemas import Tool, Tools
+from semtag_jax.families.spans import alignment, synthetic
 from semtag_jax.families.spans.parts import joins, said
 
 
@@ -45,3 +47,13 @@ def test_a_tools_name_and_description_are_requests_for_it(tea_and_ports):
     pairs = synthetic.descriptions(tea_and_ports.catalogue)
     requests = ["".join(pair.pieces) for pair in pairs if pair.root.slot.name == "cancel_trip"]
     assert requests == ["cancel trip", "Cancel a trip"]
+
+
+def test_a_list_of_values_that_no_word_spells_gets_no_pairs():
+    flags = {"type": "array", "items": {"type": "boolean"}}
+    grades = {"type": "array", "items": {"enum": ["good", "*"]}}
+    tools = Tools((Tool.of("mark", "", {"properties": {"flags": flags, "grades": grades}}),))
+    pair = alignment.Pair(text.pieces("mark it"), Frame("mark"))
+    pairs, _, catalogue, _ = alignment.align([pair], keep_words=False, tools=tools)
+    additions = synthetic.Synthesizer.of(pairs, catalogue, 0).additions()
+    assert {part.slot.name for new in additions for part in new.root.parts} == {"good"}
