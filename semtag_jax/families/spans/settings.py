@@ -40,7 +40,7 @@ class SpanSettings(TextSettings):
             "parser.use_tags": False,
             "parser.copying": False,
             "parser.steps": steps,
-            "parser.eval_every": steps if pairs < _FEW_PAIRS else steps // 5,
+            "parser.eval_every": steps if pairs < _FEW_PAIRS else steps // 2,
             "parser.warmup_steps": min(steps // 10, 100),
             "parser.size": 128 if pairs < _FEW_PAIRS else 192,
             "parser.batch_size": 24 if pretrained and pairs < _VERY_FEW_PAIRS else 32,
