@@ -202,6 +202,8 @@ ASKING_WHO = _phrases("who, whos, whom, whose")
 # In "did we ship" and "has Ana shipped", a verb follows one of the first and then its subject.
 AUXILIARIES = _phrases("do, does, did, has, have, had")
 SUBJECTS = _phrases("i, we, you, they, he, she")
+# Such a word may follow a verb, but seldom stands between a subject and its verb.
+AFTER_A_VERB = _phrases("a, an, the, any, in, on, at, to, for, from, by, with, during, so far")
 # The words that ask for a row by its name, at the start of a question.
 ASKING_WHICH = _phrases("which, who, whos, whose")
 # What is left of a contraction after its apostrophe, apart from the "t" that negates.

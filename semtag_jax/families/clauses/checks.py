@@ -151,9 +151,24 @@ def _only_links(
     if words[at].value or words[at].senses or naming.names_outright(likeness[at]).any():
         return False
     names = {option.clause.anchor for option in chosen if "cell label=True" in option.features}
+    if _may_be_in_a_name(question, at):
+        return False
     has_subject = at - 1 in names or (at > 0 and words[at - 1].text in query_words.SUBJECTS)
     if has_subject and at > 1 and words[at - 2].text in query_words.AUXILIARIES:
         return True
     following = next((i for i in range(at + 1, len(words)) if not words[i].is_filler), at)
     has_object = following in names or not query_words.EXTREMES.isdisjoint(words[following].senses)
     return query_words.looks_like_a_verb(words[at].plain) and (has_subject or has_object)
+
+
+def _may_be_in_a_name(question: ReadQuestion, at: int) -> bool:
+    """Returns whether a word may be the "Li" of "did Ana Li sail", where only Ana Ruiz exists."""
+    if at == 0:
+        return False
+    if question.typed(at).istitle():
+        return True
+    previous, following = question.values.get(at - 1), question.words[at + 1 : at + 2]
+    is_after_a_part = previous is not None and previous.match == "partial"
+    return is_after_a_part and not all(
+        word.value or word.senses or word.text in query_words.AFTER_A_VERB for word in following
+    )
