@@ -1,14 +1,15 @@
 """Why a query cannot be what a question asks: it leaves words out, or has what no word asks for."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from data_pipeline.values import query_words
-from semtag_jax.families.clauses import naming
+from semtag_jax.families.clauses import assembly, naming, structure
 from semtag_jax.families.clauses.knowledge import Interpreter
 from semtag_jax.families.clauses.naming import Likenesses
-from semtag_jax.families.clauses.options import Clause, ClauseOption
+from semtag_jax.families.clauses.options import Clause, ClauseOption, WordTag
 from semtag_jax.families.clauses.query import MEASURE, Criterion, SqlTerm
 from semtag_jax.families.clauses.question import ReadQuestion
 from semtag_jax.families.clauses.style import terms_of
@@ -45,6 +46,8 @@ def objections(
         yield f"no word of the question asks for {clause}"
     for at in _stray_numbers(question, chosen, likeness, interpreter):
         yield f'no word says what "{question.typed(at)}" is a number of'
+    for clause in _tests_of_single_rows(question, chosen, likeness, interpreter):
+        yield f"{clause} would test rows one by one, but the question is about them together"
     head, *others = (o.clause.term for o in chosen if o.clause.slot in ("select", "also"))
     if not others and _is_given(head, _conditions(chosen), interpreter):
         yield "the query would only repeat a value that the question gives"
@@ -120,6 +123,45 @@ def _stray_numbers(
             places = [interpreter.naming.places[tag.symbol] for tag in tags if tag.role == "filter"]
             if not naming.may_name(likeness[:, places]).any():
                 yield clause.anchor
+
+
+def _tests_of_single_rows(
+    question: ReadQuestion,
+    chosen: Sequence[ClauseOption],
+    likeness: Likenesses,
+    interpreter: Interpreter,
+) -> Iterator[Clause]:
+    """Yields the conditions on joined rows that would turn "none" or "both" into "some".
+
+    "Ships with no trip to Peru" are not those with a trip elsewhere. In "ships with trips that are
+    not to Peru", the trips are named first, and so the negation is about each of them.
+    """
+    words, schema = question.words, interpreter.knowledge.schema
+    clauses = [option.clause for option in chosen]
+    head = next(clause.term for clause in clauses if clause.slot == "select")
+    tree = interpreter.structures.joiner.tree(assembly.needed_relations(clauses, schema))
+    # The two words of "unpaid" share a span, and only ever describe one row.
+    denials = [
+        at
+        for at, (word, following) in enumerate(itertools.pairwise(words))
+        if "absent" in word.all_senses and word.span != following.span
+    ]
+    for clause, tags, _ in (option for option in chosen if option.clause.conditions):
+        condition, at = clause.conditions[0], clause.anchor
+        relation = condition.term.relation
+        if not tree or relation not in tree.relations or condition.term.is_aggregate:
+            continue
+        if structure.direction(tree, head.relation, relation) != "child":
+            continue
+        is_negated = condition.operator == "absent" or WordTag("operator", "not") in tags
+        earlier = [denial for denial in denials if at is None or denial < at]
+        table = interpreter.naming.places[f"table {schema.relations[relation].table}"]
+        if is_negated and earlier:
+            if not naming.names_outright(likeness[: earlier[-1], table]).any():
+                yield clause
+        elif at and len(condition.values) > 1 and condition.operator == "=":
+            if any(word.text == "both" for word in words[max(at - 3, 0) : at]):
+                yield clause
 
 
 def _conditions(chosen: Sequence[ClauseOption]) -> list[Criterion]:

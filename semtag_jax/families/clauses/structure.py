@@ -154,11 +154,11 @@ class StructureReader:
             yield f"{head} by {term}"
             yield f"{head} by {term.relation} order={bool(slots['order'])}"
             if term.function == "ROWS":
-                yield f"measures a {_direction(tree, term.relation, head.relation)} of each row"
+                yield f"measures a {direction(tree, term.relation, head.relation)} of each row"
             if term.expression and term.expression == head.expression:
                 yield "groups what it measures"
         for term in (clause.term for clause in slots["order"] if clause.term.relation):
-            yield f"order {_direction(tree, head.relation, term.relation)}"
+            yield f"order {direction(tree, head.relation, term.relation)}"
             if term.expression == head.expression:
                 yield "orders what it selects"
 
@@ -179,7 +179,7 @@ class StructureReader:
                     yield f"having on {head.action}"
                     continue
                 kind = options.kind_of(term, self.schema)
-                yield f"{clause.slot} {kind} {_direction(tree, head.relation, term.relation)}"
+                yield f"{clause.slot} {kind} {direction(tree, head.relation, term.relation)}"
                 yield f"{head.relation} where {term}"
                 if any(further.term == term for further in slots["also"]):
                     yield f"also shows a tested {kind}"
@@ -234,7 +234,7 @@ def _has_a_sound_shape(head: SqlTerm, slots: dict[str, list[Clause]], has_having
     )
 
 
-def _direction(tree: JoinTree, head: str, other: str) -> str:
+def direction(tree: JoinTree, head: str, other: str) -> str:
     """Returns where a relation lies from the head's. Each row has one of a "parent"."""
     if other == head:
         return "here"

@@ -11,3 +11,23 @@ def test_an_unknown_name_is_not_taken_for_one_that_begins_alike(answer, question
 
 def test_a_verb_may_follow_a_part_of_a_name(answer):
     assert not answer("How many trips did Puffin complete in 2031?").objections
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Which ferries did not go to Lunde?",
+        "How many ferries did not go to Lunde?",
+        "Which ferries go to both Lunde and Tolmar?",
+    ],
+)
+def test_none_or_both_of_the_joined_rows_is_not_answered_as_some(answer, question):
+    assert "one by one" in answer(question).objections
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["ferries with trips that were not in April 2031", "How many trips did not go to Lunde?"],
+)
+def test_a_negation_may_be_about_each_row_that_is_named_before_it(answer, question):
+    assert not answer(question).objections
