@@ -8,6 +8,7 @@ How ambiguous phrases are read:
     the next 7 days           Seven days, of which today is the first.
     year to date              From January 1 to today.
     from March to May 2031    An end without a year takes that of the other end.
+    March and May 2031        So does a month or a quarter in a list.
     between 2032 and 2031     The earlier end comes first, in whichever order they are said.
 
 Without `now`, a phrase that depends on it gives nothing.
@@ -51,6 +52,7 @@ _ROLLING = re.compile(
     r"(?P<unit>day|week|fortnight|month|quarter|year)s?\b"
 )
 _RANGE_JOINER = re.compile(r" ?[-–] ?| (?:up )?(?:to|till?|until|through|thru) ")
+_LIST_JOINER = re.compile(r", |,? (?:and|or) ")
 # A month without its year may be a verb or a name, unless one of these is beside it.
 _BESIDE_A_MONTH = frozenset(
     "in during for of from since until till through to before after between and or by".split()  # noqa: SIM905
@@ -91,7 +93,7 @@ def find(reader: Reader, pieces: Sequence[str], now: datetime.datetime | None) -
     for period in sorted(periods, key=lambda period: period.span[0] - period.span[1]):
         if not any(overlap(period.span, other.span) for other in longest):
             longest.append(period)
-    return _with_ranges(request, sorted(longest))
+    return _with_shared_years(request, _with_ranges(request, sorted(longest)))
 
 
 def _days(reader: Reader, pieces: Sequence[str], now: datetime.datetime | None) -> Iterator[Period]:
@@ -180,6 +182,22 @@ def _with_ranges(request: FoldedRequest, periods: Sequence[Period]) -> list[Peri
             place = joined.index(left)
             joined[place : place + 2] = [Period((start, right.span[1]), first, last, "range")]
     return joined
+
+
+def _with_shared_years(request: FoldedRequest, periods: Sequence[Period]) -> list[Period]:
+    """Gives the year at the end of a list of months or quarters to those that have none."""
+    dated, has_a_year = list(periods), False
+    for at in reversed(range(1, len(dated))):
+        left, right = dated[at - 1], dated[at]
+        is_listed = left.unit == right.unit and left.unit in ("month", "quarter")
+        has_a_year = (
+            is_listed
+            and bool(_LIST_JOINER.fullmatch(request.between(left.span, right.span)))
+            and (has_a_year or bool(re.search(rf"{_YEAR}|year", request.words.said(right.span))))
+        )
+        if has_a_year:
+            dated[at - 1], _ = _in_one_year(request, left, right)
+    return dated
 
 
 def _in_one_year(request: FoldedRequest, left: Period, right: Period) -> tuple[Period, Period]:

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 
+from data_pipeline.values import query_words
 from semtag_jax.families.clauses import period_forms
 from semtag_jax.families.clauses.inventory import ClauseInventory
 from semtag_jax.families.clauses.joins import JoinTree, in_order
@@ -140,6 +141,9 @@ def _conditions(
             _resolved(c, clause, question, inventory, referents) for c in clause.conditions
         )
         is_or = any("or" in word.senses for word in question.words[previous : places[clause]])
+        is_or |= _is_a_further_period(question, previous, clause) and any(
+            group[0].term == first.term for group in groups[-1:]
+        )
         rival = next((group for group in groups if _excludes(group[0], first)), None)
         if rival:
             rival[0] = dataclasses.replace(first, values=rival[0].values + first.values)
@@ -150,6 +154,18 @@ def _conditions(
         groups += [[other] for other in others]
         previous = places[clause]
     return tuple(map(tuple, groups))
+
+
+def _is_a_further_period(question: ReadQuestion, previous: int, clause: Clause) -> bool:
+    """Returns whether a clause is the May of "in March and May". No day is in both."""
+    if clause.anchor is None or clause.conditions[0].operator != "within":
+        return False
+    first, second = question.values.get(previous), question.values[clause.anchor]
+    if not (first and first.period and second.period):
+        return False
+    is_apart = first.period.last < second.period.first or second.period.last < first.period.first
+    between = question.pieces[first.period.span[1] : second.period.span[0]]
+    return is_apart and query_words.lists([piece.strip().lower() for piece in between])
 
 
 def _excludes(first: Criterion, second: Criterion) -> bool:

@@ -112,3 +112,10 @@ seats fare rating colour electric origin red Lunde 2 50 2031 since contains 'x' 
 @hypothesis.given(strategies.lists(strategies.sampled_from(WORDS.split()), min_size=1, max_size=10))
 def test_any_words_give_a_query_that_runs(answer, words):
     assert answer(" ".join(words)).sql.startswith("SELECT")
+
+
+def test_listed_periods_are_alternatives_and_share_their_year(answer):
+    assert answer("How many trips in January and March 2030?").sql == (
+        f"{COUNT} WHERE sailed >= '2030-01-01' AND sailed < '2030-02-01' "
+        "OR sailed >= '2030-03-01' AND sailed < '2030-04-01'"
+    )
