@@ -120,7 +120,8 @@ def _named(request: FoldedRequest, today: datetime.date | None) -> Iterator[Peri
         is_led_in = request.word(span[0] - 1) in _BESIDE_A_MONTH
         is_plain = len(phrase["month"]) > len("march")
         if is_led_in or is_plain or span[1] > span[0] + 1:
-            yield from in_year(span, phrase, dates.MONTH_NUMBERS[phrase["month"]], "month")
+            months = in_year(span, phrase, dates.MONTH_NUMBERS[phrase["month"]], "month")
+            yield from (month for month in months if not _has_an_impossible_day(request, month))
     for span, phrase in request.matches(_NUMBERED_MONTH):
         yield from in_year(span, phrase, int(phrase["month"]), "month")
     for span, phrase in request.matches(_PART_OF_YEAR):
@@ -131,6 +132,12 @@ def _named(request: FoldedRequest, today: datetime.date | None) -> Iterator[Peri
             yield from in_year(span, phrase, month, unit)
     for span, phrase in request.matches(_WHOLE_YEAR):
         yield from in_year(span, phrase, 1, "year")
+
+
+def _has_an_impossible_day(request: FoldedRequest, month: Period) -> bool:
+    """Returns whether a month is only a part of a date that does not exist, as in "31 April"."""
+    beside = request.word(month.span[0] - 1), request.word(month.span[1])
+    return any(str(day) in beside for day in range(month.last.day + 1, 32))
 
 
 def _relative(request: FoldedRequest, today: datetime.date) -> Iterator[Period]:

@@ -31,3 +31,8 @@ def test_none_or_both_of_the_joined_rows_is_not_answered_as_some(answer, questio
 )
 def test_a_negation_may_be_about_each_row_that_is_named_before_it(answer, question):
     assert not answer(question).objections
+
+
+@pytest.mark.parametrize("day", ["31 April 2031", "April 31"])
+def test_a_day_that_does_not_exist_is_not_read_as_a_number_and_a_month(answer, day):
+    assert '"April"' in answer(f"How many trips on {day}?").objections
