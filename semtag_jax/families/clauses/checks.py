@@ -48,6 +48,8 @@ def objections(
         yield f'no word says what "{question.typed(at)}" is a number of'
     for clause in _tests_of_single_rows(question, chosen, likeness, interpreter):
         yield f"{clause} would test rows one by one, but the question is about them together"
+    for at in _values_that_also_rank(question, chosen):
+        yield f'the query takes "{question.typed(at)}" both as a value and as a superlative'
     head, *others = (o.clause.term for o in chosen if o.clause.slot in ("select", "also"))
     if not others and _is_given(head, _conditions(chosen), interpreter):
         yield "the query would only repeat a value that the question gives"
@@ -162,6 +164,16 @@ def _tests_of_single_rows(
         elif at and len(condition.values) > 1 and condition.operator == "=":
             if any(word.text == "both" for word in words[max(at - 3, 0) : at]):
                 yield clause
+
+
+def _values_that_also_rank(question: ReadQuestion, chosen: Sequence[ClauseOption]) -> Iterator[int]:
+    """Yields the position of "max" in "max fare", if it also picks out a passenger named Max."""
+    anchors = [o.clause.anchor for o in chosen if o.clause.slot == "filter"]
+    extremes = {tag.symbol for option in chosen for tag in option.tags} & query_words.EXTREMES
+    for at, word in enumerate(question.words):
+        if at not in anchors:
+            extremes -= word.all_senses
+    yield from (at for at, word in enumerate(question.words) if word.senses & extremes)
 
 
 def _conditions(chosen: Sequence[ClauseOption]) -> list[Criterion]:

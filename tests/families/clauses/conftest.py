@@ -70,16 +70,22 @@ def ferries(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def untrained(ferries):
+def untrained(ferries, tmp_path_factory):
     """Learns from some pairs without gradients, and returns what answers a question.
 
-    Every answer is run, so each test also shows that its query runs.
+    Every answer is run, so each test also shows that its query runs. `changes` is SQL that is
+    applied to a copy of the database first.
     """
 
-    def learn(pairs):
+    def learn(pairs, changes=""):
+        path = ferries.path
+        if changes:
+            path = tmp_path_factory.mktemp("changed") / "ferries.sqlite"
+            with contextlib.closing(sqlite3.connect(path)) as database:
+                database.executescript(DATABASE + changes)
         formalism = Sql().fit(list(pairs.values()))
         listed = [learning.SqlPair(text.pieces(q), NOW, sql) for q, sql in pairs.items()]
-        derived = learning.derive(listed, formalism, str(ferries.path))
+        derived = learning.derive(listed, formalism, str(path))
         interpreter, _ = learning.with_words(derived.interpreter, derived.pairs)
         params = priors.weights(interpreter.knowledge.contexts, interpreter.knowledge.features)
 
@@ -87,7 +93,7 @@ def untrained(ferries):
             asked = Instance((), (), copies=tuple(text.pieces(question)), situation=Situation(NOW))
             (best,) = decoding.candidates(interpreter, params, asked, 1)
             sql = formalism.write(best.tokens)
-            SqliteExecutor(ferries.path).run(sql)
+            SqliteExecutor(path).run(sql)
             return types.SimpleNamespace(sql=sql, objections=" ".join(best.objections))
 
         return answer

@@ -36,3 +36,10 @@ def test_a_negation_may_be_about_each_row_that_is_named_before_it(answer, questi
 @pytest.mark.parametrize("day", ["31 April 2031", "April 31"])
 def test_a_day_that_does_not_exist_is_not_read_as_a_number_and_a_month(answer, day):
     assert '"April"' in answer(f"How many trips on {day}?").objections
+
+
+def test_one_word_is_not_both_a_cell_and_a_superlative(untrained, ferries):
+    answer = untrained(ferries.pairs, "UPDATE ferries SET name = 'Max' WHERE id = 1")
+    best = answer("max fare")
+    assert best.objections or best.sql == "SELECT MAX(fare) FROM trips"
+    assert not answer("What is the highest fare of Max?").objections
