@@ -50,6 +50,8 @@ def objections(
         yield f"{clause} would test rows one by one, but the question is about them together"
     for at in _values_that_also_rank(question, chosen):
         yield f'the query takes "{question.typed(at)}" both as a value and as a superlative'
+    for term in _nulls_that_may_be_zeros(question, chosen, interpreter):
+        yield f"the question does not say whether {term} is 0 or missing"
     head, *others = (o.clause.term for o in chosen if o.clause.slot in ("select", "also"))
     if not others and _is_given(head, _conditions(chosen), interpreter):
         yield "the query would only repeat a value that the question gives"
@@ -174,6 +176,21 @@ def _values_that_also_rank(question: ReadQuestion, chosen: Sequence[ClauseOption
         if at not in anchors:
             extremes -= word.all_senses
     yield from (at for at, word in enumerate(question.words) if word.senses & extremes)
+
+
+def _nulls_that_may_be_zeros(
+    question: ReadQuestion, chosen: Sequence[ClauseOption], interpreter: Interpreter
+) -> Iterator[SqlTerm]:
+    """Yields the column of "no stops" if it holds zeros, and no pair tests it for NULL."""
+    if any("null" in word.senses and "not" not in word.senses for word in question.words):
+        return
+    known = interpreter.knowledge
+    for condition in _conditions(chosen):
+        column = known.schema.columns.get(condition.term.path or "")
+        if column and condition.operator == "null" and f"test {condition}" not in known.features:
+            least, _ = interpreter.cells.ranges.get(column.stored, (None, None))
+            if least == 0:
+                yield condition.term
 
 
 def _conditions(chosen: Sequence[ClauseOption]) -> list[Criterion]:

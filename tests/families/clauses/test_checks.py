@@ -43,3 +43,9 @@ def test_one_word_is_not_both_a_cell_and_a_superlative(untrained, ferries):
     best = answer("max fare")
     assert best.objections or best.sql == "SELECT MAX(fare) FROM trips"
     assert not answer("What is the highest fare of Max?").objections
+
+
+def test_none_of_a_number_is_not_taken_as_null_where_rows_have_zero(untrained, ferries):
+    answer = untrained(ferries.pairs, "UPDATE trips SET rating = 0 WHERE id = 1")
+    assert "0 or missing" in answer("How many trips have no rating?").objections
+    assert not answer("How many trips have a missing rating?").objections
