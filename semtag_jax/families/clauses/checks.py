@@ -15,6 +15,7 @@ from semtag_jax.families.clauses.question import ReadQuestion
 from semtag_jax.families.clauses.style import terms_of
 
 _NEGATIVE = frozenset({"not", "absent", "null", "!="})
+_COMPARING = (">", ">=", "<", "<=", "before", "after", "since", "until")
 
 
 def unexplained(
@@ -88,7 +89,7 @@ def _unasked(
     likeness: Likenesses,
     interpreter: Interpreter,
 ) -> Iterator[Clause]:
-    """Yields what is selected or grouped by, though no word names it and nothing implies it."""
+    """Yields what is selected, grouped by or compared with a subquery, though no word asks."""
     filtered = {condition.term.relation for condition in _conditions(chosen)}
     asks_who = any(word.text in query_words.ASKING_WHO for word in question.words)
     is_ranked = any(option.clause.term == MEASURE for option in chosen)
@@ -105,6 +106,11 @@ def _unasked(
         )
         if not (is_implied or naming.may_name(likeness[:, places]).any()):
             yield clause
+    comparisons = [interpreter.naming.places[sense] for sense in _COMPARING]
+    if not naming.may_name(likeness[:, comparisons]).any():
+        for clause, _, features in chosen:
+            if "test subquery" in features and clause.conditions[0].operator in _COMPARING:
+                yield clause
 
 
 def _stray_numbers(

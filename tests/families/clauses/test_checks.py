@@ -49,3 +49,8 @@ def test_none_of_a_number_is_not_taken_as_null_where_rows_have_zero(untrained, f
     answer = untrained(ferries.pairs, "UPDATE trips SET rating = 0 WHERE id = 1")
     assert "0 or missing" in answer("How many trips have no rating?").objections
     assert not answer("How many trips have a missing rating?").objections
+
+
+def test_a_comparison_with_a_subquery_needs_a_word_that_compares(answer):
+    best = answer("ferries with average seats")
+    assert best.objections or "(SELECT AVG" not in best.sql
