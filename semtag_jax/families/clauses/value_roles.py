@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -18,6 +19,8 @@ _INEQUALITIES = (">=", "<=", ">", "<")
 _SIDES = ("since", "until", "before", "after")
 _VALUE_TAG = WordTag("value", "value")
 _LARGEST_LIMIT = 10**9
+# No query can hold a null character or half of a surrogate pair.
+_UNWRITABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -122,7 +125,7 @@ class ValueRoles:
                 )
 
     def _of_text(self, question: ReadQuestion, at: int, value: SaidValue) -> Iterator[ClauseOption]:
-        if not value.text or "\0" in value.text:  # No query can hold that character.
+        if not value.text or _UNWRITABLE.search(value.text):
             return
         for column in self._schema.columns.values():
             is_held = column.stored in value.holders or column.stored in value.cells

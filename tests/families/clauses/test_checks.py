@@ -54,3 +54,7 @@ def test_none_of_a_number_is_not_taken_as_null_where_rows_have_zero(untrained, f
 def test_a_comparison_with_a_subquery_needs_a_word_that_compares(answer):
     best = answer("ferries with average seats")
     assert best.objections or "(SELECT AVG" not in best.sql
+
+
+def test_a_lone_surrogate_never_reaches_a_query(answer):
+    assert answer("ferries whose name starts with '\ud800'").objections
