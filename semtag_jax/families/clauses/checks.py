@@ -166,12 +166,18 @@ def _tests_of_single_rows(
         is_negated = condition.operator == "absent" or WordTag("operator", "not") in tags
         earlier = [denial for denial in denials if at is None or denial < at]
         table = interpreter.naming.places[f"table {schema.relations[relation].table}"]
-        if is_negated and earlier:
-            if not naming.names_outright(likeness[: earlier[-1], table]).any():
-                yield clause
-        elif at and len(condition.values) > 1 and condition.operator == "=":
-            if any(word.text == "both" for word in words[max(at - 3, 0) : at]):
-                yield clause
+        if (
+            is_negated
+            and earlier
+            and not naming.names_outright(likeness[: earlier[-1], table]).any()
+        ):
+            yield clause
+        equalities = [
+            c for c in _conditions(chosen) if (c.term, c.operator) == (condition.term, "=")
+        ]
+        follows_both = at and any(word.text == "both" for word in words[max(at - 3, 0) : at])
+        if follows_both and sum(len(equality.values) for equality in equalities) > 1:
+            yield clause
 
 
 def _values_that_also_rank(question: ReadQuestion, chosen: Sequence[ClauseOption]) -> Iterator[int]:

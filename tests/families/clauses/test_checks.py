@@ -19,6 +19,7 @@ def test_a_verb_may_follow_a_part_of_a_name(answer):
         "Which ferries did not go to Lunde?",
         "How many ferries did not go to Lunde?",
         "Which ferries go to both Lunde and Tolmar?",
+        "Which harbours have both a red and a blue ferry?",
     ],
 )
 def test_none_or_both_of_the_joined_rows_is_not_answered_as_some(answer, question):
