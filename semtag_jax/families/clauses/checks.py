@@ -53,6 +53,8 @@ def objections(
         yield f'the query takes "{question.typed(at)}" both as a value and as a superlative'
     for term in _nulls_that_may_be_zeros(question, chosen, interpreter):
         yield f"the question does not say whether {term} is 0 or missing"
+    for at in _denied_tables(question, chosen, likeness, interpreter):
+        yield f'the query requires "{question.typed(at)}", which the question denies'
     head, *others = (o.clause.term for o in chosen if o.clause.slot in ("select", "also"))
     if not others and _is_given(head, _conditions(chosen), interpreter):
         yield "the query would only repeat a value that the question gives"
@@ -203,6 +205,25 @@ def _nulls_that_may_be_zeros(
             least, _ = interpreter.cells.ranges.get(column.stored, (None, None))
             if least == 0:
                 yield condition.term
+
+
+def _denied_tables(
+    question: ReadQuestion,
+    chosen: Sequence[ClauseOption],
+    likeness: Likenesses,
+    interpreter: Interpreter,
+) -> Iterator[int]:
+    """Yields the position of "trips" in "no trips in May", if the query tests that some exist."""
+    words, columns = question.words, interpreter.knowledge.schema.columns
+    tables = [
+        interpreter.naming.places[f"table {columns[condition.operand].table}"]
+        for condition in _conditions(chosen)
+        if condition.operator == "present"
+    ]
+    content = [at for at, word in enumerate(words) if not word.is_filler]
+    for previous, at in itertools.pairwise(content):
+        if "not" in words[previous].senses and naming.names_outright(likeness[at, tables]).any():
+            yield at
 
 
 def _conditions(chosen: Sequence[ClauseOption]) -> list[Criterion]:

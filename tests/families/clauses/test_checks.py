@@ -59,3 +59,12 @@ def test_a_comparison_with_a_subquery_needs_a_word_that_compares(answer):
 
 def test_a_lone_surrogate_never_reaches_a_query(answer):
     assert answer("ferries whose name starts with '\ud800'").objections
+
+
+@pytest.mark.parametrize(
+    "question", ["ferries with no trips in 2031", "ferries that had no trips over 100"]
+)
+def test_rows_that_the_question_denies_are_never_required(untrained, ferries, question):
+    added = "ALTER TABLE ferries ADD built TEXT DEFAULT '2031-01-05'"
+    best = untrained(ferries.pairs, added)(question)
+    assert best.objections or "id IN (" not in best.sql
