@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from data_pipeline.values import query_words
+from data_pipeline import text
+from data_pipeline.values import query_words, units
 from semtag_jax.families.clauses import assembly, naming, structure
 from semtag_jax.families.clauses.knowledge import Interpreter
 from semtag_jax.families.clauses.naming import Likenesses
@@ -55,6 +56,8 @@ def objections(
         yield f"the question does not say whether {term} is 0 or missing"
     for at in _denied_tables(question, chosen, likeness, interpreter):
         yield f'the query requires "{question.typed(at)}", which the question denies'
+    for at, term in _other_units(question, chosen):
+        yield f'{term} is not measured in "{question.typed(at)}"'
     head, *others = (o.clause.term for o in chosen if o.clause.slot in ("select", "also"))
     if not others and _is_given(head, _conditions(chosen), interpreter):
         yield "the query would only repeat a value that the question gives"
@@ -224,6 +227,20 @@ def _denied_tables(
     for previous, at in itertools.pairwise(content):
         if "not" in words[previous].senses and naming.names_outright(likeness[at, tables]).any():
             yield at
+
+
+def _other_units(
+    question: ReadQuestion, chosen: Sequence[ClauseOption]
+) -> Iterator[tuple[int, SqlTerm]]:
+    """Yields the position of "miles" in "over 20 miles", with a column such as `length_km`."""
+    for clause in (option.clause for option in chosen if option.clause.conditions):
+        if clause.anchor is None or not question.values[clause.anchor].numbers:
+            continue
+        at, term = clause.anchor + 1, clause.conditions[0].term
+        said = units.named(word.text for word in question.words[at : at + 1])
+        stored = units.named(text.name_words((term.path or "").rpartition(".")[2]))
+        if said and stored and said.isdisjoint(stored):
+            yield at, term
 
 
 def _conditions(chosen: Sequence[ClauseOption]) -> list[Criterion]:

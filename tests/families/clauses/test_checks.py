@@ -68,3 +68,9 @@ def test_rows_that_the_question_denies_are_never_required(untrained, ferries, qu
     added = "ALTER TABLE ferries ADD built TEXT DEFAULT '2031-01-05'"
     best = untrained(ferries.pairs, added)(question)
     assert best.objections or "id IN (" not in best.sql
+
+
+def test_a_number_is_not_compared_with_a_column_in_another_unit(untrained, ferries):
+    answer = untrained(ferries.pairs, "ALTER TABLE trips ADD distance_km INTEGER DEFAULT 20")
+    assert "not measured in" in answer("trips with a distance over 20 miles").objections
+    assert not answer("trips with a distance over 20 km").objections
