@@ -189,10 +189,17 @@ def _values_that_also_rank(question: ReadQuestion, chosen: Sequence[ClauseOption
     """Yields the position of "max" in "max fare", if it also picks out a passenger named Max."""
     anchors = [o.clause.anchor for o in chosen if o.clause.slot == "filter"]
     extremes = {tag.symbol for option in chosen for tag in option.tags} & query_words.EXTREMES
-    for at, word in enumerate(question.words):
-        if at not in anchors:
+    for position, word in enumerate(question.words):
+        if position not in anchors:
             extremes -= word.all_senses
-    yield from (at for at, word in enumerate(question.words) if word.senses & extremes)
+    head = next(option.clause.term for option in chosen if option.clause.slot == "select")
+    for clause, _, features in chosen:
+        if (at := clause.anchor) is None or question.words[at].senses.isdisjoint(extremes):
+            continue
+        # In "how old is Max", the one row that is named has the same age with and without MAX.
+        is_a_name = at > 0 and question.typed(at).istitle() and "cell label=True" in features
+        if not (is_a_name and clause.conditions[0].term.relation == head.relation):
+            yield at
 
 
 def _nulls_that_may_be_zeros(

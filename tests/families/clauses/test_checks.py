@@ -44,6 +44,7 @@ def test_one_word_is_not_both_a_cell_and_a_superlative(untrained, ferries):
     best = answer("max fare")
     assert best.objections or best.sql == "SELECT MAX(fare) FROM trips"
     assert not answer("What is the highest fare of Max?").objections
+    assert not answer("How many seats does Max have?").objections
 
 
 def test_none_of_a_number_is_not_taken_as_null_where_rows_have_zero(untrained, ferries):
