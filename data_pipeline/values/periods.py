@@ -8,6 +8,7 @@ How ambiguous phrases are read:
     the next 7 days           Seven days, of which today is the first.
     year to date              From January 1 to today.
     from March to May 2031    An end without a year takes that of the other end.
+    March and May 2031        So does a month or a quarter in a list.
     between 2032 and 2031     The earlier end comes first, in whichever order they are said.
 
 Without `now`, a phrase that depends on it gives nothing.
@@ -51,6 +52,7 @@ _ROLLING = re.compile(
     r"(?P<unit>day|week|fortnight|month|quarter|year)s?\b"
 )
 _RANGE_JOINER = re.compile(r" ?[-–] ?| (?:up )?(?:to|till?|until|through|thru) ")
+_LIST_JOINER = re.compile(r", |,? (?:and|or) ")
 # A month without its year may be a verb or a name, unless one of these is beside it.
 _BESIDE_A_MONTH = frozenset(
     "in during for of from since until till through to before after between and or by".split()  # noqa: SIM905
@@ -91,7 +93,7 @@ def find(reader: Reader, pieces: Sequence[str], now: datetime.datetime | None) -
     for period in sorted(periods, key=lambda period: period.span[0] - period.span[1]):
         if not any(overlap(period.span, other.span) for other in longest):
             longest.append(period)
-    return _with_ranges(request, sorted(longest))
+    return _with_shared_years(request, _with_ranges(request, sorted(longest)))
 
 
 def _days(reader: Reader, pieces: Sequence[str], now: datetime.datetime | None) -> Iterator[Period]:
@@ -118,7 +120,8 @@ def _named(request: FoldedRequest, today: datetime.date | None) -> Iterator[Peri
         is_led_in = request.word(span[0] - 1) in _BESIDE_A_MONTH
         is_plain = len(phrase["month"]) > len("march")
         if is_led_in or is_plain or span[1] > span[0] + 1:
-            yield from in_year(span, phrase, dates.MONTH_NUMBERS[phrase["month"]], "month")
+            months = in_year(span, phrase, dates.MONTH_NUMBERS[phrase["month"]], "month")
+            yield from (month for month in months if not _has_an_impossible_day(request, month))
     for span, phrase in request.matches(_NUMBERED_MONTH):
         yield from in_year(span, phrase, int(phrase["month"]), "month")
     for span, phrase in request.matches(_PART_OF_YEAR):
@@ -129,6 +132,12 @@ def _named(request: FoldedRequest, today: datetime.date | None) -> Iterator[Peri
             yield from in_year(span, phrase, month, unit)
     for span, phrase in request.matches(_WHOLE_YEAR):
         yield from in_year(span, phrase, 1, "year")
+
+
+def _has_an_impossible_day(request: FoldedRequest, month: Period) -> bool:
+    """Returns whether a month is only a part of a date that does not exist, as in "31 April"."""
+    beside = request.word(month.span[0] - 1), request.word(month.span[1])
+    return any(str(day) in beside for day in range(month.last.day + 1, 32))
 
 
 def _relative(request: FoldedRequest, today: datetime.date) -> Iterator[Period]:
@@ -180,6 +189,22 @@ def _with_ranges(request: FoldedRequest, periods: Sequence[Period]) -> list[Peri
             place = joined.index(left)
             joined[place : place + 2] = [Period((start, right.span[1]), first, last, "range")]
     return joined
+
+
+def _with_shared_years(request: FoldedRequest, periods: Sequence[Period]) -> list[Period]:
+    """Gives the year at the end of a list of months or quarters to those that have none."""
+    dated, has_a_year = list(periods), False
+    for at in reversed(range(1, len(dated))):
+        left, right = dated[at - 1], dated[at]
+        is_listed = left.unit == right.unit and left.unit in ("month", "quarter")
+        has_a_year = (
+            is_listed
+            and bool(_LIST_JOINER.fullmatch(request.between(left.span, right.span)))
+            and (has_a_year or bool(re.search(rf"{_YEAR}|year", request.words.said(right.span))))
+        )
+        if has_a_year:
+            dated[at - 1], _ = _in_one_year(request, left, right)
+    return dated
 
 
 def _in_one_year(request: FoldedRequest, left: Period, right: Period) -> tuple[Period, Period]:
