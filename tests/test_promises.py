@@ -105,7 +105,7 @@ def without_later_fields(saved):
         "synonyms",
         "grammar",
         *("spellings", "carriers", "cut_log_odds"),
-        *("description", "descriptions", "answers", "undoes", "reversals"),
+        *("description", "descriptions", "answers", "undoes", "reversals", "units"),
     }
     return {key: without_later_fields(saved[key]) for key in saved.keys() - later}
 

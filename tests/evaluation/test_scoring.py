@@ -21,7 +21,7 @@ def evaluate(parses, categories="", golds=None, formalism=None, **options):
         settings=Settings(),
         preprocessor=preprocessor,
         vocabularies=Vocabularies.of([preprocessor.instance(Example("a barge", known))]),
-        guesses=lambda *_: parses,
+        guesses=lambda *_, **situation: parses,
     )
     names = categories or [""] * len(parses)
     pairs = zip(golds or [GOLD] * len(parses), names, strict=True)

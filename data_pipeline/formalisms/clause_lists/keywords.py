@@ -25,21 +25,21 @@ _LEAST_AFTER_AN_END = 0.1
 # The least share of those that the utterance does not say after the token before.
 _LEAST_UNSAID = 0.3
 
-Phrase = tuple[str, ...]
+TokenRun = tuple[str, ...]
 
 
-class Pair(NamedTuple):
+class TokenPair(NamedTuple):
     """An utterance as typed and as folded words, and the tokens of its meaning or of a part."""
 
     utterance: str
     words: str
-    tokens: Phrase
+    tokens: TokenRun
 
     @classmethod
     def of(cls, utterance: str, meaning: str) -> Self:
         return cls(utterance, _folded(utterance), tuple(Tokens().tokenize(meaning)))
 
-    def says(self, tokens: Phrase) -> bool:
+    def says(self, tokens: TokenRun) -> bool:
         """Returns whether the utterance has these tokens in a row, whatever their case."""
         bare = (token[1:-1] if STRING.fullmatch(token) else token for token in tokens)
         return _folded(" ".join(bare)) in self.words
@@ -59,7 +59,7 @@ def is_number_or_string(token: str) -> bool:
     return token.lstrip("+-")[:1].isdigit() or bool(STRING.fullmatch(token))
 
 
-def cut(pairs: Sequence[Pair]) -> list[list[Pair]]:
+def cut(pairs: Sequence[TokenPair]) -> list[list[TokenPair]]:
     """Returns the head and then each clause of every pair."""
     endings = _Endings(pairs)
     keywords = _candidates(pairs, endings)
@@ -74,12 +74,12 @@ class _Endings:
     For example, one can end after `ORDERBY start` and not after `FILTER start`.
     """
 
-    pairs: Sequence[Pair]
+    pairs: Sequence[TokenPair]
 
-    def allow(self, pair: Pair, at: int) -> bool:
+    def allow(self, pair: TokenPair, at: int) -> bool:
         return self._context(pair, at) in self._final_contexts
 
-    def _context(self, pair: Pair, at: int) -> Phrase:
+    def _context(self, pair: TokenPair, at: int) -> TokenRun:
         tokens = pair.tokens[max(at - 2, 0) : at]
         return tuple(_VALUE if token in self.values else token for token in tokens)
 
@@ -96,7 +96,7 @@ class _Endings:
         }
 
     @functools.cached_property
-    def _final_contexts(self) -> set[Phrase]:
+    def _final_contexts(self) -> set[TokenRun]:
         seen = collections.Counter(
             self._context(pair, at + 1) for pair in self.pairs for at in range(len(pair.tokens))
         )
@@ -110,7 +110,7 @@ class _Endings:
         }
 
 
-def _candidates(pairs: Sequence[Pair], endings: _Endings) -> set[str]:
+def _candidates(pairs: Sequence[TokenPair], endings: _Endings) -> set[str]:
     """Returns the tokens that stand where a meaning can end, and do not go on with a value."""
     counts = collections.Counter(token for pair in pairs for token in pair.tokens)
     is_unsaid = collections.defaultdict(list)
@@ -126,7 +126,7 @@ def _candidates(pairs: Sequence[Pair], endings: _Endings) -> set[str]:
     }
 
 
-def _dependents(meanings: Sequence[Sequence[Pair]]) -> set[str]:
+def _dependents(meanings: Sequence[Sequence[TokenPair]]) -> set[str]:
     """Returns the candidates that take no value and only follow one keyword, as `desc` does."""
     predecessors, has_value = collections.defaultdict(set), collections.defaultdict(list)
     for parts in meanings:
@@ -137,12 +137,12 @@ def _dependents(meanings: Sequence[Sequence[Pair]]) -> set[str]:
     return {k for k in predecessors if len(predecessors[k]) == 1 and not any(has_value[k])}
 
 
-def _cut(pair: Pair, keywords: Collection[str], endings: _Endings) -> list[Pair]:
+def _cut(pair: TokenPair, keywords: Collection[str], endings: _Endings) -> list[TokenPair]:
     edges = [0, *_starts(pair, keywords, endings), len(pair.tokens)]
     return [pair._replace(tokens=pair.tokens[a:b]) for a, b in itertools.pairwise(edges)]
 
 
-def _starts(pair: Pair, keywords: Collection[str], endings: _Endings) -> Iterator[int]:
+def _starts(pair: TokenPair, keywords: Collection[str], endings: _Endings) -> Iterator[int]:
     """Yields the place of each keyword, unless it is a word of a value, as in "the top hits"."""
     for at, token in enumerate(pair.tokens[1:], start=1):
         if token in keywords:

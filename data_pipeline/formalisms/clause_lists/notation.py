@@ -11,7 +11,7 @@ from typing import ClassVar, Literal, NamedTuple, Self
 from data_pipeline import MeaningError
 from data_pipeline.formalisms import tree as trees
 from data_pipeline.formalisms.clause_lists import keywords, order, roles
-from data_pipeline.formalisms.clause_lists.keywords import Pair, Phrase
+from data_pipeline.formalisms.clause_lists.keywords import TokenPair, TokenRun
 from data_pipeline.formalisms.formalism import NUMBER, check_length
 from data_pipeline.formalisms.frames import Frame, Framed, Value
 from data_pipeline.formalisms.literals import escape, unescape
@@ -43,7 +43,7 @@ _MOST_ODD = 0.05
 class _Part(NamedTuple):
     """A head or a clause: its fixed tokens, and the text of its value."""
 
-    fixed: Phrase
+    fixed: TokenRun
     value: str
 
     @property
@@ -194,7 +194,7 @@ class ClauseLists(Framed):
         return dict(self.styles)
 
     @functools.cached_property
-    def _roles(self) -> set[Phrase]:
+    def _roles(self) -> set[TokenRun]:
         return {tuple(Tokens().tokenize(role)) for role in self._styles if role != OBJECT}
 
     @functools.cached_property
@@ -220,14 +220,14 @@ class ClauseLists(Framed):
         places = (at for at in range(start, len(tokens)) if any(self._possible_roles(tokens, at)))
         return next(places, len(tokens))
 
-    def _role(self, tokens: Sequence[str], at: int) -> Phrase:
+    def _role(self, tokens: Sequence[str], at: int) -> TokenRun:
         """Returns the longest role at a place, of those that a value follows if there are any."""
         possible = list(self._possible_roles(tokens, at))
         known = (role for role in possible if role in self._roles)
         filled = (r for r in known if not any(self._possible_roles(tokens, at + len(r))))
         return next(filled, possible[0])
 
-    def _possible_roles(self, tokens: Sequence[str], at: int) -> Iterator[Phrase]:
+    def _possible_roles(self, tokens: Sequence[str], at: int) -> Iterator[TokenRun]:
         """Yields the roles that may start at a place, the longest first."""
         for length in self._role_lengths:
             if (role := tuple(tokens[at : at + length])) in self._roles and (
@@ -265,8 +265,8 @@ class ClauseLists(Framed):
         return " ".join(value.text.split())
 
 
-def _read(pairs: Sequence[tuple[str, str]]) -> list[Pair]:
-    read = itertools.starmap(Pair.of, dict.fromkeys(pairs))
+def _read(pairs: Sequence[tuple[str, str]]) -> list[TokenPair]:
+    read = itertools.starmap(TokenPair.of, dict.fromkeys(pairs))
     return [pair for pair in read if pair.tokens]
 
 
@@ -278,7 +278,7 @@ def _quoted(text: str) -> str:
     return '"' + escape(text, '"') + '"'
 
 
-def _style(values: Collection[Phrase]) -> Style:
+def _style(values: Collection[TokenRun]) -> Style:
     texts = [" ".join(value) for value in values]
     if not all(texts):
         return "flag"
@@ -289,7 +289,7 @@ def _style(values: Collection[Phrase]) -> Style:
     return "quoted" if mostly(of_single_words or is_quoted) else "words"
 
 
-def _is_odd(pair: Pair, parts: Sequence[_Part]) -> bool:
+def _is_odd(pair: TokenPair, parts: Sequence[_Part]) -> bool:
     """Returns whether a meaning nests, runs on, or repeats a clause as a list of actions does."""
     unsaid = (t for t in pair.tokens if not (STRING.fullmatch(t) or pair.says((t,))))
     return (

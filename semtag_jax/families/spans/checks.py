@@ -111,10 +111,10 @@ class PlacedCall:
         if knows_words:
             for slot, position in self.call.supporters.items():
                 yield from self._support(slot, position)
-            opener = requests.question_opener(self._words)
-            for position in (*requests.false_values(self._words), opener):
-                if position is not None:
-                    yield self._source("", position, position + 1)
+            for position in requests.false_values(self._words):
+                yield self._source("", position, position + 1)
+            if (opener := requests.question_opener(self._words)) is not None:
+                yield self._source("", opener, opener + 1)
 
     def _computed(self) -> Iterator[Source]:
         """Yields the values that are worked out from their words, or are a listed name for them."""

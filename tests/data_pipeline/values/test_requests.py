@@ -50,6 +50,6 @@ def test_only_opening_words_forbid_or_undo(said, key):
     assert (reversal and reversal[1]) == key
 
 
-def test_one_and_may_are_idle_only_where_they_give_no_value():
-    assert requests.idle(words("may we take that one")) == [0, 4]
-    assert requests.idle(words("in May a table for one")) == []
+def test_one_and_may_are_false_values_only_where_they_give_no_value():
+    assert requests.false_values(words("may we take that one")) == [0, 4]
+    assert requests.false_values(words("in May a table for one")) == []
