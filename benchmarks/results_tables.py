@@ -77,12 +77,6 @@ POSTER_MEASURES = {
     "Jaccard": "jaccard",
     "Jaccard strict": "jaccard_strict",
 }
-TOP_FILES = {
-    "brackets": "on the brackets",
-    "json": "as JSON calls",
-    "python": "as Python calls",
-    "tenth": "on a tenth of the pairs",
-}
 STRUCTURAL = {
     "cogs": "COGS `gen`",
     "geo_length": "GeoQuery, length",
@@ -196,21 +190,8 @@ def calls(cells: Cells) -> str:
 
     rows = [["", "English", "Hindi-English", "Intent accuracy", "Slot F1", "Minutes"]]
     rows.append(["The CRF recipe", recipe("top"), recipe("top_hinglish"), "–", "–", "–"])
-    for title, presets in {"`top`": "lstm,best", "`top:minilm`": "minilm,best"}.items():
-        rows.append(row(title, *(cells.get((c, presets), []) for c in ("top", "top_hinglish"))))
-    custom = read_cells("custom")
-    for name, title in TOP_FILES.items():
-        rows.append(row(f"`custom`, {title}", custom.get((f"top_{name}", "lstm,best"), []), []))
-    return markdown([*rows, ["The CRF recipe, on that tenth", recipe("top_tenth"), *["–"] * 4]])
-
-
-def clause_lists() -> str:
-    """Returns the scores of one split of TOP in each of its notations."""
-    rows = [["", "At most two clauses (dev)", "Three or more (test)", "Slot F1 (test)"]]
-    for name, title in {"clauses": "As clauses", "json": "As JSON calls"}.items():
-        dev, test = (read(f"clause_lists/{name}.json")["metrics"][s] for s in ("dev", "test"))
-        scores = dev["exact_match"], test["exact_match"], test["slot_f1"]
-        rows.append([title, *(f"{100 * share:.1f}" for share in scores)])
+    rows.append(row("`top`", cells["top", "lstm,best"], cells["top_hinglish", "lstm,best"]))
+    rows.append(row("`custom`, on TOP's files", [read("custom/top_brackets.json")], []))
     return markdown(rows)
 
 
