@@ -195,6 +195,16 @@ def calls(cells: Cells) -> str:
     return markdown(rows)
 
 
+def clause_lists() -> str:
+    """Returns the scores of one split of TOP in each of its notations."""
+    rows = [["", "At most two clauses (dev)", "Three or more (test)", "Slot F1 (test)"]]
+    for name, title in {"clauses": "As clauses", "json": "As JSON calls"}.items():
+        dev, test = (read(f"clause_lists/{name}.json")["metrics"][s] for s in ("dev", "test"))
+        scores = dev["exact_match"], test["exact_match"], test["slot_f1"]
+        rows.append([title, *(f"{100 * share:.1f}" for share in scores)])
+    return markdown(rows)
+
+
 def few_examples(cells: Cells) -> str:
     """Returns the scores on ten examples a tool, beside the frozen-encoder recipe's."""
     names = "sgd", "slurp", "clinc"
