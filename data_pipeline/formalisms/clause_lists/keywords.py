@@ -28,7 +28,7 @@ _LEAST_UNSAID = 0.3
 TokenRun = tuple[str, ...]
 
 
-class TokenPair(NamedTuple):
+class SaidTokens(NamedTuple):
     """An utterance as typed and as folded words, and the tokens of its meaning or of a part."""
 
     utterance: str
@@ -59,7 +59,7 @@ def is_number_or_string(token: str) -> bool:
     return token.lstrip("+-")[:1].isdigit() or bool(STRING.fullmatch(token))
 
 
-def cut(pairs: Sequence[TokenPair]) -> list[list[TokenPair]]:
+def cut(pairs: Sequence[SaidTokens]) -> list[list[SaidTokens]]:
     """Returns the head and then each clause of every pair."""
     endings = _Endings(pairs)
     keywords = _candidates(pairs, endings)
@@ -74,12 +74,12 @@ class _Endings:
     For example, one can end after `ORDERBY start` and not after `FILTER start`.
     """
 
-    pairs: Sequence[TokenPair]
+    pairs: Sequence[SaidTokens]
 
-    def allow(self, pair: TokenPair, at: int) -> bool:
+    def allow(self, pair: SaidTokens, at: int) -> bool:
         return self._context(pair, at) in self._final_contexts
 
-    def _context(self, pair: TokenPair, at: int) -> TokenRun:
+    def _context(self, pair: SaidTokens, at: int) -> TokenRun:
         tokens = pair.tokens[max(at - 2, 0) : at]
         return tuple(_VALUE if token in self.values else token for token in tokens)
 
@@ -110,7 +110,7 @@ class _Endings:
         }
 
 
-def _candidates(pairs: Sequence[TokenPair], endings: _Endings) -> set[str]:
+def _candidates(pairs: Sequence[SaidTokens], endings: _Endings) -> set[str]:
     """Returns the tokens that stand where a meaning can end, and do not go on with a value."""
     counts = collections.Counter(token for pair in pairs for token in pair.tokens)
     is_unsaid = collections.defaultdict(list)
@@ -126,7 +126,7 @@ def _candidates(pairs: Sequence[TokenPair], endings: _Endings) -> set[str]:
     }
 
 
-def _dependents(meanings: Sequence[Sequence[TokenPair]]) -> set[str]:
+def _dependents(meanings: Sequence[Sequence[SaidTokens]]) -> set[str]:
     """Returns the candidates that take no value and only follow one keyword, as `desc` does."""
     predecessors, has_value = collections.defaultdict(set), collections.defaultdict(list)
     for parts in meanings:
@@ -137,12 +137,12 @@ def _dependents(meanings: Sequence[Sequence[TokenPair]]) -> set[str]:
     return {k for k in predecessors if len(predecessors[k]) == 1 and not any(has_value[k])}
 
 
-def _cut(pair: TokenPair, keywords: Collection[str], endings: _Endings) -> list[TokenPair]:
+def _cut(pair: SaidTokens, keywords: Collection[str], endings: _Endings) -> list[SaidTokens]:
     edges = [0, *_starts(pair, keywords, endings), len(pair.tokens)]
     return [pair._replace(tokens=pair.tokens[a:b]) for a, b in itertools.pairwise(edges)]
 
 
-def _starts(pair: TokenPair, keywords: Collection[str], endings: _Endings) -> Iterator[int]:
+def _starts(pair: SaidTokens, keywords: Collection[str], endings: _Endings) -> Iterator[int]:
     """Yields the place of each keyword, unless it is a word of a value, as in "the top hits"."""
     for at, token in enumerate(pair.tokens[1:], start=1):
         if token in keywords:

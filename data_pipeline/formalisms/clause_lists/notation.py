@@ -11,7 +11,7 @@ from typing import ClassVar, Literal, NamedTuple, Self
 from data_pipeline import MeaningError
 from data_pipeline.formalisms import tree as trees
 from data_pipeline.formalisms.clause_lists import keywords, order, roles
-from data_pipeline.formalisms.clause_lists.keywords import TokenPair, TokenRun
+from data_pipeline.formalisms.clause_lists.keywords import SaidTokens, TokenRun
 from data_pipeline.formalisms.formalism import NUMBER, check_length
 from data_pipeline.formalisms.frames import Frame, Framed, Value
 from data_pipeline.formalisms.literals import escape, unescape
@@ -265,8 +265,8 @@ class ClauseLists(Framed):
         return " ".join(value.text.split())
 
 
-def _read(pairs: Sequence[tuple[str, str]]) -> list[TokenPair]:
-    read = itertools.starmap(TokenPair.of, dict.fromkeys(pairs))
+def _read(pairs: Sequence[tuple[str, str]]) -> list[SaidTokens]:
+    read = itertools.starmap(SaidTokens.of, dict.fromkeys(pairs))
     return [pair for pair in read if pair.tokens]
 
 
@@ -289,7 +289,7 @@ def _style(values: Collection[TokenRun]) -> Style:
     return "quoted" if mostly(of_single_words or is_quoted) else "words"
 
 
-def _is_odd(pair: TokenPair, parts: Sequence[_Part]) -> bool:
+def _is_odd(pair: SaidTokens, parts: Sequence[_Part]) -> bool:
     """Returns whether a meaning nests, runs on, or repeats a clause as a list of actions does."""
     unsaid = (t for t in pair.tokens if not (STRING.fullmatch(t) or pair.says((t,))))
     return (

@@ -3,7 +3,7 @@
 import collections
 from collections.abc import Iterator, Sequence
 
-from data_pipeline.formalisms.clause_lists.keywords import TokenPair, TokenRun, is_number_or_string
+from data_pipeline.formalisms.clause_lists.keywords import SaidTokens, TokenRun, is_number_or_string
 
 # A role goes on if it seems to in this share of its clauses. An utterance may say it by chance.
 _LEAST_GOING_ON = 1 / 3
@@ -12,7 +12,7 @@ _FEWEST_VALUES = 5
 _LEAST_SAID, _LEAST_DISTINCT = 0.8, 0.25
 
 
-def split(clauses: Sequence[TokenPair], length: int = 1) -> Iterator[tuple[TokenRun, TokenPair]]:
+def split(clauses: Sequence[SaidTokens], length: int = 1) -> Iterator[tuple[TokenRun, SaidTokens]]:
     """Yields the role and the value of each clause. A role has at least `length` tokens.
 
     `FILTER start gt next monday` has the value `next monday`, which the utterance says. The last
@@ -33,8 +33,8 @@ def split(clauses: Sequence[TokenPair], length: int = 1) -> Iterator[tuple[Token
 
 
 def split_heads(
-    heads: Sequence[TokenPair], length: int = 1
-) -> Iterator[tuple[TokenRun, TokenPair]]:
+    heads: Sequence[SaidTokens], length: int = 1
+) -> Iterator[tuple[TokenRun, SaidTokens]]:
     """Yields the label and the value of each head. A label has at least `length` tokens.
 
     Most heads are all label, as `GET event` is. What follows `PLAY` is a value if the utterances
@@ -53,12 +53,12 @@ def split_heads(
             yield from split_heads([h for h in group if len(h.tokens) > length], length + 1)
 
 
-def is_said(value: TokenPair) -> bool:
+def is_said(value: SaidTokens) -> bool:
     """Returns whether the utterance spells a value, or it is numbers, which have many spellings."""
     return value.says(value.tokens) or all(map(is_number_or_string, value.tokens))
 
 
-def _goes_on(clause: TokenPair, at: int, continuations: int) -> bool:
+def _goes_on(clause: SaidTokens, at: int, continuations: int) -> bool:
     """Returns whether a token is fixed: it is no part of what is said, and a choice follows it."""
     rest = clause.tokens[at:]
     if is_number_or_string(rest[0]) or clause.says(rest):
@@ -66,7 +66,7 @@ def _goes_on(clause: TokenPair, at: int, continuations: int) -> bool:
     return continuations > 1 or is_said(clause._replace(tokens=rest[-1:]))
 
 
-def _by_prefix(parts: Sequence[TokenPair], length: int) -> dict[TokenRun, list[TokenPair]]:
+def _by_prefix(parts: Sequence[SaidTokens], length: int) -> dict[TokenRun, list[SaidTokens]]:
     groups = collections.defaultdict(list)
     for part in parts:
         groups[part.tokens[:length]].append(part)
