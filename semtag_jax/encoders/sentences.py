@@ -2,12 +2,10 @@
 
 import collections
 import dataclasses
-import functools
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import jax
 import numpy as np
 from jaxtyping import Float
 
@@ -63,7 +61,7 @@ class SentenceEncoder:
 
     def _depths(self, x: Float[np.ndarray, "b s d"]) -> Float[np.ndarray, "b depths s d"]:
         states = [x]
-        for params in self._layers:
+        for params in self.pretrained.layers:
             states.append(self._layer(params, states[-1]))
         return np.stack(states, axis=1)
 
@@ -82,10 +80,6 @@ class SentenceEncoder:
         x = _normalized(params["attention_norm"], x, layer.epsilon)
         x = x + _dense(params["contract"], _gelu(_dense(params["expand"], x)))
         return _normalized(params["output_norm"], x, layer.epsilon).reshape(batch, length, size)
-
-    @functools.cached_property
-    def _layers(self) -> Sequence[Any]:
-        return jax.device_get(self.pretrained.layers)
 
 
 def _dense(params: Any, x: np.ndarray) -> np.ndarray:

@@ -119,9 +119,9 @@ class PlacedCall:
     def _computed(self) -> Iterator[Source]:
         """Yields the values that are worked out from their words, or are a listed name for them."""
         pieces, root, now = self.aligned
+        utterance = self.catalogue.utterance(pieces, now)
         for frame in (part for part in root.walk() if part.slot.source == "frame"):
             for part in (part for part in frame.parts if part.slot.source == "span"):
-                utterance = self.catalogue.utterance(pieces, now)
                 value = self.catalogue.value(part, frame.slot.name, utterance, self.names)
                 words = said(pieces, part.start, part.end)
                 if value and (forms.converts(part.slot) or value.text.lower() != words.lower()):

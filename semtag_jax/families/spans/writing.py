@@ -28,7 +28,8 @@ from semtag_jax.families.spans.parts import Aligned, Part
 _LEAST_PLAUSIBLE = math.log(0.01)
 # Words that say no value are more often a remark than a request of their own.
 _BARE = math.log(0.2)
-_MOST_COMBINATIONS = 16
+# So many readings of each request are combined, and so many of the combinations are written.
+_MOST_CALLS, _MOST_COMBINATIONS = 4, 16
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,12 +51,15 @@ class Writer:
     ) -> list[Candidate]:
         """Returns the likeliest first. Readings that give one meaning add their probabilities."""
         weights = [way.log_odds + self._plausibility(way, calls) for way in ways]
-        by_tokens: dict[Sequence[str], Candidate] = {}
+        total_weight = np.logaddexp.reduce(weights)
         readings = [
-            (weight - np.logaddexp.reduce(weights) + sum(c.log_prob for c in chosen), way, chosen)
+            (weight - total_weight + sum(c.log_prob for c in chosen), way, chosen)
             for way, weight in zip(ways, weights, strict=True)
-            for chosen in itertools.product(*(calls[extent][:4] for extent in way.requests))
+            for chosen in itertools.product(
+                *(calls[extent][:_MOST_CALLS] for extent in way.requests)
+            )
         ]
+        by_tokens: dict[Sequence[str], Candidate] = {}
         for log_prob, way, chosen in heapq.nlargest(_MOST_COMBINATIONS, readings, lambda r: r[0]):
             candidate = self._candidate(list(map(self._placed, chosen, way.requests)), log_prob)
             if earlier := by_tokens.get(candidate.tokens):
