@@ -35,6 +35,7 @@ from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.example import Example
 from data_pipeline.schemas import Argument, Tool, Tools
 from semtag_jax.encoders.encoder import Pretrained, locate
+from semtag_jax.encoders.frozen import Frozen
 
 _MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _CLOCK_FORMATS = {"date": "%Y-%m-%d", "time": "%H:%M"}
@@ -58,7 +59,7 @@ def encode(encoder: Pretrained, utterances: Sequence[str]) -> list[Sentence]:
     pieces = [text.pieces(utterance) for utterance in utterances]
     embedded = [encoder.embed([piece.strip() for piece in row]) for row in pieces]
     sentences = []
-    for said, row in zip(pieces, encoder.through(slice(None), embedded), strict=True):
+    for said, row in zip(pieces, Frozen(encoder).through(slice(None), embedded), strict=True):
         states = np.asarray(row["states"])
         is_owner = row["owners"] == np.arange(1, len(said) + 1)[:, None]
         words = np.pad(_unit(is_owner @ states), ((1, 1), (0, 0)))

@@ -16,6 +16,7 @@ import transformers
 from benchmarks import recording
 from data_pipeline.corpora import demo
 from semtag_jax.encoders.encoder import Pretrained, locate
+from semtag_jax.encoders.frozen import Frozen
 
 MODELS = ("FacebookAI/roberta-base", "google-bert/bert-base-uncased")
 TOLERANCE = 1e-4
@@ -25,7 +26,9 @@ def largest_difference(name: str, sentences: list[str]) -> float:
     folder = locate(name)
     encoder = Pretrained.load(folder)
     with jax.default_matmul_precision("float32"):
-        ours = encoder.through(slice(None), [encoder.embed(text.split()) for text in sentences])
+        ours = Frozen(encoder).through(
+            slice(None), [encoder.embed(text.split()) for text in sentences]
+        )
     inputs = transformers.AutoTokenizer.from_pretrained(name)(
         sentences, padding=True, return_tensors="pt"
     )

@@ -10,8 +10,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 
-import tqdm
-
 QUIET_SECONDS = 4.0
 _SECONDS_BETWEEN_CHECKS = 0.25
 
@@ -45,6 +43,8 @@ class Heartbeat:
         """Logs a line if a stage is under way, and nothing has been shown for `QUIET_SECONDS`."""
         now, innermost = self._clock(), self._stages[-1:]
         if innermost and now - self._last_output >= QUIET_SECONDS:
+            import tqdm  # Most commands end before this, and save the time to load it.
+
             doing, start = innermost[0]
             with tqdm.tqdm.external_write_mode(sys.stderr):  # Any bar is drawn again below it.
                 logger.info("Still %s (%.0f s)", doing, now - start)

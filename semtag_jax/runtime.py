@@ -6,7 +6,6 @@ import platform
 import sys
 import tempfile
 
-import jax
 from etils import epath
 
 from data_pipeline.files import cache_folder
@@ -17,6 +16,8 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 
 def cache_compiled_programs() -> None:
     """Keeps compiled programs under `SEMTAG_CACHE`, unless JAX already has a place for them."""
+    import jax
+
     if not jax.config.jax_compilation_cache_dir:  # type: ignore[attr-defined]
         folder, limit = cache_folder() / "programs", _CACHE_BYTES
         try:
@@ -29,6 +30,11 @@ def cache_compiled_programs() -> None:
         # With a limit, JAX also locks the cache, so that jobs cannot write one entry together.
         jax.config.update("jax_compilation_cache_max_size", limit)
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)
+
+
+def prepare_to_train() -> None:
+    cache_compiled_programs()
+    quieten_failed_saves()
 
 
 def quieten_failed_saves() -> None:

@@ -2,20 +2,28 @@
 
 import argparse
 import gc
-import importlib
 import io
 import logging
 import os
+import pkgutil
 import signal
 import sys
 import time
-from collections.abc import Sequence
-from types import ModuleType
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from data_pipeline import InputError, escaping
-from semtag_jax import heartbeat
+from semtag_jax import heartbeat, runtime
 from semtag_jax.cli import arguments
+
+# The module that has each command's function. Only that one is imported, so that `predict` starts
+# quickly, and runs where the packages for training are not installed.
+_MODULES = {
+    **dict.fromkeys(("train", "sweep"), "train"),
+    **dict.fromkeys(("evaluate", "report", "export", "split"), "commands"),
+    "predict": "predict",
+    "serve": "serve",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -36,13 +44,18 @@ def _run(options: argparse.Namespace) -> int:
     earlier = signal.signal(signal.SIGTERM, _terminate)
     try:
         with heartbeat.beating():
-            return _import_commands().run(options)
+            runtime.keep_freed_memory()
+            return _imported(options)(options) or 0
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the exit flush fails.
         return 141
     except (InputError, OSError) as error:
         print(escaping.lines_for_terminal(f"semtag: error: {error}"), file=sys.stderr)
         return 1 if isinstance(error, ConnectionError) else 2
+    except ModuleNotFoundError as error:
+        remedy = "Install semtag-jax with its dependencies, and not with --no-deps"
+        print(f"semtag: error: this needs the package {error.name}. {remedy}.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt as interrupt:
         number = signal.SIGTERM if signal.SIGTERM in interrupt.args else signal.SIGINT
         print(f"\nsemtag: stopped by {number.name}", file=sys.stderr)
@@ -57,12 +70,16 @@ def _terminate(number: int, _: object) -> NoReturn:
 
 
 @heartbeat.stage("loading libraries")
-def _import_commands() -> ModuleType:
-    """Imports JAX and the rest, which `--help` can do without."""
+def _imported(options: argparse.Namespace) -> Callable[[argparse.Namespace], int | None]:
+    """Returns the command's function, once it and any plugins are imported."""
     # What imports make lives for good, so searching it for garbage only delays the first answer.
     gc.disable()
     try:
-        return importlib.import_module("semtag_jax.cli.commands")
+        from semtag_jax.config import loading
+
+        for name in options.plugin:
+            loading.load_plugin(name)
+        return pkgutil.resolve_name(f"{__name__}.{_MODULES[options.command]}:{options.command}")
     finally:
         gc.freeze()
         gc.enable()

@@ -1,100 +1,35 @@
-"""What each command does. Each imports only what it needs, so that `predict` starts quickly."""
+"""The commands that read a run or a file of pairs, and train nothing."""
 
 import argparse
 import dataclasses
-import importlib.util
 import json
 import logging
 
-from etils import epath
-
 from data_pipeline import InputError
 from data_pipeline.corpora import audit, databases, own_data
-from data_pipeline.entities.current_names import CurrentNames
 from data_pipeline.example import Example
 from data_pipeline.files import pairs_file, paths
-from data_pipeline.files.table import read_table
 from data_pipeline.formalisms import tree
 from semtag_jax import heartbeat, runtime
-from semtag_jax.cli import predict
+from semtag_jax.cli import opening
 from semtag_jax.config import Settings, loading, validation
 from semtag_jax.evaluation import predictions, printing, scoring
-from semtag_jax.prediction import Parser, situations
-from semtag_jax.runs import export, jobs, sweep
+from semtag_jax.prediction import Parser
+from semtag_jax.runs import export as exporting
 from semtag_jax.runs import folder as run_folder
 from semtag_jax.runs.folder import RunFolder
-from semtag_jax.runs.jobs import Job
-from semtag_jax.training import hosts
 
 logger = logging.getLogger(__name__)
 
 
-def run(options: argparse.Namespace) -> int:
-    """Runs `options.command`, and returns the exit status."""
-    runtime.keep_freed_memory()
-    runtime.cache_compiled_programs()
-    runtime.quieten_failed_saves()
-    for name in options.plugin:
-        loading.load_plugin(name)
-    command = {
-        "train": _train,
-        "predict": _predict,
-        "serve": _serve,
-        "evaluate": _evaluate,
-        "report": _report,
-        "export": _export,
-        "split": _split,
-        "sweep": _sweep,
-    }[options.command]
-    return command(options) or 0
-
-
-@heartbeat.stage("starting the run")
-def _train(options: argparse.Namespace) -> None:
-    job = Job(options.config, options.overrides)
-    workdir = options.workdir or paths.parse("runs") / job.name
-    with hosts.connected(options.coordinator, options.processes, options.process_id):
-        records = jobs.run(
-            [(job, workdir, None)], overwrite=options.overwrite, started=options.started
-        )
-    for record in records:
-        _summarize(record, workdir)
-
-
-def _summarize(record: jobs.Record, workdir: epath.Path) -> None:
-    if "test" in record["metrics"]:
-        print(printing.samples(RunFolder(workdir).read("predictions/test.jsonl")), end="\n\n")
-    if record["config"]["data.corpus"] == "demo":
-        print("These scores are on a synthetic corpus, and say nothing about real data.")
-    print(printing.scores(record["metrics"]))
-    if record["config"]["data.refit"]:
-        print(f"\n{printing.refit(record['metrics'])}")
-    logger.info("Finished in %.0f s. See %s", record["seconds"], workdir / run_folder.REPORT)
-
-
-def _predict(options: argparse.Namespace) -> None:
-    # For a few questions, pruning saves less than its program takes to load.
-    predict.predict(_load(options, prune=False) if options.questions else _load(options), options)
-
-
-def _serve(options: argparse.Namespace) -> None:
-    if not all(map(importlib.util.find_spec, ("fastapi", "uvicorn"))):
-        raise InputError("serve needs FastAPI and uvicorn. Install the `serve` extra.")
-    from semtag_jax import serving
-
-    table = read_table(options.table) if options.table else None
-    parser = _load(options, batch_size=16)  # Batches are padded, and a server's are seldom full.
-    serving.serve(parser, options.host, options.port, table, _values(options, parser))
-
-
 @heartbeat.stage("evaluating")
-def _evaluate(options: argparse.Namespace) -> None:
+def evaluate(options: argparse.Namespace) -> None:
     if options.output and options.output.exists():
         raise InputError(f"{options.output} exists already. Delete it, or use another --output.")
     # The run's own held-out pairs are new only to the parser that it scored.
-    parser, folder = _load(options, scored=not options.input), RunFolder(options.workdir)
+    parser, folder = opening.parser(options, scored=not options.input), RunFolder(options.workdir)
     folder, settings = folder.final() if options.input else folder, parser.settings.data
-    formalism, values = parser.preprocessor.formalism, _values(options, parser)
+    formalism, values = parser.preprocessor.formalism, opening.values(options, parser)
     if options.input:
         file = own_data.read(options.input, settings, parser.preprocessor.utterances.synonyms)
         file = own_data.checked(file, formalism, settings)
@@ -134,20 +69,21 @@ def _warn_of_unknown_tokens(parser: Parser, examples: list[Example]) -> None:
 
 
 @heartbeat.stage("writing the report")
-def _report(options: argparse.Namespace) -> None:
-    from semtag_jax.evaluation import report
+def report(options: argparse.Namespace) -> None:
+    from semtag_jax.evaluation.report import write  # It loads JAX and Matplotlib.
 
-    print(report.write(options.workdir, against=options.against))
+    runtime.cache_compiled_programs()
+    print(write(options.workdir, against=options.against))
 
 
 @heartbeat.stage("exporting")
-def _export(options: argparse.Namespace) -> None:
-    write = export.export_parser if options.format == "parser" else export.export
+def export(options: argparse.Namespace) -> None:
+    write = exporting.export_parser if options.format == "parser" else exporting.export
     print(*write(options.workdir, options.output), sep="\n")
 
 
 @heartbeat.stage("splitting")
-def _split(options: argparse.Namespace) -> None:
+def split(options: argparse.Namespace) -> None:
     source = {
         "data.path": str(options.input),
         "data.split": options.by,
@@ -166,38 +102,3 @@ def _split(options: argparse.Namespace) -> None:
     written = pairs_file.write_splits(file, splits, options.output)
     logger.info("Wrote %s", ", ".join(map(str, written)))
     print(audit.audit(splits, formalism))
-
-
-@heartbeat.stage("running the sweep")
-def _sweep(options: argparse.Namespace) -> int:
-    job = Job(options.config, options.overrides)
-    first = job.settings.seed
-    table, failed = sweep.sweep(
-        job,
-        options.presets.split() or [""],
-        range(first, first + options.seeds),
-        options.workdir,
-        options.records or options.workdir / "records",
-        options.together,
-    )
-    print(table, end="")
-    if failed:
-        logger.error("These runs failed, and the same command retries them: %s", ", ".join(failed))
-    return 1 if failed else 0
-
-
-def _values(options: argparse.Namespace, parser: Parser) -> CurrentNames | None:
-    return situations.read_names(options.values, parser.preprocessor) if options.values else None
-
-
-@heartbeat.stage("loading the parser")
-def _load(options: argparse.Namespace, *, scored: bool = False, **decode: object) -> Parser:
-    """`decode` has the command's own values of those keys, which its flags override."""
-    database = getattr(options, "database", None)
-    parser = Parser.load(
-        options.workdir, ensemble=options.ensemble, database=database, scored=scored
-    )
-    # The run's own values of these describe its training files.
-    reading = {"data.columns": (), "data.skip_bad_rows": False}
-    own = {f"decode.{key}": value for key, value in decode.items()}
-    return parser.with_settings(reading | own | loading.read_values(options.overrides))

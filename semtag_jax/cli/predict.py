@@ -14,27 +14,28 @@ from data_pipeline.files import read_lines
 from data_pipeline.files.table import read_table
 from data_pipeline.table import Cell
 from semtag_jax import heartbeat
-from semtag_jax.evaluation import printing
-from semtag_jax.prediction import Parse, Parser, situations
-from semtag_jax.prediction.parse import reply
+from semtag_jax.cli import opening
+from semtag_jax.prediction import Parse
+from semtag_jax.prediction.parse import reply, tagged
 
 _CHUNK = 512
 
 logger = logging.getLogger(__name__)
 
 
-def predict(parser: Parser, options: argparse.Namespace) -> None:
+def predict(options: argparse.Namespace) -> None:
     """Prints the parses, and logs what is doubtful about each."""
+    # For a few questions, pruning saves less than its program takes to load.
+    parser = opening.parser(options, prune=False) if options.questions else opening.parser(options)
     table = read_table(options.table) if options.table else None
     shows_rows = options.answer or bool(options.database)
-    values = situations.read_names(options.values, parser.preprocessor) if options.values else None
     parse_all = functools.partial(
         parser.parse,
         table=table,
         n_best=options.n_best,
         answer=shows_rows or bool(table),
         now=options.now,
-        values=values,
+        values=opening.values(options, parser),
     )
     parse_all([])  # Refuses a table or a database, or the lack of one, before awaiting any input.
     number, last_failure = 0, None
@@ -110,7 +111,7 @@ def _line(parse: Parse, *, scores: bool, tags: bool) -> str:
     if scores and parse.score is not None:
         cells = [c for p in (parse, *parse.alternatives) for c in (p.meaning, f"{p.score:.3f}")]
     if tags and parse.words:
-        cells.append(printing.tagged(parse.words, parse.tags))
+        cells.append(tagged(parse.words, parse.tags))
     return "\t".join(map(for_terminal, cells))
 
 

@@ -5,13 +5,14 @@ import pathlib
 import re
 import runpy
 from collections.abc import Mapping
-from typing import Any
-
-from ml_collections import ConfigDict
+from typing import TYPE_CHECKING, Any
 
 from data_pipeline import InputError
 from data_pipeline.files import paths
 from semtag_jax.config.settings import Settings, flatten, type_of
+
+if TYPE_CHECKING:
+    from ml_collections import ConfigDict
 
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 _EXPECTED = {
@@ -22,12 +23,14 @@ _EXPECTED = {
 }
 
 
-def load(spec: str, overrides: Mapping[str, str] | None = None) -> ConfigDict:
+def load(spec: str, overrides: Mapping[str, str] | None = None) -> "ConfigDict":
     """Returns the config for a file or a shipped name, with presets after a colon.
 
     >>> load("demo:base", {"seed": "3"}).presets
     ('lstm', 'base', 'short')
     """
+    from ml_collections import ConfigDict  # Prediction does without it.
+
     name, presets = split_spec(spec)
     path = _find(name)
     try:
@@ -57,7 +60,7 @@ def read_values(texts: Mapping[str, str]) -> dict[str, Any]:
     return values
 
 
-def freeze(config: ConfigDict) -> Settings:
+def freeze(config: "ConfigDict") -> Settings:
     return Settings().with_values(flatten(config.to_dict()))
 
 

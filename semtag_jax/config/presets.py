@@ -1,13 +1,14 @@
 """The named groups of settings that follow the colon in `--config=NAME:PRESETS`."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any
-
-from ml_collections import ConfigDict, FieldReference
+from typing import TYPE_CHECKING, Any
 
 from data_pipeline import InputError
 from semtag_jax.config.automatic import FAMILY_KEYS
 from semtag_jax.config.settings import SMALL_ENCODER, TYPES, Settings
+
+if TYPE_CHECKING:
+    from ml_collections import ConfigDict
 
 Values = Mapping[str, Any]
 
@@ -166,7 +167,7 @@ def build(
     defaults: Collection[str] = (),
     unsupported: Collection[str] = (),
     choose_family: bool = False,
-) -> ConfigDict:
+) -> "ConfigDict":
     """Returns the base config with `settings` applied, and then the presets.
 
     Args:
@@ -211,8 +212,10 @@ def _in_order(
                 yield names, values
 
 
-def _defaults() -> ConfigDict:
+def _defaults() -> "ConfigDict":
     """Each key keeps its type, even while its value is None."""
+    from ml_collections import ConfigDict, FieldReference  # Prediction does without it.
+
     config = ConfigDict()
     for key, value in Settings().flat().items():
         section, _, name = key.rpartition(".")

@@ -1,32 +1,28 @@
-"""Loads BERT or RoBERTa from Hugging Face's files, and runs its layers."""
+"""Loads BERT or RoBERTa from Hugging Face's files."""
 
+import contextlib
 import dataclasses
-import functools
-import itertools
 import json
 import logging
 import pathlib
 import re
 import typing
 import weakref
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, Self
 
-import jax
 import numpy as np
 from etils import epath
-from jaxtyping import Array, PyTree
 
 from data_pipeline import InputError
 from data_pipeline.batches import Arrays
 from data_pipeline.files import paths
 from semtag_jax import heartbeat
 from semtag_jax.config import Settings
-from semtag_jax.encoders.layers import Layer
-from semtag_jax.layers import inference
+from semtag_jax.encoders import subwords
 from semtag_jax.runs.folder import MODEL_FILES
 
-# Each part of a `Layer`, and Hugging Face's name for it.
+# Each part of a `layers.Layer`, and Hugging Face's name for it.
 _PARTS = {
     "query": "attention.self.query",
     "key": "attention.self.key",
@@ -38,8 +34,7 @@ _PARTS = {
     "output_norm": "output.LayerNorm",
 }
 _MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
-# A layer costs far more than it takes to compile, so its batches are padded tightly.
-_WIDTHS = (12, 16, 24, 32, 48, 96, 192, 512)
+MOST_SUBWORDS = 512
 # The encoders that are in use, by the `_identity` of each folder that is known to hold them.
 _IN_USE: weakref.WeakValueDictionary[object, "Pretrained"] = weakref.WeakValueDictionary()
 
@@ -102,9 +97,17 @@ def _lacking(name: str, file: str) -> InputError:
     )
 
 
-def encodable(text: str) -> str:
-    """Puts "?" for half of a character, as a wrong encoding leaves it, which tokenizers refuse."""
-    return text.encode(errors="replace").decode()
+@contextlib.contextmanager
+def reading(folder: epath.Path) -> Iterator[None]:
+    """Blames an encoder's files for any failure to make sense of them."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # The tokenizer and ONNX Runtime raise plain Exception.
+        raise InputError(
+            f"cannot read the pretrained model in {folder} ({error!r}). Copy it again."
+        ) from error
 
 
 def _identity(files: Sequence[pathlib.Path]) -> object:
@@ -121,7 +124,8 @@ class Pretrained:
 
     Attributes:
         tokenizer: Cuts off the subwords that the model has no position for.
-        layer: The module of every layer.
+        heads: The number of attention heads.
+        epsilon: What each normalisation adds to a variance.
         layers: Each layer's parameters, from the bottom up, as NumPy arrays.
         subwords: The embedding of each subword.
         positions: The embedding of each position, plus that of the first token type.
@@ -129,8 +133,9 @@ class Pretrained:
     """
 
     tokenizer: Any
-    layer: Layer
-    layers: Sequence[PyTree]
+    heads: int
+    epsilon: float
+    layers: Sequence[Any]
     subwords: np.ndarray
     positions: np.ndarray
     norm: Mapping[str, np.ndarray]
@@ -138,22 +143,15 @@ class Pretrained:
     @classmethod
     def load(cls, folder: epath.Path) -> Self:
         """Reads the folder that `locate` returned, unless its encoder is in use already."""
-        try:
+        with reading(folder):
             files = [paths.local(folder / file) for file in MODEL_FILES]
             loaded = _IN_USE.get(identity := _identity(files)) or cls._load(*files)
             _IN_USE[identity] = loaded
             return typing.cast(Self, loaded)
-        except InputError:
-            raise
-        except Exception as error:  # The tokenizer raises plain Exception.
-            raise InputError(
-                f"cannot read the pretrained model in {folder} ({error!r}). Copy it again."
-            ) from error
 
     @classmethod
     def _load(cls, config_file: Any, tokenizer_file: Any, weights_file: Any) -> Self:
         import safetensors.numpy
-        import tokenizers
 
         config = json.loads(config_file.read_bytes())
         kind, activation = config.get("model_type"), config.get("hidden_act")
@@ -167,24 +165,20 @@ class Pretrained:
             name.removeprefix("roberta.").removeprefix("bert."): tensor
             for name, tensor in safetensors.numpy.load_file(weights_file).items()
         }
-        subwords, positions, types = (
+        table, positions, types = (
             tensors[f"embeddings.{name}_embeddings.weight"].astype(np.float32, copy=False)
             for name in ("word", "position", "token_type")
         )
-        positions = positions[0 if kind == "bert" else config["pad_token_id"] + 1 :][: _WIDTHS[-1]]
-        tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer_file))
-        tokenizer.no_padding()
+        positions = positions[0 if kind == "bert" else config["pad_token_id"] + 1 :][:MOST_SUBWORDS]
+        tokenizer = subwords.read_tokenizer(tokenizer_file)
         tokenizer.enable_truncation(len(positions))
-        tokenizer.encode_special_tokens = True  # A question's own "[SEP]" is text.
         layers = [
             {part: _part(tensors, f"encoder.layer.{n}.{name}") for part, name in _PARTS.items()}
             for n in range(config["num_hidden_layers"])
         ]
-        layer = Layer(
-            config["num_attention_heads"], config["intermediate_size"], config["layer_norm_eps"]
-        )
+        heads, epsilon = config["num_attention_heads"], config["layer_norm_eps"]
         norm = _part(tensors, "embeddings.LayerNorm")
-        return cls(tokenizer, layer, layers, subwords, positions + types[0], norm)
+        return cls(tokenizer, heads, epsilon, layers, table, positions + types[0], norm)
 
     def note_copy(self, folder: epath.Path) -> None:
         """Lets `load` give this encoder for a folder to which its files have just been copied."""
@@ -198,40 +192,11 @@ class Pretrained:
         own embedding that tells the markers of one kind apart.
         """
         words = [re.split(r"(?<=.)[\d_]", word)[0] if word in markers else word for word in words]
-        encoding = self.tokenizer.encode(encodable(" ".join(words)))
-        starts = [0, *itertools.accumulate(len(word) + 1 for word in words)]
-        owners = np.searchsorted(starts, [end for _, end in encoding.offsets])
-        x = self.subwords[encoding.ids] + self.positions[: len(owners)]
+        ids, owners = subwords.of_sentence(self.tokenizer, words)
+        x = self.subwords[ids] + self.positions[: len(ids)]
         x -= x.mean(axis=-1, keepdims=True)
-        x /= np.sqrt(x.var(axis=-1, keepdims=True) + self.layer.epsilon)
-        return {
-            "states": x * self.norm["scale"] + self.norm["bias"],
-            "owners": np.where(encoding.special_tokens_mask, -1, owners).astype(np.int32),
-        }
-
-    def through(self, layers: slice, rows: Sequence[Arrays]) -> list[Arrays]:
-        """Returns the rows with their "states" passed through some of the layers."""
-
-        def run(batch: Arrays) -> Array:
-            x: Any = batch["states"].astype(np.float32)
-            for params in self._layers_on_device[layers]:
-                x = _apply(self.layer, params, x, batch["owners"] != 0)
-            return x
-
-        outputs = inference.batched(run, rows, widths=_WIDTHS)
-        return [
-            {**row, "states": states[: len(row["owners"])]}
-            for row, states in zip(rows, outputs, strict=True)
-        ]
-
-    @functools.cached_property
-    def _layers_on_device(self) -> Sequence[PyTree]:
-        return jax.device_put(self.layers)
-
-
-@functools.partial(jax.jit, static_argnums=0)
-def _apply(layer: Layer, params: PyTree, x: Array, mask: Array) -> Array:
-    return layer.apply({"params": params}, x, mask)  # type: ignore[return-value]
+        x /= np.sqrt(x.var(axis=-1, keepdims=True) + self.epsilon)
+        return {"states": x * self.norm["scale"] + self.norm["bias"], "owners": owners}
 
 
 def _part(tensors: Mapping[str, np.ndarray], name: str) -> dict[str, np.ndarray]:

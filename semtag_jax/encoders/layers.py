@@ -1,9 +1,12 @@
 """The layers of BERT (Devlin et al. 2019) and RoBERTa (Liu et al. 2019), which are the same."""
 
+from typing import Self
+
 import flax.linen as nn
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
+from semtag_jax.encoders.encoder import Pretrained
 from semtag_jax.encoders.squashing import squashed
 from semtag_jax.layers.blocks import Dropout
 
@@ -14,6 +17,11 @@ class Layer(nn.Module):
     heads: int
     feedforward_size: int
     epsilon: float
+
+    @classmethod
+    def of(cls, encoder: Pretrained) -> Self:
+        """Returns the module of each of an encoder's layers."""
+        return cls(encoder.heads, len(encoder.layers[0]["expand"]["bias"]), encoder.epsilon)
 
     @nn.compact
     def __call__(self, x: Float[Array, "b s d"], mask: Bool[Array, "b s"]) -> Float[Array, "b s d"]:

@@ -1,18 +1,29 @@
-"""Reads sentences with a frozen encoder, in NumPy, so that nothing needs compiling."""
+"""Reads sentences with a frozen encoder, in ONNX Runtime, which needs no JAX and no compiling."""
 
 import collections
+import concurrent.futures
 import dataclasses
-import math
+import io
+import os
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from jaxtyping import Float
 
-from semtag_jax.encoders.encoder import Pretrained, encodable
+from data_pipeline.files import paths
+from semtag_jax.encoders import subwords
+from semtag_jax.encoders.encoder import Pretrained, locate, reading
+from semtag_jax.runs.folder import FROZEN_COPY, RunFolder
+
+# What `SentenceEncoder.load` and `SentenceEncoder.of` need, as pip names it.
+PACKAGES_TO_LOAD = {"onnxruntime", "tokenizers"}
+PACKAGES_TO_BUILD = {*PACKAGES_TO_LOAD, "onnx", "safetensors"}
 
 # A batch of about so many subwords fills the matrix products, and still fits the CPU's cache.
-_SUBWORDS_IN_A_BATCH = 384
+_SUBWORDS_IN_A_BATCH = 256
+# With fewer sentences, more threads save less than they take to start.
+_MANY_SENTENCES = 32
 
 
 class Encoding(NamedTuple):
@@ -27,81 +38,133 @@ class Encoding(NamedTuple):
     sentence: Float[np.ndarray, "depths d"]
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class SentenceEncoder:
-    """Gives what `Pretrained.through` does, for every layer and by word."""
+    """Gives what `Frozen.through` does, for every layer and by word. Threads may share one.
 
-    pretrained: Pretrained
+    Attributes:
+        tokenizer: Cuts off the subwords that the model has no position for.
+        embeddings: A record for each subword, whose embedding is its "values" times its "step".
+        graph: The layers, as `graph.serialized` writes them.
+        session: Runs that graph.
+    """
+
+    tokenizer: Any
+    embeddings: np.ndarray
+    graph: bytes
+    session: Any
+
+    @classmethod
+    def of(cls, pretrained: Pretrained, *, quantize: bool) -> Self:
+        """With `quantize`, it has a quarter of the size and runs faster, but is less exact."""
+        from semtag_jax.encoders import graph  # An export is read without the library `onnx`.
+
+        layers = graph.serialized(pretrained, quantize=quantize)
+        embeddings = _records(pretrained.subwords, quantize=quantize)
+        return cls(pretrained.tokenizer, embeddings, layers, _session(layers))
+
+    @classmethod
+    def for_training(cls, name: str, resumed: RunFolder | None) -> Self:
+        """Fetches and quantises an encoder, unless the run that is being resumed has a copy.
+
+        A parser is trained on the very vectors that it will be given, rounding and all.
+        """
+        if resumed and all(map(resumed.has, FROZEN_COPY)):
+            return cls.load(resumed)
+        return cls.of(Pretrained.load(locate(name)), quantize=True)
+
+    @classmethod
+    def load(cls, folder: RunFolder) -> Self:
+        """Reads what `save` wrote."""
+        with reading((folder.path / FROZEN_COPY[0]).parent):
+            tokenizer, embeddings, graph = (paths.local(folder.path / n) for n in FROZEN_COPY)
+            layers = graph.read_bytes()
+            table = np.load(embeddings, allow_pickle=False)
+            return cls(subwords.read_tokenizer(tokenizer), table, layers, _session(layers))
+
+    def save(self, folder: RunFolder) -> None:
+        np.save(embeddings := io.BytesIO(), self.embeddings, allow_pickle=False)
+        contents = self.tokenizer.to_str(), embeddings.getvalue(), self.graph
+        files = [folder.path / name for name in FROZEN_COPY]
+        paths.write_together(dict(zip(files, contents, strict=True)))
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> list[Encoding]:
-        """Sentences with the same number of subwords share a batch, so nothing is padded."""
-        rows = [self.pretrained.embed(words) for words in sentences]
-        by_length = collections.defaultdict(list)
-        for index, row in enumerate(rows):
-            by_length[len(row["owners"])].append(index)
-        encodings = {}
-        for length, indices in by_length.items():
-            size = max(_SUBWORDS_IN_A_BATCH // length, 1)
-            for batch in (indices[start : start + size] for start in range(0, len(indices), size)):
-                depths = self._depths(np.stack([rows[index]["states"] for index in batch]))
-                for index, states in zip(batch, depths, strict=True):
-                    belongs = rows[index]["owners"] == 1 + np.arange(len(sentences[index]))[:, None]
-                    shares = belongs / belongs.sum(axis=1, keepdims=True).clip(1)
-                    encodings[index] = Encoding(shares.astype(np.float32) @ states, states.mean(1))
+        """A sentence gets the same vectors whichever others come with it."""
+        rows = [subwords.of_sentence(self.tokenizer, words) for words in sentences]
+        batches = _batches([len(row.ids) for row in rows])
+
+        def encoded(batch: Sequence[int]) -> dict[int, Encoding]:
+            embeddings = self._embedded([rows[index].ids for index in batch])
+            (depths,) = self.session.run(None, {"embeddings": embeddings})
+            return {
+                index: _by_word(states, rows[index].owners, len(sentences[index]))
+                for index, states in zip(batch, depths, strict=True)
+            }
+
+        if len(rows) < _MANY_SENTENCES:
+            results = list(map(encoded, batches))
+        else:
+            with concurrent.futures.ThreadPoolExecutor(_cores()) as pool:
+                results = list(pool.map(encoded, batches))
+        encodings = {index: encoding for result in results for index, encoding in result.items()}
         return [encodings[index] for index in range(len(rows))]
 
     def embedding(self, word: str) -> Float[np.ndarray, " d"]:
         """Returns a word's vector out of context: the mean of its subwords' embeddings."""
-        ids = self.pretrained.tokenizer.encode(encodable(word), add_special_tokens=False).ids
-        return self.pretrained.subwords[ids].sum(axis=0) / max(len(ids), 1)
+        ids = subwords.of_word(self.tokenizer, word)
+        return self._embedded(ids).sum(axis=0) / max(len(ids), 1)
 
     def knows(self, word: str) -> bool:
         """Returns whether a word is one whole subword, as the common words of a language are."""
-        return len(self.pretrained.tokenizer.encode(encodable(word), add_special_tokens=False)) == 1
+        return len(subwords.of_word(self.tokenizer, word)) == 1
 
-    def _depths(self, x: Float[np.ndarray, "b s d"]) -> Float[np.ndarray, "b depths s d"]:
-        states = [x]
-        for params in self.pretrained.layers:
-            states.append(self._layer(params, states[-1]))
-        return np.stack(states, axis=1)
-
-    def _layer(self, params: Any, x: Float[np.ndarray, "b s d"]) -> Float[np.ndarray, "b s d"]:
-        """Does `layers.Layer`, but with the tanh form of GELU, as NumPy has no error function."""
-        layer, (batch, length, size) = self.pretrained.layer, x.shape
-        x = x.reshape(-1, size)
-        queries, keys, values = (
-            _dense(params[name], x).reshape(batch, length, layer.heads, -1).swapaxes(1, 2)
-            for name in ("query", "key", "value")
-        )
-        logits = queries @ keys.swapaxes(2, 3) / math.sqrt(size // layer.heads)
-        weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
-        context = (weights @ values / weights.sum(axis=-1, keepdims=True)).swapaxes(1, 2)
-        x = x + _dense(params["output"], context.reshape(-1, size))
-        x = _normalized(params["attention_norm"], x, layer.epsilon)
-        x = x + _dense(params["contract"], _gelu(_dense(params["expand"], x)))
-        return _normalized(params["output_norm"], x, layer.epsilon).reshape(batch, length, size)
+    def _embedded(self, ids: Sequence[Any]) -> Float[np.ndarray, "*ids d"]:
+        records = self.embeddings[np.array(ids, int)]
+        return records["values"] * records["step"][..., None]
 
 
-def _dense(params: Any, x: np.ndarray) -> np.ndarray:
-    y = x @ params["kernel"]
-    y += params["bias"]
-    return y
+def _session(graph: bytes) -> Any:
+    """It runs on the caller's thread. Threads of its own would not survive a fork."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
-def _gelu(x: np.ndarray) -> np.ndarray:
-    """Returns x (1 + tanh(√(2/π) (x + 0.044715 x³))) / 2, with one temporary array."""
-    y = x * x
-    y *= 0.044715 * math.sqrt(2 / math.pi)
-    y += math.sqrt(2 / math.pi)
-    y *= x
-    np.tanh(y, out=y)
-    y += 1
-    y *= x
-    y *= 0.5
-    return y
+def _records(table: Float[np.ndarray, "subwords d"], *, quantize: bool) -> np.ndarray:
+    """Returns `SentenceEncoder.embeddings`."""
+    kind = np.int8 if quantize else np.float32
+    records = np.empty(len(table), [("step", np.float32), ("values", kind, table.shape[1])])
+    if quantize:
+        records["step"] = np.abs(table).max(axis=1).clip(1e-12) / np.iinfo(np.int8).max
+        records["values"] = np.round(table / records["step"][:, None])
+    else:
+        records["step"], records["values"] = 1, table
+    return records
 
 
-def _normalized(params: Any, x: np.ndarray, epsilon: float) -> np.ndarray:
-    x = x - x.mean(axis=-1, keepdims=True)
-    x /= np.sqrt(np.mean(x * x, axis=-1, keepdims=True) + epsilon)
-    return x * params["scale"] + params["bias"]
+def _batches(lengths: Sequence[int]) -> list[list[int]]:
+    """Groups the places of sentences with the same number of subwords, so that none is padded."""
+    by_length = collections.defaultdict(list)
+    for index, length in enumerate(lengths):
+        by_length[length].append(index)
+    batches = []
+    for length, indices in by_length.items():
+        size = max(_SUBWORDS_IN_A_BATCH // length, 1)
+        batches += [indices[start : start + size] for start in range(0, len(indices), size)]
+    return batches
+
+
+def _by_word(states: Float[np.ndarray, "depths s d"], owners: np.ndarray, words: int) -> Encoding:
+    belongs = owners == np.arange(1, words + 2)[:, None]
+    belongs[-1] = True  # The last row is for the whole sentence.
+    shares = belongs / np.maximum(belongs.sum(axis=1, keepdims=True), 1)
+    means = shares.astype(np.float32) @ states
+    return Encoding(means[:, :-1], means[:, -1])
+
+
+def _cores() -> int:
+    """Returns the number of cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

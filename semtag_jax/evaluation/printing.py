@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from data_pipeline.batches import Tags
 from data_pipeline.escaping import for_terminal
 from semtag_jax.evaluation.measures import MEASURES, Prediction
 from semtag_jax.evaluation.scoring import Metrics
+from semtag_jax.prediction.parse import tagged
 
 _SHARES = {measure.key: measure.label for measure in MEASURES if measure.headline} | {
     "symbol_precision": "tagger symbol precision",
@@ -57,11 +57,6 @@ def refit(metrics: Mapping[str, Metrics]) -> str:
         "The parser that this run leaves was then trained in the same way, on every pair that you\n"
         "gave for training. It has no scores of its own until you `evaluate` it on new pairs."
     )
-
-
-def tagged(words: Sequence[str], tags: Tags) -> str:
-    """Returns text such as "flights/flight to Lima/to"."""
-    return " ".join(f"{w}/{tag}" if tag else w for w, tag in zip(words, tags, strict=True))
 
 
 def samples(judged: Sequence[Prediction], count: int = 3) -> str:

@@ -1,14 +1,14 @@
 """Searches with one run, or with several that share their vocabularies."""
 
 import contextlib
+import dataclasses
+import sys
 from collections.abc import Iterator, Sequence
 
-import flax.errors
 import numpy as np
 
 from data_pipeline.batches import Instance
 from semtag_jax.config import DecodeSettings
-from semtag_jax.families import tagging
 from semtag_jax.families.predictor import Candidate, Predictor
 from semtag_jax.runs.folder import VOCABULARIES, DamagedError
 
@@ -16,10 +16,12 @@ from semtag_jax.runs.folder import VOCABULARIES, DamagedError
 @contextlib.contextmanager
 def weights_must_fit(*symptoms: type[Exception]) -> Iterator[None]:
     """Explains a folder whose files are of different runs, which shows only when a model runs."""
-    errors: tuple[type[Exception], ...] = flax.errors.FlaxError, *symptoms
     try:
         yield
-    except errors as error:
+    except Exception as error:
+        flax_errors = sys.modules.get("flax.errors")  # Some families never load Flax.
+        if not isinstance(error, (*symptoms, flax_errors.FlaxError) if flax_errors else symptoms):
+            raise
         raise DamagedError(
             f"the run's weights do not fit its config.json and {VOCABULARIES}, so one of them is "
             "another run's. Copy the folder again, or repeat its training command."
@@ -35,11 +37,8 @@ def search(
         return []
     runs, opinions = [], []
     for predictor in predictors:
-        tagger = tagging.Tagging(
-            predictor.tagger(), predictor.vocabularies, predictor.weights.tagger
-        )
-        log_probs = tagger.log_probs(questions, settings.batch_size)
-        runs.append((predictor, tagger.tagged(questions, log_probs)))
+        tagged, log_probs = _tagged(predictor, questions, settings.batch_size)
+        runs.append((predictor, tagged))
         if log_probs is not None:
             opinions.append(log_probs)
     beams = predictors[0].search(runs, settings)
@@ -50,3 +49,16 @@ def search(
         [candidate._replace(tag_probs=mean) for candidate in beam]
         for beam, mean in zip(beams, means, strict=True)
     ]
+
+
+def _tagged(
+    predictor: Predictor, questions: Sequence[Instance], batch_size: int
+) -> tuple[list[Instance], list[np.ndarray] | None]:
+    """Returns the questions with one run's tags, and its tagger's log p(z_i | x) if it has one."""
+    if predictor.weights.tagger is None:
+        return [dataclasses.replace(q, tags=(None,) * len(q.words)) for q in questions], None
+    from semtag_jax.families.tagging import Tagging  # It loads JAX.
+
+    tagging = Tagging(predictor.tagger(), predictor.vocabularies, predictor.weights.tagger)
+    log_probs = tagging.log_probs(questions, batch_size)
+    return tagging.tagged(questions, log_probs), log_probs

@@ -20,6 +20,8 @@ from semtag_jax.runs.folder import RunFolder
 if TYPE_CHECKING:
     import flax.linen as nn
 
+JAX_PACKAGES = {"flax", "jax"}
+
 
 @dataclasses.dataclass(frozen=True)
 class Attachment:
@@ -133,6 +135,12 @@ class Predictor(abc.ABC):
         from semtag_jax.families import tagging
 
         return tagging.bilstm(self.settings, self.vocabularies)
+
+    @property
+    def packages(self) -> set[str]:
+        """The packages that it needs besides those that every parser does, as pip names them."""
+        encoder = {"safetensors", "tokenizers"} if self.settings.parser.pretrained else set()
+        return JAX_PACKAGES | encoder
 
     @property
     def searches_greedily(self) -> bool:

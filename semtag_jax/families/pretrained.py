@@ -12,7 +12,7 @@ from data_pipeline.files import paths
 from semtag_jax.config import Settings
 from semtag_jax.encoders import encoder
 from semtag_jax.encoders.frozen import Frozen
-from semtag_jax.encoders.layers import WordVectors
+from semtag_jax.encoders.layers import Layer, WordVectors
 from semtag_jax.runs.folder import FINAL, MODEL_COPY, MODEL_FILES, PRETRAINED, RunFolder
 
 _Sentence = tuple[str, ...]
@@ -73,8 +73,8 @@ class PretrainedInput:
         """Returns the part of a stage's model that turns a row's states into word vectors."""
         if not self.frozen:
             return None
-        layer = self.frozen.encoder.layer
-        return WordVectors(tuple(layer.clone() for _ in self.tuned_layers(stage)), dropout)
+        layers = tuple(Layer.of(self.frozen.encoder) for _ in self.tuned_layers(stage))
+        return WordVectors(layers, dropout)
 
     def states(self, sentences: Sequence[_Sentence]) -> list[Arrays]:
         """Returns what the last stage's `module` reads of each question."""

@@ -1,6 +1,7 @@
 """What a parser answers."""
 
 import dataclasses
+from collections.abc import Sequence
 from typing import Any, Self
 
 from data_pipeline import MeaningError
@@ -114,3 +115,8 @@ def reply(question: str, parse: Parse, table: Table | None = None) -> dict[str, 
     """Returns the object that `predict --json` prints. A table's one column is also `answer`."""
     cells = None if parse.rows is None or not table else [cell for (cell,) in parse.rows]
     return {"question": question, **parse.to_json(), **({"answer": cells} if table else {})}
+
+
+def tagged(words: Sequence[str], tags: Tags) -> str:
+    """Returns text such as "flights/flight to Lima/to"."""
+    return " ".join(f"{w}/{tag}" if tag else w for w, tag in zip(words, tags, strict=True))

@@ -22,7 +22,7 @@ from data_pipeline.formalisms import TableSql
 from data_pipeline.table import Table
 from semtag_jax.config import DecodeSettings, Settings
 from semtag_jax.config.validation import validate_values
-from semtag_jax.families import FAMILIES
+from semtag_jax.families import FAMILIES, ensemble
 from semtag_jax.families.predictor import Candidate, Predictor
 from semtag_jax.layers import sizes
 from semtag_jax.prediction import pruning
@@ -289,8 +289,6 @@ class Parser:
     def _search(
         self, readings: Sequence[Reading], settings: DecodeSettings
     ) -> list[list[Candidate]]:
-        from semtag_jax.families import ensemble  # It loads JAX.
-
         questions = [self.preprocessor.question(reading) for reading in readings]
         return ensemble.search(self.predictors, questions, settings)
 

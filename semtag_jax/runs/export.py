@@ -12,6 +12,7 @@ from data_pipeline.files import paths
 from semtag_jax.config import Settings
 from semtag_jax.prediction import Parser
 from semtag_jax.runs import folder as run_folder
+from semtag_jax.runs import requirements
 from semtag_jax.runs.folder import CONFIG, PREPROCESSOR, VOCABULARIES, RunFolder
 
 _FIELDS = {"word": "words", "tag": "tags", "predicate": "tokens", "column": "columns"}
@@ -39,7 +40,7 @@ def export(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
 
 
 def export_parser(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
-    """Writes a folder with only what `Parser.load` reads, and returns the paths of its files.
+    """Writes a folder with only what `Parser.load` needs, and returns the paths of its files.
 
     It has no path of this machine, and no cell of the database unless a pair has that too.
     """
@@ -65,9 +66,11 @@ def export_parser(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
         },
     }
     models = ["tagger", settings.stages[-1]] if settings.has_tagger else [settings.stages[-1]]
-    names = [run_folder.RANKER, *run_folder.MODEL_COPY, *(f"weights/{m}.msgpack" for m in models)]
+    encoders = *run_folder.MODEL_COPY, *run_folder.FROZEN_COPY
+    names = [run_folder.RANKER, *encoders, *(f"weights/{model}.msgpack" for model in models)]
     files = {name: (folder.path / name).read_bytes() for name in filter(folder.has, names)}
     files |= {name: run_folder.json_text(content).encode() for name, content in rewritten.items()}
+    files["requirements.txt"] = requirements.text(parser).encode()
     return _write({output / name: content for name, content in files.items()})
 
 

@@ -5,11 +5,9 @@ import dataclasses
 import importlib.metadata
 import json
 import pathlib
-import types
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-import numpy as np
 from etils import epath
 
 import semtag_jax
@@ -17,7 +15,7 @@ from data_pipeline import InputError
 from data_pipeline.files import paths
 from semtag_jax.config import Settings
 from semtag_jax.config.settings import flatten
-from semtag_jax.runs import migrations
+from semtag_jax.runs import migrations, weights_file
 
 FORMAT_VERSION = 3
 
@@ -28,6 +26,8 @@ RANKER = "decoding.json"
 PRETRAINED = "pretrained"
 MODEL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 MODEL_COPY = tuple(f"{PRETRAINED}/{name}" for name in MODEL_FILES)
+# An encoder that stays frozen, as `SentenceEncoder.save` writes it.
+FROZEN_COPY = ("encoder/tokenizer.json", "encoder/embeddings.npy", "encoder/layers.onnx")
 SEEN = "seen.json"
 METRICS = "metrics.json"
 RECORD = "record.json"
@@ -82,7 +82,7 @@ class RunFolder:
             raise InputError(f"{self.path} has no {name}, so {cause}. Train with this --workdir.")
         with self.reading(name):
             if path.suffix == ".msgpack":
-                return _serialization().msgpack_restore(path.read_bytes())
+                return weights_file.from_bytes(path.read_bytes())
             if path.suffix == ".jsonl":
                 return [json.loads(line) for line in path.read_bytes().splitlines()]
             return {**json.loads(path.read_bytes())}
@@ -109,18 +109,18 @@ class RunFolder:
         elif path.suffix == ".jsonl":
             content = json_lines(content)
         elif path.suffix == ".msgpack":
-            content = _serialization().msgpack_serialize(content)
+            content = weights_file.to_bytes(content)
         paths.write_atomically(path, content)
 
     def write_model(self, model: str, params: Any, history: dict[str, Any]) -> None:
-        self.write(f"history/{model}.json", {**history, "shapes": _shapes(params)})
+        self.write(f"history/{model}.json", {**history, "shapes": weights_file.shapes(params)})
         self.write(f"weights/{model}.msgpack", params)
 
     def weights(self, model: str) -> Any:
         """Returns the parameters, if they have the shapes that the model's history may list."""
         history = self.read(name) if self.has(name := f"history/{model}.json") else {}
         with self.reading(name := f"weights/{model}.msgpack"):
-            if history.get("shapes") not in (None, _shapes(params := self.read(name))):
+            if history.get("shapes") not in (None, weights_file.shapes(params := self.read(name))):
                 raise ValueError("other shapes")
         return params
 
@@ -178,17 +178,6 @@ class RunFolder:
 
 def _absolute(name: str) -> str:
     return name if paths.is_remote(name) else str(paths.local(name).absolute())
-
-
-def _serialization() -> types.ModuleType:
-    """Flax loads JAX, which only reading or writing weights should do."""
-    return importlib.import_module("flax.serialization")
-
-
-def _shapes(params: Any) -> str:
-    import jax
-
-    return " ".join(str(np.shape(leaf)) for leaf in jax.tree.leaves(params))
 
 
 def json_text(content: Any) -> str:

@@ -199,7 +199,7 @@ def _progress(folder: RunFolder, stages: Iterable[str]) -> list[str]:
 
 def _files(folder: RunFolder, settings: Settings, sides: Collection[str]) -> list[str]:
     """Returns all that a run writes. config.json marks the others as a run's, so it is last."""
-    model = MODEL_COPY if settings.parser.pretrained else ()
+    model = (*MODEL_COPY, *run_folder.FROZEN_COPY) if settings.parser.pretrained else ()
     learned = *model, run_folder.PREPROCESSOR, run_folder.RANKER, VOCABULARIES
     final = []
     if settings.data.refit:

@@ -47,7 +47,7 @@ def plain_bert(folder, ids):
 
 def test_padded_batches_give_what_the_plain_equations_do(encoder, tiny_bert):
     rows = [encoder.embed(words) for words in (["flights", "to", "Oslo"], ["from"])]
-    first, second = encoder.through(slice(None), rows)
+    first, second = Frozen(encoder).through(slice(None), rows)
     assert_allclose(first["states"], plain_bert(tiny_bert, [2, 4, 5, 6, 1, 3]), atol=1e-5)
     assert_allclose(second["states"], plain_bert(tiny_bert, [2, 7, 3]), atol=1e-5)
 

@@ -16,6 +16,7 @@ from data_pipeline.formalisms.frames import Framed
 from data_pipeline.sampling import evenly_spaced
 from data_pipeline.schemas import Tools
 from semtag_jax.config import Settings
+from semtag_jax.encoders.sentences import SentenceEncoder
 from semtag_jax.families import tasks
 from semtag_jax.families.family import Family, TrainingData
 from semtag_jax.families.pretrained import PretrainedInput
@@ -33,7 +34,7 @@ from semtag_jax.families.spans.decoding import Decoder
 from semtag_jax.families.spans.loss import SpanLoss
 from semtag_jax.families.spans.parts import Aligned, Joined
 from semtag_jax.families.spans.preprocessing import read_pieces, request_of
-from semtag_jax.families.spans.reading import RequestReader
+from semtag_jax.families.spans.reading import RequestReader, reads_top_layer, shares_encoder
 from semtag_jax.families.spans.rows import FrameRows, common_features
 from semtag_jax.families.spans.settings import SpanSettings
 from semtag_jax.runs.folder import VOCABULARIES, RunFolder
@@ -55,6 +56,7 @@ class SpanFamily(Family):
         formalism: The notation of the calls.
         tools: Their schemas, if they are known.
         reader: Makes the model's arrays. Its rows have the catalogue of calls and their arguments.
+        pretrained: The encoder that the model tunes, or whose top layer it reads, if there is one.
         aligned: The training pairs, each with the words that say its arguments.
         joined: The training utterances that hold several requests.
     """
@@ -64,6 +66,7 @@ class SpanFamily(Family):
     formalism: Framed
     tools: Tools | None
     reader: RequestReader
+    pretrained: PretrainedInput
     aligned: Sequence[Aligned]
     joined: Sequence[Joined]
 
@@ -144,10 +147,15 @@ class SpanFamily(Family):
         words = [Instance(tuple(names), ()), *(Instance(_words(p), ()) for p in described)]
         vocabularies = Vocabularies.of([*train, *words])
         rows = FrameRows(vocabularies.words, common_features(map(read_pieces, train)), catalogue)
-        pretrained = PretrainedInput.for_training(settings, vocabularies, resumed)
-        reader = RequestReader(settings, rows, pretrained)
+        encoder, pretrained = None, PretrainedInput()
+        if shares_encoder(settings):
+            encoder = SentenceEncoder.for_training(settings.parser.pretrained or "", resumed)
+        if reads_top_layer(settings):
+            pretrained = PretrainedInput.for_training(settings, vocabularies, resumed)
+        tunable = pretrained.frozen.encoder if pretrained.frozen else None
+        reader = RequestReader(settings, rows, encoder, tunable)
         reader = reader.with_saved(saved) if saved else reader.fitted(_labelled(aligned, described))
-        return cls(settings, vocabularies, formalism, tools, reader, aligned, joined)
+        return cls(settings, vocabularies, formalism, tools, reader, pretrained, aligned, joined)
 
     def save(self, folder: RunFolder) -> None:
         calls = {
@@ -158,7 +166,9 @@ class SpanFamily(Family):
             **self.reader.to_json(),
         }
         folder.write(VOCABULARIES, self.vocabularies.to_json() | calls)
-        self.reader.pretrained.save(folder)
+        self.pretrained.save(folder)
+        if self.reader.encoder:
+            self.reader.encoder.save(folder)
 
     def parser_task(self, data: TrainingData) -> Task:
         """Checkpoints are compared by exact match on dev."""
@@ -166,7 +176,7 @@ class SpanFamily(Family):
         settings = SpanSettings.of(self.settings)
         may_join = settings.shared_features and cutting.applies(self.formalism)
         buckets = training_rows.buckets(
-            reader, self.aligned, self.joined if may_join else None, stage
+            reader, self.pretrained, self.aligned, self.joined if may_join else None, stage
         )
         row = {name: rows[0] for name, rows in buckets[0].items()}
         first = {
@@ -174,7 +184,7 @@ class SpanFamily(Family):
                 settings, reader.rows, row, len(self.aligned), self.settings.seed
             )
         }
-        tuned = reader.pretrained.module(stage, 0.0) if reader.tunes else None
+        tuned = self.pretrained.module(stage, 0.0)
         loss = SpanLoss(reader.rows.roots, settings.dropout, settings.embedding_dropout, tuned)
         dev = evenly_spaced(data.dev, _MOST_DEV_PAIRS)
         score = self._exact_match(dev) if dev else None
@@ -182,7 +192,7 @@ class SpanFamily(Family):
         task = Task(
             stage, schedule, buckets, lambda _: first, loss, optimizer, score, data.start or first
         )
-        return tasks.tuning(task, reader.pretrained, self.settings)
+        return tasks.tuning(task, self.pretrained, self.settings)
 
     def _exact_match(self, dev: Sequence[Instance]) -> Callable[[PyTree], float]:
         reader, beam_size = self.reader, self.settings.decode.beam_size

@@ -12,7 +12,6 @@ from typing import Self
 
 import numpy as np
 
-from data_pipeline import text
 from data_pipeline.batches import Arrays
 from data_pipeline.values import forms as value_forms
 from semtag_jax.encoders.likeness import Likeness, unit
@@ -78,7 +77,7 @@ class SharedInputs:
         """
         requests, rows = list(requests), []
         for chunk in (requests[at : at + _CHUNK] for at in range(0, len(requests), _CHUNK)):
-            sentences = [[text.folded(piece) for piece in request.pieces] for request in chunk]
+            sentences = [request.words for request in chunk]
             encodings = self.encoder.encode(sentences) if self.encoder else [None] * len(chunk)
             for request, words, encoding in zip(chunk, sentences, encodings, strict=True):
                 row = {"mentions": self._mentions(request), **self._most_alike(words, encoding)}

@@ -100,6 +100,10 @@ class Request(NamedTuple):
     pieces: tuple[str, ...]
     now: datetime.datetime | None = None
 
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(map(text.folded, self.pieces))
+
     def cut(self, start: int, end: int) -> "Request":
         """Returns some of its pieces, as if they had been typed alone."""
         return Request((self.pieces[start].lstrip(), *self.pieces[start + 1 : end]), self.now)

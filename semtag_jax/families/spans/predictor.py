@@ -11,14 +11,16 @@ from data_pipeline.formalisms import detection
 from data_pipeline.formalisms.frames import Framed
 from data_pipeline.schemas import Tools
 from semtag_jax.config import DecodeSettings, Settings
-from semtag_jax.families.predictor import Candidate, Predictor, Weights
-from semtag_jax.families.pretrained import PretrainedInput
+from semtag_jax.encoders import sentences
+from semtag_jax.encoders.encoder import Pretrained
+from semtag_jax.encoders.sentences import SentenceEncoder
+from semtag_jax.families.predictor import JAX_PACKAGES, Candidate, Predictor, Weights
 from semtag_jax.families.spans.catalogue import Catalogue
 from semtag_jax.families.spans.decoding import Decoder, Network
 from semtag_jax.families.spans.preprocessing import SpanPreprocessor
-from semtag_jax.families.spans.reading import RequestReader
+from semtag_jax.families.spans.reading import RequestReader, reads_top_layer, shares_encoder
 from semtag_jax.families.spans.rows import FrameRows
-from semtag_jax.runs.folder import RunFolder
+from semtag_jax.runs.folder import PRETRAINED, RunFolder
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -26,6 +28,7 @@ class SpanPredictor(Predictor):
     """Its fields are those of `SpanFamily`, as the run folder has kept them."""
 
     preprocessor_class = SpanPreprocessor
+    lengths = (1,)
 
     formalism: Framed
     tools: Tools | None
@@ -39,8 +42,9 @@ class SpanPredictor(Predictor):
         tools = Tools.from_json(saved["tools"]) if "tools" in saved else None
         catalogue = Catalogue.from_json(saved["catalogue"])
         rows = FrameRows(vocabularies.words, Vocabulary(saved["features"]), catalogue)
-        pretrained = PretrainedInput.load(settings, vocabularies, folder)
-        reader = RequestReader(settings, rows, pretrained).with_saved(saved)
+        encoder = SentenceEncoder.load(folder) if shares_encoder(settings) else None
+        tunable = Pretrained.load(folder.path / PRETRAINED) if reads_top_layer(settings) else None
+        reader = RequestReader(settings, rows, encoder, tunable).with_saved(saved)
         return cls(settings, vocabularies, weights, formalism, tools, reader)
 
     @classmethod
@@ -58,6 +62,15 @@ class SpanPredictor(Predictor):
     def exported(cls, saved: dict[str, Any]) -> dict[str, Any]:
         """Drops the training pairs' values from the saved tokens, as the model never writes one."""
         return saved | {"tokens": saved["symbols"]}
+
+    @property
+    def packages(self) -> set[str]:
+        packages = set(JAX_PACKAGES) if self.settings.has_tagger else set()
+        if self.reader.encoder:
+            packages |= sentences.PACKAGES_TO_LOAD
+        if self.reader.tunable:
+            packages |= sentences.PACKAGES_TO_BUILD
+        return packages
 
     @functools.cached_property
     def _network(self) -> Network:

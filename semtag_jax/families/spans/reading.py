@@ -12,10 +12,10 @@ from data_pipeline.batches import Arrays
 from data_pipeline.formalisms.structured.layout import LIST
 from data_pipeline.values import spelling
 from semtag_jax.config import Settings
+from semtag_jax.encoders.encoder import Pretrained
 from semtag_jax.encoders.sentences import SentenceEncoder
 from semtag_jax.encoders.squashing import squashed
 from semtag_jax.encoders.topics import Topics
-from semtag_jax.families.pretrained import PretrainedInput
 from semtag_jax.families.spans.decoding import Network
 from semtag_jax.families.spans.inputs import Scaling, SharedInputs
 from semtag_jax.families.spans.model import NUMPY, Params, SpanModel
@@ -30,22 +30,24 @@ class RequestReader:
     Attributes:
         settings: The run's.
         rows: Makes the arrays of words and frames. It has the catalogue.
-        pretrained: Any pretrained encoder.
-        scaling: Of that encoder's vectors, with `parser.shared_features`.
-        topics: What each label's pairs are about, likewise.
+        encoder: The frozen one of the shared features, if the run `shares_encoder`.
+        tunable: The encoder before any tuning, if the run `reads_top_layer`.
+        scaling: Of the frozen encoder's vectors.
+        topics: What each label's pairs are about, by those vectors.
     """
 
     settings: Settings
     rows: FrameRows
-    pretrained: PretrainedInput
+    encoder: SentenceEncoder | None = None
+    tunable: Pretrained | None = None
     scaling: Scaling | None = None
     topics: Topics | None = None
 
     def fitted(self, labelled: Sequence[tuple[str, Sequence[str]]]) -> Self:
         """Learns `scaling` and `topics` from the label and the pieces of some utterances."""
-        if not self._encoder:
+        if not self.encoder:
             return self
-        encodings = self._encoder.encode([[*map(text.folded, pieces)] for _, pieces in labelled])
+        encodings = self.encoder.encode([[*map(text.folded, pieces)] for _, pieces in labelled])
         pairs = zip(labelled, encodings, strict=True)
         # Neither "no call" nor "several calls" is a topic.
         topics = Topics.learn(
@@ -70,31 +72,42 @@ class RequestReader:
         `known` has the `shared_inputs` of any requests that are read again and again.
         """
         model = SpanModel(NUMPY, params, self.rows.roots)
-        return Network(model, functools.partial(self._read, params.get("pretrained", {}), known))
+        tuned = self._tuned(params.get("pretrained", {}))
+        return Network(model, functools.partial(self._read, tuned, known))
 
     def shared_inputs(self, requests: Iterable[Request]) -> dict[Request, Arrays]:
         distinct = list(dict.fromkeys(requests))
         rows = self._inputs.rows(distinct) if self._inputs else [{} for _ in distinct]
         return dict(zip(distinct, rows, strict=True))
 
+    def _tuned(self, top: Params) -> SentenceEncoder | None:
+        """Returns `tunable` with other top layers. The stage before "finetune" has none."""
+        if not self.tunable:
+            return None
+        layers = list(self.tunable.layers[: len(self.tunable.layers) - len(top)])
+        layers += [top[f"layers_{number}"] for number in range(len(top))]
+        return SentenceEncoder.of(dataclasses.replace(self.tunable, layers=layers), quantize=False)
+
     def _read(
-        self, tuned_layers: Params, known: Mapping[Request, Arrays], requests: Sequence[Request]
+        self,
+        tuned: SentenceEncoder | None,
+        known: Mapping[Request, Arrays],
+        requests: Sequence[Request],
     ) -> list[Arrays]:
         requests = [self._respelled(request) for request in requests]
         shared = {**known, **self.shared_inputs(r for r in requests if r not in known)}
         rows = [self.rows.utterance(request.pieces) | shared[request] for request in requests]
-        if (frozen := self.pretrained.frozen) and self.tunes:
-            # The stage before "finetune" has tuned no layer yet.
-            tuned = [tuned_layers[f"layers_{number}"] for number in range(len(tuned_layers))]
-            layers = [*frozen.encoder.layers[: frozen.depth], *(tuned or frozen.layers_above)]
-            encoder = SentenceEncoder(dataclasses.replace(frozen.encoder, layers=layers))
-            vectors = (squashed(e.words[-1], np) for e in encoder.encode(_words(requests)))
-            rows = _merged(rows, [{"tuned": word_vectors} for word_vectors in vectors])
+        if tuned:
+            encodings = tuned.encode([request.words for request in requests])
+            return [
+                row | {"tuned": squashed(encoding.words[-1], np)}
+                for row, encoding in zip(rows, encodings, strict=True)
+            ]
         return rows
 
     def _respelled(self, request: Request) -> Request:
         """Reads "unlok" as the "unlock" of the training pairs. A value is still copied as typed."""
-        if not self._encoder:  # Only its vocabulary can tell a typo from a word.
+        if not self.encoder:  # Only its vocabulary can tell a typo from a word.
             return request
         pieces = (p.replace(p.strip(), self._meant(p.strip())) for p in request.pieces)
         return request._replace(pieces=tuple(pieces))
@@ -106,46 +119,26 @@ class RequestReader:
         @functools.lru_cache(1 << 14)
         def meant(word: str) -> str:
             is_typed_plainly = word.isalpha() and word.islower() and word not in self.rows.words
-            if not (is_typed_plainly and self._encoder) or self._encoder.knows(word):
+            if not (is_typed_plainly and self.encoder) or self.encoder.knows(word):
                 return word
             near = [other for other in known if spelling.is_typo(word, other, is_alone=True)]
             return near[0] if len(near) == 1 else word
 
         return meant
 
-    def training_inputs(self, requests: Iterable[Request], stage: str) -> dict[Request, Arrays]:
-        """Returns what a stage's model reads of each request, besides the arrays of `rows`."""
-        rows = self.shared_inputs(requests)
-        if not self.tunes:
-            return rows
-        words = dict(zip(rows, _words(rows), strict=True))
-        states = self.pretrained.training_states(words.values(), stage)
-        return {request: row | states[words[request]] for request, row in rows.items()}
-
-    @property
-    def tunes(self) -> bool:
-        """Whether the model has the encoder's upper layers in it, or reads the top one's states."""
-        return bool(self.settings.finetune.steps) or not self.settings.parser.shared_features
-
-    @functools.cached_property
-    def _encoder(self) -> SentenceEncoder | None:
-        frozen = self.pretrained.frozen
-        return (
-            SentenceEncoder(frozen.encoder)
-            if frozen and self.settings.parser.shared_features
-            else None
-        )
-
     @functools.cached_property
     def _inputs(self) -> SharedInputs | None:
         if not self.settings.parser.shared_features:
             return None
-        return SharedInputs(self.rows.catalogue, self._encoder, self.scaling)
+        return SharedInputs(self.rows.catalogue, self.encoder, self.scaling)
 
 
-def _words(requests: Iterable[Request]) -> list[tuple[str, ...]]:
-    return [tuple(map(text.folded, request.pieces)) for request in requests]
+def reads_top_layer(settings: Settings) -> bool:
+    """Returns whether the model has an encoder's upper layers in it, or reads the top's states."""
+    parser = settings.parser
+    return bool(parser.pretrained and (settings.finetune.steps or not parser.shared_features))
 
 
-def _merged(rows: Sequence[Arrays], others: Sequence[Arrays]) -> list[Arrays]:
-    return [row | other for row, other in zip(rows, others, strict=True)]
+def shares_encoder(settings: Settings) -> bool:
+    """Returns whether the shared features come from an encoder."""
+    return bool(settings.parser.pretrained and settings.parser.shared_features)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from data_pipeline.batches import Arrays, make_buckets
+from semtag_jax.families.pretrained import PretrainedInput
 from semtag_jax.families.spans import synthetic
 from semtag_jax.families.spans.parts import Aligned, Joined, Request
 from semtag_jax.families.spans.reading import RequestReader
@@ -22,6 +23,7 @@ _Rows = tuple[Request, list[Arrays]]
 
 def buckets(
     reader: RequestReader,
+    pretrained: PretrainedInput,
     aligned: Sequence[Aligned],
     joined: Sequence[Joined] | None,
     stage: str,
@@ -34,8 +36,13 @@ def buckets(
     # A long synthetic pair would only widen every row of its bucket.
     width = _rounded(max(_LEAST_WIDTH, *(len(pair.pieces) for pair in aligned)))
     made_up = [rows for rows in _made_up(reader, aligned, joined) if len(rows[0].pieces) <= width]
-    inputs = reader.training_inputs((request for request, _ in [*real, *made_up]), stage)
-    rows = [row | inputs[request] for request, some in [*real, *made_up] for row in some]
+    inputs = reader.shared_inputs(request for request, _ in [*real, *made_up])
+    states = pretrained.training_states((request.words for request in inputs), stage)
+    rows = [
+        row | inputs[request] | states[request.words]
+        for request, some in [*real, *made_up]
+        for row in some
+    ]
     # A word's rarity is counted once for each real pair.
     rows = word_dropout.with_rates(rows, [some[0] for _, some in real], schedule.word_dropout)
     return [

@@ -1,0 +1,19 @@
+"""`semtag serve`."""
+
+import argparse
+import importlib.util
+
+from data_pipeline import InputError
+from data_pipeline.files.table import read_table
+from semtag_jax.cli import opening
+
+
+def serve(options: argparse.Namespace) -> None:
+    if not all(map(importlib.util.find_spec, ("fastapi", "uvicorn"))):
+        raise InputError("serve needs FastAPI and uvicorn. Install the `serve` extra.")
+    from semtag_jax import serving
+
+    table = read_table(options.table) if options.table else None
+    # Batches are padded, and a server's are seldom full.
+    parser = opening.parser(options, batch_size=16)
+    serving.serve(parser, options.host, options.port, table, opening.values(options, parser))
