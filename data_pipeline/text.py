@@ -125,6 +125,7 @@ def pieces(utterance: str) -> list[str]:
     return _PIECE.findall(utterance.rstrip())
 
 
+@functools.lru_cache(maxsize=1 << 16)
 def folded(piece: str) -> str:
     """Returns the word that a model reads for one of `pieces`."""
     return unicodedata.normalize("NFC", piece.strip()).lower().replace("’", "'")

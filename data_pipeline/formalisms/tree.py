@@ -24,6 +24,8 @@ class Role(enum.Enum):
     ENTITY = enum.auto()
     VARIABLE = enum.auto()
 
+    __hash__ = object.__hash__  # An enum's own is written in Python, and leaves are hashed often.
+
 
 @dataclasses.dataclass(frozen=True, slots=True)
 class Leaf:

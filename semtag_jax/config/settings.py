@@ -134,7 +134,7 @@ class DecodeSettings:
         length_penalty: The power of the length that divides a log-probability.
         max_length: The most tokens in a prediction.
         batch_size: Questions searched together.
-        prune: Skip the beam when no rival could beat the greedy parse.
+        prune: When only the best parse is wanted, skip the rivals that cannot beat it.
         constrained: Allow only well-formed meanings.
         rerank: Drop invalid candidates, and rerank the rest.
         count_model: Add the count model to reranking.

@@ -43,7 +43,8 @@ class Likeness:
         stems = list(map(self._stem, words))
         for position, stem in enumerate(stems):
             for name in self._names_by_stem.get(stem, ()):
-                likeness[position, name, 0] = np.mean([s in stems for s in self._stems[name]])
+                parts = self._stems[name]
+                likeness[position, name, 0] = len(parts.intersection(stems)) / len(parts)
         if self.encoder and encoding and self.names:
             likeness[..., 1] = [self._out_of_context(word) for word in words]
             in_context = encoding.words[-1] - _SHARE_OF_SENTENCE * encoding.sentence[-1]

@@ -170,7 +170,7 @@ class Parser:
         Only a pretrained encoder, or a Transformer that writes over 128 tokens, compiles more.
         """
         searches = {self._widened(count + 1) for count in range(n_best)}
-        if self._may_prune:
+        if self._may_prune and self.predictors[0].searches_greedily:
             searches.add(pruning.greedy(self.settings.decode))
         for settings, length in itertools.product(searches, self.predictors[0].lengths):
             reading = self.preprocessor.filler(self.vocabularies.words.entries[0], length)
@@ -264,16 +264,16 @@ class Parser:
     ) -> list[SearchResult | InputError]:
         """Reads each question, and searches.
 
-        With `prune`, a greedy search often spares the beam, so all but the best may be missing.
+        With `prune`, all candidates but the best may be missing.
         """
-        settings, errors = self._widened(n_best), {}
+        settings, errors = self._widened(n_best, prune=prune), {}
         readings: list[list[Reading]] = [[] for _ in questions]
         for index, asked in enumerate(questions):
             try:
                 readings[index] = self._readings(*asked)
             except InputError as error:
                 errors[index] = error
-        if prune:
+        if prune and settings.beam_size > 1 and self.predictors[0].searches_greedily:
             searched = pruning.searched(readings, self._search, settings)
         else:
             beams = iter(self._search(list(itertools.chain(*readings)), settings))
@@ -296,9 +296,10 @@ class Parser:
     def _may_prune(self) -> bool:
         """Whether the first parse is simply the one with the best score."""
         decode = self.settings.decode
-        is_plain = decode.beam_size > 1 and not (decode.rerank or decode.read_cells)
-        return decode.prune and is_plain and self.predictors[0].searches_greedily
+        return decode.prune and not (decode.rerank or decode.read_cells)
 
-    def _widened(self, n_best: int) -> DecodeSettings:
+    def _widened(self, n_best: int, *, prune: bool = False) -> DecodeSettings:
         decode = self.settings.decode
-        return dataclasses.replace(decode, beam_size=max(decode.beam_size, n_best))
+        if (n_best, prune) == (1, decode.prune):
+            return decode
+        return dataclasses.replace(decode, beam_size=max(decode.beam_size, n_best), prune=prune)

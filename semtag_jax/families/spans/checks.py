@@ -4,7 +4,7 @@ import dataclasses
 import datetime
 import functools
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from data_pipeline import text
@@ -26,13 +26,13 @@ class Call(NamedTuple):
         log_prob: Its log-probability under the model.
         part: Its label and arguments, on the request's own pieces.
         on_topic: The log-probability that the request is on that label's topic.
-        supporters: The piece that speaks for each of its constants, where one clearly does.
+        supporters: Finds the piece that speaks for each of its constants, where one clearly does.
     """
 
     log_prob: float
     part: Part
     on_topic: float
-    supporters: Mapping[Slot, int]
+    supporters: Callable[[], Mapping[Slot, int]]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -107,9 +107,10 @@ class PlacedCall:
         yield from self._computed()
         yield from self._implied_words()
         yield from self._implied_date()
-        yield from self._ruled_out_names()
+        if self.names:
+            yield from self._ruled_out_names()
         if knows_words:
-            for slot, position in self.call.supporters.items():
+            for slot, position in self.call.supporters().items():
                 yield from self._support(slot, position)
             for position in requests.false_values(self._words):
                 yield self._source("", position, position + 1)
@@ -142,11 +143,9 @@ class PlacedCall:
 
     def _implied_words(self) -> Iterator[Source]:
         """Yields "delete" for a tool that cancels, and "morning" beside a time."""
-        times = self._mentions("time")
+        undoes, is_timed = self._signature.undoes, self._mentions("time", "moment")
         for position, word in enumerate(self._words):
-            is_undone = self._signature.undoes and requests.undoes(word)
-            is_timed = word in requests.PARTS_OF_A_DAY and (times or self._mentions("moment"))
-            if is_undone or is_timed:
+            if (undoes and requests.undoes(word)) or (is_timed and word in requests.PARTS_OF_A_DAY):
                 yield self._source("", position, position + 1)
 
     def _implied_date(self) -> Iterator[Source]:
@@ -167,13 +166,13 @@ class PlacedCall:
                 if (start := listed.contrast(match)) is not None and part.end <= start:
                     yield self._source("", start, match.span[1])
 
-    def _mentions(self, kind: str) -> list[mentions.Mention]:
-        """Returns the mentions of one kind that the call takes."""
+    def _mentions(self, *kinds: str) -> list[mentions.Mention]:
+        """Returns the mentions of some kinds that the call takes."""
         pieces, root, now = self.aligned
         parts = (p for p in root.parts if forms.converts(p.slot))
-        spans = {(p.start, p.end) for p in parts if mentions.kind_of(p.slot.name) == kind}
-        said_mentions = self.catalogue.utterance(pieces, now).mentions if spans else ()
-        return [m for m in said_mentions if m.kind == kind and m.span in spans]
+        taken = {(mentions.kind_of(p.slot.name), (p.start, p.end)) for p in parts}
+        said_mentions = self.catalogue.utterance(pieces, now).mentions if taken else ()
+        return [m for m in said_mentions if m.kind in kinds and (m.kind, m.span) in taken]
 
     def _clock(self, time: mentions.Mention) -> str | None:
         """Returns a time that the call takes as HH:MM:SS, with its hour read as the call has it."""

@@ -1,6 +1,7 @@
 """Searches a question with one trained model, or with several whose scores are averaged."""
 
 import dataclasses
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -10,15 +11,17 @@ from data_pipeline.batches import Arrays, Instance
 from data_pipeline.entities.current_names import CurrentNames
 from data_pipeline.formalisms.frames import Framed
 from data_pipeline.schemas import Tools
+from semtag_jax.config import DecodeSettings
 from semtag_jax.encoders.topics import Topics
 from semtag_jax.families.predictor import Candidate
 from semtag_jax.families.spans import cutting, supporters
 from semtag_jax.families.spans.checks import Call
 from semtag_jax.families.spans.listed import Listed
-from semtag_jax.families.spans.model import FrameScores, SpanModel
+from semtag_jax.families.spans.parameters import FrameScores
 from semtag_jax.families.spans.parts import Part, Request, Slot
 from semtag_jax.families.spans.preprocessing import request_of
 from semtag_jax.families.spans.rows import FrameRows
+from semtag_jax.families.spans.scoring import RequestScores, Scorer
 from semtag_jax.families.spans.search import Search, Site
 from semtag_jax.families.spans.writing import Writer
 
@@ -29,90 +32,90 @@ _CHUNK = 512
 class Network(NamedTuple):
     """One parser of an ensemble, and what makes its row for each request."""
 
-    model: SpanModel
+    scorer: Scorer
     read: Callable[[Sequence[Request]], list[Arrays]]
 
 
-class _Searched(NamedTuple):
-    """The likeliest calls for one request, and `SpanModel.cuts` of its words."""
+class _Read(NamedTuple):
+    """A request, its row for the first network, and each network's scores of its words."""
 
-    calls: list[Call]
-    cuts: np.ndarray | None
+    request: Request
+    row: Arrays
+    scores: Sequence[RequestScores]
 
 
 @dataclasses.dataclass(frozen=True)
 class Decoder:
-    """Gives `beam_size` candidates for each question. `topics` needs a pretrained encoder."""
+    """Gives the candidates of questions.
+
+    Attributes:
+        topics: What each label is about, if there is a pretrained encoder.
+        settings: With `prune` there is one candidate for each question, and otherwise a beam.
+    """
 
     networks: Sequence[Network]
     rows: FrameRows
     formalism: Framed
     tools: Tools | None
     topics: Topics | None
-    beam_size: int
+    settings: DecodeSettings
 
     def candidates(self, questions: Sequence[Instance]) -> list[list[Candidate]]:
         """Returns those of each question, the likeliest first."""
         beams: list[list[Candidate]] = []
         for chunk in (questions[at : at + _CHUNK] for at in range(0, len(questions), _CHUNK)):
-            requests = [request_of(question) for question in chunk]
-            inputs = zip(*(network.read(requests) for network in self.networks), strict=True)
-            beams += map(self._of_question, chunk, inputs)
+            beams += map(self._of_question, chunk, self._read(list(map(request_of, chunk))))
         return beams
 
-    def _of_question(self, question: Instance, rows: Sequence[Arrays]) -> list[Candidate]:
+    def _read(self, requests: Sequence[Request]) -> list[_Read]:
+        rows = [network.read(requests) for network in self.networks]
+        scores = (n.scorer.requests(r) for n, r in zip(self.networks, rows, strict=True))
+        return list(map(_Read, requests, rows[0], zip(*scores, strict=True)))
+
+    def _of_question(self, question: Instance, whole: _Read) -> list[Candidate]:
         """Where a question seems to hold several requests, each is also searched by itself."""
-        whole, names = request_of(question), question.situation.names
-        searched = self._searched(whole, names, rows)
-        cuts = searched.cuts if cutting.applies(self.formalism) else None
+        request, names = whole.request, question.situation.names
+        likeliest = self._calls(whole, names)
+        cuts = _mean([s.cuts for s in whole.scores]) if cutting.applies(self.formalism) else None
         if cuts is not None:
-            mentions = self.rows.catalogue.utterance(*whole).mentions
-            if cutting.has_spare_value(searched.calls[0].part, mentions):
+            mentions = self.rows.catalogue.utterance(*request).mentions
+            if cutting.has_spare_value(likeliest[0].part, mentions):
                 cuts = cuts + cutting.FOR_A_SPARE_VALUE
-        ways = cutting.ways(whole.pieces, cuts)
-        calls = {(0, len(whole.pieces)): searched.calls}
+        ways = cutting.ways(request.pieces, cuts)
+        calls = {(0, len(request.pieces)): likeliest}
         if extents := sorted({extent for way in ways for extent in way.requests} - calls.keys()):
-            parts = [whole.cut(*extent) for extent in extents]
-            inputs = zip(*(network.read(parts) for network in self.networks), strict=True)
-            for extent, part, part_rows in zip(extents, parts, inputs, strict=True):
-                calls[extent] = self._searched(part, names, part_rows).calls
+            parts = self._read([request.cut(*extent) for extent in extents])
+            calls |= {e: self._calls(part, names) for e, part in zip(extents, parts, strict=True)}
         catalogue, knows_words = self.rows.catalogue, bool(self.topics)
         writer = Writer(question, catalogue, self.formalism, self.tools, knows_words)
-        return writer.candidates(ways, calls)[: self.beam_size]
+        return writer.candidates(ways, calls, 1 if self.settings.prune else self.settings.beam_size)
 
-    def _searched(self, request: Request, names: CurrentNames, rows: Sequence[Arrays]) -> _Searched:
-        members = [
-            (n.model, row, n.model.states(row)) for n, row in zip(self.networks, rows, strict=True)
-        ]
-
-        listed = Listed(self.rows.catalogue, names, request.pieces)
+    def _calls(self, read: _Read, names: CurrentNames) -> list[Call]:
+        """Returns the likeliest calls for one request."""
+        catalogue = self.rows.catalogue
+        listed = Listed(catalogue, names, read.request.pieces)
 
         def scores(site: Site) -> FrameScores:
-            by_member = (
-                model.arguments(self.rows.frame(row, *site), states)
-                for model, row, states in members
-            )
-            return FrameScores(*map(_mean, zip(*by_member, strict=True)))
+            members = zip(self.networks, read.scores, strict=True)
+            first, *others = (network.scorer.arguments(s, *site) for network, s in members)
+            return FrameScores(*map(_mean, zip(first, *others, strict=True))) if others else first
 
-        def on_topic(label: str) -> float:
-            if not self.topics:
-                return 0.0
-            log_odds = self.topics.log_odds(label, rows[0]["sentence"][0]) + listed.gain(label)
-            return float(-np.logaddexp(0, -log_odds))
-
-        labels = _mean([model.labels(row, states) for model, row, states in members])
-        search = Search(self.rows.catalogue, request, listed, self.beam_size, scores)
+        search = Search(catalogue, read.request, listed, self.settings, scores)
+        results = search.results(_mean([s.labels for s in read.scores]))
+        if not self.topics:
+            return [Call(log_prob, part, 0.0, dict) for log_prob, part in results]
 
         def vouched(part: Part) -> dict[Slot, int]:
-            if not self.topics:
-                return {}
-            return supporters.clear(part, search.supporters(part), rows[0], self.rows.catalogue)
+            return supporters.clear(part, search.supporters(part), read.row, catalogue)
 
-        calls = [
-            Call(log_prob, part, on_topic(part.slot.name), vouched(part))
-            for log_prob, part in search.results(labels)
+        on_topic = {}
+        for label in {part.slot.name for _, part in results}:
+            log_odds = self.topics.log_odds(label, read.row["sentence"][0]) + listed.gain(label)
+            on_topic[label] = float(-np.logaddexp(0, -log_odds))
+        return [
+            Call(log_prob, part, on_topic[part.slot.name], functools.partial(vouched, part))
+            for log_prob, part in results
         ]
-        return _Searched(calls, _mean([model.cuts(states) for model, _, states in members]))
 
 
 def _mean(arrays: Sequence[Any]) -> Any:

@@ -195,13 +195,13 @@ class SpanFamily(Family):
         return tasks.tuning(task, self.pretrained, self.settings)
 
     def _exact_match(self, dev: Sequence[Instance]) -> Callable[[PyTree], float]:
-        reader, beam_size = self.reader, self.settings.decode.beam_size
+        reader, decode = self.reader, self.settings.decode
         shared = reader.shared_inputs(map(request_of, dev))
 
         def score(params: PyTree) -> float:
             networks = [reader.network(params["params"], shared)]
             decoder = Decoder(
-                networks, reader.rows, self.formalism, self.tools, reader.topics, beam_size
+                networks, reader.rows, self.formalism, self.tools, reader.topics, decode
             )
             pairs = zip(decoder.candidates(dev), dev, strict=True)
             return float(np.mean([beam[0].tokens == pair.tokens for beam, pair in pairs]))

@@ -14,7 +14,7 @@ import numpy as np
 
 from data_pipeline.batches import Arrays
 from data_pipeline.values import forms as value_forms
-from semtag_jax.encoders.likeness import Likeness, unit
+from semtag_jax.encoders.likeness import MEASURES, Likeness, unit
 from semtag_jax.encoders.sentences import Encoding, SentenceEncoder
 from semtag_jax.families.spans.catalogue import Catalogue
 from semtag_jax.families.spans.parts import Request
@@ -98,9 +98,11 @@ class SharedInputs:
         return flags
 
     def _most_alike(self, words: Sequence[str], encoding: Encoding | None) -> Arrays:
-        likeness = np.pad(self._likeness.of(words, encoding), ((0, 0), (1, 0), (0, 0)))
-        names = np.argsort(-likeness.sum(axis=-1), axis=1, kind="stable")[:, :_MOST_NAMES]
-        kept = np.take_along_axis(likeness, names[..., None], axis=1)
+        likeness = np.zeros((len(words), 1 + len(self.catalogue.names), MEASURES), np.float32)
+        likeness[:, 1:] = self._likeness.of(words, encoding)
+        totals = likeness @ np.ones(MEASURES, np.float32)
+        names = (-totals).argsort(axis=1, kind="stable")[:, :_MOST_NAMES]
+        kept = likeness[np.arange(len(words))[:, None], names]
         return {"like_names": names.astype(np.int32), "likeness": kept.astype(np.float16)}
 
 

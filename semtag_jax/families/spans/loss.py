@@ -1,7 +1,6 @@
 """Runs the model on a batch in JAX, and gives the loss of each row."""
 
 import dataclasses
-from collections.abc import Sequence
 
 import flax.linen as nn
 import jax
@@ -11,8 +10,8 @@ from jaxtyping import Array, Bool, Float, PyTree
 
 from data_pipeline.batches import PAD, UNKNOWN
 from semtag_jax.encoders.layers import WordVectors
-from semtag_jax.families.spans.model import IMPOSSIBLE, Backend, FrameScores, Params, SpanModel
-from semtag_jax.layers.blocks import BiLSTM
+from semtag_jax.families.spans.model import SpanModel
+from semtag_jax.families.spans.parameters import IMPOSSIBLE, FrameScores
 from semtag_jax.layers.noise import Noise
 
 
@@ -35,8 +34,7 @@ class SpanLoss:
             layers = {"params": params.get("pretrained", {})}
             vectors = self.tuned.apply(layers, batch["states"], batch["owners"], is_hidden.shape[1])
             batch["tuned"] = jnp.swapaxes(vectors, 0, 1)  # type: ignore[arg-type]
-        backend = Backend(jnp, bilstm, noise.dropout)
-        model = SpanModel(backend, params, self.roots, self.dropout, self.embedding_dropout)
+        model = SpanModel(noise.dropout, params, self.roots, self.dropout, self.embedding_dropout)
 
         states = model.states(batch)
         is_label = jnp.arange(len(self.roots)) == batch["frame"].max(axis=1, keepdims=True) - 1
@@ -45,13 +43,6 @@ class SpanLoss:
         if (cuts := model.cuts(states)) is not None:
             loss += jnp.sum(nn.softplus(-batch["cuts"] * cuts), axis=1, where=batch["cuts"] != 0)
         return loss
-
-
-def bilstm(params: Params, inputs: Sequence[Array], mask: Array) -> Array:
-    """Applies `BiLSTM` to arrays that have the batch first."""
-    layer = BiLSTM(len(params["forward_recurrent"]))
-    outputs = layer.apply({"params": params}, [x.swapaxes(0, 1) for x in inputs], mask.T)
-    return jnp.swapaxes(outputs, 0, 1)  # type: ignore[arg-type]
 
 
 def log_partition(spans: Float[Array, "n 3 slots"]) -> Float[Array, ""]:

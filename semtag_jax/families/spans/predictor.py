@@ -54,7 +54,7 @@ class SpanPredictor(Predictor):
         first, questions = runs[0]
         networks, reader = [run._network for run, _ in runs], first.reader
         decoder = Decoder(
-            networks, reader.rows, first.formalism, first.tools, reader.topics, settings.beam_size
+            networks, reader.rows, first.formalism, first.tools, reader.topics, settings
         )
         return decoder.candidates(questions)
 

@@ -18,9 +18,10 @@ from semtag_jax.encoders.squashing import squashed
 from semtag_jax.encoders.topics import Topics
 from semtag_jax.families.spans.decoding import Network
 from semtag_jax.families.spans.inputs import Scaling, SharedInputs
-from semtag_jax.families.spans.model import NUMPY, Params, SpanModel
+from semtag_jax.families.spans.parameters import Params
 from semtag_jax.families.spans.parts import Request
 from semtag_jax.families.spans.rows import FrameRows
+from semtag_jax.families.spans.scoring import Scorer
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -71,9 +72,8 @@ class RequestReader:
 
         `known` has the `shared_inputs` of any requests that are read again and again.
         """
-        model = SpanModel(NUMPY, params, self.rows.roots)
         tuned = self._tuned(params.get("pretrained", {}))
-        return Network(model, functools.partial(self._read, tuned, known))
+        return Network(Scorer(params, self.rows), functools.partial(self._read, tuned, known))
 
     def shared_inputs(self, requests: Iterable[Request]) -> dict[Request, Arrays]:
         distinct = list(dict.fromkeys(requests))

@@ -14,7 +14,7 @@ from data_pipeline import text
 from data_pipeline.batches.buckets import Arrays
 from data_pipeline.batches.vocabulary import PAD, Vocabulary
 from data_pipeline.values import mentions
-from semtag_jax.families.spans import forms, model
+from semtag_jax.families.spans import forms, parameters
 from semtag_jax.families.spans.catalogue import Catalogue
 from semtag_jax.families.spans.inputs import KINDS
 from semtag_jax.families.spans.parts import Aligned, Joined, Part, Slot, joins
@@ -91,7 +91,7 @@ class FrameRows:
         """
         frame = np.zeros_like(utterance["words"])
         frame[start:end] = 1 + self.catalogue.labels.index(label)
-        return utterance | {"frame": frame} | self._signatures[label]
+        return utterance | {"frame": frame} | self.signatures[label]
 
     def training(self, aligned: Aligned) -> list[Arrays]:
         """Returns a row for each frame, with its arguments."""
@@ -150,9 +150,11 @@ class FrameRows:
         return dict(zip(dict.fromkeys([PAD, *keys]), itertools.count()))
 
     @functools.cached_property
-    def _signatures(self) -> dict[str, Arrays]:
+    def signatures(self) -> dict[str, Arrays]:
+        """The "slots" and "constants" that `frame` gives for each label."""
+
         def described(slots: Sequence[Slot]) -> np.ndarray:
-            return np.array([*map(self._described, slots), [PAD] * (model.KIND + 1)], np.int32)
+            return np.array([*map(self._described, slots), [PAD] * (parameters.KIND + 1)], np.int32)
 
         return {
             label: {
@@ -163,11 +165,11 @@ class FrameRows:
         }
 
     def _described(self, slot: Slot) -> list[int]:
-        """Returns the columns that `model.KEYS` and the constants after it name."""
+        """Returns the columns that `parameters.KEYS` and the constants after it name."""
         keys = [self._keys[key] for key in (slot, slot.role, slot[1:])]
         names = [self.catalogue.names.get(name, PAD) for name in self.catalogue.names_of(slot)]
         kind = KINDS.index(mentions.kind_of(slot.name)) if forms.converts(slot) else 0
-        return [*keys, *names, model.FILLERS.index(_filler(slot)), kind]
+        return [*keys, *names, parameters.FILLERS.index(_filler(slot)), kind]
 
     @functools.cached_property
     def _ids(self) -> Callable[[str], list[int]]:

@@ -4,25 +4,29 @@ import functools
 import heapq
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from jaxtyping import Float
 
 from data_pipeline import text
 from data_pipeline.values import requests
+from semtag_jax.config import DecodeSettings
 from semtag_jax.families.spans import forms
 from semtag_jax.families.spans.catalogue import Catalogue
 from semtag_jax.families.spans.forms import Utterance
 from semtag_jax.families.spans.listed import Listed
-from semtag_jax.families.spans.model import FrameScores
+from semtag_jax.families.spans.parameters import FrameScores
 from semtag_jax.families.spans.parts import Part, Request, Slot
 
 # A label or a span that is less likely than this is not looked into.
-_LEAST = math.log(0.005)
+LEAST = math.log(0.005)
 _MOST_SPANS = 200
 _MOST_FRAMES = 64
+
+_T = TypeVar("_T")
 
 
 class Site(NamedTuple):
@@ -41,8 +45,9 @@ class ScoredPart(NamedTuple):
 
 
 class Search:
-    """The search of one request, which keeps the best `size` frames at each site.
+    """The search of one request, which keeps a beam of frames at each site.
 
+    With `settings.prune`, it also drops those that are `LEAST` times less likely than the best.
     `scores` runs the model for a site. It is asked for at most `_MOST_FRAMES` of them.
     """
 
@@ -51,10 +56,11 @@ class Search:
         catalogue: Catalogue,
         request: Request,
         listed: Listed,
-        size: int,
+        settings: DecodeSettings,
         scores: Callable[[Site], FrameScores],
     ) -> None:
-        self._catalogue, self._request, self._size, self._scores = catalogue, request, size, scores
+        self._catalogue, self._request, self._scores = catalogue, request, scores
+        self._size, self._margin = settings.beam_size, -LEAST if settings.prune else math.inf
         self._pieces, self._listed = request.pieces, listed
         self._frames: dict[Site, list[ScoredPart]] = {}
         self._supports: dict[Site, np.ndarray | None] = {}
@@ -62,12 +68,9 @@ class Search:
     def results(self, labels: Float[np.ndarray, " labels"]) -> list[ScoredPart]:
         """Returns at least one whole meaning, the likeliest first, given the labels' scores."""
         labels, length = self._listed.labels(labels), len(self._pieces)
-        likeliest = np.argsort(-labels)[: self._size]
-        roots = {
-            Site(self._catalogue.labels[label], 0, length): float(labels[label])
-            for label in likeliest
-            if labels[label] > labels[likeliest[0]] + _LEAST
-        }
+        log_probs = labels.tolist()
+        likeliest = _top(list(range(len(labels))), log_probs, self._size, -LEAST)
+        roots = {Site(self._catalogue.labels[at], 0, length): log_probs[at] for at in likeliest}
         meanings = self._best(
             ScoredPart(label_log_prob + log_prob, part)
             for site, label_log_prob in roots.items()
@@ -83,7 +86,7 @@ class Search:
         for part in (part for part in whole.walk() if part.constants):
             if (supports := self._supports[_site(part)]) is not None:
                 constants = self._catalogue.signatures[part.slot.name].constants
-                best = supports.argmax(axis=0).tolist()
+                best = (part.start + supports.argmax(axis=0)).tolist()
                 positions |= {slot: best[constants.index(slot)] for slot in part.constants}
         return positions
 
@@ -99,13 +102,12 @@ class Search:
         """Finds the likeliest arguments of a frame, but not yet what is within them."""
         constants, scores = self._catalogue.signatures[site.label].constants, self._scores(site)
         self._supports[site] = scores.supports
-        count = len(self._catalogue.signatures[site.label].slots)
-        beam = self._spans(site, scores.spans[site.start : site.end, :, :count])
-        scored_slots = zip(constants, scores.constants.tolist(), strict=False)
+        beam = self._spans(site, scores.spans)
+        scored_slots = zip(constants, scores.constants.tolist(), strict=True)
         for role, rivals in itertools.groupby(scored_slots, lambda scored: scored[0].role):
             logits: dict[tuple[Slot, ...], float] = {(): 0.0}
             logits |= {(slot,): logit for slot, logit in rivals}
-            total = np.logaddexp.reduce([*logits.values()])
+            total = _log_sum([*logits.values()])
             likeliest = heapq.nlargest(self._size, logits, key=logits.__getitem__)
             beam = self._best(
                 ScoredPart(
@@ -142,31 +144,28 @@ class Search:
         if self._listed.names:
             by_span += self._listed.gains(site.label, offset, by_span)
         spans, after = likely_spans(by_span)
-        beam = [ScoredPart(-after[0], Part(Slot("", "frame", site.label), site.start, site.end))]
         # To point at any of a value's words is to point at the value, so those chances add up.
         merged: dict[Part, float] = {}
         for start, end, number, score in spans:
             new = self._widened(Part(slots[number], offset + start, offset + end), site)
-            merged[new] = float(np.logaddexp(merged.get(new, -np.inf), score))
-        for new, score in sorted(merged.items(), key=lambda item: item[0].start):
-            start = new.start - offset
-            beam += [
-                ScoredPart(log_prob + score, part._replace(parts=(*part.parts, new)))
-                for log_prob, part in beam
-                if self._fits(new, part.parts, site.label)
+            merged[new] = float(np.logaddexp(merged[new], score)) if new in merged else score
+
+        beam: list[tuple[float, tuple[Part, ...]]] = [(-after[0], ())]
+        for new in sorted(filter(self._has_value, merged), key=lambda part: part.start):
+            # A set's prospect is its score, plus the log-partition of the remaining words.
+            prospects = [
+                log_prob + after[max(parts[-1].end if parts else 0, new.start) - offset]
+                for log_prob, parts in beam
             ]
-            if len(beam) > 4 * self._size:
-                reached = (
-                    scored.part.parts[-1].end - offset if scored.part.parts else 0
-                    for scored in beam
-                )
-                # A set's prospect is its score, plus the log-partition of the remaining words.
-                prospects = [
-                    scored.log_prob + after[max(at, start)]
-                    for scored, at in zip(beam, reached, strict=True)
-                ]
-                beam = [beam[index] for index in np.argsort(prospects)[-4 * self._size :]]
-        return self._best(iter(beam))
+            beam = _top(beam, prospects, 4 * self._size, self._margin)
+            beam += [
+                (log_prob + merged[new], (*parts, new))
+                for log_prob, parts in beam
+                if self._fits(new, parts, site.label)
+            ]
+        frame = Slot("", "frame", site.label)
+        best = _top(beam, [log_prob for log_prob, _ in beam], self._size, self._margin)
+        return [ScoredPart(p, Part(frame, site.start, site.end, parts)) for p, parts in best]
 
     def _widened(self, part: Part, site: Site) -> Part:
         """Moves a span to the one mention that it overlaps, as "5" does "minus 5"."""
@@ -184,21 +183,24 @@ class Search:
     def _utterance(self) -> Utterance:
         return self._catalogue.utterance(*self._request)
 
+    def _has_value(self, part: Part) -> bool:
+        """Returns whether a part's words can be written in the form that its slot takes."""
+        if part.slot.source != "span" or (forms.copies(part.slot) and part.slot.kind != "number"):
+            return True
+        span, synonyms = (part.start, part.end), self._catalogue.synonyms
+        return forms.written(part.slot, span, self._utterance, synonyms) is not None
+
     def _fits(self, new: Part, earlier: Sequence[Part], label: str) -> bool:
-        role, source, *_ = new.slot
-        if earlier and new.start < earlier[-1].end:
+        if not earlier:
+            return True
+        slot, last = new.slot, earlier[-1]
+        if new.start < last.end:
             return False
-        is_taken = role not in self._catalogue.repeated and any(
-            p.slot.role == role for p in earlier
-        )
-        if is_taken and not self._is_next_name(new, earlier, label):
-            return False
-        if source != "span":  # The two words of "white board" give one constant.
-            goes_on = bool(earlier) and (earlier[-1].slot, earlier[-1].end) == (new.slot, new.start)
-            return source == "frame" or not goes_on
-        utterance = self._utterance if forms.converts(new.slot) else Utterance(self._pieces, ())
-        span = new.start, new.end
-        return forms.written(new.slot, span, utterance, self._catalogue.synonyms) is not None
+        if slot.source == "constant" and (last.slot, last.end) == (slot, new.start):
+            return False  # The two words of "white board" give one constant.
+        if slot.role in self._catalogue.repeated or all(p.slot.role != slot.role for p in earlier):
+            return True
+        return self._is_next_name(new, earlier, label)
 
     def _is_next_name(self, new: Part, earlier: Sequence[Part], label: str) -> bool:
         """Returns whether a span is "the shed" of "close the gate and the shed": one more call."""
@@ -206,8 +208,17 @@ class Search:
         is_listed = earlier[-1].slot == new.slot and self._listed.covers(label, new.slot)
         return is_listed and requests.coordinates(between)
 
-    def _best(self, parts: Iterator[ScoredPart]) -> list[ScoredPart]:
-        return heapq.nlargest(self._size, parts, key=lambda scored: scored.log_prob)
+    def _best(self, parts: Iterable[ScoredPart]) -> list[ScoredPart]:
+        parts = list(parts)
+        return _top(parts, [scored.log_prob for scored in parts], self._size, self._margin)
+
+
+def _top(items: list[_T], scores: Sequence[float], count: int, margin: float) -> list[_T]:
+    """Returns the best `count` items in order, less any that is over `margin` behind the first."""
+    if len(items) < 2:
+        return items
+    order = sorted(range(len(items)), key=scores.__getitem__, reverse=True)[:count]
+    return [items[index] for index in order if scores[index] >= scores[order[0]] - margin]
 
 
 def span_scores(scores: Float[np.ndarray, "n 3 slots"]) -> Float[np.ndarray, "first last slots"]:
@@ -227,19 +238,35 @@ def likely_spans(
     n = len(spans)
     if not spans.size:
         return [], [0.0] * (n + 1)
-    peak = spans.max(axis=-1)
-    totals = peak + np.log(np.exp(spans - peak[..., None]).sum(axis=-1))
-    before, after = np.zeros((2, n + 1))
-    for i, j in zip(range(n), reversed(range(n)), strict=True):
-        before[i + 1] = np.logaddexp.reduce(before[: i + 1] + totals[: i + 1, i], initial=before[i])
-        after[j] = np.logaddexp.reduce(totals[j, j:] + after[j + 1 :], initial=after[j + 1])
-    outside = np.where(np.tri(n, dtype=bool).T, before[:n, None] + after[1:] - after[0], -np.inf)
-    marginals = (spans + outside[..., None]).ravel()
-    kept = np.flatnonzero(marginals > _LEAST)
-    kept = np.sort(kept[np.argsort(-marginals[kept])[:_MOST_SPANS]])
-    first, last, slot = np.unravel_index(kept, spans.shape)
-    columns = first, last + 1, slot, spans[first, last, slot]
-    return list(zip(*(column.tolist() for column in columns), strict=True)), after.tolist()
+    peak = spans.max(axis=-1, keepdims=True)
+    totals = (peak[..., 0] + np.log(np.exp(spans - peak).sum(axis=-1))).tolist()
+    # These rows are so short that Python is faster than NumPy.
+    after = [0.0] * (n + 1)
+    for i in reversed(range(n)):
+        after[i] = _log_sum([after[i + 1], *map(operator.add, totals[i][i:], after[i + 1 :])])
+    before = [0.0]
+    for j, ending_here in enumerate(zip(*totals, strict=True)):
+        before.append(_log_sum([before[j], *map(operator.add, before, ending_here)]))
+
+    likely = []
+    for i, j in itertools.combinations_with_replacement(range(n), 2):
+        outside = before[i] + after[j + 1] - after[0]
+        if totals[i][j] + outside > LEAST:
+            scores = enumerate(spans[i, j].tolist())
+            likely += [
+                (s + outside, i, j + 1, slot, s) for slot, s in scores if s + outside > LEAST
+            ]
+    if len(likely) > _MOST_SPANS:
+        likely = heapq.nlargest(_MOST_SPANS, likely)
+    return sorted(span[1:] for span in likely), after
+
+
+def _log_sum(terms: Sequence[float]) -> float:
+    """Returns log Σ exp(term)."""
+    peak, total = max(terms), 0.0
+    for term in terms:
+        total += math.exp(term - peak)
+    return peak + math.log(total)
 
 
 def _site(part: Part) -> Site:

@@ -7,8 +7,8 @@ import numpy as np
 
 from data_pipeline.batches import Arrays
 from semtag_jax.encoders.likeness import MEASURES
-from semtag_jax.families.spans import model
-from semtag_jax.families.spans.model import FILLERS
+from semtag_jax.families.spans import parameters
+from semtag_jax.families.spans.parameters import FILLERS
 from semtag_jax.families.spans.rows import FrameRows
 from semtag_jax.families.spans.settings import SpanSettings
 from semtag_jax.families.spans.traits import Traits
@@ -67,10 +67,13 @@ def initial(
             layer[f"{name}_input"]["bias"] = np.zeros(4 * width, np.float32)
     state = 2 * width + sum(inputs)
 
-    params |= {model.EDGES: dense(3, size), model.HIDDEN: dense(state, size)}
+    params |= {parameters.EDGES: dense(3, size), parameters.HIDDEN: dense(state, size)}
     # With few pairs for each label, nothing beats logistic regression on the sentence's vector.
     if "vectors" not in row or pairs >= _MANY_FOR_A_LABEL * labels:
-        params |= {model.LABEL_HIDDEN: dense(state, size), model.LABEL_OUTPUT: dense(size, labels)}
+        params |= {
+            parameters.LABEL_HIDDEN: dense(state, size),
+            parameters.LABEL_OUTPUT: dense(size, labels),
+        }
     if settings.shared_features:
         params |= {"shared": _guess_by_features(), "cuts": dense(state, 1, 0)}
     return params
@@ -91,7 +94,7 @@ def _guess_by_features() -> np.ndarray:
     for filler in ("choice", "true", "false"):
         like_the_value = weights[FILLERS.index(filler), 5 : 5 + MEASURES]
         like_the_value[:, [_INSIDE, _CONSTANT]] = [[4], [8], [8]]
-    return weights / model.FEATURE_PACE
+    return weights / parameters.FEATURE_PACE
 
 
 def _guess_by_traits(count: int) -> np.ndarray:
@@ -108,4 +111,4 @@ def _guess_by_traits(count: int) -> np.ndarray:
     text[_INSIDE, itself, is_new] = 1
     false[_CONSTANT, itself, [negates, is_negated]] = 4
     true[_CONSTANT, itself, [negates, is_negated]] = -4
-    return weights.reshape(len(FILLERS), 4, -1) / model.TRAIT_PACE
+    return weights.reshape(len(FILLERS), 4, -1) / parameters.TRAIT_PACE

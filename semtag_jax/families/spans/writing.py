@@ -5,6 +5,7 @@ import heapq
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from semtag_jax.families.spans.catalogue import Catalogue
 from semtag_jax.families.spans.checks import Call, PlacedCall
 from semtag_jax.families.spans.cutting import Way
 from semtag_jax.families.spans.parts import Aligned, Part
+from semtag_jax.families.spans.search import LEAST
 
 # A request that is off topic or incomplete makes a cut less likely, but by no more than this. So
 # "lock the door and order a pizza" is declined, and not taken for its first half. After a mere
@@ -30,6 +32,24 @@ _LEAST_PLAUSIBLE = math.log(0.01)
 _BARE = math.log(0.2)
 # So many readings of each request are combined, and so many of the combinations are written.
 _MOST_CALLS, _MOST_COMBINATIONS = 4, 16
+
+
+class _Meaning(NamedTuple):
+    """What tells one candidate from another, before the work of describing and checking it.
+
+    Attributes:
+        tokens: Those of `whole`.
+        log_prob: The total of the readings that give it.
+        whole: The frame of all its calls.
+        frames: The frames of its requests, in order. One that no tool does has the label `LIST`.
+        placed: The likeliest reading of each request.
+    """
+
+    tokens: Sequence[str]
+    log_prob: float
+    whole: Frame
+    frames: Sequence[Frame]
+    placed: Sequence[PlacedCall]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,26 +67,42 @@ class Writer:
     knows_words: bool
 
     def candidates(
-        self, ways: Sequence[Way], calls: Mapping[Extent, Sequence[Call]]
+        self, ways: Sequence[Way], calls: Mapping[Extent, Sequence[Call]], count: int
     ) -> list[Candidate]:
-        """Returns the likeliest first. Readings that give one meaning add their probabilities."""
+        """Returns the `count` likeliest, in order. Readings that give one meaning add up."""
+        readings = self._readings(ways, calls)
+        if self.formalism.keeps_words:  # No two readings put the same words in the same places.
+            readings = readings[:count]
+        meanings: dict[Sequence[str], _Meaning] = {}
+        for log_prob, way, chosen in readings:
+            is_negligible = log_prob < readings[0][0] + LEAST
+            if is_negligible and len(meanings) >= count:
+                break
+            meaning = self._meaning(list(map(self._placed, chosen, way.requests)), log_prob)
+            if not (earlier := meanings.get(meaning.tokens)):
+                meanings[meaning.tokens] = meaning
+            elif not is_negligible:  # So a confidence does not depend on `count`.
+                total = float(np.logaddexp(earlier.log_prob, log_prob))
+                meanings[meaning.tokens] = earlier._replace(log_prob=min(total, 0.0))
+        ranked = sorted(meanings.values(), key=lambda meaning: -meaning.log_prob)
+        return list(map(self._candidate, ranked[:count]))
+
+    def _readings(
+        self, ways: Sequence[Way], calls: Mapping[Extent, Sequence[Call]]
+    ) -> list[tuple[float, Way, Sequence[Call]]]:
+        """Returns the ways to cut with a call for each request, from the likeliest down."""
+        if len(ways) == 1:
+            return [(call.log_prob, ways[0], [call]) for call in calls[ways[0].requests[0]]]
         weights = [way.log_odds + self._plausibility(way, calls) for way in ways]
         total_weight = np.logaddexp.reduce(weights)
-        readings = [
-            (weight - total_weight + sum(c.log_prob for c in chosen), way, chosen)
+        readings = (
+            (weight - total_weight + sum(call.log_prob for call in chosen), way, chosen)
             for way, weight in zip(ways, weights, strict=True)
             for chosen in itertools.product(
                 *(calls[extent][:_MOST_CALLS] for extent in way.requests)
             )
-        ]
-        by_tokens: dict[Sequence[str], Candidate] = {}
-        for log_prob, way, chosen in heapq.nlargest(_MOST_COMBINATIONS, readings, lambda r: r[0]):
-            candidate = self._candidate(list(map(self._placed, chosen, way.requests)), log_prob)
-            if earlier := by_tokens.get(candidate.tokens):
-                total = float(np.logaddexp(earlier.log_prob, candidate.log_prob))
-                candidate = earlier._replace(log_prob=min(total, 0.0))
-            by_tokens[candidate.tokens] = candidate
-        return sorted(by_tokens.values(), key=lambda candidate: -candidate.log_prob)
+        )
+        return heapq.nlargest(_MOST_COMBINATIONS, readings, lambda reading: reading[0])
 
     def _plausibility(self, way: Way, calls: Mapping[Extent, Sequence[Call]]) -> float:
         """Returns how much less likely some cuts are for what they leave on each side."""
@@ -105,22 +141,26 @@ class Writer:
             self.question.situation.names,
         )
 
-    def _candidate(self, placed: Sequence[PlacedCall], log_prob: float) -> Candidate:
+    def _meaning(self, placed: Sequence[PlacedCall], log_prob: float) -> _Meaning:
         frames = [frame for request in placed for frame in self._frames(request.aligned)]
         calls = [frame for frame in frames if frame.label != LIST]
         frame = self.formalism.ordered(several(calls) if calls else frames[0])
         tokens = tuple(self.formalism.unframe(self.tools.completed(frame) if self.tools else frame))
+        return _Meaning(tokens, float(log_prob), frame, frames, placed)
+
+    def _candidate(self, meaning: _Meaning) -> Candidate:
+        tokens, log_prob, frame, frames, placed = meaning
         gaps = tuple(gap for call in frames for gap in self.catalogue.gaps(call))
         starts = [request.offset for request in placed[1:]]
         ends = [request.offset + sum(map(len, request.aligned.pieces)) for request in placed[:-1]]
         sources = [Source("", *joining_words) for joining_words in zip(ends, starts, strict=True)]
         sources += [source for request in placed for source in request.sources(self.knows_words)]
         objections = [*gaps, *(reason for request in placed for reason in request.objections())]
-        if calls and len(calls) < len(frames):
+        if len({call.label == LIST for call in frames}) > 1:
             objections.append("a part of the request asks for something that no tool does")
         return Candidate(
             tokens,
-            float(log_prob),
+            log_prob,
             meaning=tree_if_well_formed(tokens, self.formalism),
             tags=self._tags(placed),
             spans=tuple(span for request in placed for span in _spans(request)),
@@ -153,6 +193,4 @@ class Writer:
 
 def _spans(request: PlacedCall) -> Iterator[Span]:
     for span in request.aligned.spans():
-        yield dataclasses.replace(
-            span, start=span.start + request.offset, end=span.end + request.offset
-        )
+        yield Span(span.role, span.text, span.start + request.offset, span.end + request.offset)
