@@ -26,17 +26,28 @@ UNSPACED = (
     "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
 )
 
+
+def _ranges_of_marks() -> Iterator[str]:
+    """Yields the combining marks as ranges, which a pattern compiles far faster than a list."""
+    # Between these two stretches lie Han and the like, and after the second Hangul and private use.
+    codes = itertools.chain(range(0x300, 0x3400), range(0xA000, 0xAC00), range(0xFB00, 0xFE30))
+    for is_mark, run in itertools.groupby(
+        map(chr, codes), lambda character: unicodedata.category(character)[0] == "M"
+    ):
+        if is_mark:
+            marks = list(run)
+            yield f"{marks[0]}-{marks[-1]}"
+
+
 # `\w` leaves out combining marks and joiners, without which Hindi or Persian words fall apart.
-_MARKS = "\u200c\u200d" + "".join(
-    mark for mark in map(chr, range(0x300, 0xFE30)) if unicodedata.category(mark)[0] == "M"
-)
+_MARKS = "\u200c\u200d" + "".join(_ranges_of_marks())
 _FINAL_MARKS = frozenset(".?!。？！؟")
 _LETTER = rf"(?:[^\W{UNSPACED}][{_MARKS}]*)"
 _WORD = re.compile(
     rf"""
-      (?:[a-z]\.){{2,}}(?!{_LETTER})                # u.s., p.m.
-    | (?:st|mt|ft|dr|mr|mrs|ms|jr|vs)\.
-    | (?<!\S)['’]s(?!\S)                            # what 's
+      (?i:[a-z]\.){{2,}}(?!{_LETTER})               # u.s., p.m.
+    | (?i:st|mt|ft|dr|mr|mrs|ms|jr|vs)\.
+    | (?<!\S)['’](?i:s)(?!\S)                       # what 's
     | (?:(?<!\S)-(?=\d))? {_LETTER}+
       (?: (?: ['’./@&]                              # i'd, 2.5, ap/57
             | (?<=\d)[:,](?=\d)                     # 5:30, 1,000
@@ -44,7 +55,7 @@ _WORD = re.compile(
           ) {_LETTER}+ )*
     | [^\s\u200b\ufeff][{_MARKS}]*
     """,
-    re.IGNORECASE | re.VERBOSE,
+    re.VERBOSE,
 )
 _PIECE = re.compile(rf"\s*(?:\d+|(?:(?![\d_]){_LETTER})+|\S[{_MARKS}]*)")
 # This matches the `_shape` of each character: a letter, a mark, a digit or a space.

@@ -6,6 +6,7 @@
 
 import collections
 import dataclasses
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -142,8 +143,7 @@ class LabelledBrackets(Framed):
         return [self.brackets[0] + label, *tokens, self.brackets[1]] if label else tokens
 
     def _escape(self, text: str) -> str:
-        unsafe = f"[{re.escape(self.brackets)}]|{_UNSAFE}"
-        return re.sub(unsafe, lambda match: f"&#{ord(match[0])};", text)
+        return _unsafe(self.brackets).sub(lambda match: f"&#{ord(match[0])};", text)
 
     def _is_intent(self, label: str) -> bool:
         return label.partition(":")[0] in self.intents
@@ -168,13 +168,15 @@ class LabelledBrackets(Framed):
         for before, run, after in zip(["", *brackets], runs, [*brackets, ""], strict=True):
             label, text = before[1:], " ".join(run.split())
             if text and label and after == closer and depth > 1 and not self._is_intent(label):
-                leaf = self.marker(text) or Leaf(text, Role.ENTITY, label, _unescape(text))
-                yield dataclasses.replace(leaf, implies=before)
-            else:
-                yield from (Leaf(word, phrase=_unescape(word)) for word in text.split())
+                if marker := self.marker(text):
+                    yield dataclasses.replace(marker, implies=before)
+                else:
+                    yield Leaf(text, Role.ENTITY, label, _unescape(text), before)
+            elif text:
+                yield from map(_word, text.split())
             if after:
                 depth += -1 if after == closer else 1
-                yield Leaf(after, Role.SYNTAX if after == closer else Role.SYMBOL)
+                yield _bracket(after, is_closer=after == closer)
 
     def _frame(self, node: Node) -> Frame:
         label, items = _parts(node)
@@ -199,8 +201,23 @@ class LabelledBrackets(Framed):
         return label, self._frame(node)
 
 
+@functools.lru_cache(maxsize=1 << 14)
+def _word(word: str) -> Leaf:
+    return Leaf(word, phrase=_unescape(word))
+
+
+@functools.lru_cache(maxsize=1 << 12)
+def _bracket(token: str, *, is_closer: bool) -> Leaf:
+    return Leaf(token, Role.SYNTAX if is_closer else Role.SYMBOL)
+
+
+@functools.cache
+def _unsafe(brackets: str) -> re.Pattern[str]:
+    return re.compile(f"[{re.escape(brackets)}]|{_UNSAFE}")
+
+
 def _unescape(text: str) -> str:
-    return _REFERENCE.sub(lambda match: chr(int(match[1])), text)
+    return _REFERENCE.sub(lambda match: chr(int(match[1])), text) if "&" in text else text
 
 
 def _roots(tree: Tree) -> list[Node]:

@@ -83,6 +83,8 @@ class ClosedSets:
 
     def contested(self, matching: Matching) -> Iterator[tuple[Leaf, str]]:
         """Yields each constant, with another that the words ask for more strongly."""
+        if not matching.constants:
+            return
         chosen = {(argument(leaf), leaf.token) for leaf in matching.values}
         for leaf in (leaf for leaf in matching.constants if not matching.is_supported(leaf)):
             least = max(_strength(self.supporters(leaf), matching.other_words), 1)

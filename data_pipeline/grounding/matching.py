@@ -14,7 +14,7 @@ from data_pipeline.entities import phrases, rules
 from data_pipeline.entities.utterances import Raw
 from data_pipeline.formalisms import Leaf, Role, Tree, tree
 from data_pipeline.text import Extent, Words
-from data_pipeline.values import Reader, clock, cues, plain
+from data_pipeline.values import Reader, cues, plain
 
 _ATOM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _NEGATIVE = re.compile(r"-\d")
@@ -90,12 +90,17 @@ class Matching:
                 supporting.update(touched)
         supported = frozenset(source.value for source in sources if not source.says)
         said = [(atom, position) for position, word in enumerate(words) for atom in atoms(word)]
+        keys = tuple(atom for atom, _ in said)
         leaves = [leaf for leaf in tree.leaves(meaning) if leaf.role is not Role.VARIABLE]
         places = {
             leaf: [
                 *read.get(leaf.token, ()),
                 *read.get(leaf.phrase, ()),
-                *(s for s in _spelled(leaf, said, scaled) if _has_its_sign(leaf, words[s[0]])),
+                *(
+                    s
+                    for s in _spelled(leaf, said, keys, scaled)
+                    if _has_its_sign(leaf, words[s[0]])
+                ),
             ]
             for leaf in leaves
             if leaf.role is Role.ENTITY and atoms(leaf.phrase)
@@ -148,25 +153,31 @@ class Matching:
         words = (word for at, word in enumerate(self.words) if at not in self.in_values)
         return frozenset(cues.key(word) for word in words if word[0].isalnum())
 
+    @functools.cached_property
+    def other_leaves(self) -> list[Leaf]:
+        """The leaves that are not among the values of `places`."""
+        return [x for x in self.leaves if x.role is not Role.ENTITY or x not in self.places]
+
     def unused(self, leaves: Iterable[Leaf]) -> set[int]:
-        """Returns the positions of the words that are in no value, and spell none of `leaves`."""
-        spelled = {atom for leaf in leaves if leaf not in self.places for atom in atoms(leaf.token)}
+        """Returns the positions of the words in no value that spell none of some `other_leaves`."""
+        spelled = {atom for leaf in leaves for atom in atoms(leaf.token)}
+        used = self.in_values | self.supporting
         return {
             position
             for position, word in enumerate(self.words)
-            if position not in self.in_values | self.supporting
-            and not spelled.issuperset(atoms(word))
+            if position not in used and not spelled.issuperset(atoms(word))
         }
 
-    def like_names(self) -> Iterator[Extent]:
-        """Yields the runs of words that have a digit, or a capital that starts no sentence."""
+    @functools.cached_property
+    def like_names(self) -> list[Extent]:
+        """The runs of words that have a digit, or a capital that starts no sentence."""
 
         def letter(before: str, word: str) -> str:
             is_name = word[0].isupper() and before not in ".?!" and word.partition("'")[0] != "I"
-            return "n" if is_name or re.search(r"\d", word) else " "
+            return "n" if is_name or any(map(str.isdecimal, word)) else " "
 
         shape = "".join(map(letter, (".", *self.words), self.words))
-        return (run.span() for run in re.finditer("n+", shape))
+        return [run.span() for run in re.finditer("n+", shape)]
 
 
 def argument(leaf: Leaf) -> str:
@@ -197,7 +208,7 @@ def atoms(phrase: str) -> tuple[str, ...]:
 def _quantities(words: Words, reader: Reader) -> Iterator[tuple[Extent, str]]:
     for span, forms in reader.find(words):
         yield from ((span, value) for value in set(forms.values()))
-    yield from ((v.span, v.value) for v in plain.find(words) if v.form in clock.FORMS)
+    yield from ((time.span, time.value) for time in plain.times(words))
 
 
 def _has_its_sign(leaf: Leaf, first_word: str) -> bool:
@@ -206,13 +217,14 @@ def _has_its_sign(leaf: Leaf, first_word: str) -> bool:
 
 
 def _spelled(
-    leaf: Leaf, said: Sequence[tuple[str, int]], scaled: Container[int]
+    leaf: Leaf, said: Sequence[tuple[str, int]], keys: Sequence[str], scaled: Container[int]
 ) -> Iterator[Extent]:
     """Neither the "5" of "5k" nor the "O" of "O'Neill" is said.
 
-    `scaled` has the positions just after words like the first.
+    `said` has each atom of the question with its word's position, and `keys` only the atoms.
+    `scaled` has the positions just after words like "5k".
     """
-    name, keys = atoms(leaf.phrase), tuple(atom for atom, _ in said)
+    name = atoms(leaf.phrase)
     for first, stop in text.find_phrase(name, keys):
         start, end = said[first][1], said[stop - 1][1] + 1
         is_cut = _joins_letters(said, first) or _joins_letters(said, stop)

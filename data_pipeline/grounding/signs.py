@@ -88,10 +88,11 @@ class Signs:
 
     def ignored(self, matching: Matching) -> list[Trigger]:
         """Returns the words of which the meaning has no sign."""
-        tokens = _tokens(matching)
+        triggers = self.triggers(matching)
+        tokens = _tokens(matching) if triggers else set()
         return [
             trigger
-            for trigger in self.triggers(matching)
+            for trigger in triggers
             if tokens.isdisjoint(
                 [*self.tokens.get(trigger.key, ()), *self.tokens.get(trigger.idiom, ())]
             )
@@ -100,7 +101,7 @@ class Signs:
     def triggers(self, matching: Matching) -> list[Trigger]:
         """Returns the words that need a sign: no value holds them, and no symbol spells them."""
         keys = [cues.key(word) for word in matching.words]
-        capitalised = [(at, at + 1) for at in positions(matching.like_names())]
+        capitalised = [(at, at + 1) for at in positions(matching.like_names)]
         names = [
             (start, end)
             for start, end in [*matching.names, *capitalised]
@@ -121,12 +122,15 @@ class Signs:
             if key in self.symbol_words
         }
         by_position |= {at: (span, Cue.VALUE, keys[at]) for span in values for at in range(*span)}
-        for at, (key, cue) in cues.find(matching.words).items():
+        said_cues = cues.find(matching.words)
+        for at, (key, cue) in said_cues.items():
             if at not in by_position or cue not in (Cue.MEASURE, Cue.VALUE):
                 by_position[at] = (at - key.count(" "), at + 1), cue, key
-        unused = matching.unused(leaf for leaf in matching.leaves if not _repeats_a_word(leaf))
+        if by_position.keys() <= matching.in_values:
+            return []
+        unused = matching.unused(x for x in matching.other_leaves if not _repeats_a_word(x))
         next_keys = [*keys[1:], ""]
-        measures = (at for at, (_, cue) in cues.find(matching.words).items() if cue is Cue.MEASURE)
+        measures = (at for at, (_, cue) in said_cues.items() if cue is Cue.MEASURE)
         firm = {*positions([*quantities, *names]), *measures}
         return [
             Trigger(*by_position[at], next_keys[at], at not in firm and by_position[at][1] in _WEAK)
@@ -186,11 +190,7 @@ def _words_for_symbols(matchings: Sequence[Matching]) -> frozenset[str]:
 
 def _tokens(matching: Matching) -> set[str]:
     """Returns the meaning's symbols, keywords and operators, and its constants, as `paid=0`."""
-    tokens = {
-        leaf.token
-        for leaf in matching.leaves
-        if leaf not in matching.places and not _repeats_a_word(leaf)
-    }
+    tokens = {leaf.token for leaf in matching.other_leaves if not _repeats_a_word(leaf)}
     tokens |= {f"{argument(leaf)}={leaf.token}" for leaf in matching.constants}
     return set(filter(_MEANINGFUL.search, tokens)) or {_EMPTY_MEANING}
 

@@ -36,7 +36,7 @@ class Support:
         """Only the `constants`, which are of closed sets, may be habitually unspoken."""
         words_seen, values_seen = [], []
         for matching in matchings:
-            unused = matching.unused(matching.leaves)
+            unused = matching.unused(matching.other_leaves)
             words_seen += [(phrases.word_key(w), i in unused) for i, w in enumerate(matching.words)]
             values_seen += [(leaf.token, not spans) for leaf, spans in matching.places.items()]
         return cls(reader, _habits(words_seen), _habits(values_seen).intersection(constants))
@@ -46,10 +46,10 @@ class Support:
         words = matching.words
         unused = {
             position
-            for position in matching.unused(matching.leaves)
+            for position in matching.unused(matching.other_leaves)
             if phrases.word_key(words[position]) not in self.idle
         }
-        telling = [*matching.quantities, *matching.names, *matching.like_names()]
+        telling = [*matching.quantities, *matching.names, *matching.like_names]
         dropped = longest(span for span in telling if not unused.isdisjoint(range(*span)))
         used = map(words.said, longest(itertools.chain(*matching.places.values())))
         return [

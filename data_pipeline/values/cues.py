@@ -98,6 +98,7 @@ def negates(word: str) -> bool:
     return _cues().get(key(word)) is Cue.NEGATION
 
 
+@functools.lru_cache(maxsize=1 << 16)
 def _cue(word: str, *, is_first: bool) -> Cue | None:
     """A word that compares is no name, as "Budapest" is, and has no plural, as "mins" has."""
     cue, lowered = _cues().get(key(word)), word.lower()

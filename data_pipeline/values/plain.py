@@ -39,11 +39,23 @@ def find(words: Words) -> Iterator[PlainValue]:
     >>> next(find(Words.of("under forty euros")))
     PlainValue(span=(1, 3), value='40', form='number', wording='money')
     """
-    lowered = [word.lower().replace("’", "'") for word in words]
+    lowered = _lowered(words)
     for start, word in enumerate(lowered):
         yield from _numbers(lowered, start)
         if clock.may_start(word):
             yield from _times(words, lowered, start)
+
+
+def times(words: Words) -> Iterator[PlainValue]:
+    """Yields only the times of `find`."""
+    lowered = _lowered(words)
+    for start, word in enumerate(lowered):
+        if clock.may_start(word):
+            yield from _times(words, lowered, start)
+
+
+def _lowered(words: Words) -> list[str]:
+    return [word.lower().replace("’", "'") for word in words]
 
 
 def _times(words: Words, lowered: Sequence[str], start: int) -> Iterator[PlainValue]:

@@ -94,7 +94,7 @@ class SentenceEncoder:
         batches = _batches([len(row.ids) for row in rows])
 
         def encoded(batch: Sequence[int]) -> dict[int, Encoding]:
-            embeddings = self._embedded([rows[index].ids for index in batch])
+            embeddings = self.embedded([rows[index].ids for index in batch])
             (depths,) = self.session.run(None, {"embeddings": embeddings})
             return {
                 index: _by_word(states, rows[index].owners, len(sentences[index]))
@@ -112,13 +112,14 @@ class SentenceEncoder:
     def embedding(self, word: str) -> Float[np.ndarray, " d"]:
         """Returns a word's vector out of context: the mean of its subwords' embeddings."""
         ids = subwords.of_word(self.tokenizer, word)
-        return self._embedded(ids).sum(axis=0) / max(len(ids), 1)
+        return self.embedded(ids).sum(axis=0) / max(len(ids), 1)
 
     def knows(self, word: str) -> bool:
         """Returns whether a word is one whole subword, as the common words of a language are."""
         return len(subwords.of_word(self.tokenizer, word)) == 1
 
-    def _embedded(self, ids: Sequence[Any]) -> Float[np.ndarray, "*ids d"]:
+    def embedded(self, ids: Sequence[Any]) -> Float[np.ndarray, "*ids d"]:
+        """Returns the embedding of each subword."""
         records = self.embeddings[np.array(ids, int)]
         return records["values"] * records["step"][..., None]
 

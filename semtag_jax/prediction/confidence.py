@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
@@ -64,7 +65,8 @@ class Calibration:
     skips_values: bool = True
 
     def confidence(self, first: ParseInContext) -> float:
-        return math.exp(-np.logaddexp(0, -np.dot(self.weights, self.evidence(first))))
+        log_odds = sum(map(operator.mul, self.weights, self.evidence(first)))
+        return math.exp(-np.logaddexp(0, -log_odds))
 
     def evidence(self, first: ParseInContext) -> Evidence:
         parse, words, tokens = first.parse, first.reading.words, first.tokens
@@ -117,7 +119,7 @@ def _outside_values(first: ParseInContext) -> list[str]:
     """Returns the words that no value takes. A marker stays, since it tells the value's kind."""
     reading, values = first.reading, [span.text for span in first.parse.spans]
     values += [leaf.phrase for leaf in tree.entities(first.tree)] if first.tree else []
-    taken = {text.folded(piece) for value in values for piece in text.pieces(value)}
+    taken = set(map(text.folded, text.pieces(" ".join(set(values)))))
     return [
         word
         for word, typed in zip(reading.words, reading.surface, strict=True)

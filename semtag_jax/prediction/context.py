@@ -1,6 +1,5 @@
 """The ranker's working record. Only ranking, and the fitting of its weights, may import it."""
 
-import dataclasses
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
@@ -41,4 +40,4 @@ class ParseInContext(NamedTuple):
 
     def amended(self, **fields: Any) -> Self:
         """Returns it with some fields of its parse replaced."""
-        return self._replace(parse=dataclasses.replace(self.parse, **fields))
+        return self._replace(parse=self.parse.replaced(**fields))

@@ -60,22 +60,21 @@ class IbmModel1:
     def log_odds(self, words: Iterable[str], tokens: Iterable[str]) -> list[float]:
         """Returns log p(w | y) / p(w | another topic) for each word."""
         symbols, odds = [_NULL, *self._symbols(tokens)], []
+        rows = [(self.counts[symbol], self._sizes[symbol] * len(symbols)) for symbol in symbols]
         for word in words:
             word = word if word in self._words else _RARE
             share = self._words[word] / self._total
-            likelihood = sum(self.counts[s].get(word, 0) / self._sizes[s] for s in symbols) / len(
-                symbols
-            )
+            likelihood = sum([counts.get(word, 0) / size for counts, size in rows])
             elsewhere = _RARE_ELSEWHERE if word == _RARE else (1 - _RARE_ELSEWHERE) * share
             odds.append(math.log(((1 - _NOISE) * likelihood + _NOISE * share) / elsewhere))
         return odds
 
     def support(self, words: Iterable[str], tokens: Iterable[str]) -> float:
         """Returns min_s log Σ_w p(s | w), which is low if no word speaks for one of the symbols."""
-        known = [word for word in words if word in self._words]
+        known = [(word, self._words[word]) for word in words if word in self._words]
         shares = (
-            sum(self.counts[symbol].get(word, 0) / self._words[word] for word in known)
-            for symbol in self._symbols(tokens)
+            sum([counts.get(word, 0) / total for word, total in known])
+            for counts in map(self.counts.__getitem__, self._symbols(tokens))
         )
         return math.log(min([1, *shares]) + _SMALLEST_COUNT)
 

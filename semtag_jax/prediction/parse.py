@@ -69,6 +69,12 @@ class Parse:
         """Whether the meaning is given out, well formed, and names only the question's entities."""
         return self.error is None or self.database_failed
 
+    def replaced(self, **fields: Any) -> Self:
+        """Does `dataclasses.replace`, which for so many fields takes ten times as long."""
+        parse = object.__new__(type(self))
+        vars(parse).update(vars(self), **fields)
+        return parse
+
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {
             "alternatives": [other.to_json() for other in self.alternatives],
@@ -95,19 +101,19 @@ class Parse:
         If it is the database that fails, the meaning stays valid and keeps its confidence.
         """
         alternatives = tuple(other.answered(executor, table) for other in self.alternatives)
-        parse = dataclasses.replace(self, alternatives=alternatives)
+        parse = self.replaced(alternatives=alternatives)
         if not self.valid:
             return parse
-        parse = dataclasses.replace(parse, error=None, database_failed=False)
+        parse = parse.replaced(error=None, database_failed=False)
         try:
             meaning, columns, rows, whole, notes = executor.run(self.meaning, table)
         except DatabaseError as error:
-            return dataclasses.replace(parse, error=str(error), database_failed=True)
+            return parse.replaced(error=str(error), database_failed=True)
         except MeaningError as error:
-            return dataclasses.replace(parse, error=str(error), confidence=0.0)
+            return parse.replaced(error=str(error), confidence=0.0)
         notes += () if whole else (f"there are more rows than these {len(rows):,}",)
-        return dataclasses.replace(
-            parse, meaning=meaning, columns=columns, rows=rows, warnings=self.warnings + notes
+        return parse.replaced(
+            meaning=meaning, columns=columns, rows=rows, warnings=self.warnings + notes
         )
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from data_pipeline import InputError, MeaningError
-from data_pipeline.batches import Preprocessor, Vocabularies
+from data_pipeline.batches import Preprocessor, Tags, Vocabularies
 from data_pipeline.entities import Reading
 from data_pipeline.execution import tables
 from data_pipeline.formalisms import Tree, tree
@@ -57,25 +57,21 @@ class Ranker:
         return _distinct(self._parses(reading, beam) for reading, beam in beams)
 
     def _parses(self, reading: Reading, beam: Sequence[Candidate]) -> Iterator[ParseInContext]:
-        question, tag_probs = self.preprocessor.question(reading), beam[0].tag_probs
+        tags: Tags = (None,) * len(reading.words)
+        columns: Sequence[str] = ()
+        if (tag_probs := beam[0].tag_probs) is not None:
+            question = self.preprocessor.question(reading)
+            tags, columns = self.vocabularies.best_tags(tag_probs, question), question.columns
         words = zip(reading.words, reading.surface, strict=True)
-        untagged = (None,) * len(reading.words)
-        blank = Parse(
-            words=reading.surface,
-            tags=untagged
-            if tag_probs is None
-            else self.vocabularies.best_tags(tag_probs, question),
-            unknown_words=tuple(
-                typed for word, typed in words if word not in self.vocabularies.words
-            ),
-        )
+        unknown = tuple(typed for word, typed in words if word not in self.vocabularies.words)
+        blank = Parse(words=reading.surface, tags=tags, unknown_words=unknown)
         count_model = self.models.count_model if self.settings.count_model else None
         expected = count_model.expected(reading.words) if count_model else None
         for candidate in sorted(
             beam, key=lambda c: (not c.finished, -score(reading, c, self.settings))
         ):
             parse, meaning = self._written(blank, reading, candidate)
-            features = self._features(reading, candidate, meaning, expected, question.columns)
+            features = self._features(reading, candidate, meaning, expected, columns)
             yield ParseInContext(
                 parse,
                 features,
@@ -129,8 +125,7 @@ class Ranker:
         if meaning and (named := self.preprocessor.named(meaning)) is not meaning:
             guess = self._printed(named)
         linked = {span for token, span in reading.spans.items() if token in candidate.tokens}
-        parse = dataclasses.replace(
-            blank,
+        parse = blank.replaced(
             meaning=guess,
             guess=guess,
             tags=candidate.tags or blank.tags,

@@ -221,7 +221,7 @@ class Catalogue:
         value: str | None = name
         if source == "span":
             value = forms.written(part.slot, (part.start, part.end), utterance, self.synonyms)
-        if value and forms.copies(part.slot):
+        if value and (names or self.spellings) and forms.copies(part.slot):
             is_listed = names and names.key(label, role)
             matches = (names if names and is_listed else self.spelled_names).resolve(
                 label, role, value

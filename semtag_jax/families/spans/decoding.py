@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from data_pipeline.batches import Arrays, Instance
 from data_pipeline.entities.current_names import CurrentNames
 from data_pipeline.formalisms.frames import Framed
 from data_pipeline.schemas import Tools
+from data_pipeline.text import Extent
 from semtag_jax.config import DecodeSettings
 from semtag_jax.encoders.topics import Topics
 from semtag_jax.families.predictor import Candidate
@@ -44,6 +45,13 @@ class _Read(NamedTuple):
     scores: Sequence[RequestScores]
 
 
+class _Searched(NamedTuple):
+    """The ways to cut a question, and the likeliest calls for each request that they give."""
+
+    ways: Sequence[cutting.Way]
+    calls: Mapping[Extent, Sequence[Call]]
+
+
 @dataclasses.dataclass(frozen=True)
 class Decoder:
     """Gives the candidates of questions.
@@ -64,7 +72,10 @@ class Decoder:
         """Returns those of each question, the likeliest first."""
         beams: list[list[Candidate]] = []
         for chunk in (questions[at : at + _CHUNK] for at in range(0, len(questions), _CHUNK)):
-            beams += map(self._of_question, chunk, self._read(list(map(request_of, chunk))))
+            # Each step runs faster when it is done for all questions before the next one.
+            wholes = self._read(list(map(request_of, chunk)))
+            searched = list(map(self._searched, chunk, wholes))
+            beams += map(self._written, chunk, searched)
         return beams
 
     def _read(self, requests: Sequence[Request]) -> list[_Read]:
@@ -72,7 +83,7 @@ class Decoder:
         scores = (n.scorer.requests(r) for n, r in zip(self.networks, rows, strict=True))
         return list(map(_Read, requests, rows[0], zip(*scores, strict=True)))
 
-    def _of_question(self, question: Instance, whole: _Read) -> list[Candidate]:
+    def _searched(self, question: Instance, whole: _Read) -> _Searched:
         """Where a question seems to hold several requests, each is also searched by itself."""
         request, names = whole.request, question.situation.names
         likeliest = self._calls(whole, names)
@@ -86,9 +97,12 @@ class Decoder:
         if extents := sorted({extent for way in ways for extent in way.requests} - calls.keys()):
             parts = self._read([request.cut(*extent) for extent in extents])
             calls |= {e: self._calls(part, names) for e, part in zip(extents, parts, strict=True)}
+        return _Searched(ways, calls)
+
+    def _written(self, question: Instance, searched: _Searched) -> list[Candidate]:
         catalogue, knows_words = self.rows.catalogue, bool(self.topics)
         writer = Writer(question, catalogue, self.formalism, self.tools, knows_words)
-        return writer.candidates(ways, calls, 1 if self.settings.prune else self.settings.beam_size)
+        return writer.candidates(*searched, 1 if self.settings.prune else self.settings.beam_size)
 
     def _calls(self, read: _Read, names: CurrentNames) -> list[Call]:
         """Returns the likeliest calls for one request."""

@@ -4,9 +4,8 @@ import functools
 import heapq
 import itertools
 import math
-import operator
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from jaxtyping import Float
@@ -16,14 +15,12 @@ from data_pipeline.values import requests
 from semtag_jax.config import DecodeSettings
 from semtag_jax.families.spans import forms
 from semtag_jax.families.spans.catalogue import Catalogue
+from semtag_jax.families.spans.chart import LEAST, likely_spans, log_add, span_scores
 from semtag_jax.families.spans.forms import Utterance
 from semtag_jax.families.spans.listed import Listed
 from semtag_jax.families.spans.parameters import FrameScores
 from semtag_jax.families.spans.parts import Part, Request, Slot
 
-# A label or a span that is less likely than this is not looked into.
-LEAST = math.log(0.005)
-_MOST_SPANS = 200
 _MOST_FRAMES = 64
 
 _T = TypeVar("_T")
@@ -107,7 +104,7 @@ class Search:
         for role, rivals in itertools.groupby(scored_slots, lambda scored: scored[0].role):
             logits: dict[tuple[Slot, ...], float] = {(): 0.0}
             logits |= {(slot,): logit for slot, logit in rivals}
-            total = _log_sum([*logits.values()])
+            total = functools.reduce(log_add, logits.values())
             likeliest = heapq.nlargest(self._size, logits, key=logits.__getitem__)
             beam = self._best(
                 ScoredPart(
@@ -122,18 +119,14 @@ class Search:
 
     def _filled(self, outline: ScoredPart) -> list[ScoredPart]:
         """Returns the likeliest ways to fill in the frames that are an outline's arguments."""
-        if outline.part.slot.name and all(p.slot.source != "frame" for p in outline.part.parts):
-            return [outline]
-        beam = [ScoredPart(outline.log_prob, outline.part._replace(parts=()))]
-        for part in outline.part.parts:
-            is_frame = part.slot.source == "frame"
-            inner = self._whole(_site(part)) if is_frame else [ScoredPart(0, part)]
-            beam = self._best(
-                ScoredPart(
-                    a + b, frame._replace(parts=(*frame.parts, new._replace(slot=part.slot)))
+        beam = [outline]
+        for place, part in enumerate(outline.part.parts):
+            if part.slot.source == "frame":
+                beam = self._best(
+                    ScoredPart(outer + inner, _with_part(frame, place, filled))
+                    for outer, frame in beam
+                    for inner, filled in self._whole(_site(part))
                 )
-                for (a, frame), (b, new) in itertools.product(beam, inner)
-            )
         # A frame with no label is a mere list.
         return [scored for scored in beam if scored.part.slot.name or scored.part.parts]
 
@@ -148,7 +141,7 @@ class Search:
         merged: dict[Part, float] = {}
         for start, end, number, score in spans:
             new = self._widened(Part(slots[number], offset + start, offset + end), site)
-            merged[new] = float(np.logaddexp(merged[new], score)) if new in merged else score
+            merged[new] = log_add(merged[new], score) if new in merged else score
 
         beam: list[tuple[float, tuple[Part, ...]]] = [(-after[0], ())]
         for new in sorted(filter(self._has_value, merged), key=lambda part: part.start):
@@ -221,52 +214,11 @@ def _top(items: list[_T], scores: Sequence[float], count: int, margin: float) ->
     return [items[index] for index in order if scores[index] >= scores[order[0]] - margin]
 
 
-def span_scores(scores: Float[np.ndarray, "n 3 slots"]) -> Float[np.ndarray, "first last slots"]:
-    """Returns the score of each span, by its first and its last word."""
-    start, inside, end = scores.astype(float).swapaxes(0, 1)
-    running = inside.cumsum(axis=0)
-    return (start + inside - running)[:, None] + (end + running)
-
-
-def likely_spans(
-    spans: Float[np.ndarray, "first last slots"],
-) -> tuple[list[tuple[Any, ...]], list[float]]:
-    """Returns (start, end, slot, score) of the spans with large marginals, from left to right.
-
-    The second result has, for each position, `loss.log_partition` of the words from there on.
-    """
-    n = len(spans)
-    if not spans.size:
-        return [], [0.0] * (n + 1)
-    peak = spans.max(axis=-1, keepdims=True)
-    totals = (peak[..., 0] + np.log(np.exp(spans - peak).sum(axis=-1))).tolist()
-    # These rows are so short that Python is faster than NumPy.
-    after = [0.0] * (n + 1)
-    for i in reversed(range(n)):
-        after[i] = _log_sum([after[i + 1], *map(operator.add, totals[i][i:], after[i + 1 :])])
-    before = [0.0]
-    for j, ending_here in enumerate(zip(*totals, strict=True)):
-        before.append(_log_sum([before[j], *map(operator.add, before, ending_here)]))
-
-    likely = []
-    for i, j in itertools.combinations_with_replacement(range(n), 2):
-        outside = before[i] + after[j + 1] - after[0]
-        if totals[i][j] + outside > LEAST:
-            scores = enumerate(spans[i, j].tolist())
-            likely += [
-                (s + outside, i, j + 1, slot, s) for slot, s in scores if s + outside > LEAST
-            ]
-    if len(likely) > _MOST_SPANS:
-        likely = heapq.nlargest(_MOST_SPANS, likely)
-    return sorted(span[1:] for span in likely), after
-
-
-def _log_sum(terms: Sequence[float]) -> float:
-    """Returns log Σ exp(term)."""
-    peak, total = max(terms), 0.0
-    for term in terms:
-        total += math.exp(term - peak)
-    return peak + math.log(total)
+def _with_part(frame: Part, place: int, filled: Part) -> Part:
+    """Returns a frame with the arguments of `filled` in one of its parts."""
+    parts = list(frame.parts)
+    parts[place] = filled._replace(slot=parts[place].slot)
+    return frame._replace(parts=tuple(parts))
 
 
 def _site(part: Part) -> Site:

@@ -1,6 +1,7 @@
 """What tells the words of a free text from the words around it, whatever the tool."""
 
 import collections
+import functools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -50,6 +51,9 @@ class Traits(NamedTuple):
     is_negated: float
 
 
+_NEGATES = Traits._fields.index("negates")
+
+
 def traits(
     pieces: Sequence[str], carrier_counts: Mapping[str, int], counted: Sequence[bool] = ()
 ) -> Float[np.ndarray, "n traits"]:
@@ -58,25 +62,31 @@ def traits(
     `counted` marks the pieces of a training pair that are in the counts. They are taken out again,
     so that the pair looks as new to the model as a question will.
     """
-    words = [text.folded(piece) for piece in pieces]
-    negates = [cues.negates(word) or requests.denies(word) for word in words]
-    rows = []
-    for position, (piece, word) in enumerate(zip(pieces, words, strict=True)):
-        count = max(carrier_counts.get(word, 0) - bool(counted and counted[position]), 0)
-        is_function_word, is_mark = word in requests.FUNCTION_WORDS, not word[:1].isalnum()
-        rows.append(
-            Traits(
-                always=1,
-                is_new=not (count or is_function_word or is_mark),
-                carries=math.log1p(count) / 3,
-                is_function_word=is_function_word,
-                is_preposition=word in requests.PREPOSITIONS,
-                is_conjunction=word in requests.CONJUNCTIONS or word == ",",
-                is_mark=is_mark,
-                is_capitalised=position > 0 and piece.strip()[:1].isupper() and word != "i",
-                is_attached=position > 0 and not piece[0].isspace(),
-                negates=negates[position],
-                is_negated=any(negates[max(position - _REACH_OF_A_NEGATION, 0) : position]),
-            )
-        )
-    return np.array(rows, np.float16)
+    rows, last_negation = [], -math.inf
+    for position, piece in enumerate(pieces):
+        count = carrier_counts.get(text.folded(piece), 0) - bool(counted and counted[position])
+        is_negated = position - last_negation <= _REACH_OF_A_NEGATION
+        rows.append(_traits(piece, max(count, 0), position == 0, is_negated))
+        if rows[-1][_NEGATES]:
+            last_negation = position
+    return np.array(rows)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _traits(piece: str, count: int, is_first: bool, is_negated: bool) -> np.ndarray:
+    word = text.folded(piece)
+    is_function_word, is_mark = word in requests.FUNCTION_WORDS, not word[:1].isalnum()
+    row = Traits(
+        always=1,
+        is_new=not (count or is_function_word or is_mark),
+        carries=math.log1p(count) / 3,
+        is_function_word=is_function_word,
+        is_preposition=word in requests.PREPOSITIONS,
+        is_conjunction=word in requests.CONJUNCTIONS or word == ",",
+        is_mark=is_mark,
+        is_capitalised=not is_first and piece.strip()[:1].isupper() and word != "i",
+        is_attached=not is_first and not piece[0].isspace(),
+        negates=cues.negates(word) or requests.denies(word),
+        is_negated=is_negated,
+    )
+    return np.array(row, np.float16)

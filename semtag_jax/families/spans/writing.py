@@ -19,10 +19,10 @@ from data_pipeline.values import requests
 from semtag_jax.families.predictor import Candidate, tree_if_well_formed
 from semtag_jax.families.spans import endings
 from semtag_jax.families.spans.catalogue import Catalogue
+from semtag_jax.families.spans.chart import LEAST
 from semtag_jax.families.spans.checks import Call, PlacedCall
 from semtag_jax.families.spans.cutting import Way
 from semtag_jax.families.spans.parts import Aligned, Part
-from semtag_jax.families.spans.search import LEAST
 
 # A request that is off topic or incomplete makes a cut less likely, but by no more than this. So
 # "lock the door and order a pizza" is declined, and not taken for its first half. After a mere
