@@ -223,14 +223,15 @@ class Settings:
 
     def with_values(self, values: Mapping[str, Any]) -> Self:
         """Returns a copy with some dotted keys set."""
-        changed = self
+        by_section: dict[str, dict[str, Any]] = {}
         for key, value in values.items():
             section, _, name = key.rpartition(".")
-            change = {name: _tuples(value) if type_of(key) is tuple else value}
-            if section:
-                change = {section: dataclasses.replace(getattr(changed, section), **change)}
-            changed = dataclasses.replace(changed, **change)
-        return changed
+            fields = by_section.setdefault(section, {})
+            fields[name] = _tuples(value) if type_of(key) is tuple else value
+        changes = by_section.pop("", {})
+        for section, fields in by_section.items():
+            changes[section] = dataclasses.replace(getattr(self, section), **fields)
+        return dataclasses.replace(self, **changes)
 
 
 def flatten(sections: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import concurrent.futures
 import dataclasses
 import io
 import os
+import pathlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
@@ -21,7 +22,7 @@ PACKAGES_TO_LOAD = {"onnxruntime", "tokenizers"}
 PACKAGES_TO_BUILD = {*PACKAGES_TO_LOAD, "onnx", "safetensors"}
 
 # A batch of about so many subwords fills the matrix products, and still fits the CPU's cache.
-_SUBWORDS_IN_A_BATCH = 256
+_SUBWORDS_IN_A_BATCH = 128
 # With fewer sentences, more threads save less than they take to start.
 _MANY_SENTENCES = 32
 
@@ -45,13 +46,13 @@ class SentenceEncoder:
     Attributes:
         tokenizer: Cuts off the subwords that the model has no position for.
         embeddings: A record for each subword, whose embedding is its "values" times its "step".
-        graph: The layers, as `graph.serialized` writes them.
+        graph: The layers, as `graph.serialized` writes them, or the file that has them.
         session: Runs that graph.
     """
 
     tokenizer: Any
     embeddings: np.ndarray
-    graph: bytes
+    graph: bytes | pathlib.Path
     session: Any
 
     @classmethod
@@ -78,13 +79,13 @@ class SentenceEncoder:
         """Reads what `save` wrote."""
         with reading((folder.path / FROZEN_COPY[0]).parent):
             tokenizer, embeddings, graph = (paths.local(folder.path / n) for n in FROZEN_COPY)
-            layers = graph.read_bytes()
             table = np.load(embeddings, allow_pickle=False)
-            return cls(subwords.read_tokenizer(tokenizer), table, layers, _session(layers))
+            return cls(subwords.read_tokenizer(tokenizer), table, graph, _session(graph))
 
     def save(self, folder: RunFolder) -> None:
         np.save(embeddings := io.BytesIO(), self.embeddings, allow_pickle=False)
-        contents = self.tokenizer.to_str(), embeddings.getvalue(), self.graph
+        graph = self.graph if isinstance(self.graph, bytes) else self.graph.read_bytes()
+        contents = self.tokenizer.to_str(), embeddings.getvalue(), graph
         files = [folder.path / name for name in FROZEN_COPY]
         paths.write_together(dict(zip(files, contents, strict=True)))
 
@@ -101,7 +102,7 @@ class SentenceEncoder:
                 for index, states in zip(batch, depths, strict=True)
             }
 
-        if len(rows) < _MANY_SENTENCES:
+        if len(rows) < _MANY_SENTENCES or _cores() == 1:
             results = list(map(encoded, batches))
         else:
             with concurrent.futures.ThreadPoolExecutor(_cores()) as pool:
@@ -124,7 +125,7 @@ class SentenceEncoder:
         return records["values"] * records["step"][..., None]
 
 
-def _session(graph: bytes) -> Any:
+def _session(graph: bytes | pathlib.Path) -> Any:
     """It runs on the caller's thread. Threads of its own would not survive a fork."""
     import onnxruntime
 

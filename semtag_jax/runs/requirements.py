@@ -8,7 +8,7 @@ from semtag_jax.prediction import Parser
 
 _ALWAYS = (
     *("cattrs", "charset-normalizer", "dateparser", "etils[epath]", "jaxtyping", "msgpack"),
-    *("numpy", "platformdirs", "rapidfuzz", "snowballstemmer", "text2num", "tqdm"),
+    *("numpy", "platformdirs", "pyyaml", "rapidfuzz", "snowballstemmer", "text2num", "tqdm"),
 )
 _FOR_TOOLS = ("isoduration", "jsonschema", "referencing", "rfc3986-validator")
 _FOR_SERVING = ("fastapi", "httptools", "jinja2", "uvicorn")

@@ -26,8 +26,8 @@ from semtag_jax.families.spans.scoring import RequestScores, Scorer
 from semtag_jax.families.spans.search import Search, Site
 from semtag_jax.families.spans.writing import Writer
 
-# So many questions are read together, which is what a pretrained encoder gains from.
-_CHUNK = 512
+# So many questions are read together. More would be hardly faster, and take more memory.
+_CHUNK = 128
 
 
 class Network(NamedTuple):

@@ -22,7 +22,8 @@ from semtag_jax.families.spans.parts import Request
 KINDS: tuple[str, ...] = typing.get_args(value_forms.Kind)
 # A word keeps its likeness to only so many names, so that a row stays small in any catalogue.
 _MOST_NAMES = 24
-_CHUNK = 512
+# The encoder's states of so many requests are held at once.
+_CHUNK = 128
 # Some features of an encoder are all but constant, and must not be blown up.
 _LEAST_DEVIATION = 0.05
 
