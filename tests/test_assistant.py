@@ -12,6 +12,7 @@ import pytest
 from semtag_jax import Parser, config, experiment
 from semtag_jax.config.settings import SMALL_ENCODER
 from semtag_jax.runs.folder import MODEL_FILES
+from tests.deployed import deployed
 
 ROOT = pathlib.Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples/assistant"
@@ -130,3 +131,10 @@ def test_an_off_topic_request_misses_no_argument(parser):
 def test_a_missing_argument_is_named(parser):
     parse = parsed(parser, "book the Oak Room tomorrow")
     assert (parse.data, parse.missing) == (None, ("time",))
+
+
+def test_the_export_is_small_and_answers_without_jax_even_after_a_fork(folder, tmp_path):
+    packages, parse = deployed(folder / "runs/assistant", tmp_path, "print 3 copies")
+    assert parse["data"] == call("print_copies", copies=3)
+    assert packages.isdisjoint({"jax", "flax", "scipy", "onnx", "sqlglot"})
+    assert sum(path.stat().st_size for path in tmp_path.rglob("*")) < 30e6

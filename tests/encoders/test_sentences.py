@@ -2,24 +2,53 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from data_pipeline import InputError
 from semtag_jax.encoders.encoder import Pretrained
+from semtag_jax.encoders.frozen import Frozen
 from semtag_jax.encoders.likeness import Likeness
 from semtag_jax.encoders.sentences import SentenceEncoder
+from semtag_jax.runs.folder import FROZEN_COPY, RunFolder
+
+SENTENCES = [["flights", "to", "Oslo"], ["from"], ["to", "from", "flights"]]
 
 
 @pytest.fixture(scope="module")
-def encoder(tiny_bert):
-    return SentenceEncoder(Pretrained.load(tiny_bert))
+def pretrained(tiny_bert):
+    return Pretrained.load(tiny_bert)
 
 
+@pytest.fixture(scope="module")
+def encoder(pretrained):
+    return SentenceEncoder.of(pretrained, quantize=True)
+
+
+@pytest.mark.parametrize(("quantize", "tolerance"), [(False, 1e-5), (True, 0.06)])
 @pytest.mark.parametrize("depth", [0, 1, 2])
-def test_numpy_gives_at_each_depth_what_jax_does(encoder, depth):
-    sentences = [["flights", "to", "Oslo"], ["from"], ["to", "from", "flights"]]
-    rows = encoder.pretrained.through(slice(depth), list(map(encoder.pretrained.embed, sentences)))
-    for words, row, encoding in zip(sentences, rows, encoder.encode(sentences), strict=True):
+def test_onnx_runtime_gives_at_each_depth_what_flax_does(pretrained, depth, quantize, tolerance):
+    rows = Frozen(pretrained).through(slice(depth), list(map(pretrained.embed, SENTENCES)))
+    encodings = SentenceEncoder.of(pretrained, quantize=quantize).encode(SENTENCES)
+    for words, row, encoding in zip(SENTENCES, rows, encodings, strict=True):
         means = [row["states"][row["owners"] == 1 + at].mean(axis=0) for at in range(len(words))]
-        assert_allclose(encoding.words[depth], means, atol=2e-3)
-        assert_allclose(encoding.sentence[depth], row["states"].mean(axis=0), atol=2e-3)
+        expected = np.array([*means, row["states"].mean(axis=0)])
+        errors = np.array([*encoding.words[depth], encoding.sentence[depth]]) - expected
+        assert np.linalg.norm(errors) < tolerance * np.linalg.norm(expected)
+
+
+def test_a_sentence_is_rounded_alike_alone_and_among_many(encoder):
+    for words, together in zip(SENTENCES, encoder.encode(SENTENCES * 20), strict=False):
+        assert_allclose(encoder.encode([words])[0].words, together.words, atol=1e-6)
+
+
+def test_a_saved_encoder_is_the_same_and_a_damaged_one_is_refused(encoder, tmp_path):
+    encoder.save(folder := RunFolder(tmp_path))
+    words = ["[SEP]", *["to"] * 50]
+    resumed = SentenceEncoder.for_training("a/model-that-is-never-fetched", folder)
+    assert_allclose(resumed.encode([words])[0].words, encoder.encode([words])[0].words)
+    for name in FROZEN_COPY:
+        encoder.save(folder)
+        (tmp_path / name).write_text("damaged")
+        with pytest.raises(InputError, match="cannot read the pretrained model"):
+            SentenceEncoder.load(folder)
 
 
 def test_a_word_past_the_last_position_has_zeros(encoder):

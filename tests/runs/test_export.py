@@ -8,7 +8,7 @@ from data_pipeline import InputError
 from semtag_jax.runs.export import export, export_parser
 
 PARSER_FILES = {
-    *("config.json", "preprocessor.json", "vocabularies.json", "decoding.json"),
+    *("config.json", "preprocessor.json", "vocabularies.json", "decoding.json", "requirements.txt"),
     *("weights/tagger.msgpack", "weights/parser.msgpack"),
 }
 

@@ -15,13 +15,14 @@ from data_pipeline.batches import Arrays, Instance, Preprocessor, Vocabularies
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.formalisms import Sql
 from semtag_jax.config import Settings
+from semtag_jax.encoders.sentences import SentenceEncoder
 from semtag_jax.families import tasks
-from semtag_jax.families.clauses import learning, model, priors, rivals, suitability, word_vectors
+from semtag_jax.families.clauses import learning, model, priors, rivals, suitability
 from semtag_jax.families.clauses.knowledge import Interpreter, Knowledge
 from semtag_jax.families.clauses.learning import DerivedPair, SqlPair
 from semtag_jax.families.clauses.settings import ClauseSettings
+from semtag_jax.families.clauses.word_vectors import WordCosines
 from semtag_jax.families.family import Family, TrainingData
-from semtag_jax.families.pretrained import PretrainedInput
 from semtag_jax.runs.folder import VOCABULARIES, RunFolder
 from semtag_jax.training import Task, hosts
 
@@ -54,14 +55,14 @@ class ClauseFamily(Family):
     Attributes:
         interpreter: Has all that is learned without gradients.
         pairs: The training pairs that clauses can express.
-        pretrained: Any encoder, which stays frozen.
+        encoder: Any encoder, which stays frozen.
     """
 
     settings_class = ClauseSettings
 
     interpreter: Interpreter
     pairs: Sequence[DerivedPair]
-    pretrained: PretrainedInput
+    encoder: SentenceEncoder | None
 
     @classmethod
     def suits(cls, data: Dataset) -> str | None:
@@ -83,10 +84,11 @@ class ClauseFamily(Family):
         if settings.finetune.steps:
             raise InputError("the clauses family keeps its encoder frozen. Set finetune.steps=0.")
         vocabularies = Vocabularies.of(train)
-        pretrained = PretrainedInput.for_training(settings, vocabularies, resumed)
+        name = settings.parser.pretrained
+        encoder = SentenceEncoder.for_training(name, resumed) if name else None
         pairs = [SqlPair(i.copies, i.situation.now, formalism.write(i.tokens)) for i in train]
         derived = learning.derive(
-            pairs, formalism, settings.data.database, word_vectors.of(pretrained)
+            pairs, formalism, settings.data.database, WordCosines(encoder) if encoder else None
         )
         if not derived.pairs:
             raise InputError(f"{derived.shortfall} Set parser.family=seq2seq.")
@@ -100,7 +102,7 @@ class ClauseFamily(Family):
         ):
             earlier = saving.from_json(saved["knowledge"], Knowledge)
             interpreter = interpreter.knowing(contexts=earlier.contexts, features=earlier.features)
-        return cls(settings, vocabularies, interpreter, derived_pairs, pretrained)
+        return cls(settings, vocabularies, interpreter, derived_pairs, encoder)
 
     def save(self, folder: RunFolder) -> None:
         saved = {
@@ -109,7 +111,8 @@ class ClauseFamily(Family):
             "priors": {name: array.tolist() for name, array in self._priors().items()},
         }
         folder.write(VOCABULARIES, self.vocabularies.to_json() | saved)
-        self.pretrained.save(folder)
+        if self.encoder:
+            self.encoder.save(folder)
 
     def parser_task(self, data: TrainingData) -> Task:
         """Returns the task of maximising p(query | question) p(weights), with a normal prior."""

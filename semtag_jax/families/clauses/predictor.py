@@ -12,7 +12,8 @@ from data_pipeline import saving, text
 from data_pipeline.batches import Arrays, Instance, Vocabularies
 from data_pipeline.formalisms import Sql, detection
 from semtag_jax.config import DecodeSettings, Settings
-from semtag_jax.families.clauses import decoding, word_vectors
+from semtag_jax.encoders.sentences import PACKAGES_TO_LOAD, SentenceEncoder
+from semtag_jax.families.clauses import decoding
 from semtag_jax.families.clauses.cells import CellIndex
 from semtag_jax.families.clauses.knowledge import Interpreter, Knowledge
 from semtag_jax.families.clauses.preprocessing import ClausePreprocessor
@@ -48,11 +49,7 @@ class ClausePredictor(Predictor):
         }
         knowledge = saving.from_json(saved["knowledge"], Knowledge)
         formalism = typing.cast(Sql, detection.from_json(saved["formalism"]))
-        cosines = None
-        if settings.parser.pretrained:
-            from semtag_jax.families.pretrained import PretrainedInput
-
-            cosines = word_vectors.of(PretrainedInput.load(settings, vocabularies, folder))
+        cosines = WordCosines(SentenceEncoder.load(folder)) if settings.parser.pretrained else None
         return cls(settings, vocabularies, Weights(tagger, params), knowledge, formalism, cosines)
 
     def with_database(self, path: str) -> Self:
@@ -79,6 +76,10 @@ class ClausePredictor(Predictor):
             decoding.candidates(first.interpreter, params, question, settings.beam_size)
             for question in questions
         ]
+
+    @property
+    def packages(self) -> set[str]:
+        return set(PACKAGES_TO_LOAD) if self.cosines else set()
 
     @functools.cached_property
     def interpreter(self) -> Interpreter:

@@ -2,14 +2,11 @@
 
 import threading
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from jaxtyping import Float
 
-if TYPE_CHECKING:
-    from semtag_jax.encoders.sentences import SentenceEncoder
-    from semtag_jax.families.pretrained import PretrainedInput
+from semtag_jax.encoders.sentences import SentenceEncoder
 
 _MOST_WORDS_KEPT = 20_000
 
@@ -17,7 +14,7 @@ _MOST_WORDS_KEPT = 20_000
 class WordCosines:
     """Keeps each word's vector, so that a question pays only for its new words."""
 
-    def __init__(self, encoder: "SentenceEncoder") -> None:
+    def __init__(self, encoder: SentenceEncoder) -> None:
         self._encoder = encoder
         self._vectors: dict[str, np.ndarray] = {}
         self._lock = threading.Lock()
@@ -36,10 +33,3 @@ class WordCosines:
 
     def between(self, left: Sequence[str], right: Sequence[str]) -> Float[np.ndarray, "n m"]:
         return self.vectors(left) @ self.vectors(right).T
-
-
-def of(pretrained: "PretrainedInput") -> WordCosines | None:
-    """Returns the cosines of a run's encoder, if it has one."""
-    from semtag_jax.encoders.sentences import SentenceEncoder
-
-    return WordCosines(SentenceEncoder(pretrained.frozen.encoder)) if pretrained.frozen else None

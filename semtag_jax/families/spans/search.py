@@ -4,7 +4,7 @@ import functools
 import heapq
 import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -44,7 +44,7 @@ class ScoredPart(NamedTuple):
 class Search:
     """The search of one request, which keeps a beam of frames at each site.
 
-    With `settings.prune`, it also drops those that are `LEAST` times less likely than the best.
+    With `settings.prune`, it looks at first only for meanings that are likelier than `LEAST`.
     `scores` runs the model for a site. It is asked for at most `_MOST_FRAMES` of them.
     """
 
@@ -57,7 +57,7 @@ class Search:
         scores: Callable[[Site], FrameScores],
     ) -> None:
         self._catalogue, self._request, self._scores = catalogue, request, scores
-        self._size, self._margin = settings.beam_size, -LEAST if settings.prune else math.inf
+        self._size, self._floor = settings.beam_size, LEAST if settings.prune else -math.inf
         self._pieces, self._listed = request.pieces, listed
         self._frames: dict[Site, list[ScoredPart]] = {}
         self._supports: dict[Site, np.ndarray | None] = {}
@@ -66,13 +66,12 @@ class Search:
         """Returns at least one whole meaning, the likeliest first, given the labels' scores."""
         labels, length = self._listed.labels(labels), len(self._pieces)
         log_probs = labels.tolist()
-        likeliest = _top(list(range(len(labels))), log_probs, self._size, -LEAST)
+        likeliest = _top(list(range(len(labels))), log_probs, self._size, max(log_probs) + LEAST)
         roots = {Site(self._catalogue.labels[at], 0, length): log_probs[at] for at in likeliest}
-        meanings = self._best(
-            ScoredPart(label_log_prob + log_prob, part)
-            for site, label_log_prob in roots.items()
-            for log_prob, part in self._whole(site)
-        )
+        meanings = self._meanings(roots)
+        if not meanings and self._floor > -math.inf:
+            self._floor, self._frames = -math.inf, {}
+            meanings = self._meanings(roots)
         # If no search ended in a whole meaning, a bare call stands in, with next to no probability.
         label = next(filter(None, [*(at.label for at in roots), *self._catalogue.labels]), "")
         return meanings or [ScoredPart(-99.0, Part(Slot("", "frame", label), 0, length))]
@@ -86,6 +85,13 @@ class Search:
                 best = (part.start + supports.argmax(axis=0)).tolist()
                 positions |= {slot: best[constants.index(slot)] for slot in part.constants}
         return positions
+
+    def _meanings(self, roots: Mapping[Site, float]) -> list[ScoredPart]:
+        return self._best(
+            ScoredPart(label_log_prob + log_prob, part)
+            for site, label_log_prob in roots.items()
+            for log_prob, part in self._whole(site)
+        )
 
     def _whole(self, site: Site) -> list[ScoredPart]:
         """Returns the likeliest frames at a site, with all their nested frames filled in."""
@@ -150,14 +156,14 @@ class Search:
                 log_prob + after[max(parts[-1].end if parts else 0, new.start) - offset]
                 for log_prob, parts in beam
             ]
-            beam = _top(beam, prospects, 4 * self._size, self._margin)
+            beam = _top(beam, prospects, 4 * self._size, self._floor)
             beam += [
                 (log_prob + merged[new], (*parts, new))
                 for log_prob, parts in beam
                 if self._fits(new, parts, site.label)
             ]
         frame = Slot("", "frame", site.label)
-        best = _top(beam, [log_prob for log_prob, _ in beam], self._size, self._margin)
+        best = _top(beam, [log_prob for log_prob, _ in beam], self._size, self._floor)
         return [ScoredPart(p, Part(frame, site.start, site.end, parts)) for p, parts in best]
 
     def _widened(self, part: Part, site: Site) -> Part:
@@ -203,15 +209,14 @@ class Search:
 
     def _best(self, parts: Iterable[ScoredPart]) -> list[ScoredPart]:
         parts = list(parts)
-        return _top(parts, [scored.log_prob for scored in parts], self._size, self._margin)
+        return _top(parts, [scored.log_prob for scored in parts], self._size, self._floor)
 
 
-def _top(items: list[_T], scores: Sequence[float], count: int, margin: float) -> list[_T]:
-    """Returns the best `count` items in order, less any that is over `margin` behind the first."""
-    if len(items) < 2:
-        return items
-    order = sorted(range(len(items)), key=scores.__getitem__, reverse=True)[:count]
-    return [items[index] for index in order if scores[index] >= scores[order[0]] - margin]
+def _top(items: list[_T], scores: Sequence[float], count: int, floor: float) -> list[_T]:
+    """Returns in order the best `count` of the items that score above `floor`."""
+    order = [index for index, score in enumerate(scores) if score > floor]
+    order.sort(key=scores.__getitem__, reverse=True)
+    return [items[index] for index in order[:count]]
 
 
 def _with_part(frame: Part, place: int, filled: Part) -> Part:

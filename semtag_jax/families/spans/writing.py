@@ -75,7 +75,7 @@ class Writer:
             readings = readings[:count]
         meanings: dict[Sequence[str], _Meaning] = {}
         for log_prob, way, chosen in readings:
-            is_negligible = log_prob < readings[0][0] + LEAST
+            is_negligible = log_prob <= LEAST
             if is_negligible and len(meanings) >= count:
                 break
             meaning = self._meaning(list(map(self._placed, chosen, way.requests)), log_prob)

@@ -175,3 +175,16 @@ def test_a_rasa_synonym_applies_at_prediction_and_the_log_is_true(semtag, tmp_pa
     )
     (parse,) = Parser.load(tmp_path / "run").parse(["sail to Seal Town"])
     assert parse.data == {"intent": "travel", "slots": {"port": "Oban"}}
+
+
+def test_pruning_changes_no_answer_however_unlikely(parser):
+    questions = [question for question, _ in pairs(random.Random(1))][:30]
+    questions += [f"do not {question} or Bo" for question in questions]
+    plain = parser.with_settings({"decode.prune": False})
+    assert parser.guesses(questions) == plain.guesses(questions)
+
+
+def test_there_are_as_many_alternatives_as_are_asked_for(parser):
+    lenient = parser.with_settings({"decode.min_confidence": 0})
+    (parse,) = lenient.parse(["remind me to do the Bako tide list or so at 3 pm"], n_best=6)
+    assert len({other.meaning for other in parse.alternatives}) == 5

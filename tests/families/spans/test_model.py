@@ -1,29 +1,35 @@
 """Prediction in NumPy must compute what training does in JAX, on padded batches."""
 
+import operator
+
 import jax
-import jax.numpy as jnp
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from data_pipeline import text
 from data_pipeline.batches import Vocabulary, stack
-from semtag_jax.families.spans import loss, traits, weights
+from semtag_jax.families.spans import traits, weights
 from semtag_jax.families.spans.catalogue import Catalogue
 from semtag_jax.families.spans.inputs import SharedInputs
-from semtag_jax.families.spans.model import NUMPY, Backend, SpanModel
+from semtag_jax.families.spans.model import SpanModel
 from semtag_jax.families.spans.parts import Request
 from semtag_jax.families.spans.rows import FrameRows, common_features
+from semtag_jax.families.spans.scoring import Scorer
 from semtag_jax.families.spans.settings import SpanSettings
 from tests.settings import frozen
 
-JAX = Backend(jnp, loss.bilstm, NUMPY.dropout)
+
+def in_jax(params, roots, batch):
+    model = SpanModel(lambda x, rate, per_sequence: x, params, roots)
+    states = model.states(batch)
+    return model.labels(batch, states), model.cuts(states), model.arguments(batch, states)
 
 
-def scores(backend, params, roots, row):
-    model = SpanModel(backend, params, roots)
-    states = model.states(row)
-    return states, model.labels(row, states), model.cuts(states), *model.arguments(row, states)
+def assert_close(alone, padded):
+    assert (alone is None) == (padded is None)
+    if alone is not None:
+        assert_allclose(alone, padded[tuple(map(slice, alone.shape))], rtol=1e-4, atol=1e-4)
 
 
 @pytest.mark.parametrize(("layers", "shares"), [(2, True), (1, False)])
@@ -34,12 +40,17 @@ def test_one_row_in_numpy_scores_as_it_does_in_a_batch_in_jax(tea_and_ports, lay
     words = Vocabulary.of(map(text.folded, pair.pieces) for pair in pairs)
     frame_rows = FrameRows(words, common_features(pair.pieces for pair in pairs), catalogue)
     rows = []
-    for pair in pairs[1], pairs[3], pairs[5]:
+    for pair in pairs[1], pairs[3], pairs[5], pairs[1]:
         row = frame_rows.training(pair)[0]
         if shares:
             row |= SharedInputs(catalogue).rows([Request(tuple(pair.pieces), pair.now)])[0]
             row["vectors"] = random.normal(size=(len(pair.pieces), 6)).astype(np.float16)
+            row["likeness"] += (
+                random.random(row["likeness"].shape) * (row["like_names"] > 0)[..., None]
+            )
             row["summary"] = random.normal(size=(1, 6)).astype(np.float16)
+        else:
+            row["tuned"] = row["states"] = random.normal(size=(len(pair.pieces), 6))
         rows.append(row)
     keys = {"parser.size": 8, "parser.encoder_layers": layers, "parser.shared_features": shares}
     settings = SpanSettings.of(frozen("custom").with_values(keys))
@@ -48,11 +59,21 @@ def test_one_row_in_numpy_scores_as_it_does_in_a_batch_in_jax(tea_and_ports, lay
         weights.initial(settings, frame_rows, rows[0], pairs=1000, seed=0),
     )
 
-    batched = jax.jit(lambda p, batch: scores(JAX, p, frame_rows.roots, batch))(params, stack(rows))
-    for index, row in enumerate(rows):
-        for alone, padded in zip(
-            scores(NUMPY, params, frame_rows.roots, row), batched, strict=True
-        ):
-            if alone is not None:
-                unpadded = np.asarray(padded)[index][tuple(map(slice, alone.shape))]
-                assert_allclose(alone, unpadded, rtol=1e-4, atol=1e-4)
+    scorer = Scorer(params, frame_rows)
+    requests = scorer.requests(rows)
+    frames = [
+        (index, label, start, len(row["words"]) - cut)
+        for index, row in enumerate(rows)
+        for label in catalogue.labels
+        for start, cut in [(0, 0), (1, 0), (0, 1), (1, len(row["words"]) - 2)]
+    ]
+    batch = stack([frame_rows.frame(rows[index], *site) for index, *site in frames])
+    batched = jax.device_get(jax.jit(lambda: in_jax(params, frame_rows.roots, batch))())
+    for place, (index, label, start, end) in enumerate(frames):
+        labels, cuts, padded = jax.tree.map(operator.itemgetter(place), batched)
+        assert_close(requests[index].labels, labels)
+        assert_close(requests[index].cuts, cuts)
+        alone = scorer.arguments(requests[index], label, start, end)
+        assert_close(alone.spans, padded.spans[start:])
+        assert_close(alone.constants, padded.constants)
+        assert_close(alone.supports, padded.supports[start:] if shares else None)

@@ -3,8 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
+from semtag_jax.families.spans.chart import likely_spans, span_scores
 from semtag_jax.families.spans.loss import log_partition
-from semtag_jax.families.spans.search import likely_spans, span_scores
 
 SCORES = np.random.default_rng(0).normal(size=(4, 3, 2)).astype(np.float32)
 
