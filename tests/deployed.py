@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import json
+import os
 import pathlib
 import subprocess
 import sys
@@ -24,7 +25,7 @@ serving.make_app(parser)
 if not (child := os.fork()):
     signal.alarm(60)
     print(json.dumps(parser.parse([question] * 40)[-1].to_json()), flush=True)
-    os._exit(0)
+    sys.exit()
 assert os.waitpid(child, 0)[1] == 0
 assert cli.main(["--config=demo"]) == 2
 sys.exit(cli.main(["predict", f"--workdir={export}", "--json", question]))
@@ -56,7 +57,10 @@ def deployed(workdir, export, question):
     ]
     command = [sys.executable, "-c", PROGRAM, export, question, *absent]
     root = pathlib.Path(__file__).parents[1]
-    result = subprocess.run(command, cwd=root, capture_output=True, text=True)
+    (home := export / "home").mkdir()
+    environment = {"HOME": str(home), "PATH": os.environ["PATH"]}
+    result = subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True)
+    assert not list(home.iterdir())  # A library that reports its use keeps an identifier there.
     assert result.returncode == 0, result.stderr
     assert "this needs the package" in result.stderr
     in_a_fork, from_the_command = map(json.loads, result.stdout.splitlines())

@@ -127,6 +127,9 @@ class SentenceEncoder:
 
 def _session(graph: bytes | pathlib.Path) -> Any:
     """It runs on the caller's thread. Threads of its own would not survive a fork."""
+    # Left to itself, ONNX Runtime reports its use to Microsoft, from a thread that makes a forked
+    # process hang at exit. It reads this variable when it is imported.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

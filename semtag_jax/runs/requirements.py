@@ -11,6 +11,8 @@ _ALWAYS = (
     *("numpy", "platformdirs", "pyyaml", "rapidfuzz", "snowballstemmer", "text2num", "tqdm"),
 )
 _FOR_TOOLS = ("isoduration", "jsonschema", "referencing", "rfc3986-validator")
+# Without it, snowballstemmer gives the same stems more slowly.
+_FAST_STEMMER = "pystemmer~=2.2; python_version < '3.14'"
 _FOR_SERVING = ("fastapi", "httptools", "jinja2", "uvicorn")
 
 
@@ -24,6 +26,7 @@ def text(parser: Parser) -> str:
     lines = [
         "# Install these, and then semtag-jax itself with `pip install --no-deps`.",
         *_bounded(packages),
+        _FAST_STEMMER,
         "",
         "# Only `semtag serve` needs these.",
         *_bounded(_FOR_SERVING),

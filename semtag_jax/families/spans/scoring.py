@@ -60,7 +60,7 @@ class _Head(NamedTuple):
     """The weights of one label. A kernel's columns are the four scores of each slot and constant.
 
     Attributes:
-        count: The number of its slots, which come before its constants.
+        slots: The number of its slots, which come before its constants.
         frame: What the label adds to the hidden layer of a word in the middle of a whole meaning.
         of_hidden: The kernel for the hidden layer.
         of_nearby: That for `RequestScores.nearby`, which has the features of mentions in it.
@@ -68,7 +68,7 @@ class _Head(NamedTuple):
         of_likeness: The weights of the other features.
     """
 
-    count: int
+    slots: int
     frame: Float[np.ndarray, " size"]
     of_hidden: Float[np.ndarray, "size columns"]
     of_nearby: Float[np.ndarray, "traits columns"] | None = None
@@ -112,16 +112,16 @@ class Scorer:
         np.maximum(hidden, 0, out=hidden)
         scores = hidden @ head.of_hidden
         if request.nearby is None:
-            spans = scores.reshape(end - start, 4, -1)[:, :3, : head.count]
+            spans = scores.reshape(end - start, 4, -1)[:, :3, : head.slots]
             pooled = (hidden.max(axis=0) @ head.of_hidden).reshape(4, -1)
-            return FrameScores(spans, pooled[3, head.count :])
+            return FrameScores(spans, pooled[3, head.slots :])
         scores += request.nearby[start:end] @ head.of_nearby
         scores = scores.reshape(end - start, 4, -1)
         if request.likeness is not None:
             features = _of_likeness(request.likeness[start : end + 2 * _REACH, head.names])
             scores += (features.swapaxes(0, 1) @ head.of_likeness).transpose(1, 2, 0)
-        supports = scores[:, 3, head.count :]
-        return FrameScores(scores[:, :3, : head.count], np.logaddexp.reduce(supports), supports)
+        supports = scores[:, 3, head.slots :]
+        return FrameScores(scores[:, :3, : head.slots], np.logaddexp.reduce(supports), supports)
 
     def _batch(self, rows: Sequence[Arrays]) -> list[RequestScores]:
         """Does `requests` for rows of one length."""
