@@ -146,7 +146,7 @@ def read_file(
         kept = [row.then(lambda row: _dated(row, default)) for row in kept]
     omissions = [row for row in rows if isinstance(row.value, Omission)]
     pairs = PairsFile(file.path, name, reading.synonyms, kept, reading.render, omissions)
-    return pairs.checked(_check_pair, skip_bad_rows)
+    return pairs.checked(check_pair, skip_bad_rows)
 
 
 def write_splits(file: PairsFile, splits: Splits, folder: paths.Name) -> list[pathlib.Path]:
@@ -176,7 +176,8 @@ def _dated(row: Row, default: datetime.datetime | None) -> Example:
     return dataclasses.replace(row.value, now=now) if now else row.value
 
 
-def _check_pair(example: Example) -> None:
+def check_pair(example: Example) -> None:
+    """Raises `InputError` for a pair that no file may have, whatever its notation."""
     for name, text in (("utterance", example.utterance), ("meaning", example.meaning)):
         if not text:
             raise InputError(f"the {name} is empty. Fill it in, or remove the row.")

@@ -116,6 +116,7 @@ def _parser(command: str) -> _Parser:
         case "serve":
             add("--host", default="127.0.0.1", help="the address to listen on; by default loopback")
             add("--port", type=_port, default=8000, help="by default 8000; 0 takes any free one")
+            add("--examples", type=_path, metavar="FILE", help="questions for the page to offer")
         case "evaluate":
             add("--input", type=_path, help="a file of pairs")
             add("--output", type=_path, help="a new JSON Lines file for the predictions")

@@ -12,7 +12,7 @@ from data_pipeline import InputError
 from data_pipeline.corpora import audit, databases, own_data
 from data_pipeline.entities.current_names import CurrentNames
 from data_pipeline.example import Example
-from data_pipeline.files import pairs_file, paths
+from data_pipeline.files import pairs_file, paths, read_lines
 from data_pipeline.files.table import read_table
 from data_pipeline.formalisms import tree
 from semtag_jax import heartbeat, runtime
@@ -84,7 +84,9 @@ def _serve(options: argparse.Namespace) -> None:
 
     table = read_table(options.table) if options.table else None
     parser = _load(options, batch_size=16)  # Batches are padded, and a server's are seldom full.
-    serving.serve(parser, options.host, options.port, table, _values(options, parser))
+    examples = read_lines(options.examples) if options.examples else None
+    origin = serving.ParserOrigin(options.workdir, examples)
+    serving.serve(parser, options.host, options.port, table, _values(options, parser), origin)
 
 
 @heartbeat.stage("evaluating")

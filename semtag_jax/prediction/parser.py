@@ -145,12 +145,13 @@ class Parser:
         questions: Sequence[str],
         table: _Tables = None,
         *,
+        n_best: int = 1,
         now: GivenNow = None,
         values: GivenValues = None,
     ) -> list[Parse]:
         """Returns each question's likeliest parse in full, even if it has an `objection`."""
         tables = self._tables(table, len(questions))
-        return self._best(self._asked(questions, tables, now, values), 1)
+        return self._best(self._asked(questions, tables, now, values), n_best)
 
     def candidates(
         self,

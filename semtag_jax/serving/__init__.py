@@ -14,6 +14,7 @@ from semtag_jax import heartbeat
 from semtag_jax.prediction import Parser
 from semtag_jax.serving import limits
 from semtag_jax.serving.app import make_app
+from semtag_jax.serving.page.about import ParserOrigin
 
 logger = logging.getLogger(__name__)
 
@@ -24,15 +25,16 @@ def serve(
     port: int,
     table: Table | None = None,
     values: CurrentNames | None = None,
+    origin: ParserOrigin | None = None,
 ) -> None:
     """Warms up, and then answers until SIGTERM or Ctrl-C.
 
-    `table` and `values` are for the requests that bring none.
+    `table` and `values` are for the requests that bring none. `origin` is for the page.
     """
     with _bound(host, port) as listener:
         address, port, *_ = listener.getsockname()
         is_local = ipaddress.ip_address(address).is_loopback
-        app = make_app(parser, table, values=values, local=is_local)
+        app = make_app(parser, table, values=values, origin=origin, local=is_local)
         logger.info("Warming up")
         with heartbeat.stage("warming up"):
             parser.warmup(n_best=limits.N_BEST)

@@ -17,12 +17,16 @@ LONG_QUESTION = 200
 
 
 class _Options(NamedTuple):
-    """The arguments of `Parser.parse` that hold for all the questions of one request."""
+    """The arguments of `Parser.parse` that hold for all the questions of one request.
+
+    With `in_full`, they are for `Parser.guesses`.
+    """
 
     table: Table | None
     n_best: int
     now: datetime.datetime | None
     values: CurrentNames | None
+    in_full: bool
 
 
 @dataclasses.dataclass(eq=False)
@@ -53,9 +57,11 @@ class Batcher:
         n_best: int,
         now: datetime.datetime | None = None,
         values: CurrentNames | None = None,
+        *,
+        in_full: bool = False,
     ) -> list[Parse]:
         """If this is cancelled, the questions that still wait for their turn are dropped."""
-        options = _Options(table, n_best, now, values)
+        options = _Options(table, n_best, now, values, in_full)
         short = self._short.submit([q for q in questions if not _is_long(q)], options)
         long = self._long.submit([q for q in questions if _is_long(q)], options)
         try:
@@ -127,7 +133,8 @@ class _Lane:
     def _search(self, turn: _Turn) -> list[Parse]:
         questions = [question for _, question in turn]
         options = [request.options for request, _ in turn]
-        return self._parser.parse(
+        search = self._parser.guesses if options[0].in_full else self._parser.parse
+        return search(
             questions,
             [option.table for option in options if option.table] or None,
             n_best=options[0].n_best,
@@ -139,9 +146,10 @@ class _Lane:
 def _take_turn(requests: Sequence[_Request], batch_size: int) -> _Turn:
     """Takes questions from the first request, and then from those that may share its search."""
     turn: _Turn = []
+    first = requests[0].options
     for request in requests:
         # `n_best` can widen the beam, and so change a parse.
-        if request.options.n_best != requests[0].options.n_best:
+        if (request.options.n_best, request.options.in_full) != (first.n_best, first.in_full):
             continue
         while request.waiting and len(turn) < batch_size:
             question = request.waiting.popleft()

@@ -1,0 +1,69 @@
+"""Picks example questions for the page from a run folder."""
+
+from typing import Any
+
+from data_pipeline import InputError
+from data_pipeline.example import Example
+from data_pipeline.files import paths
+from data_pipeline.formalisms import Formalism
+from data_pipeline.table import Table
+from semtag_jax.runs.folder import METRICS, RunFolder
+
+_COUNT = 5
+_LONGEST_QUESTION = 100
+_MOST_ROWS = 30
+_MOST_CANDIDATES = 200
+
+
+def of_run(workdir: paths.Name, formalism: Formalism, table: Table | None) -> list[Example]:
+    """Returns a few unlike questions that the run held out and got right. An export has none.
+
+    If the server has a `table`, only questions about its columns will do.
+    """
+    try:
+        candidates = _answered(RunFolder(workdir), formalism, table)
+    except InputError:
+        return []
+    chosen: list[Example] = []
+    shown: set[str] = set()
+    while candidates and len(chosen) < _COUNT:
+        # Each has the greatest share of symbols that those before it lack.
+        pair = max(candidates, key=lambda p: len(candidates[p] - shown) / (len(candidates[p]) + 1))
+        shown |= candidates.pop(pair)
+        chosen.append(pair)
+    return chosen
+
+
+def _answered(
+    folder: RunFolder, formalism: Formalism, table: Table | None
+) -> dict[Example, set[str]]:
+    """Returns the questions that are fit to offer, with the symbols of their meanings."""
+    from semtag_jax.evaluation import predictions  # A server need not load this to start.
+
+    candidates: dict[Example, set[str]] = {}
+    for side in sorted(folder.read(METRICS), key=lambda side: side != "dev"):
+        lines = folder.read(f"predictions/{side}.jsonl")
+        for pair, line in zip(predictions.examples(folder, side), lines, strict=True):
+            if _is_right(line) and _is_typable(pair, formalism) and _fits(pair.context, table):
+                example = Example(pair.utterance, "", context=None if table else pair.context)
+                candidates[example] = set(line["symbols"])
+            if len(candidates) == _MOST_CANDIDATES:
+                return candidates
+    return candidates
+
+
+def _is_right(line: dict[str, Any]) -> bool:
+    """A question that gets no call, or is declined, shows nothing of what the parser does."""
+    return bool(line["normalized_match"] and line["symbols"] and not line.get("objection"))
+
+
+def _is_typable(pair: Example, formalism: Formalism) -> bool:
+    """Some corpora have markers such as `ci0` in place of names."""
+    has_markers = pair.entities or any(map(formalism.marker, pair.utterance.split()))
+    return len(pair.utterance) <= _LONGEST_QUESTION and not has_markers
+
+
+def _fits(own: Table | None, served: Table | None) -> bool:
+    if own and served:
+        return own.header == served.header
+    return not own or len(own.rows) <= _MOST_ROWS
