@@ -10,6 +10,7 @@ from data_pipeline.table import Table
 from semtag_jax.runs.folder import METRICS, RunFolder
 
 _COUNT = 5
+_ENOUGH_CHARACTERS = 140  # Of all the examples together, which then fill about two lines.
 _LONGEST_QUESTION = 100
 _MOST_ROWS = 30
 _MOST_CANDIDATES = 200
@@ -31,6 +32,8 @@ def of_run(workdir: paths.Name, formalism: Formalism, table: Table | None) -> li
         pair = max(candidates, key=lambda p: len(candidates[p] - shown) / (len(candidates[p]) + 1))
         shown |= candidates.pop(pair)
         chosen.append(pair)
+        if sum(len(pair.utterance) for pair in chosen) >= _ENOUGH_CHARACTERS:
+            break
     return chosen
 
 

@@ -3,6 +3,7 @@
 It reads only what every family's `Parse` has, and the meaning's tree.
 """
 
+import collections
 import difflib
 import itertools
 import re
@@ -17,6 +18,10 @@ from semtag_jax.serving.page import labels, places
 
 _NAME = re.compile(r"\w+")
 _TOKEN = re.compile(r"\w+|\W")
+# A meaning that is longer than a line gets a new one at each clause of SQL.
+_LINE_LENGTH = 80
+_JOIN_KINDS = ("LEFT", "RIGHT", "FULL", "INNER", "OUTER", "CROSS", "NATURAL")
+_CLAUSES = ("FROM", "JOIN", *_JOIN_KINDS, "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT")
 
 
 class Mark(NamedTuple):
@@ -32,7 +37,7 @@ class Highlights(NamedTuple):
 
     Attributes:
         marks: On the question, from left to right. One may lie within another.
-        pieces: The meaning's text in pieces, each with its label or None.
+        pieces: The meaning's text in pieces, each with its label or None. It may have more lines.
     """
 
     marks: list[Mark]
@@ -51,7 +56,14 @@ def of(question: str, parse: Parse, preprocessor: Preprocessor) -> Highlights:
     value_labels = labels.of_values(meaning, spans, preprocessor.formalism)
     marks = [Mark(span.start, span.end, value_labels[at]) for at, span in spans.items()]
     marks += [Mark(s.start, s.end, s.role) for s in parse.spans if s not in spans.values()]
-    marks += _tags(question, parse, marks)
+    # The "not" of "not in Oslo" may have that value's role as its tag, and then shares its label.
+    renamed = collections.defaultdict(set)
+    for at, span in spans.items():
+        renamed[span.role].add(value_labels[at])
+    marks += [
+        tag._replace(label=min(renamed[tag.label])) if len(renamed[tag.label]) == 1 else tag
+        for tag in _tags(question, parse, marks)
+    ]
     leaves = list(tree.leaves(meaning))
     leaf_labels = _symbol_labels(leaves, marks) | _with_their_keys(leaves, value_labels)
     return Highlights(_ordered(marks), list(_pieces(written, leaves, leaf_labels)))
@@ -60,12 +72,14 @@ def of(question: str, parse: Parse, preprocessor: Preprocessor) -> Highlights:
 def differences(meaning: str, other: str) -> list[tuple[str, bool]]:
     """Returns a meaning in pieces, each with whether another meaning lacks it.
 
+    An empty piece stands where only the other meaning has something.
+
     >>> differences("fan(on=True)", "fan(on=False)")
     [('fan(on=', False), ('True', True), (')', False)]
     """
     tokens = _TOKEN.findall(meaning)
     changes = difflib.SequenceMatcher(a=_TOKEN.findall(other), b=tokens).get_opcodes()
-    return [("".join(tokens[i:j]), kind != "equal") for kind, _, _, i, j in changes if i < j]
+    return [("".join(tokens[i:j]), kind != "equal") for kind, _, _, i, j in changes]
 
 
 def _ordered(marks: Sequence[Mark]) -> list[Mark]:
@@ -92,33 +106,40 @@ def _located(tokens: Sequence[str], text: str) -> Iterator[tuple[int, int]]:
 
 
 def _with_their_keys(leaves: Sequence[Leaf], value_labels: Mapping[int, str]) -> dict[int, str]:
-    """Gives each value's label to the key or the column before it as well."""
-    key_labels = {}
-    for position, label in value_labels.items():
-        keys = (at for at in range(position)[::-1] if leaves[at].token == leaves[position].implies)
-        if (key := next(keys, None)) is not None:
-            key_labels.setdefault(key, label)
-    return key_labels | dict(value_labels)
+    """Gives a value's label to its key or column as well, and so to both ends of a BETWEEN."""
+    keys, latest = {}, {}
+    for position, leaf in enumerate(leaves):
+        latest[leaf.token] = position
+        if leaf.implies in latest:
+            keys[position] = latest[leaf.implies]
+    key_labels = {keys[at]: value_labels[at] for at in sorted(value_labels)[::-1] if at in keys}
+    shared = {at: key_labels[key] for at, key in keys.items() if key in key_labels}
+    return key_labels | shared | dict(value_labels)
 
 
 def _symbol_labels(leaves: Sequence[Leaf], marks: Sequence[Mark]) -> dict[int, str]:
-    """Gives a symbol or a function the label that names it, such as `select:SUM(trips.fare)`.
+    """Gives a symbol or a function the label that names it, unless several do equally well.
 
-    A label with a keyword before a colon holds only from that keyword up to the next one.
+    A label may be a keyword with its subject, as `select:SUM(trips.fare)` is. It then holds only
+    after that keyword, and goes to the keyword itself if the meaning does not spell its subject.
     """
     names = {mark.label: _names(mark.label) for mark in marks}
     keywords = {label: names[label][0] for label in names if re.match(r"[a-z]+:", label)}
-    symbol_labels, keyword = {}, ""
+    symbol_labels, keyword_places, keyword = {}, {}, ""
     for position, (leaf, following) in enumerate(itertools.pairwise([*leaves, Leaf("")])):
         own = _names(leaf.token)
         if leaf.role is Role.SYNTAX and leaf.token.lower() in keywords.values():
             keyword = leaf.token.lower()
+            keyword_places.setdefault(keyword, position)
         elif own and (leaf.role is Role.SYMBOL or following.token == "("):
             exact = [label for label in names if names[label] == own]
-            within = [label for label in keywords if set(own) <= set(names[label][1:])]
-            nearest = [label for label in within if keywords[label] == keyword]
-            if len(fitting := exact or nearest) == 1:
+            in_force = (label for label in keywords if keywords[label] == keyword)
+            subjects = [label for label in in_force if set(own) <= set(names[label][1:])]
+            if len(fitting := exact or subjects) == 1:
                 symbol_labels[position] = fitting[0]
+    for label, keyword in keywords.items():
+        if keyword in keyword_places and label not in symbol_labels.values():
+            symbol_labels[keyword_places[keyword]] = label
     return symbol_labels
 
 
@@ -129,8 +150,12 @@ def _names(text: str) -> list[str]:
 def _pieces(
     written: str, leaves: Sequence[Leaf], leaf_labels: Mapping[int, str]
 ) -> Iterator[tuple[str, str | None]]:
-    done = 0
-    for position, (start, end) in enumerate(_located([leaf.token for leaf in leaves], written)):
+    tokens, done = [leaf.token for leaf in leaves], 0
+    for position, (start, end) in enumerate(_located(tokens, written)):
+        opens_clause = position > 0 and tokens[position] in _CLAUSES
+        if opens_clause and tokens[position - 1] not in _JOIN_KINDS and len(written) > _LINE_LENGTH:
+            yield written[done:start].rstrip() + "\n", None
+            done = start
         if position in leaf_labels and start < end:
             yield written[done:start], None
             yield written[start:end], leaf_labels[position]

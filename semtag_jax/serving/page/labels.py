@@ -23,7 +23,7 @@ def of_values(meaning: Tree, places: Mapping[int, Span], formalism: Formalism) -
     """Returns a label for each value in `places`, which has them by position among the leaves.
 
     In a call it is like `room`, `NOT › TOPPING` or `toppings › name (wanted: false)`. In other
-    notations it is like `city` or `not city`.
+    notations it is like `city` or `city (negated)`.
     """
     leaves = list(tree.leaves(meaning))
     if isinstance(formalism, Framed):
@@ -34,7 +34,7 @@ def of_values(meaning: Tree, places: Mapping[int, Span], formalism: Formalism) -
     labels = {}
     for at, span in places.items():
         role = _key(leaves, at) if span.role in ("", leaves[at].kind) else span.role
-        labels[at] = f"not {role}" if negated[at] else role
+        labels[at] = f"{role} (negated)" if negated[at] else role
     return labels
 
 

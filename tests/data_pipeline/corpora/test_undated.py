@@ -49,3 +49,12 @@ def test_the_day_serves_as_data_now_unless_a_time_is_given(tmp_path, caplog, key
     assert times == {now and datetime.datetime.fromisoformat(now)}
     assert ("taken as said on 2031-04-09" in caplog.text) == (now == "2031-04-09")
     assert data.settings.loader == "resident"
+
+
+def test_a_row_with_a_time_of_its_own_leaves_the_others_their_day(tmp_path):
+    rows = [{"utterance": p.utterance, "meaning": p.meaning} for p in pairs(SAID_ON_THE_9TH)]
+    rows.append(rows[0] | {"utterance": "a correction", "now": "2032-01-02"})
+    for side in ("train", "dev"):
+        (tmp_path / f"{side}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    train = Dataset.load(DataSettings(path=str(tmp_path))).splits["train"]
+    assert {str(pair.now.date()) for pair in train} == {"2031-04-09", "2032-01-02"}

@@ -2,7 +2,7 @@ const COLOURS = 6;
 
 function confidence(value) {
   const shown = value < 0.005 ? "<0.01" : value.toFixed(2);
-  return make("span", { class: "confidence", title: "Confidence: the probability of being right" }, make("meter", { value, "aria-label": "Confidence" }), shown);
+  return make("span", { class: "confidence", title: "Confidence: the probability of being right" }, make("meter", { value, "aria-label": "Confidence" }), make("span", {}, shown));
 }
 
 // Offsets count code points, and a mark may lie inside another.
@@ -23,7 +23,7 @@ function highlighted(question, { marks, pieces }) {
   const labels = [...new Set(marks.map((mark) => mark.label))];
   const colour = (label) => `colour-${labels.indexOf(label) % COLOURS}`;
   const letters = [...question];
-  const piece = ([text, label]) => (label === null ? text : make("mark", { class: colour(label), title: label }, text));
+  const piece = ([text, label]) => make(label === null ? "span" : "mark", label === null ? {} : { class: colour(label), title: label }, ...wrappable(text));
   return [
     make("p", { id: "marked", dir: "auto" }, ...marked(letters, [...marks], 0, letters.length, colour)),
     make("pre", { id: "meaning" }, ...pieces.map(piece)),
@@ -31,7 +31,7 @@ function highlighted(question, { marks, pieces }) {
 }
 
 // Returns the buttons that keep or edit a meaning. `keep` returns the correction, or throws.
-function choices(meaning, keep, { noCall = null, isWellFormed = true } = {}) {
+function choices(meaning, keep, { noCall = null, keeping = "This is right" } = {}) {
   const problem = make("div", { role: "alert" });
   const text = make("textarea", { rows: 4, spellcheck: "false", autocapitalize: "off", "aria-label": "The right meaning" }, meaning);
   const keeper = (label, chosen) => {
@@ -51,9 +51,9 @@ function choices(meaning, keep, { noCall = null, isWellFormed = true } = {}) {
   const editor = make("div", { class: "editor", hidden: "" }, text, make("div", { class: "buttons" }, keepEdited, button("Close", () => open(false))));
   const buttons = make(
     "div", { class: "buttons" },
-    isWellFormed && keeper("This is right", () => meaning),
+    keeping && keeper(keeping, () => meaning),
     button("Edit", () => edit(text.value)),
-    noCall && noCall !== meaning && keeper("No call is right", () => noCall),
+    noCall && noCall !== meaning && keeper("Should be no call", () => noCall),
   );
 
   function open(isOpen) {
@@ -85,6 +85,7 @@ function verdict(question, answer, about, keep) {
   const [words, meaning] = highlighted(question, answer);
   const title = isDeclined ? "Declined" : !parse.valid ? "Not valid" : isNoCall ? "No call" : "Answered";
   const missing = parse.missing.flatMap((name) => [" ", make("code", {}, name)]);
+  const keeping = parse.valid && missing.length === 0 && (isDeclined ? "The guess is right" : "This is right");
   return make(
     "section", { id: "verdict", class: `card ${isDeclined || !parse.valid ? "declined" : "answered"}` },
     make("header", {}, make("h2", {}, title), !isDeclined && confidence(parse.confidence)),
@@ -94,8 +95,8 @@ function verdict(question, answer, about, keep) {
     isDeclined && make("header", {}, make("h3", {}, "Best guess, which is not given out"), confidence(parse.confidence)),
     meaning,
     parse.error && !isDeclined && notice("error", parse.error),
-    ...parse.warnings.filter((warning) => !parse.objection?.includes(warning)).map((warning) => notice("warning", warning)),
-    choices(parse.meaning || parse.guess, keep, { noCall: about.no_call, isWellFormed: parse.valid }),
+    ...(isDeclined ? [] : parse.warnings).map((warning) => notice("warning", warning)),
+    choices(parse.meaning || parse.guess, keep, { noCall: about.no_call, keeping }),
   );
 }
 
@@ -109,7 +110,7 @@ function rows({ columns, rows }) {
 function alternatives(others, keep) {
   const item = (other) => make(
     "li", {},
-    make("pre", {}, ...other.pieces.map(([text, differs]) => (differs ? make("b", {}, text) : text))),
+    make("pre", {}, ...other.pieces.map(([text, differs]) => make(differs ? "b" : "span", {}, ...wrappable(text)))),
     confidence(other.confidence),
     choices(other.meaning, keep),
   );

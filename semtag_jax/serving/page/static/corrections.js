@@ -35,7 +35,7 @@ function showCorrections() {
   const all = corrections.read();
   const item = (correction) => make(
     "li", {},
-    make("div", {}, make("p", { dir: "auto" }, correction.question), make("code", {}, correction.meaning)),
+    make("div", {}, make("p", { dir: "auto" }, correction.question), make("code", {}, ...wrappable(correction.meaning))),
     button("×", () => corrections.write(corrections.without(correction)), { class: "quiet", title: "Remove", "aria-label": `Remove: ${correction.question}` }),
   );
   byId("kept").replaceChildren(...all.map(item).reverse());
@@ -44,7 +44,7 @@ function showCorrections() {
   byId("some-kept").hidden = all.length === 0;
   byId("unstored").hidden = !corrections.unstored.has(corrections.parserId);
   byId("download-tables").hidden = !all.some((correction) => correction.table_line);
-  // A button says "Kept" only while its correction is among them.
+  // A button has its tick only while its correction is among them.
   for (const node of document.querySelectorAll("[data-line]")) {
     node.setAttribute("aria-pressed", all.some((correction) => correction.line === node.dataset.line));
   }

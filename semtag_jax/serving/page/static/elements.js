@@ -18,6 +18,12 @@ function button(text, action, attributes = {}) {
   return node;
 }
 
+// Lets a meaning's lines break after a bracket or a comma, and never within a date.
+function wrappable(text) {
+  const breakable = (part) => part.split(/(?<=[(,])/).flatMap((run) => (/[(,]$/.test(run) ? [run, make("wbr", {})] : [run]));
+  return text.split(/(\d{4}-\d\d-\d\d)/).flatMap((part, index) => (index % 2 ? [make("span", { class: "whole" }, part)] : breakable(part)));
+}
+
 function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -4,7 +4,7 @@ let latestQuestion = 0;
 
 function showEntries(section, entries) {
   const member = ({ name, type, required }) => make(
-    "li", {}, make("code", {}, name), " ",
+    "li", type || required ? {} : { class: "bare" }, make("code", {}, name), " ",
     make("span", { class: "note" }, [type, required && "required"].filter(Boolean).join(", ")),
   );
   const entry = ({ name, description, members }) => make(
