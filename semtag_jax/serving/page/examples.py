@@ -41,14 +41,13 @@ def _answered(
     folder: RunFolder, formalism: Formalism, table: Table | None
 ) -> dict[Example, set[str]]:
     """Returns the questions that are fit to offer, with the symbols of their meanings."""
-    from semtag_jax.evaluation import predictions  # A server need not load this to start.
-
     candidates: dict[Example, set[str]] = {}
     for side in sorted(folder.read(METRICS), key=lambda side: side != "dev"):
-        lines = folder.read(f"predictions/{side}.jsonl")
-        for pair, line in zip(predictions.examples(folder, side), lines, strict=True):
-            if _is_right(line) and _is_typable(pair, formalism) and _fits(pair.context, table):
-                example = Example(pair.utterance, "", context=None if table else pair.context)
+        tables = folder.read(name) if folder.has(name := f"predictions/tables/{side}.jsonl") else []
+        for line in folder.read(f"predictions/{side}.jsonl"):
+            own = Table.from_json(tables[line["table"]]) if tables else None
+            if _is_right(line) and _is_typable(line, formalism) and _fits(own, table):
+                example = Example(line["utterance"], "", context=None if table else own)
                 candidates[example] = set(line["symbols"])
             if len(candidates) == _MOST_CANDIDATES:
                 return candidates
@@ -60,10 +59,10 @@ def _is_right(line: dict[str, Any]) -> bool:
     return bool(line["normalized_match"] and line["symbols"] and not line.get("objection"))
 
 
-def _is_typable(pair: Example, formalism: Formalism) -> bool:
+def _is_typable(line: dict[str, Any], formalism: Formalism) -> bool:
     """Some corpora have markers such as `ci0` in place of names."""
-    has_markers = pair.entities or any(map(formalism.marker, pair.utterance.split()))
-    return len(pair.utterance) <= _LONGEST_QUESTION and not has_markers
+    has_markers = line["entities"] or any(map(formalism.marker, line["utterance"].split()))
+    return len(line["utterance"]) <= _LONGEST_QUESTION and not has_markers
 
 
 def _fits(own: Table | None, served: Table | None) -> bool:
