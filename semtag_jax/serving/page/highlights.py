@@ -125,7 +125,8 @@ def _symbol_labels(leaves: Sequence[Leaf], marks: Sequence[Mark]) -> dict[int, s
     """
     names = {mark.label: _names(mark.label) for mark in marks}
     keywords = {label: names[label][0] for label in names if re.match(r"[a-z]+:", label)}
-    symbol_labels, keyword_places, keyword = {}, {}, ""
+    keyword_places: dict[str, int] = {}
+    symbol_labels, keyword = {}, ""
     for position, (leaf, following) in enumerate(itertools.pairwise([*leaves, Leaf("")])):
         own = _names(leaf.token)
         if leaf.role is Role.SYNTAX and leaf.token.lower() in keywords.values():

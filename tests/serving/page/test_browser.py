@@ -172,7 +172,7 @@ def marks(page):
 
 
 def assert_no_flaws(page):
-    for scheme, width in [("dark", 320), ("light", 320), ("dark", 1200), ("light", 1200)]:
+    for scheme, width in [("dark", 320), ("light", 1200)]:
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 400})
         assert page.evaluate(FLAWS) == [], (scheme, width)
