@@ -4,6 +4,7 @@ import argparse
 import importlib.util
 
 from data_pipeline import InputError
+from data_pipeline.files import read_lines
 from data_pipeline.files.table import read_table
 from semtag_jax.cli import opening
 
@@ -16,4 +17,9 @@ def serve(options: argparse.Namespace) -> None:
     table = read_table(options.table) if options.table else None
     # Batches are padded, and a server's are seldom full.
     parser = opening.parser(options, batch_size=16)
-    serving.serve(parser, options.host, options.port, table, opening.values(options, parser))
+    examples = read_lines(options.examples) if options.examples else None
+    values, origin = (
+        opening.values(options, parser),
+        serving.ParserOrigin(options.workdir, examples),
+    )
+    serving.serve(parser, options.host, options.port, table, values, origin)

@@ -13,7 +13,7 @@ _ALWAYS = (
 _FOR_TOOLS = ("isoduration", "jsonschema", "referencing", "rfc3986-validator")
 # Without it, snowballstemmer gives the same stems more slowly.
 _FAST_STEMMER = "pystemmer~=2.2; python_version < '3.14'"
-_FOR_SERVING = ("fastapi", "httptools", "jinja2", "uvicorn")
+_FOR_SERVING = ("fastapi", "httptools", "uvicorn")
 
 
 def text(parser: Parser) -> str:
