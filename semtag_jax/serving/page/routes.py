@@ -35,15 +35,19 @@ class PageCorrection(PageQuestion):
 def router(service: Service, origin: about.ParserOrigin, *, local: bool) -> fastapi.APIRouter:
     """Returns the routes. Nothing is read or computed until the page asks for it.
 
-    Only with `local` does the page get a run's own questions, or the rows of the server's table.
+    A run's own questions, and the rows of the server's table, go only to a browser on this
+    machine: with `local`, and through no proxy.
     """
     routes = fastapi.APIRouter(include_in_schema=False)
 
+    def is_trusted(connection: fastapi.Request) -> bool:
+        return local and not limits.seems_proxied(connection)
+
     @functools.cache
-    def offered() -> list[Example]:
+    def offered(trusted: bool) -> list[Example]:
         if origin.examples is not None:
             return [Example(question, "") for question in origin.examples if question.strip()]
-        if not (local and origin.workdir):
+        if not (trusted and origin.workdir):
             return []
         return examples.of_run(origin.workdir, service.parser.preprocessor.formalism, service.table)
 
@@ -53,8 +57,8 @@ def router(service: Service, origin: about.ParserOrigin, *, local: bool) -> fast
         return HTMLResponse(html, headers={"Content-Security-Policy": policy})
 
     @routes.get("/page/about")
-    def about_the_parser() -> Response:
-        return json_response(about.described(service, origin, offered()))
+    def about_the_parser(connection: fastapi.Request) -> Response:
+        return json_response(about.described(service, origin, offered(is_trusted(connection))))
 
     @routes.post("/page/ask")
     async def ask(request: PageQuestion, connection: fastapi.Request) -> Response:
@@ -63,10 +67,13 @@ def router(service: Service, origin: about.ParserOrigin, *, local: bool) -> fast
         return json_response(answer)
 
     @routes.post("/page/check")
-    async def check(request: PageCorrection) -> Response:
+    async def check(request: PageCorrection, connection: fastapi.Request) -> Response:
         with refusing_mistakes():
             pair = await _pair(service, request, request.meaning)
-            asked_at, with_rows = moment(request.asked_at), local or bool(request.table)
+            asked_at, with_rows = (
+                moment(request.asked_at),
+                is_trusted(connection) or bool(request.table),
+            )
             correction = await asyncio.to_thread(
                 corrections.checked, pair, service.parser, asked_at, with_rows=with_rows
             )

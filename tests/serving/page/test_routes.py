@@ -10,13 +10,15 @@ from semtag_jax.serving.app import make_app
 from semtag_jax.serving.page.about import ParserOrigin
 
 
-def fetch(app, path, body=None):
-    web = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
+def fetch(app, path, body=None, headers=None):
+    transport = httpx.ASGITransport(app)
+    web = httpx.AsyncClient(transport=transport, base_url="http://localhost:8000", headers=headers)
     return asyncio.run(web.post(path, json=body) if body else web.get(path))
 
 
-def about(parser, *origin, local=True):
-    return fetch(make_app(parser, origin=ParserOrigin(*origin), local=local), "/page/about").json()
+def about(parser, *origin, local=True, headers=None):
+    app = make_app(parser, origin=ParserOrigin(*origin), local=local)
+    return fetch(app, "/page/about", headers=headers).json()
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +37,8 @@ def test_a_runs_questions_are_offered_on_loopback_only(calls, workdir, released)
     examples = about(calls, workdir)["examples"]
     assert {tools[example["question"]] for example in examples} == set(tools.values())
     assert about(calls, workdir, local=False)["examples"] == []
+    for proxied in ({"Host": "localhost"}, {"X-Forwarded-For": "192.0.2.1"}):
+        assert about(calls, workdir, headers=proxied)["examples"] == []
     assert about(calls, released("format-2/export"))["examples"] == []
 
 
