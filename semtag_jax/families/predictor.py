@@ -3,12 +3,14 @@
 import abc
 import contextlib
 import dataclasses
+import functools
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from data_pipeline import MeaningError
+from data_pipeline import InputError, MeaningError
 from data_pipeline.batches import Instance, Preprocessor, Tags, Vocabularies
 from data_pipeline.formalisms import Formalism, Tree
 from data_pipeline.grounding import Source
@@ -83,17 +85,47 @@ class Weights(NamedTuple):
     parser: Any
 
     @classmethod
-    def load(cls, settings: Settings, folder: RunFolder) -> Self:
-        """Puts them on JAX's device."""
-        import jax
-
-        return jax.device_put(cls.read(settings, folder))
+    def load(cls, settings: Settings, folder: RunFolder) -> "DeviceWeights":
+        """Reads them for a model in JAX."""
+        return DeviceWeights(cls.read(settings, folder))
 
     @classmethod
     def read(cls, settings: Settings, folder: RunFolder) -> Self:
         """Leaves them as NumPy arrays."""
         tagger = folder.weights("tagger") if settings.has_tagger else None
         return cls(tagger, folder.weights(settings.stages[-1]))
+
+
+class DeviceWeights:
+    """`Weights` that go to JAX's device at their first use. Until then, a process may fork."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._parameters, self._is_placed = weights, False
+
+    @property
+    def tagger(self) -> Any:
+        return self._placed().tagger
+
+    @property
+    def parser(self) -> Any:
+        return self._placed().parser
+
+    def _placed(self) -> Weights:
+        import jax
+
+        if _process_that_started_jax() != os.getpid():
+            raise InputError(
+                "this process was forked after a parser had started JAX, which would now hang. "
+                "Load parsers before the fork if you like, but parse and warm up only after it."
+            )
+        if not self._is_placed:
+            self._parameters, self._is_placed = jax.device_put(self._parameters), True
+        return self._parameters
+
+
+@functools.cache
+def _process_that_started_jax() -> int:
+    return os.getpid()
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -107,7 +139,7 @@ class Predictor(abc.ABC):
 
     settings: Settings
     vocabularies: Vocabularies
-    weights: Weights
+    weights: Weights | DeviceWeights
 
     @classmethod
     def load(cls, settings: Settings, folder: RunFolder) -> Self:

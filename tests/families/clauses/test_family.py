@@ -3,8 +3,6 @@ import csv
 import logging
 import shutil
 import sqlite3
-import subprocess
-import sys
 
 import jax
 import jax.numpy as jnp
@@ -18,6 +16,7 @@ from semtag_jax.families.clauses import model, search, suitability
 from semtag_jax.families.clauses.lexicon import WordLexicon
 from semtag_jax.runs import export
 from semtag_jax.runs.folder import RunFolder
+from tests.deployed import deployed
 
 
 def write_pairs(path, pairs):
@@ -98,10 +97,10 @@ def test_numpy_scores_queries_as_the_trained_jax_function_does(parser):
     np.testing.assert_allclose(in_jax, scores, rtol=1e-4)
 
 
-def test_the_predictor_imports_no_jax():
-    program = "import sys, semtag_jax.families.clauses.predictor; print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert {"jax", "flax"}.isdisjoint(modules)
+def test_the_export_answers_without_jax_even_after_a_fork(run, parser, tmp_path):
+    packages, parse = deployed(run, tmp_path, "how many ferries are there")
+    assert parse["meaning"] == parser.parse(["how many ferries are there"])[0].meaning != ""
+    assert packages.isdisjoint({"jax", "flax", "scipy", "onnxruntime", "jsonschema"})
 
 
 def test_pairs_that_clauses_cannot_express_are_counted_and_left_to_seq2seq(
