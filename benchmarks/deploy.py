@@ -53,9 +53,10 @@ def main() -> None:
 
         export = "export", f"--workdir={workdir}", "--format=parser", "--output=parser"
         run(sys.executable, ROOT / "run.py", *export)
-        run(sys.executable, "-m", "venv", "env")
-        run("env/bin/pip", "install", "-r", "parser/requirements.txt")
-        run("env/bin/pip", "install", "--no-deps", ROOT)
+        run(sys.executable, "-m", "venv", "--without-pip", "env")
+        pip = sys.executable, "-m", "pip", "--python", "env"
+        run(*pip, "install", "-r", "parser/requirements.txt")
+        run(*pip, "install", "--no-deps", ROOT)
         # With -I, it cannot import the checkout or anything else from outside the environment.
         answer = run("env/bin/python", "-I", "-c", _WORKER, NOW, text=json.dumps(questions))
         guesses, peak = json.loads(answer)
@@ -65,7 +66,7 @@ def main() -> None:
             "peak_mb": peak / 1e6,
             "other_guesses": sum(a != b for a, b in zip(guesses, expected, strict=True)),
         }
-        installed = json.loads(run("env/bin/pip", "list", "--format=json"))
+        installed = json.loads(run(*pip, "list", "--format=json"))
     packages = {package["name"]: package["version"] for package in installed}
     details = {"config": folder.settings().name, "questions": len(questions), "packages": packages}
     recording.finish(options, figures, details)
