@@ -66,6 +66,8 @@ def main() -> None:
             "peak_mb": peak / 1e6,
             "other_guesses": sum(a != b for a, b in zip(guesses, expected, strict=True)),
         }
+        run(*pip, "install", "-r", "parser/requirements-serve.txt")
+        figures["environment_to_serve_mb"] = megabytes(scratch / "env")
         installed = json.loads(run(*pip, "list", "--format=json"))
     packages = {package["name"]: package["version"] for package in installed}
     details = {"config": folder.settings().name, "questions": len(questions), "packages": packages}

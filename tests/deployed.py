@@ -1,4 +1,4 @@
-"""Uses an exported parser in a process that can import only what its requirements.txt installs."""
+"""Uses an exported parser in a process that can import only what its requirements install."""
 
 import importlib.metadata
 import json
@@ -48,8 +48,10 @@ def installed_by(lines, extras=("",)):
 def deployed(workdir, export, question):
     """Returns the packages that the export installs, and the JSON of its parse of a question."""
     export_parser(workdir, export)
-    lines = (export / "requirements.txt").read_text().splitlines()
-    packages = {*installed_by(line for line in lines if line and line[0] != "#"), "semtag-jax"}
+    lines = [
+        line for file in export.glob("requirements*") for line in file.read_text().splitlines()
+    ]
+    packages = {*installed_by(line for line in lines if line[0] not in "#-"), "semtag-jax"}
     absent = [
         module
         for module, owners in importlib.metadata.packages_distributions().items()

@@ -11,7 +11,10 @@ from semtag_jax.cli import opening
 
 def serve(options: argparse.Namespace) -> None:
     if not all(map(importlib.util.find_spec, ("fastapi", "uvicorn"))):
-        raise InputError("serve needs FastAPI and uvicorn. Install the `serve` extra.")
+        raise InputError(
+            "serve needs FastAPI and uvicorn. Install the `serve` extra, or an export's "
+            "requirements-serve.txt."
+        )
     from semtag_jax import serving
 
     table = read_table(options.table) if options.table else None

@@ -70,7 +70,7 @@ def export_parser(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
     names = [run_folder.RANKER, *encoders, *(f"weights/{model}.msgpack" for model in models)]
     files = {name: (folder.path / name).read_bytes() for name in filter(folder.has, names)}
     files |= {name: run_folder.json_text(content).encode() for name, content in rewritten.items()}
-    files["requirements.txt"] = requirements.text(parser).encode()
+    files |= {name: text.encode() for name, text in requirements.files(parser).items()}
     return _write({output / name: content for name, content in files.items()})
 
 

@@ -16,22 +16,19 @@ _FAST_STEMMER = "pystemmer~=2.2; python_version < '3.14'"
 _FOR_SERVING = ("fastapi", "httptools", "uvicorn")
 
 
-def text(parser: Parser) -> str:
-    """Returns the file's content."""
+def files(parser: Parser) -> dict[str, str]:
+    """Returns the content of requirements.txt, and of the file that adds what `serve` needs."""
     packages = {*_ALWAYS, *parser.predictors[0].packages}
     if parser.preprocessor.tools:
         packages.update(_FOR_TOOLS)
     if isinstance(parser.preprocessor.formalism, Sql):
         packages.add("sqlglot")
-    lines = [
-        "# Install these, and then semtag-jax itself with `pip install --no-deps`.",
-        *_bounded(packages),
-        _FAST_STEMMER,
-        "",
-        "# Only `semtag serve` needs these.",
-        *_bounded(_FOR_SERVING),
-    ]
-    return "\n".join(lines) + "\n"
+    advice = "# Install these, and then semtag-jax itself with `pip install --no-deps`."
+    lines = {
+        "requirements.txt": [advice, *_bounded(packages), _FAST_STEMMER],
+        "requirements-serve.txt": ["-r requirements.txt", *_bounded(_FOR_SERVING)],
+    }
+    return {name: "\n".join(lines[name]) + "\n" for name in lines}
 
 
 def _bounded(packages: Iterable[str]) -> list[str]:

@@ -8,7 +8,13 @@ from data_pipeline import InputError
 from semtag_jax.runs.export import export, export_parser
 
 PARSER_FILES = {
-    *("config.json", "preprocessor.json", "vocabularies.json", "decoding.json", "requirements.txt"),
+    *(
+        "config.json",
+        "preprocessor.json",
+        "vocabularies.json",
+        "decoding.json",
+    ),
+    *("requirements.txt", "requirements-serve.txt"),
     *("weights/tagger.msgpack", "weights/parser.msgpack"),
 }
 
