@@ -4,6 +4,7 @@ How ambiguous phrases are read:
 
     in March, Q1, March 3     The latest one that has begun.
     last week, this year      By the calendar. Weeks start on Monday.
+    last weekend              The latest Saturday and Sunday that are over.
     the past 7 days           Seven days, of which today is the last. So is "the past week".
     the next 7 days           Seven days, of which today is the first.
     year to date              From January 1 to today.
@@ -45,11 +46,16 @@ _WHOLE_YEAR = re.compile(rf"(?<![\d.,/$€£#])(?:the year )?(?P<year>{_YEAR})(?
 _BY_CALENDAR = re.compile(
     rf"\b(?:the )?(?P<which>{any_of(_SHIFTS)}) (?:calendar )?(?P<unit>week|month|quarter|year)\b"
 )
+_LAST_WEEKEND = re.compile(r"\b(?:the )?(?:last|past|previous) weekend\b")
 _TO_DATE = re.compile(r"\b(?:(?:this )?(?P<unit>month|quarter|year)[ -]to[ -]date|ytd)\b")
 _ROLLING = re.compile(
     rf"\b(?:the )?(?:(?P<way>past|last|previous|next|coming) "
     rf"(?P<count>\d{{1,4}}|{_NUMERAL}(?:[ -]{_NUMERAL})?)|past) "
     r"(?P<unit>day|week|fortnight|month|quarter|year)s?\b"
+)
+_AGE = re.compile(
+    rf"(?:(?P<than>(?<=older than )|(?<=younger than ))|\b)(?P<count>\d{{1,3}}|{_NUMERAL})\b"
+    r"(?![.,]\d)(?: (?P<unit>day|week|month|year)s?\b)?(?=(?P<old> old\b| or (?:old|young)er\b)?)"
 )
 _RANGE_JOINER = re.compile(r" ?[-–] ?| (?:up )?(?:to|till?|until|through|thru) ")
 _LIST_JOINER = re.compile(r", |,? (?:and|or) ")
@@ -66,7 +72,8 @@ class Period(NamedTuple):
         span: The positions of the `text.pieces` that say it.
         first: Its first day.
         last: Its last day, which is never before the first.
-        unit: "day", "week", "month", "quarter", "half", "year", "range", or such as "past day".
+        unit: "day", "weekend", "week", "month", "quarter", "half", "year", "range", or such as
+            "past day".
         length: How many such units it has.
     """
 
@@ -96,6 +103,24 @@ def find(reader: Reader, pieces: Sequence[str], now: datetime.datetime | None) -
     return _with_shared_years(request, _with_ranges(request, sorted(longest)))
 
 
+def ages(pieces: Sequence[str], today: datetime.date, *, in_years: bool) -> Iterator[Period]:
+    """Yields the day on which something was born that is "5 years old" or "older than 5 years".
+
+    `in_years` says whether a number with no unit is an age too.
+
+    >>> (born,) = ages(["older", " than", " 5"], datetime.date(2031, 3, 9), in_years=True)
+    >>> born.span, str(born.first)
+    ((2, 3), '2026-03-09')
+    """
+    for span, phrase in FoldedRequest(pieces).matches(_AGE):
+        is_an_age = phrase["than"] is not None or phrase["old"]
+        if is_an_age and (phrase["unit"] or in_years):
+            with contextlib.suppress(ValueError, OverflowError):  # It may lie beyond the calendar.
+                count = int(amounts.in_digits(phrase["count"], "en"))
+                day = _moved(today, phrase["unit"] or "year", -count)
+                yield Period(span, day, day, "day")
+
+
 def _days(reader: Reader, pieces: Sequence[str], now: datetime.datetime | None) -> Iterator[Period]:
     for mention in mentions.find(reader, pieces, now):
         if written := mention.forms.get("date:%Y-%m-%d past"):
@@ -118,6 +143,7 @@ def _named(request: FoldedRequest, today: datetime.date | None) -> Iterator[Peri
 
     for span, phrase in request.matches(_NAMED_MONTH):
         is_led_in = request.word(span[0] - 1) in _BESIDE_A_MONTH
+        is_led_in |= _is_listed(request, span)
         is_plain = len(phrase["month"]) > len("march")
         if is_led_in or is_plain or span[1] > span[0] + 1:
             months = in_year(span, phrase, dates.MONTH_NUMBERS[phrase["month"]], "month")
@@ -134,6 +160,15 @@ def _named(request: FoldedRequest, today: datetime.date | None) -> Iterator[Peri
         yield from in_year(span, phrase, 1, "year")
 
 
+def _is_listed(request: FoldedRequest, span: Extent) -> bool:
+    """Returns whether a month is next to another in a list, as in "March, May and June"."""
+    start, end = span
+    return any(
+        request.word(link) in (",", "and", "or") and request.word(other) in dates.MONTH_NUMBERS
+        for link, other in ((start - 1, start - 2), (end, end + 1))
+    )
+
+
 def _has_an_impossible_day(request: FoldedRequest, month: Period) -> bool:
     """Returns whether a month is only a part of a date that does not exist, as in "31 April"."""
     beside = request.word(month.span[0] - 1), request.word(month.span[1])
@@ -144,6 +179,9 @@ def _relative(request: FoldedRequest, today: datetime.date) -> Iterator[Period]:
     for span, phrase in request.matches(_BY_CALENDAR):
         unit, shift = phrase["unit"], _SHIFTS[phrase["which"]]
         yield _whole(span, _moved(_start_of(unit, today), unit, shift), unit)
+    for span, _ in request.matches(_LAST_WEEKEND):
+        sunday = days.shifted(_start_of("week", today), days=-1)
+        yield Period(span, days.shifted(sunday, days=-1), sunday, "weekend")
     for span, phrase in request.matches(_TO_DATE):
         yield Period(span, _start_of(phrase["unit"] or "year", today), today, "range")
     for span, phrase in request.matches(_ROLLING):

@@ -81,7 +81,7 @@ _SENSES = {
     "not": """
         not, no, never, none, neither, nor, non, without, except, excluding, exclude, besides,
         outside, apart from, aside from, other than, leave out, leaving out, ignoring, anything but,
-        all but, everything but, everyone but, nobody, no one
+        all but, everything but, everyone but, nobody, no one, not counting
     """,
     "absent": """
         no, never, without, none, nobody, no one, missing, lack, lacks, lacking, yet to
@@ -137,7 +137,9 @@ _SUBJECTS = {
         slow, slower, slowest, quick, quicker, quickest, fast, faster, fastest
     """,
     "duration seconds minutes hours": "time, seconds, minutes, hours, duration",
-    "age birth born year": "old, older, oldest, young, younger, youngest, aged",
+    "age birth born dob birthdate birthday year": """
+        old, older, oldest, young, younger, youngest, aged
+    """,
     "date year": "newest, latest, earliest, most recent, most recently, when, date",
     "height": "tall, taller, tallest",
     "distance km miles": "far, farthest, furthest, nearest, closest",
@@ -175,7 +177,8 @@ _FILLERS = _phrases("""
     brings, brought, check, remind, help, name, calculate, compute, work out, figure, identify,
     make, makes, made, take, takes, took, taken, come, comes, came, coming, go, goes, went, gone,
     going, put, hold, holds, held, holding, belong, belongs, belonging, exist, exists, use, uses,
-    used, using, run, runs, ran, sit, sits, sitting, work, works, working, handle, handles, handled,
+    used, using, run, runs, ran, sit, sits, sitting, work, works, worked,
+    working, handle, handles, handled,
     receive, receives, received, generate, generates, generated, placed, filed, logged, recorded,
     listed, stored, marked, assigned, based, located, called, named, offer, offers, offered, carry,
     carries, happen, happened, occurred, send, sends, sent, keep, say, set, one, ones, thing,
@@ -186,7 +189,8 @@ _FILLERS = _phrases("""
     relate, relates, related, concern, concerns, concerning, regarding, involve, involves, involved,
     involving, associated, linked, cover, covers, covered, serve, serves, served, manage, managed,
     spend, spends, spent, wait, waits, waited, raise, raised, submit, submitted, created, added,
-    own, owns, owned, given, seen, found, kept, existing, lifetime, all time, history, equal,
+    own, owns, owned, given, seen, saw, sees, lasted, lasts, lasting, found,
+    kept, existing, lifetime, all time, history, equal,
     equals, compare, typically, volume, where, first, times, dollars, euros, other, else
 """)
 # These stand between a word such as "contains" and the text that it is about.
@@ -197,6 +201,19 @@ INSIDE = re.compile(r" (?:appears |appearing |somewhere |anywhere )?in (?:the|th
 ADDING = _phrases("and, along, alongside, together, well, plus, their")
 # After the name of a column, these only go on naming it, as in "the phone number of".
 AFTER_A_NAME = _phrases("number, numbers, number of, numbers of, address, addresses, code, amount")
+# These end the reach of a negation, as in "no trips in May but some in June".
+CONJUNCTIONS = _phrases("and, but, yet, while, whereas, though, although")
+# Before a name, these add nothing to it.
+TITLES = _phrases("mr, mrs, ms, miss, mx, dr, doctor, prof, professor")
+# These ask for the date on which a row came to be, whatever its column is called.
+ARRIVING = _phrases("new, add, added, create, created, get, got, gotten, came, received, made")
+# These ask for the dates of the events that a row takes part in.
+MEETING = _phrases("see, saw, seen, serve, served, work, worked, use, used, handle, handled")
+# Unlike "larger" or "best", each of these compares by one quality and by no other.
+OF_ONE_QUALITY = _phrases("""
+    older, oldest, younger, youngest, heavier, heaviest, lighter, lightest, taller, tallest,
+    hottest, coldest
+""")
 # The words that ask for rows that stand for people, without naming their table.
 ASKING_WHO = _phrases("who, whos, whom, whose")
 # In "did we ship" and "has Ana shipped", a verb follows one of the first and then its subject.
@@ -209,6 +226,7 @@ ASKING_WHICH = _phrases("which, who, whos, whose")
 # What is left of a contraction after its apostrophe, apart from the "t" that negates.
 CLITICS = _phrases("s, d, ve, ll, re, m")
 _IN_A_LIST = _phrases("the, in, from, by, on, at, to, for, via")
+_UNIT_OF_TIME = re.compile("(?:second|minute|hour|day|week|fortnight|month|year)s?")
 _NEGATING_PREFIX = re.compile(r"(?:un|in|non|dis)(?=[a-z]{4})")
 _VERB_ENDING = re.compile(r"[a-z]{3,}(?:ed|ing)")
 
@@ -255,6 +273,17 @@ def subjects(phrase: str) -> frozenset[str]:
 def is_filler(phrase: str) -> bool:
     """Returns whether a query may leave a phrase unexplained, as it may "please"."""
     return phrase in _FILLERS
+
+
+def is_a_unit_of_time(word: str) -> bool:
+    """Returns whether a word is such as "week" or "hours"."""
+    return bool(_UNIT_OF_TIME.fullmatch(word))
+
+
+def compares_with_one(previous: str, word: str) -> bool:
+    """Returns whether a word is the "an" of "over an hour", and not that of "$20 an hour"."""
+    compares = previous in ("than", "least", "most") or not senses(previous).isdisjoint("<>")
+    return compares and word in ("a", "an")
 
 
 def follows_a_value(phrase: str) -> bool:

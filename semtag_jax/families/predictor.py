@@ -50,6 +50,8 @@ class Candidate(NamedTuple):
             tell. Words that training never saw then cost no confidence.
         missing: The required arguments that the question does not give, as `Parse.missing` names
             them. The ranker adds those that a schema requires, and objects to them all.
+        unexplained: The positions of the words that the meaning does not account for, if the family
+            knows them. No other word is then reported as unknown.
     """
 
     tokens: Sequence[str]
@@ -65,6 +67,7 @@ class Candidate(NamedTuple):
     sources: tuple[Source, ...] = ()
     on_topic: float | None = None
     missing: tuple[str, ...] = ()
+    unexplained: frozenset[int] | None = None
 
 
 def tree_if_well_formed(tokens: Sequence[str], formalism: Formalism) -> Tree | None:

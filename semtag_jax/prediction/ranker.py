@@ -58,7 +58,8 @@ class Ranker:
 
     def _parses(self, reading: Reading, beam: Sequence[Candidate]) -> Iterator[ParseInContext]:
         question, tag_probs = self.preprocessor.question(reading), beam[0].tag_probs
-        words = zip(reading.words, reading.surface, strict=True)
+        words = enumerate(zip(reading.words, reading.surface, strict=True))
+        unexplained = beam[0].unexplained
         untagged = (None,) * len(reading.words)
         blank = Parse(
             words=reading.surface,
@@ -66,7 +67,10 @@ class Ranker:
             if tag_probs is None
             else self.vocabularies.best_tags(tag_probs, question),
             unknown_words=tuple(
-                typed for word, typed in words if word not in self.vocabularies.words
+                typed
+                for at, (word, typed) in words
+                if word not in self.vocabularies.words
+                and (unexplained is None or at in unexplained)
             ),
         )
         count_model = self.models.count_model if self.settings.count_model else None

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from data_pipeline.values import query_words
 from semtag_jax.families.clauses import period_forms
@@ -17,10 +18,24 @@ from semtag_jax.families.clauses.query import (
     SqlTerm,
 )
 from semtag_jax.families.clauses.question import ReadQuestion
-from semtag_jax.families.clauses.schema import DatabaseSchema
+from semtag_jax.families.clauses.schema import DatabaseSchema, ForeignKey
 from semtag_jax.families.clauses.style import outer_join_habit, terms_of
 
 PERIOD_OPERATORS = ("within", "not within", "before", "after", "since", "until")
+
+
+class Layout(NamedTuple):
+    """Some clauses, and the joins that they need.
+
+    Attributes:
+        places: The position of the word that asks for each clause.
+        tree: The joins of FROM.
+        nested_joins: Those of `ClauseQuery`.
+    """
+
+    places: Mapping[Clause, int]
+    tree: JoinTree
+    nested_joins: tuple[ForeignKey, ...] = ()
 
 
 def needed_relations(clauses: Sequence[Clause], schema: DatabaseSchema) -> frozenset[str]:
@@ -28,12 +43,12 @@ def needed_relations(clauses: Sequence[Clause], schema: DatabaseSchema) -> froze
     conditions = [condition for clause in clauses for condition in clause.conditions]
     absent = {schema.columns[c.operand].relation for c in conditions if c.operator == "absent"}
     needed: set[str] = set()
-    for term in (clause.term for clause in clauses if clause.term.relation):
-        needed |= {term.relation, *_relations_in(term.expression, schema)}
-    for condition in (c for c in conditions if c.term.relation):
-        term = condition.term
-        named = {term.relation, *_relations_in(term.expression + condition.operand, schema)}
-        if not named <= absent or term.is_aggregate or condition.operator in ("absent", "present"):
+    for clause in clauses:
+        needed |= relations_in(clause.term, schema)
+    for condition in conditions:
+        named = relations_in(condition.term, schema, condition.operand)
+        is_outer = condition.term.is_aggregate or condition.operator in ("absent", "present")
+        if is_outer or not named <= absent:
             needed |= named
     # A role exists only through its key: a manager is someone's manager.
     has_roles = {
@@ -44,23 +59,27 @@ def needed_relations(clauses: Sequence[Clause], schema: DatabaseSchema) -> froze
     return frozenset(needed | has_roles)
 
 
-def _relations_in(template: str, schema: DatabaseSchema) -> list[str]:
-    return [schema.columns[h].relation for h in HOLE.findall(template) if h in schema.columns]
+def relations_in(term: SqlTerm, schema: DatabaseSchema, operand: str = "") -> set[str]:
+    """Returns the relations that a term reads, with those of what it is compared with."""
+    relations = {term.relation} if term.relation else set()
+    if operand or (term.expression and not term.path):
+        paths = HOLE.findall(term.expression + operand)
+        relations.update(schema.columns[path].relation for path in paths if path in schema.columns)
+    return relations
 
 
-def assemble(
-    places: Mapping[Clause, int], tree: JoinTree, question: ReadQuestion, inventory: ClauseInventory
-) -> ClauseQuery:
-    """Returns the query of some clauses, given the position of the word that asks for each."""
+def assemble(layout: Layout, question: ReadQuestion, inventory: ClauseInventory) -> ClauseQuery:
+    """Returns the query of some clauses."""
+    places, tree, nested_joins = layout
     style, clauses = inventory.style, sorted(places, key=places.__getitem__)
 
     def of_slot(*slots: str) -> list[Clause]:
         return [clause for clause in clauses if clause.slot in slots]
 
-    def expanded(some: Iterable[Clause], listings: Mapping[str, Sequence[str]]) -> list[SqlTerm]:
+    def expanded(shown: Iterable[Clause], listings: Mapping[str, Sequence[str]]) -> list[SqlTerm]:
         terms: list[SqlTerm] = []
         # The rows that are asked for come before what is shown of them.
-        for clause in sorted(some, key=lambda c: (c.slot, c.term.function) != ("select", "ROWS")):
+        for clause in sorted(shown, key=lambda c: (c.slot, c.term.function) != ("select", "ROWS")):
             term = clause.term
             table = inventory.schema.relations[term.relation].table
             terms += terms_of(listings[table], term.relation) if term.function == "ROWS" else [term]
@@ -99,6 +118,7 @@ def assemble(
         limit,
         distinct,
         *tree,
+        nested_joins=nested_joins,
     )
     if tree.keys and not conditions and style.does(outer_join_habit(assembled)):
         root = (groups[0] if groups else first).relation
@@ -185,10 +205,8 @@ def _resolved(
     period = None if clause.anchor is None else question.values[clause.anchor].period
     if operator in PERIOD_OPERATORS:
         assert period and clause.anchor is not None
-        kind, said = (
-            inventory.schema.columns[term.path or ""].kind,
-            question.words[clause.anchor].text,
-        )
+        kind = inventory.schema.columns[term.path or ""].kind
+        said = question.words[clause.anchor].text
         form = period_forms.choose(inventory.repertoire.period_forms, kind, operator, period, said)
     elif operator != "holds":
         return dataclasses.replace(condition, term=referents.get(term, term))

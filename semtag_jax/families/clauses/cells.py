@@ -6,7 +6,7 @@ import dataclasses
 import functools
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,13 +15,15 @@ from data_pipeline.entities.current_names import CurrentNames, NameMatch
 from data_pipeline.files import sqlite_file
 from data_pipeline.formalisms.literals import quote
 from data_pipeline.text import Extent
-from data_pipeline.values import cues
+from data_pipeline.values import cues, spelling
 from semtag_jax.families.clauses.schema import DatabaseSchema
 
 # Columns are indexed for near spellings from the smallest up, until they have this many texts.
 MOST_SPELLED_TEXTS = 50_000
 _LONGEST_TEXT = 100
 _MOST_PIECES = 16
+# Only in a column with at most so many texts do other forms of a word match too.
+_FEW_TEXTS = 250
 _NO_LETTERS = re.compile(r"[\W_]+")
 
 
@@ -121,9 +123,14 @@ class CellIndex:
         """Returns the cells of one word that are another form of a word, as "refund" is."""
         return self._by_column(self._by_stem.get(cues.key(word), ()))
 
+    def ending_in(self, plural: str) -> Mapping[str, tuple[str, ...]]:
+        """Returns the cells that a plural is the kind of, as "terns" is of "Arctic tern"."""
+        singulars = (word for word in spelling.other_numbers(plural) if len(word) < len(plural))
+        return self._by_column(c for word in singulars for c in self._by_last_word.get(word, ()))
+
     def beginning_like(self, word: str) -> Mapping[str, tuple[str, ...]]:
         """Returns the cells of one word that start with the same two letters as a word."""
-        return self._by_column(cell for cell in self._words if cell[:2].lower() == word[:2])
+        return self._by_column(self._by_beginning.get(word[:2], ()))
 
     @functools.cached_property
     def names(self) -> CurrentNames:
@@ -139,19 +146,22 @@ class CellIndex:
         return columns
 
     @functools.cached_property
-    def _words(self) -> list[str]:
-        """The cells of one word, in the columns that have few texts."""
-        few = (cells for cells in self.texts.values() if len(cells) <= 250)
-        return sorted(
-            {cell for cells in few for cell in cells if cell.isalpha() and cell in self._columns}
-        )
+    def _few(self) -> list[str]:
+        """The cells of the columns that have few texts."""
+        few = (cells for cells in self.texts.values() if len(cells) <= _FEW_TEXTS)
+        return sorted({cell for cells in few for cell in cells if cell in self._columns})
 
     @functools.cached_property
     def _by_stem(self) -> dict[str, list[str]]:
-        cells = collections.defaultdict(list)
-        for cell in self._words:
-            cells[cues.key(cell)].append(cell)
-        return cells
+        return _grouped(filter(str.isalpha, self._few), cues.key)
+
+    @functools.cached_property
+    def _by_beginning(self) -> dict[str, list[str]]:
+        return _grouped(filter(str.isalpha, self._few), lambda cell: cell[:2].lower())
+
+    @functools.cached_property
+    def _by_last_word(self) -> dict[str, list[str]]:
+        return _grouped(self._few, lambda cell: cell.split()[-1].lower())
 
     def _match(self, span: Extent, names: Sequence[NameMatch]) -> CellMatch:
         return CellMatch(span, self._by_column(n.value for n in names), names[0].similarity)
@@ -161,7 +171,7 @@ class CellIndex:
         for cell in cells:
             for column in self._columns[cell]:
                 by_column[column].append(cell)
-        return {column: tuple(some) for column, some in by_column.items()}
+        return {column: tuple(texts) for column, texts in by_column.items()}
 
     def _in_large_columns(
         self, pieces: Sequence[str]
@@ -173,6 +183,13 @@ class CellIndex:
                 for name, column in self.large.items():
                     if cells := column.texts("".join(bare[start : last + 1])):
                         yield (start, last + 1), name, cells
+
+
+def _grouped(cells: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = collections.defaultdict(list)
+    for cell in cells:
+        groups[key(cell)].append(cell)
+    return groups
 
 
 def _chained(first: Iterable[str], rows: Iterable[tuple[str]]) -> Iterator[str]:

@@ -7,9 +7,11 @@ import numpy as np
 
 from data_pipeline.batches import Arrays, Instance, Tags
 from data_pipeline.text import Span
-from semtag_jax.families.clauses import assembly, checks
+from semtag_jax.families.clauses import assembly, checks, nesting, unexplained
 from semtag_jax.families.clauses.knowledge import Interpreter
 from semtag_jax.families.clauses.lexicon import WordLexicon
+from semtag_jax.families.clauses.naming import Likenesses
+from semtag_jax.families.clauses.proposal import Proposal
 from semtag_jax.families.clauses.query import ClauseQuery
 from semtag_jax.families.clauses.search import QuerySearch, ScoredQuery
 from semtag_jax.families.predictor import Candidate
@@ -24,49 +26,62 @@ def candidates(
 ) -> list[Candidate]:
     """Returns up to `count` queries. Sets of clauses that give one query add their probabilities.
 
-    But for the best, a query that fails the checks is no candidate, and takes no probability.
+    After the best, a query that fails the checks is no candidate. Unless it is unfounded, it
+    still keeps its probability, which must not pass to a query that merely passes them.
     """
     question = interpreter.questions.read(instance.copies, instance.situation.now)
     likeness = interpreter.naming.of(question, WordLexicon())
     search = interpreter.search(question, likeness, params)
-    found = search.best(max(_BEAM_WIDTH, 2 * count), _NEGLIGIBLE * count)
+    ranked = search.best(max(_BEAM_WIDTH, 2 * count), _NEGLIGIBLE * count)
     # If no keys join what the words name, the checks object to the words that a bare head leaves.
-    found = found or search.scored((place,) for place in search.slots["select"])[:1]
+    ranked = ranked or search.scored((place,) for place in search.slots["select"])[:1]
 
-    def objections(scored: ScoredQuery) -> tuple[str, ...]:
-        chosen = [search.options[place] for place in scored.chosen]
-        return tuple(checks.objections(question, chosen, likeness, interpreter))
-
-    ways: dict[ClauseQuery, list[ScoredQuery]] = {}
-    for scored in found:
-        if scored.score < found[0].score - _NEGLIGIBLE and len(ways) >= count:
+    likeliest: dict[ClauseQuery, tuple[ScoredQuery, Proposal]] = {}
+    scores: dict[ClauseQuery, float] = {}
+    for scored in ranked:
+        if count == 1 and scored.score < ranked[0].score - _NEGLIGIBLE:
             break
-        if not (ways and objections(scored)):
-            ways.setdefault(_assembled(search, scored, interpreter), []).append(scored)
-    scores = {query: np.logaddexp.reduce([s.score for s in some]) for query, some in ways.items()}
+        proposal = _proposal(interpreter, likeness, search, scored)
+        if scores and checks.is_unfounded(proposal):
+            continue
+        query = assembly.assemble(nesting.layout(proposal), question, interpreter.inventory)
+        likeliest.setdefault(query, (scored, proposal))
+        scores[query] = np.logaddexp(scores.get(query, -np.inf), scored.score)
     total = np.logaddexp.reduce(list(scores.values()))
-    return [
-        Candidate(
-            interpreter.printer.tokens(query),
-            min(float(scores[query] - total), 0.0),
-            tags=_tags(search, ways[query][0].chosen),
-            spans=_spans(search, ways[query][0].chosen),
-            objections=objections(ways[query][0]),
-            on_topic=0.0,  # The checks object to each word that the database does not explain.
+
+    result: list[Candidate] = []
+    for query in sorted(scores, key=lambda query: -scores[query]):
+        scored, proposal = likeliest[query]
+        objections = checks.objections(proposal)
+        if result and objections:
+            continue
+        left_out = (question.words[at] for at in unexplained.left_out(proposal) if objections)
+        result.append(
+            Candidate(
+                interpreter.printer.tokens(query),
+                min(float(scores[query] - total), 0.0),
+                tags=_tags(search, scored.chosen),
+                spans=_spans(search, scored.chosen),
+                objections=objections,
+                on_topic=0.0,  # The checks object to each word that the database does not explain.
+                unexplained=frozenset(at for word in left_out for at in range(*word.span)),
+            )
         )
-        for query in sorted(ways, key=lambda query: -scores[query])[:count]
-    ]
+        if len(result) == count:
+            break
+    return result
 
 
-def _assembled(search: QuerySearch, scored: ScoredQuery, interpreter: Interpreter) -> ClauseQuery:
+def _proposal(
+    interpreter: Interpreter, likeness: Likenesses, search: QuerySearch, scored: ScoredQuery
+) -> Proposal:
     """A clause is where its value is, or else at the best word for its aggregate or name."""
-    places = {}
-    for place in scored.chosen:
-        clause = search.options[place].clause
-        naming, operating = search.offers[place].reshape(2, -1)
+    options, places = [search.options[place] for place in scored.chosen], {}
+    for (clause, _, _), offered in zip(options, search.offers[list(scored.chosen)], strict=True):
+        naming, operating = offered.reshape(2, -1)
         offers = operating if clause.term.is_aggregate and operating.max() > 1 else naming
         places[clause] = int(offers.argmax()) if clause.anchor is None else clause.anchor
-    return assembly.assemble(places, scored.whole.tree, search.question, interpreter.inventory)
+    return Proposal(interpreter, search.question, likeness, options, places, scored.whole.tree)
 
 
 def _tags(search: QuerySearch, chosen: Sequence[int]) -> Tags:
@@ -86,9 +101,7 @@ def _spans(search: QuerySearch, chosen: Sequence[int]) -> tuple[Span, ...]:
     ends = list(itertools.accumulate(map(len, question.pieces)))
     for clause in (search.options[place].clause for place in chosen):
         if clause.anchor is not None and clause.slot != "skip":
-            typed, end = (
-                question.typed(clause.anchor),
-                ends[question.words[clause.anchor].span[1] - 1],
-            )
+            typed = question.typed(clause.anchor)
+            end = ends[question.words[clause.anchor].span[1] - 1]
             spans.append(Span(clause.tag, typed, end - len(typed), end))
     return tuple(spans)

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from semtag_jax.families.clauses import assembly, joins, period_forms, query, sql_reader
+from semtag_jax.families.clauses import assembly, joins, period_forms, query
 from semtag_jax.families.clauses.options import Clause
 from semtag_jax.families.clauses.query import (
     GROUP_KEY,
@@ -17,7 +17,8 @@ from semtag_jax.families.clauses.query import (
 )
 from semtag_jax.families.clauses.question import ReadQuestion
 from semtag_jax.families.clauses.schema import DatabaseSchema
-from semtag_jax.families.clauses.style import QueryStyle, grouped_relation, terms_of
+from semtag_jax.families.clauses.style import QueryStyle, terms_of
+from semtag_jax.families.clauses.style_learning import grouped_relation
 from semtag_jax.families.clauses.value_roles import ValueRoles, period_operator
 
 
@@ -66,7 +67,7 @@ def derive(
     needed = assembly.needed_relations(clauses, schema)
     for key in gold.joins:
         if key.child in joins.leaves(gold.joins) - needed and key.parent in needed:
-            clauses.append(Clause("test", conditions=(sql_reader.reference(key, "present"),)))
+            clauses.append(Clause("test", conditions=(query.reference(key, "present"),)))
     return Derivation(clauses, forms)
 
 

@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from semtag_jax.families.clauses import options, query, sql_reader
+from semtag_jax.families.clauses import options, query
 from semtag_jax.families.clauses.options import Clause, ClauseOption, WordTag
 from semtag_jax.families.clauses.query import GROUP_KEY, MEASURE, Criterion, SqlTerm
 from semtag_jax.families.clauses.schema import DatabaseSchema
@@ -110,7 +110,10 @@ class ClauseInventory:
         """Yields the conditions without values that follow from the schema or from a subquery."""
         for column in self.schema.columns.values():
             term = SqlTerm.of(column)
-            if column.nullable:
+            if column.has_zero_for_none:
+                yield self._test(Criterion(term, "=", (0,)), "null", kind="null")
+                yield self._test(Criterion(term, ">", (0,)), "present", kind="not null")
+            elif column.nullable:
                 yield self._test(Criterion(term, "null"), "null")
                 yield self._test(Criterion(term, "not null"), "present")
             if column.flags:
@@ -119,7 +122,7 @@ class ClauseInventory:
                 yield self._test(no, "not", kind="no")
         for key, operator in itertools.product(self.schema.keys, ("absent", "present")):
             if key.child != self.schema.relations[key.parent].table:
-                yield self._reference(sql_reader.reference(key, operator))
+                yield self._reference(query.reference(key, operator))
         for condition in self.subqueries():
             if not condition.source:
                 option = self._test(condition, *{condition.operator} - {"="}, kind="subquery")
@@ -177,13 +180,8 @@ class ClauseInventory:
             if term.function in functions["number"]:
                 terms += [dataclasses.replace(term, function=f) for f in functions["number"]]
         for term in terms:
-            role = (
-                "count"
-                if "COUNT" in term.function
-                else "aggregate"
-                if term.is_aggregate
-                else "select"
-            )
+            role = "aggregate" if term.is_aggregate else "select"
+            role = "count" if "COUNT" in term.function else role
             yield self._option(
                 Clause("select", term), role, options.function_tags(term, self.schema)
             )

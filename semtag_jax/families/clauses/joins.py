@@ -29,6 +29,22 @@ class JoinTree(NamedTuple):
         """Returns whether the joins may give one row of a relation several times."""
         return len({key.parent for key in self.keys} - {relation}) < len(self.keys)
 
+    def ancestors(self, relation: str) -> set[str]:
+        """Returns a relation and all those of which each of its rows has just one row."""
+        ancestors = {relation}
+        for _ in self.keys:
+            ancestors |= {key.parent for key in self.keys if key.child in ancestors}
+        return ancestors
+
+    def branches(self, relation: str) -> dict[ForeignKey, "JoinTree"]:
+        """Returns each key by which a relation's row meets many rows, and the joins beyond it."""
+        near = self.ancestors(relation)
+        return {
+            key: JoinTree(key.child, in_order(key.child, (k for k in self.keys if k != key)))
+            for key in self.keys
+            if key.parent in near and key.child not in near
+        }
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Joiner:

@@ -12,13 +12,14 @@ from data_pipeline.batches import Vocabulary
 from data_pipeline.formalisms import Sql
 from data_pipeline.values import Reader
 from semtag_jax.families.clauses import (
-    checks,
     derivation,
     lexicon,
     naming,
     priors,
     rows,
     sql_reader,
+    style_learning,
+    unexplained,
 )
 from semtag_jax.families.clauses.cells import CellIndex
 from semtag_jax.families.clauses.inventory import Repertoire
@@ -31,7 +32,6 @@ from semtag_jax.families.clauses.question import ReadQuestion
 from semtag_jax.families.clauses.schema import DatabaseSchema
 from semtag_jax.families.clauses.sql_reader import SelectReader
 from semtag_jax.families.clauses.structure import WholeQuery
-from semtag_jax.families.clauses.style import QueryStyle, commonest
 from semtag_jax.families.clauses.word_vectors import WordCosines
 
 # A word may go unexplained if it does so in such a share of its training pairs.
@@ -94,7 +94,7 @@ def derive(
     queries = [gold for _, gold in read]
     knowledge = Knowledge(
         schema,
-        QueryStyle.learn((pair.sql for pair in readable), read, schema),
+        style_learning.learn([pair.sql for pair in readable], read, schema, formalism.dialect),
         _repertoire(queries),
         tuple(JoinTree(gold.root, gold.joins) for gold in queries if gold.joins),
         Reader.learn([("".join(pair.pieces), pair.sql) for pair in readable]),
@@ -103,6 +103,9 @@ def derive(
     cells = CellIndex.read(database, schema, knowledge.names)
     interpreter = Interpreter(knowledge, formalism, cells, cosines)
 
+    if cosines:  # One batch is far quicker than one for each question.
+        typed = (piece.strip().lower() for pair in readable for piece in pair.pieces)
+        cosines.learn(list(filter(str.isalpha, typed)))
     generic = {option.clause for option in interpreter.inventory.generic_tests()}
     derivations = []
     for pair, gold in zip(readable, queries, strict=True):
@@ -113,7 +116,7 @@ def derive(
             )
         except InexpressibleError as error:
             obstacles[str(error)] += 1
-    unanchored = [c for _, found in derivations for c in found.clauses if c.anchor is None]
+    unanchored = [c for _, (clauses, _) in derivations for c in clauses if c.anchor is None]
     repertoire = dataclasses.replace(
         knowledge.repertoire,
         tests=tuple(
@@ -121,7 +124,9 @@ def derive(
         ),
         further=tuple(dict.fromkeys(c.term for c in unanchored if c.slot == "also")),
         limits=tuple(sorted({c.limit for c in unanchored if c.limit is not None})),
-        period_forms=commonest(form for _, found in derivations for form in found.period_forms),
+        period_forms=style_learning.commonest(
+            form for _, d in derivations for form in d.period_forms
+        ),
     )
     interpreter = interpreter.knowing(repertoire=repertoire)
 
@@ -140,18 +145,16 @@ def with_words(
     """Learns what words stand for, which of them may stand for nothing, and the features' names."""
     words = [word for pair in pairs for word in pair.question.words]
     spellings = {word.key: word.plain for word in words if naming.is_content(word)}
-    if interpreter.cosines and spellings:
-        interpreter.cosines.vectors(list(spellings.values()))  # One batch is far quicker.
     counts = lexicon.align([_to_align(interpreter, pair) for pair in pairs])
     pairs = [dataclasses.replace(pair, counts=own) for pair, own in zip(pairs, counts, strict=True)]
     interpreter = interpreter.knowing(lexicon=WordLexicon.total(counts), spellings=spellings)
 
-    unexplained, names = collections.Counter[str](), set[str]()
+    left_out, names = collections.Counter[str](), set[str]()
     contexts, features = [], []
     for pair in pairs:
         likeness = interpreter.naming.of(pair.question, WordLexicon())
-        places = checks.unexplained(pair.options, likeness, interpreter.naming.places)
-        unexplained.update(
+        places = unexplained.positions(pair.options, likeness, interpreter.naming.places)
+        left_out.update(
             {pair.question.words[at].key for at in places if pair.question.words[at].plain}
         )
         named = zip(pair.question.words, likeness, strict=True)
@@ -159,12 +162,10 @@ def with_words(
         contexts += rows.contexts(pair.question, likeness)
         features += [pair.whole.features, *(option.features for option in pair.options)]
         features += [[rows.unsaid(tag) for option in pair.options for tag in option.tags]]
-    least = {key: _IDLE_SHARE_OF_A_NAME if key in names else _IDLE_SHARE for key in unexplained}
+    least = {key: _IDLE_SHARE_OF_A_NAME if key in names else _IDLE_SHARE for key in left_out}
     seen = interpreter.knowledge.lexicon.counts
     interpreter = interpreter.knowing(
-        idle=frozenset(
-            key for key, count in unexplained.items() if count >= least[key] * seen[key]
-        ),
+        idle=frozenset(key for key, count in left_out.items() if count >= least[key] * seen[key]),
         contexts=Vocabulary.of([priors.CONTEXTS, *contexts]),
         features=Vocabulary.of([priors.FEATURES, *features]),
     )

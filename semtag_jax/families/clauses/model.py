@@ -42,7 +42,8 @@ def offers(
     """Returns what each option adds to each word's sum, for the naming tags and for the others."""
     is_naming = (row["roles"] < len(NAMING_ROLES))[:, None]
     both = xp.concatenate([tags * is_naming, tags * ~is_naming], axis=1)
-    return (both[row["option_tags"] - 1] * (row["option_tags"] > 0)[..., None]).sum(axis=1)
+    padded = xp.concatenate([xp.zeros_like(both[:1]), both])
+    return padded[row["option_tags"].T].sum(axis=0)
 
 
 def feature_scores(params: _Arrays, features: _Array) -> _Array:

@@ -33,7 +33,12 @@ STEM, SHARE, SPELLING, SUBJECT, COSINE, NEAREST, SENSE, WEAK_SENSE, ALIGNED, TOG
 
 # Unrelated words have cosines up to about the first, and synonyms have the second or more.
 _UNRELATED, _SYNONYMOUS = 0.3, 0.65
-_LEAST_ALIGNED = 0.25
+_SHORTEST_BEGINNING = 4
+# So much of any one measure lets a word stand for a symbol.
+_ENOUGH = np.full(len(MEASURES), np.inf, np.float32)
+_ENOUGH[[STEM, SUBJECT, SENSE, WEAK_SENSE]] = 1
+_ENOUGH[NEAREST] = (_SYNONYMOUS - _UNRELATED) / (1 - _UNRELATED)
+_ENOUGH[[ALIGNED, NEIGHBOUR]] = 0.25
 _CALENDAR_NAMES = {
     "'%Y-%m'": "month",
     "'%m'": "month",
@@ -81,11 +86,12 @@ class Naming:
                 likeness[at, place, [STEM, SHARE]] = (
                     (0, 0) if word.senses and share < 1 else (1, share)
                 )
-            for symbol, (aligned, together) in self.lexicon.shares(word.key, without).items():
-                likeness[at, self.places[symbol], ALIGNED] = aligned
-                likeness[at, self.places[symbol], TOGETHER] = (
-                    0 if word.is_filler or not word.plain else together**2
-                )
+            if shares := self.lexicon.shares(word.key, without):
+                places = [self.places[symbol] for symbol in shares]
+                aligned, together = np.array(list(shares.values())).T
+                likeness[at, places, ALIGNED] = aligned
+                if word.plain and not word.is_filler:
+                    likeness[at, places, TOGETHER] = together**2
         unnamed = [
             at
             for at, word in enumerate(words)
@@ -100,12 +106,7 @@ class Naming:
     def warm_up(self) -> None:
         """Encodes the names and the training words, which the first question would wait for."""
         if self.cosines:
-            self._add_cosines(
-                np.zeros((len(self.symbols), len(MEASURES))),
-                self._name_vectors[0],
-                "",
-                WordLexicon(),
-            )
+            self.cosines.learn([*map(_as_text, self._names), *self.spellings.values()])
 
     def _add_cosines(
         self, likeness: np.ndarray, vector: np.ndarray, key: str, without: WordLexicon
@@ -136,7 +137,7 @@ class Naming:
     @functools.cached_property
     def _name_vectors(self) -> Float[np.ndarray, "symbols d"]:
         assert self.cosines
-        return self.cosines.vectors([" ".join(words) or "?" for words in self._names])
+        return self.cosines.vectors(list(map(_as_text, self._names)))
 
     @functools.cached_property
     def _training_vectors(self) -> Float[np.ndarray, "words d"]:
@@ -145,33 +146,47 @@ class Naming:
 
     @functools.cached_property
     def _by_spelling(self) -> Callable[[str], Float[np.ndarray, "symbols measures"]]:
-        dated = {f"column {c.stored}" for c in self.schema.columns.values() if c.is_dated}
+        return functools.lru_cache(1 << 12)(self._spelling_measures)
 
-        @functools.lru_cache(1 << 12)
-        def measures(phrase: str) -> np.ndarray:
-            likeness = np.zeros((len(self.symbols), len(MEASURES)), np.float32)
-            stems, subjects = set(map(cues.key, phrase.split())), query_words.subjects(phrase)
-            senses, weak_senses = query_words.senses(phrase), query_words.weak_senses(phrase)
-            long_stems = [s for s in stems if len(s) > 3 and not query_words.is_filler(phrase)]
-            for row, symbol, words, name in zip(
-                likeness, self.symbols, self._names, self._stems, strict=True
-            ):
-                row[STEM], row[SPELLING] = not stems.isdisjoint(name), phrase in words
-                is_begun = any(
-                    a.startswith(b) or b.startswith(a)
-                    for a in long_stems
-                    for b in name
-                    if len(b) > 3
-                )
-                is_meant = "date" not in subjects or symbol.startswith("column ")
-                is_subject = not subjects.isdisjoint(name) or (
-                    "date" in subjects and symbol in dated
-                )
-                row[SUBJECT] = (is_begun or (is_subject and is_meant)) and not row[STEM]
-                row[SENSE], row[WEAK_SENSE] = symbol in senses, symbol in weak_senses
-            return likeness
+    def _spelling_measures(self, phrase: str) -> Float[np.ndarray, "symbols measures"]:
+        """Returns the measures that depend on neither the other words, the pairs nor an encoder."""
+        likeness = np.zeros((len(self.symbols), len(MEASURES)), np.float32)
+        stems, subjects = set(map(cues.key, phrase.split())), query_words.subjects(phrase)
+        by_stem = self._places_by_stem
+        about = [place for stem in subjects for place in by_stem.get(stem, ())]
+        if "date" in subjects:  # "When" asks for a column, and not for a table or a unit of time.
+            about = [p for p in about if self.symbols[p].startswith("column ")] + self._dates
+        for stem in stems if not query_words.is_filler(phrase) else ():
+            about += [p for name in by_stem if _begin_alike(stem, name) for p in by_stem[name]]
+        likeness[about, SUBJECT] = 1
+        for place in (place for stem in stems for place in by_stem.get(stem, ())):
+            likeness[place, [STEM, SPELLING, SUBJECT]] = 1, phrase in self._names[place], 0
+        likeness[[self.places[sense] for sense in query_words.senses(phrase)], SENSE] = 1
+        likeness[[self.places[sense] for sense in query_words.weak_senses(phrase)], WEAK_SENSE] = 1
+        return likeness
 
-        return measures
+    @functools.cached_property
+    def _places_by_stem(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for place, stems in enumerate(self._stems):
+            for stem in stems:
+                places.setdefault(stem, []).append(place)
+        return places
+
+    @functools.cached_property
+    def _dates(self) -> list[int]:
+        dated = (column for column in self.schema.columns.values() if column.is_dated)
+        return [self.places[f"column {column.stored}"] for column in dated]
+
+
+def _begin_alike(first: str, second: str) -> bool:
+    is_long = min(len(first), len(second)) >= _SHORTEST_BEGINNING
+    return is_long and (first.startswith(second) or second.startswith(first))
+
+
+def _as_text(words: Sequence[str]) -> str:
+    """A symbol with no name needs some vector too, which is never used."""
+    return " ".join(words) or "?"
 
 
 def is_content(word: QuestionWord) -> bool:
@@ -187,23 +202,15 @@ def names_outright(likeness: np.ndarray) -> np.ndarray:
 
 def may_name(likeness: np.ndarray) -> np.ndarray:
     """Returns whether words stand for symbols surely enough to count as explained."""
-    synonymous = (_SYNONYMOUS - _UNRELATED) / (1 - _UNRELATED)
-    return (
-        likeness[..., [STEM, SUBJECT, SENSE, WEAK_SENSE]].any(axis=-1)
-        | (likeness[..., NEAREST] >= synonymous)
-        | (likeness[..., [ALIGNED, NEIGHBOUR]] >= _LEAST_ALIGNED).any(axis=-1)
-    )
+    return (likeness >= _ENOUGH).any(axis=-1)
 
 
 def _name_words(symbol: str, schema: DatabaseSchema) -> list[str]:
     """Returns the words that tell a symbol from others: "total" for `orders.order_total`."""
     kind, _, name = symbol.partition(" ")
     if kind == "expression":
-        return [
-            word
-            for pattern, word in _CALENDAR_NAMES.items()
-            if pattern in name and " AND " not in name
-        ][:1]
+        units = [unit for pattern, unit in _CALENDAR_NAMES.items() if pattern in name]
+        return [] if " AND " in name else units[:1]
     if kind not in ("column", "table", "role"):
         return []
     column = schema.columns[name] if kind == "column" else None

@@ -57,6 +57,11 @@ class SqlTerm:
         return self.function in AGGREGATES
 
     @property
+    def is_skewed_by_repeats(self) -> bool:
+        """Whether it changes if a join gives one of its rows twice, as MAX does not."""
+        return self.function in ("SUM", "AVG", "FORMULA")
+
+    @property
     def action(self) -> str:
         """Its function as features name it."""
         return self.function or "plain"
@@ -68,6 +73,10 @@ class SqlTerm:
         return paths[0] if paths and self.expression == f"⟦{paths[0]}⟧" else None
 
     def __str__(self) -> str:
+        return self._text
+
+    @functools.cached_property
+    def _text(self) -> str:
         inner = self.expression.replace("⟦", "").replace("⟧", "") or self.relation
         return f"{self.function}({inner})" if self.function and inner else inner or self.function
 
@@ -116,6 +125,8 @@ class ClauseQuery:
         root: The relation after FROM.
         joins: The keys that lead to the other relations, in order.
         is_outer: Whether they are LEFT JOINs.
+        nested_joins: The joins inside the subqueries of "present" and "absent" conditions. Any
+            conditions on the relations of such a subquery belong in it.
     """
 
     selected: tuple[SqlTerm, ...]
@@ -127,12 +138,19 @@ class ClauseQuery:
     root: str = ""
     joins: tuple[ForeignKey, ...] = ()
     is_outer: bool = False
+    nested_joins: tuple[ForeignKey, ...] = ()
 
     @property
     def relations(self) -> list[str]:
         """The relations of FROM, in order."""
         ends = (end for key in self.joins for end in (key.child, key.parent))
         return list(dict.fromkeys([self.root, *ends]))
+
+
+def reference(key: ForeignKey, operator: str) -> Criterion:
+    """Returns the condition that rows which refer by a key are "present", or "absent"."""
+    target = SqlTerm("", f"⟦{key.parent}.{key.target}⟧", key.parent)
+    return Criterion(target, operator, operand=f"{key.child}.{key.column}")
 
 
 def number(written: str) -> int | float:

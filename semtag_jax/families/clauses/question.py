@@ -3,6 +3,7 @@
 import dataclasses
 import datetime
 import functools
+import itertools
 from collections.abc import Collection, Mapping, Sequence
 
 from data_pipeline import text
@@ -31,6 +32,8 @@ class SaidValue:
         is_range: Whether the numbers are a range.
         conversions: The numbers in other units, such as "minutes" for "2 hours".
         period: The days that it says.
+        is_age: Whether the period is the day of birth, for an age that the words give.
+        is_name: Whether it is surely a name, though it is spelled as an ordinary word.
         text: The words as typed, if they may be a part of some text.
         pattern: "contains", "starts" or "ends", if other words say that they are such a part.
         holders: The columns that have a cell with these words in it.
@@ -42,6 +45,8 @@ class SaidValue:
     is_range: bool = False
     conversions: Mapping[str, tuple[int | float, ...]] = dataclasses.field(default_factory=dict)
     period: Period | None = None
+    is_age: bool = False
+    is_name: bool = False
     text: str = ""
     pattern: str = ""
     holders: tuple[str, ...] = ()
@@ -69,8 +74,9 @@ class QuestionWord:
     def plain(self) -> str:
         """Its text, or nothing for a value that cannot also be an ordinary word, as "open" can."""
         value = self.value
-        is_ordinary = not value or (self.text.isalpha() and not value.period and not value.pattern)
-        return self.text if is_ordinary else ""
+        if value and (value.period or value.pattern or value.is_name or not self.text.isalpha()):
+            return ""
+        return self.text
 
     @functools.cached_property
     def key(self) -> str:
@@ -87,7 +93,7 @@ class QuestionWord:
     def all_senses(self) -> frozenset[str]:
         return self.senses | query_words.weak_senses(self.plain)
 
-    @property
+    @functools.cached_property
     def is_filler(self) -> bool:
         return query_words.is_filler(self.plain)
 
@@ -100,7 +106,7 @@ class ReadQuestion:
     words: Sequence[QuestionWord]
     today: datetime.date | None = None
 
-    @property
+    @functools.cached_property
     def values(self) -> dict[int, SaidValue]:
         """The values, by the positions of their words."""
         return {at: word.value for at, word in enumerate(self.words) if word.value}
@@ -111,12 +117,51 @@ class ReadQuestion:
         return any(word.text in query_words.ADDING for word in self.words)
 
     @functools.cached_property
+    def lists_extremes(self) -> bool:
+        """Whether it asks for two ends at once, as "the lowest and highest fare" does."""
+        texts = [word.text for word in self.words]
+        ends = [at for at, word in enumerate(self.words) if word.senses & query_words.EXTREMES]
+        return any(query_words.lists(texts[a + 1 : b]) for a, b in itertools.pairwise(ends))
+
+    @functools.cached_property
     def senses(self) -> frozenset[str]:
         return frozenset(sense for word in self.words for sense in word.senses)
 
     @functools.cached_property
     def stems(self) -> frozenset[str]:
         return frozenset(stem for word in self.words for stem in word.key.split())
+
+    @functools.cached_property
+    def topics(self) -> frozenset[str]:
+        """Its stems, and those of what any words but its superlatives are about."""
+        previous = ["", *(word.text for word in self.words)]
+        plain = (
+            word.plain
+            for word, before in zip(self.words, previous, strict=False)
+            if word.senses.isdisjoint(query_words.EXTREMES) and before not in ("most", "least")
+        )
+        return self.stems.union(*map(query_words.subjects, plain))
+
+    @functools.cached_property
+    def denied_stems(self) -> frozenset[str]:
+        """The stems of the nouns that it only denies, as "trips" in "ships with no late trips"."""
+        denied, others, is_denying = set[str](), set[str](), False
+        for word in self.words:
+            if word.senses:
+                is_denying = word.senses >= {"not", "absent"}
+            elif not (word.is_filler or word.value):
+                (denied if is_denying else others).add(word.key)
+                is_denying = False
+        return frozenset(denied - others)
+
+    @functools.cached_property
+    def denials(self) -> list[int]:
+        """The positions of the words that may deny that rows exist. The "un" of "unpaid" cannot."""
+        return [
+            at
+            for at, (word, following) in enumerate(itertools.pairwise(self.words))
+            if "absent" in word.all_senses and word.span != following.span
+        ]
 
     @functools.cached_property
     def opening(self) -> str:
@@ -127,6 +172,16 @@ class ReadQuestion:
     def typed(self, at: int) -> str:
         """Returns a word as it was typed."""
         return "".join(self.pieces[slice(*self.words[at].span)]).strip()
+
+    def noun_before(self, at: int) -> str:
+        """Returns the key of the last word before a position that is no filler and no operator."""
+        before = reversed(self.words[:at])
+        return next((word.key for word in before if not (word.is_filler or word.senses)), "")
+
+    def is_possessive(self, at: int) -> bool:
+        """Returns whether an apostrophe follows a word, as in "Ana's"."""
+        end = self.words[at].span[1]
+        return "".join(self.pieces[end : end + 1]) in ("'", "’")
 
     def comparison(self, at: int, senses: Sequence[str], reach: int = 3) -> str | None:
         """Returns which of some senses a value has beside it, as 5 has ">=" in "5 or more"."""
@@ -157,6 +212,11 @@ class ReadQuestion:
             if "not" in word.senses and not (between and before[distance - 1].span == word.span):
                 return "weak" if "absent" in word.senses else "far" if between else "strong"
         return None
+
+    def is_one_phrase(self, first: int, second: int) -> bool:
+        """Returns whether no word such as "but" stands between two words, in either order."""
+        between = self.words[min(first, second) : max(first, second)]
+        return query_words.CONJUNCTIONS.isdisjoint(word.text for word in between)
 
     def follows(self, at: int, senses: Collection[str]) -> bool:
         """Returns whether a word with one of some senses comes shortly before a value."""

@@ -5,21 +5,23 @@ import datetime
 import functools
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from data_pipeline import text
 from data_pipeline.text import Extent
 from data_pipeline.values import Reader, cues, mentions, periods, query_words
 from data_pipeline.values.numerals import ORDINALS
+from data_pipeline.values.periods import Period
 from data_pipeline.values.scanning import FoldedRequest, overlap
-from semtag_jax.families.clauses import query
+from semtag_jax.families.clauses import naming, query
 from semtag_jax.families.clauses.cells import CellIndex
-from semtag_jax.families.clauses.question import QuestionWord, ReadQuestion, SaidValue
+from semtag_jax.families.clauses.question import QuestionWord, ReadQuestion, SaidValue, stems_of
 from semtag_jax.families.clauses.schema import DatabaseSchema
 from semtag_jax.families.clauses.word_vectors import WordCosines
 
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|“[^”]+”|'[^']+'|‘[^']+')(?!\w)""")
+_FORM_WITH_A_UNIT, _DIGITS = re.compile(r"\w+:[a-z]+"), re.compile(r"-?[\d.]+")
+_PREFIXED_NAME = re.compile(r"\b[odl]'[^\W\d]{3,}")
 # A word with such a cosine and the same first letters is a form of a cell, as "Swiss" is.
 _LEAST_COSINE_OF_A_FORM = 0.68
 _MOST_WORDS_IN_A_PART = 4
@@ -49,7 +51,10 @@ class QuestionReader:
         words = _words(request, self._whole_values(pieces, request, now))
         words = self._with_patterns(pieces, request, words)
         words = self._with_parts(pieces, words)
+        self._encode_together(words)
         words = [part for word in words for part in self._other_form(word)]
+        draft = ReadQuestion(pieces, words)
+        words = [self._name_or_superlative(draft, at) for at in range(len(words))]
         words = _with_lists(request, words)
         for at in [at for at, word in enumerate(words) if word.value][_MOST_VALUES:]:
             words[at] = dataclasses.replace(words[at], value=None)
@@ -58,7 +63,7 @@ class QuestionReader:
     @functools.cached_property
     def _name_stems(self) -> frozenset[str]:
         names = (f"{column.table} {column.name}" for column in self.schema.columns.values())
-        return frozenset(cues.key(word) for name in names for word in text.name_words(name))
+        return frozenset().union(*map(stems_of, names))
 
     def _is_common(self, word: str) -> bool:
         """Returns whether a word is a filler, asks for an operator, or is in the schema's names."""
@@ -76,9 +81,11 @@ class QuestionReader:
             values[period.span] = dataclasses.replace(
                 values.get(period.span, SaidValue()), period=period
             )
+        for born in self._ages(pieces, now):
+            values[born.span] = SaidValue(period=born, is_age=True)
         for span, cells, similarity in self.cells.whole(pieces):
             said, typed = request.words[slice(*span)], "".join(pieces[slice(*span)]).strip()
-            is_as_listed = any(typed in some for some in cells.values())
+            is_as_listed = any(typed in texts for texts in cells.values())
             if similarity < 1 and (span in values or all(map(self._is_common, said))):
                 continue
             # The "in" of a question is not the code "IN".
@@ -96,28 +103,31 @@ class QuestionReader:
             )
         return values
 
+    def _ages(self, pieces: Sequence[str], now: datetime.datetime | None) -> Iterable[Period]:
+        """Returns the days of birth that a question's ages mean, unless numbers give ages."""
+        of_age = query_words.subjects("older")
+        kinds = {c.kind for c in self.schema.columns.values() if stems_of(c.name) & of_age}
+        if not now or "number" in kinds:
+            return ()
+        return periods.ages(pieces, now.date(), in_years=bool(kinds))
+
     def _numbers(
         self, pieces: Sequence[str], request: FoldedRequest, now: datetime.datetime | None
     ) -> Iterator[tuple[Extent, SaidValue]]:
         said = mentions.find(self.reader, pieces, now)
+        durations = {span[0]: forms for span, kind, forms in said if kind == "duration"}
         for span, kind, forms in said:
-            if kind != "number" or request.word(span[1] - 1) in ORDINALS:
-                continue
-            for other in said:
-                if other.kind == "duration" and other.span[0] == span[0]:
-                    forms = {**other.forms, **forms}
-            conversions = {
-                form.partition(":")[2]: (query.number(written),)
-                for form, written in forms.items()
-                if re.fullmatch(r"\w+:[a-z]+", form) and re.fullmatch(r"-?[\d.]+", written)
-            }
-            yield span, SaidValue(numbers=conversions.pop("short"), conversions=conversions)
+            if kind == "number" and request.word(span[1] - 1) not in ORDINALS:
+                conversions = _conversions({**durations.get(span[0], {}), **forms})
+                yield span, SaidValue(numbers=conversions.pop("short"), conversions=conversions)
+        for start, forms in durations.items():
+            if query_words.compares_with_one(request.word(start - 1), request.word(start)):
+                yield (start, start + 1), SaidValue(numbers=(1,), conversions=_conversions(forms))
 
     def _with_patterns(
         self, pieces: Sequence[str], request: FoldedRequest, words: list[QuestionWord]
     ) -> list[QuestionWord]:
         """Takes the words after such as "starts with", or before "in the title", as a pattern."""
-
         at = 0
         while at < len(words) - 1:
             run = self._after_a_cue(request, words, at) or self._before_a_column(request, words, at)
@@ -173,7 +183,7 @@ class QuestionReader:
             for c in self.schema.columns.values()
             if c.kind == "text" and (not c.is_closed or self._has_phrases(c.stored))
         )
-        return frozenset(cues.key(word) for c in columns for word in text.name_words(c.name))
+        return frozenset().union(*(stems_of(column.name) for column in columns))
 
     def _has_phrases(self, column: str) -> bool:
         return any(" " in cell for cell in self.cells.texts.get(column, ()))
@@ -187,18 +197,29 @@ class QuestionReader:
                     continue
                 span = run[0].span[0], run[-1].span[1]
                 if part := self.cells.partial(pieces, span):
-                    unique = {column: some for column, some in part.cells.items() if len(some) == 1}
+                    unique = {c: cells for c, cells in part.cells.items() if len(cells) == 1}
                     typed = "".join(pieces[slice(*span)]).strip()
                     value = SaidValue(unique, "partial", text=typed, holders=tuple(part.cells))
                     word = QuestionWord(span, " ".join(word.text for word in run), value)
                     words = [*words[:start], word, *words[start + size :]]
         return words
 
+    def _encode_together(self, words: Sequence[QuestionWord]) -> None:
+        """Encodes all that this question may compare by meaning, since one batch is far quicker."""
+        if not self.cosines:
+            return
+        content = [word for word in words if naming.is_content(word)]
+        texts = [word.plain for word in content if word.key not in self._name_stems]
+        for word in filter(self._is_free, content):
+            alike = self.cells.beginning_like(word.text)
+            texts += [cell.lower() for cells in alike.values() for cell in cells]
+        self.cosines.learn(texts)
+
     def _other_form(self, word: QuestionWord) -> list[QuestionWord]:
-        """Reads "refunds" and "Swiss" as cells, and "unpaid" as "not" and "paid"."""
+        """Reads "refunds", "terns" and "Swiss" as cells, and "unpaid" as "not" and "paid"."""
         if not self._is_free(word):
             return [word]
-        if cells := self.cells.same_stem(word.text) or self._alike(word.text):
+        if cells := self.cells.same_stem(word.text) or self._kinds(word) or self._alike(word.text):
             return [dataclasses.replace(word, value=SaidValue(cells, "near"))]
         if rest := query_words.without_negating_prefix(word.text):
             cells = self.cells.same_stem(rest)
@@ -207,20 +228,62 @@ class QuestionReader:
                 return [QuestionWord(word.span, "not"), QuestionWord(word.span, rest, value)]
         return [word]
 
+    def _kinds(self, word: QuestionWord) -> dict[str, tuple[str, ...]]:
+        """Returns the cells that end in a word's singular. "Williams" is no kind of William."""
+        kinds = self.cells.ending_in(word.text)
+        return {column: cells for column, cells in kinds.items() if column not in self._labels}
+
     def _alike(self, word: str) -> dict[str, tuple[str, ...]]:
-        if not self.cosines or not (cells := self.cells.beginning_like(word)):
+        if not self.cosines or not (alike := self.cells.beginning_like(word)):
             return {}
-        listed = sorted({cell for some in cells.values() for cell in some})
+        listed = sorted({cell for cells in alike.values() for cell in cells})
         cosines = self.cosines.between([word], [cell.lower() for cell in listed])[0]
+        if cosines.max() < _LEAST_COSINE_OF_A_FORM:
+            return {}
         best = listed[cosines.argmax()]
-        is_a_form = cosines.max() >= _LEAST_COSINE_OF_A_FORM
-        return {column: (best,) for column, some in cells.items() if is_a_form and best in some}
+        return {column: (best,) for column, cells in alike.items() if best in cells}
+
+    @functools.cached_property
+    def _labels(self) -> frozenset[str]:
+        """The columns that name their tables' rows."""
+        return frozenset(f"{r.table}.{r.label}" for r in self.schema.relations.values())
+
+    def _name_or_superlative(self, question: ReadQuestion, at: int) -> QuestionWord:
+        """Tells "how old is Max" from "the max fare", where some row is named Max."""
+        words = question.words
+        word, value = words[at], words[at].value
+        if not (value and value.cells and value.cells.keys() <= self._labels):
+            return word
+        if word.senses.isdisjoint(query_words.EXTREMES):
+            return word
+        is_subject = at > 0 and words[at - 1].text in query_words.AUXILIARIES
+        if question.is_possessive(at) or is_subject or (at > 0 and question.typed(at).istitle()):
+            return dataclasses.replace(word, value=dataclasses.replace(value, is_name=True))
+        noun = next((other.key for other in words[at + 1 : at + 3] if not other.is_filler), "")
+        return dataclasses.replace(word, value=None) if noun in self._measure_stems else word
+
+    @functools.cached_property
+    def _measure_stems(self) -> frozenset[str]:
+        """The stems that name a column of numbers, and no table."""
+        numbers = (c.name for c in self.schema.columns.values() if c.kind == "number")
+        tables = (relation.table for relation in self.schema.relations.values())
+        return frozenset().union(*map(stems_of, numbers)).difference(*map(stems_of, tables))
+
+
+def _conversions(forms: Mapping[str, str]) -> dict[str, tuple[int | float, ...]]:
+    """Returns a mention's number in each unit, such as "minutes"."""
+    return {
+        form.partition(":")[2]: (query.number(written),)
+        for form, written in forms.items()
+        if _FORM_WITH_A_UNIT.fullmatch(form) and _DIGITS.fullmatch(written)
+    }
 
 
 def _words(request: FoldedRequest, values: dict[Extent, SaidValue]) -> list[QuestionWord]:
     """Takes the longest values and phrases, and then each other piece that is no mark."""
     taken: list[Extent] = []
     spans = [*sorted(values), *_phrases(request, values)]
+    spans += [span for span, _ in request.matches(_PREFIXED_NAME)]  # "O'Neill" is one word.
     for span in sorted(spans, key=lambda span: span[0] - span[1]):
         if not any(overlap(span, other) for other in taken):
             taken.append(span)
@@ -266,8 +329,9 @@ def _with_lists(request: FoldedRequest, words: Sequence[QuestionWord]) -> list[Q
             merged.append(word)
             continue
         span = merged[at].span[0], word.span[1]
-        is_led_in = value.is_range and at > 0 and merged[at - 1].text == "between"
-        merged[at - is_led_in :] = [QuestionWord(span, request.words.said(span), value)]
+        if value.is_range and at > 0 and merged[at - 1].text == "between":
+            at -= 1
+        merged[at:] = [QuestionWord(span, request.words.said(span), value)]
     return merged
 
 
@@ -281,13 +345,13 @@ def _joined(request: FoldedRequest, left: QuestionWord, right: QuestionWord) -> 
         is_range = query_words.spans_a_range(request.word(left.span[0] - 1), between)
         if is_range or (is_list and "and" not in between):
             conversions = {
-                unit: tuple(sorted(itertools.chain(first.conversions[unit], some)))
-                for unit, some in second.conversions.items()
+                unit: tuple(sorted(first.conversions[unit] + converted))
+                for unit, converted in second.conversions.items()
                 if unit in first.conversions
             }
             numbers = tuple(sorted(first.numbers + second.numbers))
             return SaidValue(
                 numbers=numbers, is_range=is_range and len(numbers) == 2, conversions=conversions
             )
-    shared = {c: some + second.cells[c] for c, some in first.cells.items() if c in second.cells}
+    shared = {c: cells + second.cells[c] for c, cells in first.cells.items() if c in second.cells}
     return SaidValue(shared, max(first.match, second.match)) if shared and is_list else None

@@ -23,8 +23,8 @@ def contexts(question: ReadQuestion, likeness: Likenesses) -> list[list[str]]:
     """Returns the names of the features that say which roles suit each word's place."""
     words = question.words
     is_name = [
-        not (word.value or word.is_filler or word.senses) and bool(naming.may_name(measures).any())
-        for word, measures in zip(words, likeness, strict=True)
+        may_name and not (word.value or word.is_filler or word.senses)
+        for word, may_name in zip(words, naming.may_name(likeness).any(axis=1), strict=True)
     ]
     is_a_cell = [bool(word.value and word.value.cells) for word in words]
     keys = ["^", *(word.key for word in words), "$"]
@@ -49,6 +49,8 @@ def contexts(question: ReadQuestion, likeness: Likenesses) -> list[list[str]]:
             names.append("before a word such as number")
         if at + 1 < len(words) and words[at + 1].value:
             names.append("before a value")
+        if at > 0 and is_a_cell[at - 1] and question.is_possessive(at - 1):
+            names.append("after an owner")
         if is_name[at] and is_first:
             is_asked = any(w.text in query_words.ASKING_WHICH for w in words[:at])
             names += ["first name", "which first"] if is_asked and not pending else ["first name"]
@@ -70,7 +72,7 @@ def contexts(question: ReadQuestion, likeness: Likenesses) -> list[list[str]]:
 
 def numbered(names: Sequence[Iterable[str]], vocabulary: Vocabulary) -> Int[np.ndarray, "lists k"]:
     """Returns the numbers of the known names in each list, padded with 0."""
-    return _padded([[n for n in map(vocabulary.number, some) if n != UNKNOWN] for some in names])
+    return _padded([[n for n in map(vocabulary.number, row) if n != UNKNOWN] for row in names])
 
 
 def unsaid(tag: WordTag) -> str:
@@ -129,14 +131,13 @@ class OptionArrays:
     def row(self, likeness: Likenesses) -> Arrays:
         roles, symbols, anchors, unsaid_numbers = self.tags.T
         distances = (np.arange(len(likeness)) - anchors[:, None]).clip(DISTANCES[0], DISTANCES[-1])
-        is_said = naming.may_name(likeness[:, symbols]).any(axis=0)
+        distances = np.where(anchors[:, None] < 0, 0, 1 + distances - DISTANCES[0])
+        is_said = naming.may_name(likeness).any(axis=0)[symbols]
         return {
             "words": np.ones(len(likeness), np.float32),
             "roles": roles,
             "likeness": likeness[:, symbols].swapaxes(0, 1),
-            "distances": np.where(anchors[:, None] < 0, 0, 1 + distances - DISTANCES[0]).astype(
-                np.int32
-            ),
+            "distances": distances.astype(np.int32),
             "unsaid": unsaid_numbers * ~is_said,
             "option_tags": self.offered,
             "option_features": self.features,
@@ -145,11 +146,13 @@ class OptionArrays:
 
 def _padded(lists: Sequence[list[int]]) -> Int[np.ndarray, "lists k"]:
     width = max([1, *map(len, lists)])
-    padded = [some + [0] * (width - len(some)) for some in lists]
+    padded = [numbers + [0] * (width - len(numbers)) for numbers in lists]
     return np.array(padded, np.int32).reshape(-1, width)
 
 
-def _stacked(*matrices: np.ndarray) -> np.ndarray:
-    """Puts matrices one below another, and pads the narrower with zeros."""
-    width = max(matrix.shape[1] for matrix in matrices)
-    return np.concatenate([np.pad(m, ((0, 0), (0, width - m.shape[1]))) for m in matrices])
+def _stacked(upper: np.ndarray, lower: np.ndarray) -> np.ndarray:
+    """Puts one matrix below another, and pads the narrower with zeros."""
+    stacked = np.zeros((len(upper) + len(lower), max(upper.shape[1], lower.shape[1])), upper.dtype)
+    stacked[: len(upper), : upper.shape[1]] = upper
+    stacked[len(upper) :, : lower.shape[1]] = lower
+    return stacked

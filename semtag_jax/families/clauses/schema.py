@@ -40,6 +40,7 @@ class SchemaColumn:
         nullable: Whether it may hold NULL.
         is_closed: Whether it holds a few texts that repeat, as a status does.
         flags: What a column of the kind "flag" holds for yes, and for no.
+        has_zero_for_none: Whether it holds numbers, of which some are 0 and none is NULL or less.
     """
 
     relation: str
@@ -49,6 +50,7 @@ class SchemaColumn:
     nullable: bool = False
     is_closed: bool = False
     flags: tuple[Any, ...] = ()
+    has_zero_for_none: bool = False
 
     @property
     def path(self) -> str:
@@ -147,6 +149,11 @@ class DatabaseSchema:
         """Returns the database's spelling of a table's name."""
         return next((known for known in self.relations if known.lower() == name.lower()), None)
 
+    def has_dated_children(self, relation: str) -> bool:
+        """Returns whether rows with dates refer to a relation's rows, as trips do to a ship."""
+        children = {key.child for key in self.keys if key.parent == relation}
+        return any(c.is_dated and c.relation in children for c in self.columns.values())
+
     @functools.cached_property
     def _by_folded_name(self) -> dict[tuple[str, str], SchemaColumn]:
         return {(column.relation, column.name.lower()): column for column in self.columns.values()}
@@ -191,7 +198,14 @@ def _table(
         kind = "flag" if flags and name != key else _kind(name, declared, cells, name == key)
         is_closed = kind == "text" and len(distinct) <= min(_MOST_IN_A_CLOSED_SET, len(cells) - 1)
         nullable = not (is_required or name in primary)
-        columns.append(SchemaColumn(table, table, name, kind, nullable, is_closed, flags))
+        has_zero_for_none = (
+            kind == "number"
+            and min(cells, default=None) == 0
+            and not database.execute(f"SELECT 1 FROM {source} WHERE {quoted} IS NULL").fetchone()
+        )
+        columns.append(
+            SchemaColumn(table, table, name, kind, nullable, is_closed, flags, has_zero_for_none)
+        )
         if len(distinct) == len(cells):
             unique.append(name)
         if kind == "text" and len(distinct) >= _LEAST_DISTINCT_LABELS * len(cells):

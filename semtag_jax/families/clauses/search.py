@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float, Int
 
-from data_pipeline.batches import Arrays, Vocabulary
+from data_pipeline.batches import UNKNOWN, Arrays, Vocabulary
 from semtag_jax.families.clauses import model, rows, structure
 from semtag_jax.families.clauses.options import ClauseOption
 from semtag_jax.families.clauses.question import ReadQuestion
@@ -22,6 +22,7 @@ _FURTHER_SLOTS = ("test", "also", "test", "group", "also", "also")
 _MARGIN = 20.0
 # The features of a whole query seldom add more than this.
 _MOST_GAIN = 3.0
+_ROUNDING = 1e-3
 
 
 class ScoredQuery(NamedTuple):
@@ -104,10 +105,9 @@ class QuerySearch:
     def slots(self) -> dict[str | int, list[int]]:
         """The options of each slot, and of each value by its position."""
         slots: dict[str | int, list[int]] = {}
-        for place, (clause, *_) in enumerate(self.options):
-            slots.setdefault(clause.slot if clause.anchor is None else clause.anchor, []).append(
-                place
-            )
+        for place, (clause, _, _) in enumerate(self.options):
+            slot = clause.slot if clause.anchor is None else clause.anchor
+            slots.setdefault(slot, []).append(place)
         return slots
 
     @functools.cached_property
@@ -134,12 +134,16 @@ class QuerySearch:
             if total + _MOST_GAIN < best - margin:
                 break
             if whole := self._whole(chosen):
-                numbers = rows.numbered([whole.features], self.features)
-                gains[index] = float(model.feature_scores(self.params, numbers)[0])
+                gains[index] = self._weight_of(whole.features)
                 best = max(best, total + gains[index])
         kept = list(gains)
         scores = beam.scores[kept] + list(gains.values())
         return _Beam([beam.chosen[i] for i in kept], beam.sums[kept], scores, beam.flags[kept])
+
+    def _weight_of(self, features: Iterable[str]) -> float:
+        """Returns `model.feature_scores` for one list of names, without making arrays."""
+        weights, numbers = self.params["features"], map(self.features.number, features)
+        return sum(weights.item(number) for number in numbers if number != UNKNOWN)
 
     def _whole(self, chosen: tuple[int, ...]) -> WholeQuery | None:
         if chosen not in self._wholes:
@@ -154,35 +158,65 @@ class QuerySearch:
     def _extended(
         self, beam: _Beam, places: Sequence[int], width: int, margin: float, *, is_optional: bool
     ) -> _Beam:
-        """Adds one of some options to each hypothesis. A last column of zeros stands for none."""
-        if not places:
+        """Adds one of some options to each hypothesis. A last row of zeros stands for none."""
+        if not (places and beam.chosen):
             return beam
+        indices = np.array([*places, -1] if is_optional else places)
         offers, option_scores, demands = (
-            np.concatenate([array[list(places)], np.zeros_like(array[: int(is_optional)])])
-            for array in (self.offers, self.option_scores, self.demands)
+            array[indices] for array in (self.offers, self.option_scores, self.demands)
         )
+        if is_optional:
+            offers[-1], option_scores[-1], demands[-1] = 0, 0, 0
         gives, needs, forbids = demands.T
         flags = beam.flags[:, None]
-        totals = (
-            np.log1p(beam.sums[:, None] + offers).sum(axis=2) + beam.scores[:, None] + option_scores
-        )
-        totals[(flags & needs != needs) | (flags & forbids != 0)] = -np.inf
-        order = np.argsort(-totals, axis=None, kind="stable")[: 3 * width]
-        order = order[totals.flat[order] > totals.max(initial=-np.inf) - margin]
+        is_allowed = (flags & needs == needs) & (flags & forbids == 0)
+        scores = np.where(is_allowed, beam.scores[:, None] + option_scores, -np.inf)
+        # Two orders of the same options are one hypothesis, so more pairs are needed than are kept.
+        pairs = best_pairs(beam.sums, offers, scores, 3 * width, margin)
         kept: dict[frozenset[int], tuple[int, int, tuple[int, ...]]] = {}
-        for parent, column in (divmod(index, len(offers)) for index in order.tolist()):
+        for parent, column in pairs:
             chosen = (*beam.chosen[parent], *places[column : column + 1])
             if len(key := frozenset(chosen)) == len(chosen):
                 kept.setdefault(key, (parent, column, chosen))
             if len(kept) == width:
                 break
-        parents, columns = ([entry[field] for entry in kept.values()] for field in (0, 1))
+        parents = np.array([parent for parent, _, _ in kept.values()], int)
+        columns = np.array([column for _, column, _ in kept.values()], int)
         return _Beam(
-            [chosen for *_, chosen in kept.values()],
+            [chosen for _, _, chosen in kept.values()],
             beam.sums[parents] + offers[columns],
             beam.scores[parents] + option_scores[columns],
             beam.flags[parents] | gives[columns],
         )
+
+
+def best_pairs(
+    sums: Float[np.ndarray, "b 2n"],
+    offers: Float[np.ndarray, "options 2n"],
+    scores: Float[np.ndarray, "b options"],
+    count: int,
+    margin: float,
+) -> list[tuple[int, int]]:
+    """Returns up to `count` pairs (h, o) within a margin of the best, and the best first.
+
+    A pair's total is scores[h, o] + Σ_i log(1 + sums[h, i] + offers[o, i]). An option gains the
+    most where the sums are least, which bounds each total, so that few need computing.
+    """
+    gains = np.log1p(offers / (1 + sums.min(axis=0))).sum(axis=1)
+    bounds = (scores + np.log1p(sums).sum(axis=1)[:, None] + gains).ravel()
+
+    def totals_of(indices: np.ndarray) -> np.ndarray:
+        parents, columns = np.divmod(indices, len(offers))
+        return np.log(1 + sums[parents] + offers[columns]).sum(axis=1) + scores[parents, columns]
+
+    indices = np.flatnonzero(bounds > -np.inf)
+    if len(indices) > 2 * count:
+        first = totals_of(indices[np.argpartition(-bounds[indices], count)[:count]])
+        indices = np.flatnonzero(bounds >= max(first.min(), first.max() - margin) - _ROUNDING)
+    totals = totals_of(indices)
+    order = np.argsort(-totals, kind="stable")[:count]
+    order = order[totals[order] > totals.max(initial=-np.inf) - margin]
+    return [divmod(index, len(offers)) for index in indices[order].tolist()]
 
 
 def query_arrays(

@@ -11,10 +11,13 @@ from semtag_jax.families.settings import FamilySettings, key
 
 @dataclasses.dataclass(frozen=True)
 class ClauseSettings(FamilySettings):
-    """The model is log-linear, so `size` and `dropout` change nothing."""
+    """The model is log-linear, and tags the words itself."""
 
     database: str = key("data.database")
     pretrained: str = key("parser.pretrained")
+
+    def keys(self) -> set[str]:
+        return super().keys() - {"parser.size", "parser.dropout", "parser.use_tags"}
 
     @classmethod
     def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:

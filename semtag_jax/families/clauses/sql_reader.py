@@ -36,9 +36,22 @@ _Alternatives = tuple[Criterion, ...]
 def parse(sql: str, dialect: str) -> exp.Expr | None:
     """Returns sqlglot's tree of a query, or None if it has none."""
     try:
-        return sqlglot.parse_one(sql, dialect=dialect)
+        tree = sqlglot.parse_one(sql, dialect=dialect)
     except sqlglot.errors.SqlglotError:
         return None
+    for name in tree.find_all(exp.Identifier):
+        if name.quoted and "start" in name.meta:
+            name.meta["typed"] = sql[name.meta["start"] : name.meta["end"] + 1]
+    return tree
+
+
+def written(node: exp.Expr, dialect: str) -> str:
+    """Returns the SQL of a part of a query, with its names in the user's own sort of quotes."""
+
+    def as_typed(part: exp.Expr) -> exp.Expr:
+        return exp.var(part.meta["typed"]) if "typed" in part.meta else part
+
+    return node.transform(as_typed).sql(dialect, comments=False)
 
 
 def table_names(tree: exp.Expr) -> set[str]:
@@ -128,9 +141,6 @@ class SelectReader:
         selected = tuple(map(self.term, self.select.expressions))
         groups = arguments["group"].expressions if arguments.get("group") else []
         order = arguments["order"].expressions if arguments.get("order") else []
-        limit = arguments["limit"].expression if arguments.get("limit") else None
-        if limit and not limit.is_int:
-            raise InexpressibleError("a LIMIT that is no number")
         grouped = tuple(self.term(self._referent(key)) for key in groups)
         ordered = tuple(
             (self.term(self._referent(k.this)), bool(k.args.get("desc"))) for k in order
@@ -146,7 +156,7 @@ class SelectReader:
             tuple(conditions),
             grouped,
             ordered,
-            limit and int(limit.name),
+            _most_rows(arguments["limit"]) if arguments.get("limit") else None,
             distinct,
             root,
             keys,
@@ -167,14 +177,14 @@ class SelectReader:
             return self._count(node)
         function = _FUNCTIONS.get(type(node), "FORMULA" if node.find(exp.AggFunc) else "")
         inner = node.this if type(node) in _FUNCTIONS else node
-        columns = [self._column(column) for column in inner.find_all(exp.Column)]
+        columns = [self.column(column) for column in inner.find_all(exp.Column)]
         relation = next((column.relation for column in columns if column), None)
         return SqlTerm(function, self._template(inner), relation or self._finest())
 
     def _count(self, count: exp.Count) -> SqlTerm:
         counted = count.this
         is_distinct = isinstance(counted, exp.Distinct)
-        column = self._column(counted.expressions[0] if is_distinct else counted)
+        column = self.column(counted.expressions[0] if is_distinct else counted)
         if isinstance(counted, exp.Star | exp.Literal):
             return SqlTerm("COUNT", "", self._finest())
         if not column:
@@ -210,7 +220,8 @@ class SelectReader:
         named = (item for item in selected if is_bare and item.alias.lower() == key.name.lower())
         return next(named, key)
 
-    def _column(self, node: exp.Expr) -> SchemaColumn | None:
+    def column(self, node: exp.Expr) -> SchemaColumn | None:
+        """Returns the column of this query's tables that a node is, if it is one."""
         alias = self._alias(node)
         return self.schema.column(self.relations[alias], node.name) if alias else None
 
@@ -226,7 +237,7 @@ class SelectReader:
         """Returns the key that a test joins by, and gives its parent any role that it has."""
         if isinstance(test, exp.EQ):
             for child, parent in ((test.this, test.expression), (test.expression, test.this)):
-                key = self._key_between(self._column(child), self._column(parent))
+                key = self._key_between(self.column(child), self.column(parent))
                 if key and (alias := self._alias(parent)) and alias != self._alias(child):
                     self.relations[alias] = key.parent
                     return key
@@ -259,13 +270,13 @@ class SelectReader:
             if part.find_ancestor(exp.Select) and (not part.table or part.table.lower() in inner):
                 is_namesake = is_own and subject and part.name.lower() == subject.name.lower()
                 return exp.var(query.OWN_COLUMN) if is_namesake else part
-            if column := self._column(part):
+            if column := self.column(part):
                 return exp.var(f"⟦{column.path}⟧")
             raise InexpressibleError("a column that the database lacks")
 
         if any("⟦" in literal.name for literal in node.find_all(exp.Literal)):
             raise InexpressibleError("the character ⟦ in an expression")
-        return node.transform(with_hole).sql(self.dialect, comments=False)
+        return written(node.transform(with_hole), self.dialect)
 
     def _absent_by_outer_joins(self) -> list[_Alternatives]:
         """Takes each LEFT JOIN of a child that is tested for NULL as an "absent" condition."""
@@ -276,14 +287,14 @@ class SelectReader:
                 continue
             key = next((key for key in self.keys if key.child == relation), None)
             nulls = [test for test in self.tests if isinstance(test, exp.Is)]
-            tested = [t for t in nulls if (c := self._column(t.this)) and c.relation == relation]
+            tested = [t for t in nulls if (c := self.column(t.this)) and c.relation == relation]
             if join.side != "LEFT" or (not tested and isinstance(join.args.get("on"), exp.And)):
                 raise InexpressibleError("a RIGHT or FULL join, or a LEFT JOIN with a condition")
             if not (key and tested):
                 continue
             self.keys.remove(key)
             self.tests.remove(tested[0])
-            conditions.append((reference(key, "absent"),))
+            conditions.append((query.reference(key, "absent"),))
         return conditions
 
     def _conditions(self, test: exp.Expr) -> list[_Alternatives]:
@@ -300,7 +311,7 @@ class SelectReader:
         if isinstance(test, exp.Exists):
             key = inner.keys[0] if len(inner.keys) == 1 else None
         else:
-            ends = self._column(test.this), inner._column(select.expressions[0])
+            ends = self.column(test.this), inner.column(select.expressions[0])
             key = self._key_between(*ends) or self._key_between(*ends[::-1])
         alias = next(iter(inner.relations))
         if not key or key.child == self.schema.relations[key.parent].table:
@@ -319,7 +330,7 @@ class SelectReader:
         if is_child and (is_negated or not conditions):
             if inner.keys:
                 raise InexpressibleError("a join inside a negated subquery")
-            return [(reference(key, "absent" if is_negated else "present"),), *conditions]
+            return [(query.reference(key, "absent" if is_negated else "present"),), *conditions]
         self.keys += [key, *inner.keys]
         return conditions
 
@@ -333,7 +344,7 @@ class SelectReader:
         if condition and condition.operator in query.OPPOSITES:
             return dataclasses.replace(condition, operator=query.OPPOSITES[condition.operator])
         outer = [c for c in test.find_all(exp.Column) if c.parent_select is self.select]
-        column = next(filter(None, map(self._column, outer)), None)
+        column = next(filter(None, map(self.column, outer)), None)
         if not column or any(a.parent_select is self.select for a in test.find_all(exp.AggFunc)):
             raise InexpressibleError("a condition of no known form")
         return Criterion(
@@ -356,8 +367,8 @@ class SelectReader:
         if isinstance(right, exp.Null) and isinstance(test, exp.Is):
             return Criterion(term, "null")
         if right and isinstance(right, exp.Subquery) and type(test) in _OPERATORS:
-            return self._with_subquery(term, _OPERATORS[type(test)], right, self._column(left))
-        columns = list(map(self._column, left.find_all(exp.Column)))
+            return self._with_subquery(term, _OPERATORS[type(test)], right, self.column(left))
+        columns = list(map(self.column, left.find_all(exp.Column)))
         if len(columns) == 1 and columns[0] and columns[0].is_dated and not term.is_aggregate:
             return None
         operands = [right] if right else test.expressions
@@ -384,7 +395,7 @@ class SelectReader:
         texts = [
             node
             for node in subquery.walk()
-            if isinstance(self._value(node), str) and not _is_column_of(node, self.schema)
+            if isinstance(self._value(node), str) and not is_column_of(node, self.schema)
         ]
         if not texts:
             return Criterion(term, operator, operand=self._template(subquery, subject))
@@ -406,13 +417,20 @@ class SelectReader:
         if node.is_number:
             return query.number(node.sql())
         is_quoted = isinstance(node, exp.Column) and not node.table and node.this.args.get("quoted")
-        return node.name if node.is_string or (is_quoted and not self._column(node)) else None
+        return node.name if node.is_string or (is_quoted and not self.column(node)) else None
 
 
-def reference(key: ForeignKey, operator: str) -> Criterion:
-    """Returns the condition that rows which refer by a key are "present", or "absent"."""
-    target = SqlTerm("", f"⟦{key.parent}.{key.target}⟧", key.parent)
-    return Criterion(target, operator, operand=f"{key.child}.{key.column}")
+def _most_rows(limit: exp.Expr) -> int:
+    """Returns the number of a LIMIT, a TOP or a FETCH."""
+    options = limit.args.get("limit_options")
+    if options and (options.args.get("percent") or options.args.get("with_ties")):
+        raise InexpressibleError("a limit in percent or with ties")
+    count = limit.args.get("count" if isinstance(limit, exp.Fetch) else "expression")
+    if count is None:  # FETCH FIRST ROW ONLY
+        return 1
+    if not count.unnest().is_int:
+        raise InexpressibleError("a LIMIT that is no number")
+    return int(count.unnest().name)
 
 
 def _unqualified(test: exp.Expr) -> str:
@@ -420,7 +438,8 @@ def _unqualified(test: exp.Expr) -> str:
     return bare.sql().lower()
 
 
-def _is_column_of(node: exp.Expr, schema: DatabaseSchema) -> bool:
+def is_column_of(node: exp.Expr, schema: DatabaseSchema) -> bool:
+    """Returns whether a node has the name of a column in any table."""
     return isinstance(node, exp.Column) and any(
         schema.column(r, node.name) for r in schema.relations
     )

@@ -84,8 +84,10 @@ class StructureReader:
             return None
         if not all(self._is_sound(condition, head, tree, question) for condition in conditions):
             return None
+        if not head.expression and self._is_denied(head.relation, question):
+            return None
         features = [
-            *["join"] * len(tree.keys),
+            *("join" for _ in tree.keys),
             *self._of_shape(head, slots, has_having, question),
             *self._of_selections(head, slots, tree),
             *self._of_conditions(head, clauses, slots, tree),
@@ -96,10 +98,17 @@ class StructureReader:
         self, condition: Criterion, head: SqlTerm, tree: JoinTree, question: ReadQuestion
     ) -> bool:
         if condition.operator in ("absent", "present"):
-            return self.schema.columns[condition.operand].relation not in tree.relations
+            child = self.schema.columns[condition.operand].relation
+            is_contrary = condition.operator == "present" and self._is_denied(child, question)
+            return child not in tree.relations and not is_contrary
         if head.is_aggregate and condition.term == head:  # `MEASURE` says the same.
             return False
         return bool(question.today) or "⟦today" not in condition.operand
+
+    def _is_denied(self, relation: str, question: ReadQuestion) -> bool:
+        """Returns whether a relation's rows are what "no trips" denies."""
+        stems = stems_of(self.schema.relations[relation].table)
+        return bool(stems) and stems <= question.denied_stems
 
     def _of_shape(
         self,
@@ -115,22 +124,26 @@ class StructureReader:
         if not group:
             yield f"{question.opening} {self._what_it_shows(head)}"
         column = self.schema.columns.get(head.path or "")
-        is_extreme = head.function in ("MIN", "MAX") and column and not column.is_dated
-        if column and is_extreme and question.stems.isdisjoint(stems_of(column.name)):
-            yield "extreme of an unnamed column"
+        if column and head.function in ("MIN", "MAX"):
+            names = stems_of(column.name) - stems_of(column.table) or stems_of(column.name)
+            if question.topics.isdisjoint(names | {"date"} if column.is_dated else names):
+                yield "extreme of an unnamed column"
         if limit and not order:
             yield "limit without order"
 
         if order:
             is_ranked = "sorted" not in senses and not senses.isdisjoint(query_words.EXTREMES)
             is_unsaid = limit and slots["limit"][0].anchor is None
+            if question.lists_extremes:
+                yield "order by a listed extreme"
             if is_unsaid and "group" in senses:
                 yield "limit of 1 for each"
             yield f"superlative={is_ranked} limit={'unsaid' if is_unsaid else limit}"
         for term in (clause.term for clause in slots["also"] if not question.enumerates):
             yield "also unasked"
             yield f"{head} with {term}"
-        yield from [f"another group with and={question.enumerates}"] * (len(slots["group"]) - 1)
+        for _ in slots["group"][1:]:
+            yield f"another group with and={question.enumerates}"
 
     def _what_it_shows(self, head: SqlTerm) -> str:
         kind = options.kind_of(head, self.schema)
@@ -142,9 +155,12 @@ class StructureReader:
         self, head: SqlTerm, slots: dict[str, list[Clause]], tree: JoinTree
     ) -> Iterator[str]:
         for term in (clause.term for clause in slots["select"] + slots["also"]):
-            if tree.repeats(term.relation):
-                is_skewed = term.function in ("SUM", "AVG", "FORMULA")
-                yield "sums repeated rows" if is_skewed else f"{term.action} of repeated rows"
+            if tree.repeats(term.relation) and not term.is_skewed_by_repeats:
+                yield f"{term.action} of repeated rows"
+            elif tree.repeats(term.relation):
+                near = tree.ancestors(term.relation)
+                is_nestable = all(clause.term.relation in near for clause in slots["group"])
+                yield "sums rows that others select" if is_nestable else "sums repeated rows"
             if term.relation != head.relation:
                 yield "selects from two relations"
             if term.function == "DISTINCT" and slots["also"]:
@@ -183,11 +199,8 @@ class StructureReader:
                 yield f"{head.relation} where {term}"
                 if any(further.term == term for further in slots["also"]):
                     yield f"also shows a tested {kind}"
-                if (
-                    condition.operator == "="
-                    and not condition.operand
-                    and len(condition.values) == 1
-                ):
+                is_equality = condition.operator == "=" and not condition.operand
+                if is_equality and len(condition.values) == 1:
                     yield from self._of_an_equality(head, term, shown, filtered)
                 if term in tested and kind != "number":
                     yield f"tests a {kind} twice"
@@ -199,10 +212,7 @@ class StructureReader:
         if any(term.expression == fixed.expression for term in shown):
             yield "shows what it fixes"
         relation = self.schema.relations[fixed.relation]
-        if fixed.path not in (
-            f"{relation.name}.{relation.label}",
-            f"{relation.name}.{relation.key}",
-        ):
+        if fixed.path not in (f"{relation.name}.{name}" for name in (relation.label, relation.key)):
             return
         if filtered.count(relation.name) > 1:
             yield "narrows a named row"
@@ -238,7 +248,4 @@ def direction(tree: JoinTree, head: str, other: str) -> str:
     """Returns where a relation lies from the head's. Each row has one of a "parent"."""
     if other == head:
         return "here"
-    ancestors = {head}
-    for _ in tree.keys:
-        ancestors |= {key.parent for key in tree.keys if key.child in ancestors}
-    return "parent" if other in ancestors else "child"
+    return "parent" if other in tree.ancestors(head) else "child"

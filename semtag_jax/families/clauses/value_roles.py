@@ -75,6 +75,8 @@ class ValueRoles:
         tags = _VALUE_TAG, *options.naming_tags(term, "filter", self._schema)
         if condition.operator not in ("=", "between", "within"):
             tags += (WordTag("operator", condition.operator),)
+        if condition.operator in _SIDES and (said := _compared_age(question, at)):
+            tags += (WordTag("operator", said),)
         if condition.operand:
             tags += tuple(options.subquery_tags(condition, self._schema))
         before = [word.key for word in question.words[max(at - 2, 0) : at]]
@@ -163,15 +165,15 @@ class ValueRoles:
         for column in self._schema.columns.values():
             is_comparable = column.kind == "key" and (operator == "=" or self._is_primary(column))
             if column.kind == "number" or is_comparable:
-                numbers, is_named = (
-                    self._in_unit_of(column, value),
-                    self._is_named(question, at, column),
-                )
+                numbers = self._in_unit_of(column, value)
+                is_named = self._is_named(question, at, column)
                 features = features_of(column.kind)
                 features += [
                     f"{column.kind} {compared} named={is_named}",
                     f"number {self._fit(column, numbers)}",
                 ]
+                if question.noun_before(at) in stems_of(column.table):
+                    features.append("follows its table")
                 condition = Criterion(SqlTerm.of(column), operator, numbers)
                 yield from self._filters(question, at, condition, features)
         counts = (SqlTerm("COUNT", "", relation) for relation in self._schema.relations)
@@ -239,14 +241,14 @@ class ValueRoles:
     ) -> Iterator[ClauseOption]:
         if not (period := value.period):
             return
+        if value.is_age and not _compared_age(question, at):
+            return
         side = period_operator(question, at)
         for column in self._schema.columns.values():
             if column.is_dated:
+                features = ["period", *self._date_features(question, at, column)]
                 yield from self._filters(
-                    question,
-                    at,
-                    Criterion(SqlTerm.of(column), side),
-                    ["period", *options.date_features(column, self._schema)],
+                    question, at, Criterion(SqlTerm.of(column), side), features
                 )
             elif (
                 period.unit == "year"
@@ -257,13 +259,29 @@ class ValueRoles:
                 condition = Criterion(SqlTerm.of(column), operator, (period.first.year,))
                 yield from self._filters(question, at, condition, ["period"])
 
+    def _date_features(self, question: ReadQuestion, at: int, column: SchemaColumn) -> list[str]:
+        """A trip is known by its date. A ship that is "seen in May" was not launched then."""
+        features = options.date_features(column, self._schema)
+        if not self._schema.relations[column.relation].label:
+            is_following = question.noun_before(at) in stems_of(column.table)
+            return [*features, "follows its table"] if is_following else features
+        is_met = any(word.text in query_words.MEETING for word in question.words)
+        is_unnamed = question.topics.isdisjoint(stems_of(column.name))
+        if is_met and is_unnamed and self._schema.has_dated_children(column.relation):
+            features.append("own date of a row that is met")
+        return features
+
 
 def period_operator(question: ReadQuestion, at: int) -> str:
     """Returns "within", or the side of a period that is asked for."""
-    if question.words[at].text.endswith(" ago") and (
-        said := question.comparison(at, _INEQUALITIES)
-    ):
+    if said := _compared_age(question, at):
         return {">": "before", ">=": "until", "<": "after", "<=": "since"}[said]
     period = question.values[at].period
     is_range = period is not None and period.unit == "range"
     return (not is_range and question.comparison(at, _SIDES, reach=2)) or "within"
+
+
+def _compared_age(question: ReadQuestion, at: int) -> str | None:
+    """Returns ">" for "over 3 days ago" and "older than 3 days", which mean an earlier date."""
+    counts_back = question.values[at].is_age or question.words[at].text.endswith(" ago")
+    return question.comparison(at, _INEQUALITIES) if counts_back else None
