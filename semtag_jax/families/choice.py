@@ -1,7 +1,7 @@
 """Chooses a family for some pairs, and refuses the keys that it would ignore."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from data_pipeline import InputError
@@ -40,7 +40,7 @@ def check_keys(name: str, settings: Settings, resumed: Mapping[str, Any] = {}) -
     """
     read = FAMILIES[name].family_class().settings_class.of(settings).keys()
     values, defaults = settings.flat(), Settings().flat()
-    scheduled = presets.values_of([p for p in settings.presets if p in presets.KINDS["schedule"]])
+    scheduled = _scheduled_values(settings.presets)
     for key in sorted(_family_keys() - read):
         default = False if defaults[key] is None else defaults[key]
         if values[key] not in (None, default, scheduled.get(key), resumed.get(key)):
@@ -49,6 +49,14 @@ def check_keys(name: str, settings: Settings, resumed: Mapping[str, Any] = {}) -
                 f"the preset that sets it. These are in use: {','.join(settings.presets)}. "
                 "To replace `best`, put :st after the config's name."
             )
+
+
+def _scheduled_values(names: Sequence[str]) -> dict[str, Any]:
+    """Returns what a schedule sets, alone or together with another of some presets."""
+    schedules = [name for name in names if name in presets.KINDS["schedule"]]
+    without = presets.values_of([name for name in names if name not in schedules])
+    changed = {k: value for k, value in presets.values_of(names).items() if value != without.get(k)}
+    return {**presets.values_of(schedules), **changed}
 
 
 def _family_keys() -> set[str]:

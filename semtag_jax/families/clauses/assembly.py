@@ -68,6 +68,12 @@ def relations_in(term: SqlTerm, schema: DatabaseSchema, operand: str = "") -> se
     return relations
 
 
+def is_skewed(term: SqlTerm, tree: JoinTree, schema: DatabaseSchema) -> bool:
+    """Returns whether some joins would make a sum or an average take one row several times."""
+    is_a_sum = term.function in ("SUM", "AVG", "FORMULA")
+    return is_a_sum and all(map(tree.repeats, relations_in(term, schema)))
+
+
 def assemble(layout: Layout, question: ReadQuestion, inventory: ClauseInventory) -> ClauseQuery:
     """Returns the query of some clauses."""
     places, tree, nested_joins = layout

@@ -31,6 +31,7 @@ def objections(proposal: Proposal) -> tuple[str, ...]:
         _tests_of_single_rows,
         _misplaced_denials,
         _denied_tables,
+        _skewed_sums,
         _values_that_also_rank,
         _nulls_that_may_be_zeros,
         _repeated_values,
@@ -195,6 +196,12 @@ def _denied_tables(proposal: Proposal) -> Iterator[str]:
     for previous, at in itertools.pairwise(content):
         if "not" in question.words[previous].senses and is_required[at]:
             yield f'the query requires "{question.typed(at)}", which the question denies'
+
+
+def _skewed_sums(proposal: Proposal) -> Iterator[str]:
+    """Objects to a sum over repeated rows, where no subquery can take the place of the join."""
+    for term in nesting.skewed_terms(proposal, nesting.layout(proposal).tree):
+        yield f"the joins would make {term} take some rows several times"
 
 
 def _values_that_also_rank(proposal: Proposal) -> Iterator[str]:

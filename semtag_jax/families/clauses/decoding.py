@@ -49,14 +49,14 @@ def candidates(
         scores[query] = np.logaddexp(scores.get(query, -np.inf), scored.score)
     total = np.logaddexp.reduce(list(scores.values()))
 
-    result: list[Candidate] = []
+    listed: list[Candidate] = []
     for query in sorted(scores, key=lambda query: -scores[query]):
         scored, proposal = likeliest[query]
         objections = checks.objections(proposal)
-        if result and objections:
+        if listed and objections:
             continue
         left_out = (question.words[at] for at in unexplained.left_out(proposal) if objections)
-        result.append(
+        listed.append(
             Candidate(
                 interpreter.printer.tokens(query),
                 min(float(scores[query] - total), 0.0),
@@ -67,9 +67,9 @@ def candidates(
                 unexplained=frozenset(at for word in left_out for at in range(*word.span)),
             )
         )
-        if len(result) == count:
+        if len(listed) == count:
             break
-    return result
+    return listed
 
 
 def _proposal(

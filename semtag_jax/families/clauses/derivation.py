@@ -46,18 +46,16 @@ def derive(
         raise InexpressibleError("an OR that no word says")
 
     forms, limit = list[tuple[str, str]](), gold.limit
-    for at in sorted(
-        question.values, key=lambda at: not question.comparison(at, query.COMPARISONS)
-    ):
-        listed = [option.clause for option in roles.options(question, at)]
-        clause = _by_its_dates(listed, pending, question, schema, forms) or _by_its_values(
-            listed, pending
-        )
-        if not clause and (
-            clause := next((c for c in listed if c.limit and c.limit == limit), None)
-        ):
-            limit = None
-        clauses.append(clause or listed[-1])
+    # A number that is compared chooses first, so that an equal one is left to be the limit.
+    compared = [at for at in question.values if question.comparison(at, query.COMPARISONS)]
+    for at in dict.fromkeys([*compared, *question.values]):
+        *listed, skip = (option.clause for option in roles.options(question, at))
+        clause = _by_its_dates(listed, pending, question, schema, forms)
+        clause = clause or _by_its_values(listed, pending)
+        if not clause and limit is not None:
+            clause = next((c for c in listed if c.limit == limit), None)
+            limit = None if clause else limit
+        clauses.append(clause or skip)
     if limit is not None:
         if not gold.order:
             raise InexpressibleError("a LIMIT with no order and no number")
@@ -171,19 +169,12 @@ def _by_its_dates(
         term, period = condition.term, question.values[at].period
         assert period
         side = period_operator(question, at)
-        written = {
-            test: form
-            for test in pending
-            if test.operator == "holds" and set(query.HOLE.findall(test.operand)) == {term.path}
-            if (
-                form := period_forms.form_of(
-                    test.operand.replace(term.expression, query.SUBJECT),
-                    side,
-                    period,
-                    question.today,
-                )
-            )
-        }
+        written = {}
+        for test in pending:
+            if test.operator == "holds" and set(query.HOLE.findall(test.operand)) == {term.path}:
+                template = test.operand.replace(term.expression, query.SUBJECT)
+                if form := period_forms.form_of(template, side, period, question.today):
+                    written[test] = form
         if written:
             pending[:] = [test for test in pending if test not in written]
             if condition.operator == side:
@@ -217,12 +208,10 @@ def _tests(
             raise InexpressibleError("a value that is not read from the question")
         if condition.operator == "holds":
             form = period_forms.form_of(condition.operand, "", None, question.today)
-            if not form or "SELECT" in form:
-                raise InexpressibleError(
-                    "a subquery of no known form"
-                    if form
-                    else "a date that is not read from the question"
-                )
+            if not form:
+                raise InexpressibleError("a date that is not read from the question")
+            if "SELECT" in form:
+                raise InexpressibleError("a subquery of no known form")
             condition = dataclasses.replace(condition, operand=form)
         conditions.append(condition)
     return [Clause("test", conditions=_with_lists(conditions))]

@@ -63,14 +63,12 @@ class ClauseInventory:
         conditions = []
         for shown in self.repertoire.subqueries:
             terms, kind = [shown.term], options.kind_of(shown.term, self.schema)
-            if query.OWN_COLUMN in shown.operand:
+            if query.OWN_COLUMN in shown.operand and kind != "text":
+                has_dates = kind == "number" and "AVG(" not in shown.operand
                 terms += [
                     term
-                    for term in self._columns(
-                        *(("number", "date") if kind == "number" else (kind,))
-                    )
+                    for term in (self._columns(kind, "date") if has_dates else self._columns(kind))
                     if query.OWN_TABLE in shown.operand or term.relation == shown.term.relation
-                    if options.kind_of(term, self.schema) == "number" or "AVG(" not in shown.operand
                 ]
             operators = (
                 [shown.operator] if shown.operator in ("=", "!=") else [shown.operator, ">", "<"]

@@ -75,6 +75,7 @@ class Interpreter:
         return dataclasses.replace(self, knowledge=dataclasses.replace(self.knowledge, **fields))
 
     def options(self, question: ReadQuestion) -> list[ClauseOption]:
+        """Returns the options that need no value, and then those of each of a question's values."""
         fixed, _ = self._fixed[question.enumerates]
         of_values = (self.roles.options(question, at) for at in question.values)
         return [*fixed, *itertools.chain(*of_values)]
@@ -88,16 +89,17 @@ class Interpreter:
         return arrays.row(likeness) | {"contexts": contexts}
 
     def search(self, question: ReadQuestion, likeness: Likenesses, params: Arrays) -> QuerySearch:
-        listed, (fixed, arrays) = self.options(question), self._fixed[question.enumerates]
-        arrays = arrays.joined(self.arrays(listed[len(fixed) :]))
+        """Returns the search for a question. Only its values' options need new arrays."""
+        fixed, fixed_arrays = self._fixed[question.enumerates]
+        listed = self.options(question)
+        arrays = fixed_arrays.joined(self.arrays(listed[len(fixed) :]))
         row, features = self.row(question, arrays, likeness), self.knowledge.features
         return QuerySearch(question, listed, arrays.demands, row, params, features, self.structures)
 
     @functools.cached_property
     def questions(self) -> QuestionReader:
-        return QuestionReader(
-            self.knowledge.schema, self.cells, self.knowledge.reader, self.cosines
-        )
+        known = self.knowledge
+        return QuestionReader(known.schema, self.cells, known.reader, self.cosines, known.spellings)
 
     @functools.cached_property
     def inventory(self) -> ClauseInventory:

@@ -5,14 +5,16 @@ with a trip to Peru" must not count a ship once for each trip.
 """
 
 import dataclasses
+import itertools
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from semtag_jax.families.clauses import joins, query, style
-from semtag_jax.families.clauses.assembly import Layout, relations_in
+from semtag_jax.families.clauses import joins, naming, query, style
+from semtag_jax.families.clauses.assembly import Layout, is_skewed, relations_in
 from semtag_jax.families.clauses.joins import JoinTree
 from semtag_jax.families.clauses.options import Clause, ClauseOption, WordTag
 from semtag_jax.families.clauses.proposal import Proposal
+from semtag_jax.families.clauses.query import SqlTerm
 from semtag_jax.families.clauses.schema import DatabaseSchema, ForeignKey
 
 _AFFIRMATIVES = {negative: operator for operator, negative in query.OPPOSITES.items()}
@@ -46,15 +48,15 @@ def denials(proposal: Proposal) -> list[Denial]:
         denying = [at for at in denying if "absent" in words[at].senses]
         marks = {WordTag("modifier", "not"), WordTag("modifier", "null")}
         negative = [option for option in tests if marks.intersection(option.tags)]
-    result = []
+    denied = []
     for option in negative:
         term, anchor = option.clause.conditions[0].term, option.clause.anchor
         earlier = [at for at in denying if anchor is None or at < anchor]
         if earlier and term.relation in many and not term.is_aggregate:
             table = f"table {proposal.schema.relations[term.relation].table}"
             if not proposal.names_outright([table])[: earlier[-1]].any():
-                result.append(Denial(option, earlier[-1]))
-    return result
+                denied.append(Denial(option, earlier[-1]))
+    return denied
 
 
 def exclusion(proposal: Proposal) -> Layout | None:
@@ -70,6 +72,8 @@ def exclusion(proposal: Proposal) -> Layout | None:
         for key, branch in proposal.tree.branches(proposal.head.relation).items()
         if condition.term.relation in branch.relations
     )
+    if _may_name_earlier(proposal, branch, at):
+        return None
     places = {other: place for other, place in proposal.places.items() if other != clause}
     if condition.operator == "absent":
         onward = next(
@@ -87,17 +91,35 @@ def exclusion(proposal: Proposal) -> Layout | None:
     return _nested(proposal, places, {key: branch}, "absent")
 
 
+def _may_name_earlier(proposal: Proposal, branch: JoinTree, at: int) -> bool:
+    """Returns whether a word before a denial may be the "voyages" of "voyages not to Peru"."""
+    tables = (f"table {proposal.schema.relations[name].table}" for name in branch.relations)
+    is_nameless = ~naming.names_outright(proposal.likeness).any(axis=1)
+    is_synonym = proposal.may_name(tables) & is_nameless
+    earlier = itertools.compress(proposal.question.words[:at], is_synonym)
+    return any(map(naming.is_content, earlier))
+
+
 def _is_negated(option: ClauseOption) -> bool:
     is_absent = option.clause.conditions[0].operator == "absent"
     return is_absent or WordTag("operator", "not") in option.tags
 
 
+def skewed_terms(proposal: Proposal, tree: JoinTree) -> list[SqlTerm]:
+    """Returns the selected sums that some joins would inflate, as no training query does."""
+    habits = proposal.interpreter.knowledge.style
+    return [
+        term
+        for term in (option.clause.term for option in proposal.of_slots("select", "also"))
+        if is_skewed(term, tree, proposal.schema) and not habits.does(style.repeating_habit(term))
+    ]
+
+
 def _without_repeats(proposal: Proposal) -> Layout | None:
-    head, habits = proposal.head, proposal.interpreter.knowledge.style
-    if not head.is_skewed_by_repeats or habits.does(style.repeating_habit(head)):
+    if not skewed_terms(proposal, proposal.tree):
         return None
-    branches = proposal.tree.branches(head.relation)
-    return _nested(proposal, proposal.places, branches, "present") if branches else None
+    branches = proposal.tree.branches(proposal.head.relation)
+    return _nested(proposal, proposal.places, branches, "present")
 
 
 def _nested(

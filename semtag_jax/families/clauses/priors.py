@@ -157,6 +157,7 @@ FEATURES = {
     **{f"ignores {sense}": -2.0 for sense in ("count", "group", "distinct", "sorted", "null")},
     "limit of 1 for each": -3.0,
     "extreme of an unnamed column": -6.0,
+    "extreme of the rows that are asked for": -4.0,
     "which aggregate": -4.0,
     "when aggregate": -3.0,
     "when rows": -3.0,

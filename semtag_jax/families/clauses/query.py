@@ -57,11 +57,6 @@ class SqlTerm:
         return self.function in AGGREGATES
 
     @property
-    def is_skewed_by_repeats(self) -> bool:
-        """Whether it changes if a join gives one of its rows twice, as MAX does not."""
-        return self.function in ("SUM", "AVG", "FORMULA")
-
-    @property
     def action(self) -> str:
         """Its function as features name it."""
         return self.function or "plain"

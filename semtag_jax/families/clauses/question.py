@@ -164,6 +164,14 @@ class ReadQuestion:
         ]
 
     @functools.cached_property
+    def noun_before_a_superlative(self) -> str:
+        """The key of "ship" in "what ship has the most seats", if no other noun comes before."""
+        ends = (at for at, word in enumerate(self.words) if word.senses & query_words.EXTREMES)
+        before = self.words[: next(ends, 0)]
+        nouns = (word.key for word in before if not (word.is_filler or word.senses or word.value))
+        return next(nouns, "")
+
+    @functools.cached_property
     def opening(self) -> str:
         """Its first word, or "which" for any word that asks for a row by its name."""
         first = self.words[0].text if self.words else ""

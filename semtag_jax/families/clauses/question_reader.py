@@ -5,7 +5,7 @@ import datetime
 import functools
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from data_pipeline.text import Extent
@@ -39,12 +39,21 @@ class _Pattern(NamedTuple):
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class QuestionReader:
-    """Reads questions about one database."""
+    """Reads questions about one database.
+
+    Attributes:
+        schema: The database's tables and keys.
+        cells: Its texts.
+        reader: How the questions write numbers and dates.
+        cosines: The encoder's, if the run has one.
+        ordinary: The keys of the words that were no form of a cell in training.
+    """
 
     schema: DatabaseSchema
     cells: CellIndex
     reader: Reader
-    cosines: WordCosines | None = None
+    cosines: WordCosines | None
+    ordinary: Container[str]
 
     def read(self, pieces: Sequence[str], now: datetime.datetime | None) -> ReadQuestion:
         request = FoldedRequest(pieces)
@@ -211,15 +220,16 @@ class QuestionReader:
         content = [word for word in words if naming.is_content(word)]
         texts = [word.plain for word in content if word.key not in self._name_stems]
         for word in filter(self._is_free, content):
-            alike = self.cells.beginning_like(word.text)
-            texts += [cell.lower() for cells in alike.values() for cell in cells]
+            texts += [
+                cell.lower() for cells in self._beginning_like(word).values() for cell in cells
+            ]
         self.cosines.learn(texts)
 
     def _other_form(self, word: QuestionWord) -> list[QuestionWord]:
         """Reads "refunds", "terns" and "Swiss" as cells, and "unpaid" as "not" and "paid"."""
         if not self._is_free(word):
             return [word]
-        if cells := self.cells.same_stem(word.text) or self._kinds(word) or self._alike(word.text):
+        if cells := self.cells.same_stem(word.text) or self._kinds(word) or self._alike(word):
             return [dataclasses.replace(word, value=SaidValue(cells, "near"))]
         if rest := query_words.without_negating_prefix(word.text):
             cells = self.cells.same_stem(rest)
@@ -233,11 +243,14 @@ class QuestionReader:
         kinds = self.cells.ending_in(word.text)
         return {column: cells for column, cells in kinds.items() if column not in self._labels}
 
-    def _alike(self, word: str) -> dict[str, tuple[str, ...]]:
-        if not self.cosines or not (alike := self.cells.beginning_like(word)):
+    def _beginning_like(self, word: QuestionWord) -> Mapping[str, tuple[str, ...]]:
+        return {} if word.key in self.ordinary else self.cells.beginning_like(word.text)
+
+    def _alike(self, word: QuestionWord) -> dict[str, tuple[str, ...]]:
+        if not self.cosines or not (alike := self._beginning_like(word)):
             return {}
         listed = sorted({cell for cells in alike.values() for cell in cells})
-        cosines = self.cosines.between([word], [cell.lower() for cell in listed])[0]
+        cosines = self.cosines.between([word.text], [cell.lower() for cell in listed])[0]
         if cosines.max() < _LEAST_COSINE_OF_A_FORM:
             return {}
         best = listed[cosines.argmax()]

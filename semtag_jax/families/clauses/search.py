@@ -74,10 +74,14 @@ class QuerySearch:
         for slot in _SHAPING_SLOTS:
             beam = self._extended(beam, self.slots[slot], 3 * width, _MARGIN, is_optional=True)
         beam = self._judged(beam, margin)
-        for slot in _FURTHER_SLOTS:
-            beam = self._extended(
-                beam, self.slots.get(slot, []), width, margin + _MOST_GAIN, is_optional=True
-            )
+        exhausted = set[
+            str
+        ]()  # An option gains no more later, when more of its words are explained.
+        for slot in (slot for slot in _FURTHER_SLOTS if slot not in exhausted):
+            places, earlier = self.slots.get(slot, []), set(beam.chosen)
+            beam = self._extended(beam, places, width, margin + _MOST_GAIN, is_optional=True)
+            if earlier.issuperset(beam.chosen):
+                exhausted.add(slot)
         return self.scored(beam.chosen)
 
     def scored(self, hypotheses: Iterable[tuple[int, ...]]) -> list[ScoredQuery]:

@@ -128,6 +128,8 @@ class StructureReader:
             names = stems_of(column.name) - stems_of(column.table) or stems_of(column.name)
             if question.topics.isdisjoint(names | {"date"} if column.is_dated else names):
                 yield "extreme of an unnamed column"
+            if not group and question.noun_before_a_superlative in stems_of(column.table):
+                yield "extreme of the rows that are asked for"
         if limit and not order:
             yield "limit without order"
 
@@ -155,12 +157,12 @@ class StructureReader:
         self, head: SqlTerm, slots: dict[str, list[Clause]], tree: JoinTree
     ) -> Iterator[str]:
         for term in (clause.term for clause in slots["select"] + slots["also"]):
-            if tree.repeats(term.relation) and not term.is_skewed_by_repeats:
-                yield f"{term.action} of repeated rows"
-            elif tree.repeats(term.relation):
+            if assembly.is_skewed(term, tree, self.schema):
                 near = tree.ancestors(term.relation)
                 is_nestable = all(clause.term.relation in near for clause in slots["group"])
                 yield "sums rows that others select" if is_nestable else "sums repeated rows"
+            elif tree.repeats(term.relation):
+                yield f"{term.action} of repeated rows"
             if term.relation != head.relation:
                 yield "selects from two relations"
             if term.function == "DISTINCT" and slots["also"]:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from sqlglot import exp
 
-from semtag_jax.families.clauses import printing, query, sql_reader
+from semtag_jax.families.clauses import assembly, printing, query, sql_reader
 from semtag_jax.families.clauses.joins import JoinTree
 from semtag_jax.families.clauses.query import ClauseQuery, SqlTerm
 from semtag_jax.families.clauses.schema import DatabaseSchema
@@ -146,7 +146,7 @@ def _habits_of_clauses(clauses: ClauseQuery, schema: DatabaseSchema) -> Iterator
     if is_list and not clauses.groups and tree.repeats(clauses.selected[0].relation):
         yield "merge repeated rows", clauses.distinct
     for term in clauses.selected:
-        if term.is_skewed_by_repeats and tree.repeats(term.relation):
+        if assembly.is_skewed(term, tree, schema):
             yield repeating_habit(term), not clauses.distinct
 
 

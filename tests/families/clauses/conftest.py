@@ -73,17 +73,17 @@ def ferries(tmp_path_factory):
 def untrained(ferries, tmp_path_factory):
     """Learns from some pairs without gradients, and returns what answers a question.
 
-    Every answer is run, so each test also shows that its query runs. `changes` is SQL that is
-    applied to a copy of the database first.
+    Every answer in SQLite's dialect is run, so each test also shows that its query runs.
+    `changes` is SQL that is applied to a copy of the database first.
     """
 
-    def learn(pairs, changes=""):
+    def learn(pairs, changes="", dialect="sqlite"):
         path = ferries.path
         if changes:
             path = tmp_path_factory.mktemp("changed") / "ferries.sqlite"
             with contextlib.closing(sqlite3.connect(path)) as database:
                 database.executescript(DATABASE + changes)
-        formalism = Sql().fit(list(pairs.values()))
+        formalism = Sql(dialect).fit(list(pairs.values()))
         listed = [learning.SqlPair(text.pieces(q), NOW, sql) for q, sql in pairs.items()]
         derived = learning.derive(listed, formalism, str(path))
         interpreter, _ = learning.with_words(derived.interpreter, derived.pairs)
@@ -93,7 +93,8 @@ def untrained(ferries, tmp_path_factory):
             asked = Instance((), (), copies=tuple(text.pieces(question)), situation=Situation(NOW))
             (best,) = decoding.candidates(interpreter, params, asked, 1)
             sql = formalism.write(best.tokens)
-            SqliteExecutor(path).run(sql)
+            if dialect == "sqlite":
+                SqliteExecutor(path).run(sql)
             return types.SimpleNamespace(sql=sql, objections=" ".join(best.objections))
 
         return answer
@@ -104,3 +105,22 @@ def untrained(ferries, tmp_path_factory):
 @pytest.fixture(scope="session")
 def answer(untrained):
     return untrained(PAIRS)
+
+
+@pytest.fixture(scope="session")
+def with_crew(untrained):
+    """Answers from a database that also has sailors, with their dates of birth."""
+    crew = """
+    ALTER TABLE ferries ADD launch_date TEXT DEFAULT '2031-01-05';
+    ALTER TABLE trips ADD stops INTEGER DEFAULT 0;
+    UPDATE trips SET stops = 2 WHERE id = 1;
+    UPDATE trips SET stops = 3 WHERE id = 2;
+    CREATE TABLE sailors (id INTEGER PRIMARY KEY, ferry_id INTEGER NOT NULL REFERENCES ferries,
+        name TEXT NOT NULL, job TEXT NOT NULL, birth_date TEXT NOT NULL, wage INTEGER NOT NULL);
+    INSERT INTO sailors VALUES (1, 1, 'Una O''Dowd', 'Chief Stoker', '1990-02-01', 30),
+        (2, 1, 'Max', 'Second Stoker', '2008-07-09', 20), (3, 2, 'Ivo William', 'Cook',
+        '2001-03-04', 25), (4, 2, 'Bea Tarn', 'Cook', '1999-03-04', 25),
+        (5, 3, 'Per Moss', 'Cook', '1985-03-04', 27);
+    CREATE TABLE fines (id INTEGER PRIMARY KEY, sailor_id INTEGER NOT NULL REFERENCES sailors);
+    """
+    return untrained(PAIRS, crew)

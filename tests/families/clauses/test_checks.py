@@ -16,8 +16,7 @@ def test_a_verb_may_follow_a_part_of_a_name(answer):
 @pytest.mark.parametrize(
     "question",
     [
-        "Which ferries did not go to Lunde?",
-        "How many ferries did not go to Lunde?",
+        "Which ferries go to Tolmar but not to Lunde?",
         "Which ferries go to both Lunde and Tolmar?",
         "Which harbours have both a red and a blue ferry?",
     ],
@@ -41,8 +40,7 @@ def test_a_day_that_does_not_exist_is_not_read_as_a_number_and_a_month(answer, d
 
 def test_one_word_is_not_both_a_cell_and_a_superlative(untrained, ferries):
     answer = untrained(ferries.pairs, "UPDATE ferries SET name = 'Max' WHERE id = 1")
-    best = answer("max fare")
-    assert best.objections or best.sql == "SELECT MAX(fare) FROM trips"
+    assert vars(answer("max fare")) == {"sql": "SELECT MAX(fare) FROM trips", "objections": ""}
     assert not answer("What is the highest fare of Max?").objections
     assert not answer("How many seats does Max have?").objections
 
@@ -56,6 +54,19 @@ def test_none_of_a_number_is_not_taken_as_null_where_rows_have_zero(untrained, f
 def test_a_comparison_with_a_subquery_needs_a_word_that_compares(answer):
     best = answer("ferries with average seats")
     assert best.objections or "(SELECT AVG" not in best.sql
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [
+        ("How many ferries in 2031?", "is about ferries.launch_date"),
+        ("ferries older than 30 years", '"30 years" is about'),
+        ("Which ferry is the tallest?", '"tallest" compares'),
+        ("ferries with trips in March but no trips in April", "rows"),
+    ],
+)
+def test_a_column_or_a_scope_that_would_be_a_guess_is_objected_to(with_crew, question, reason):
+    assert reason in with_crew(question).objections
 
 
 def test_a_lone_surrogate_never_reaches_a_query(answer):

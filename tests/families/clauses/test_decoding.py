@@ -11,6 +11,7 @@ COUNT = "SELECT COUNT(*) FROM trips"
     ("question", "sql"),
     [
         ("What is the highest fare?", "SELECT MAX(fare) FROM trips"),
+        ("What ferry has the fewest seats?", f"{NAMES} ORDER BY seats LIMIT 1"),
         ("list the distinct islands", "SELECT DISTINCT island FROM harbours"),
         ("red ferries with at most 50 seats", f"{NAMES} WHERE colour = 'red' AND seats <= 50"),
         ("ferries that are neither red nor blue", f"{NAMES} WHERE colour NOT IN ('red', 'blue')"),

@@ -12,9 +12,10 @@ import numpy as np
 import pytest
 
 from data_pipeline import DataSettings, InputError, text
+from data_pipeline.batches import Instance
 from data_pipeline.corpora.dataset import Dataset
 from semtag_jax import Parser, config, experiment
-from semtag_jax.families.clauses import model, search, suitability
+from semtag_jax.families.clauses import checks, decoding, model, search, suitability
 from semtag_jax.families.clauses.lexicon import WordLexicon
 from semtag_jax.runs import export
 from semtag_jax.runs.folder import RunFolder
@@ -98,10 +99,28 @@ def test_numpy_scores_queries_as_the_trained_jax_function_does(parser):
     np.testing.assert_allclose(in_jax, scores, rtol=1e-4)
 
 
-def test_the_predictor_imports_no_jax():
+def test_only_words_that_the_query_leaves_out_are_unknown(parser):
+    parses = parser.parse(["kindly show the mean fare", "the median fare"])
+    assert [parse.unknown_words for parse in parses] == [(), ("median",)]
+
+
+def test_a_rival_that_may_be_meant_keeps_its_probability(parser, monkeypatch):
+    (predictor,) = parser.predictors
+    question = Instance((), (), copies=tuple(text.pieces("trips at Lunde")))
+
+    def probability():
+        params = predictor.weights.parser
+        return np.exp(decoding.candidates(predictor.interpreter, params, question, 1)[0].log_prob)
+
+    unchecked = probability()
+    monkeypatch.setattr(checks, "objections", lambda proposal: ("it cannot be written",))
+    assert probability() == unchecked < 0.9
+
+
+def test_the_predictor_imports_no_heavy_library():
     program = "import sys, semtag_jax.families.clauses.predictor; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert {"jax", "flax"}.isdisjoint(modules)
+    assert {"jax", "flax", "optax", "scipy", "sqlglot"}.isdisjoint(modules)
 
 
 def test_pairs_that_clauses_cannot_express_are_counted_and_left_to_seq2seq(
