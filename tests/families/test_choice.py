@@ -18,7 +18,6 @@ from tests.settings import frozen
         ("coarse2fine", "parser.dropout_masks", "position"),
         ("clauses", "parser.size", "64"),
         ("clauses", "parser.dropout", "0.1"),
-        ("clauses", "parser.use_tags", "true"),
     ],
 )
 def test_a_key_that_would_be_ignored_is_refused_unless_a_resumed_run_has_it(family, key, value):

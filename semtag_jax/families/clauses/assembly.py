@@ -24,7 +24,7 @@ from semtag_jax.families.clauses.style import outer_join_habit, terms_of
 PERIOD_OPERATORS = ("within", "not within", "before", "after", "since", "until")
 
 
-class Layout(NamedTuple):
+class QueryLayout(NamedTuple):
     """Some clauses, and the joins that they need.
 
     Attributes:
@@ -74,7 +74,9 @@ def is_skewed(term: SqlTerm, tree: JoinTree, schema: DatabaseSchema) -> bool:
     return is_a_sum and all(map(tree.repeats, relations_in(term, schema)))
 
 
-def assemble(layout: Layout, question: ReadQuestion, inventory: ClauseInventory) -> ClauseQuery:
+def assemble(
+    layout: QueryLayout, question: ReadQuestion, inventory: ClauseInventory
+) -> ClauseQuery:
     """Returns the query of some clauses."""
     places, tree, nested_joins = layout
     style, clauses = inventory.style, sorted(places, key=places.__getitem__)

@@ -202,7 +202,7 @@ def names_outright(likeness: np.ndarray) -> np.ndarray:
 
 def may_name(likeness: np.ndarray) -> np.ndarray:
     """Returns whether words stand for symbols surely enough to count as explained."""
-    return (likeness >= _ENOUGH).any(axis=-1)
+    return (likeness >= _ENOUGH).max(axis=-1)
 
 
 def _name_words(symbol: str, schema: DatabaseSchema) -> list[str]:

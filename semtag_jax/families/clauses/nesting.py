@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from semtag_jax.families.clauses import joins, naming, query, style
-from semtag_jax.families.clauses.assembly import Layout, is_skewed, relations_in
+from semtag_jax.families.clauses.assembly import QueryLayout, is_skewed, relations_in
 from semtag_jax.families.clauses.joins import JoinTree
 from semtag_jax.families.clauses.options import Clause, ClauseOption, WordTag
 from semtag_jax.families.clauses.proposal import Proposal
@@ -27,10 +27,10 @@ class Denial(NamedTuple):
     at: int
 
 
-def layout(proposal: Proposal) -> Layout:
+def layout(proposal: Proposal) -> QueryLayout:
     """Returns a proposal's clauses and joins, with any subquery that they need and can have."""
     nested = exclusion(proposal) if denials(proposal) else _without_repeats(proposal)
-    return nested or Layout(proposal.places, proposal.tree)
+    return nested or QueryLayout(proposal.places, proposal.tree)
 
 
 def denials(proposal: Proposal) -> list[Denial]:
@@ -59,7 +59,7 @@ def denials(proposal: Proposal) -> list[Denial]:
     return denied
 
 
-def exclusion(proposal: Proposal) -> Layout | None:
+def exclusion(proposal: Proposal) -> QueryLayout | None:
     """Returns the layout in which the denied rows are absent, if one subquery says all of that."""
     (option, at), *others = denials(proposal)
     clause, words = option.clause, proposal.question.words
@@ -115,7 +115,7 @@ def skewed_terms(proposal: Proposal, tree: JoinTree) -> list[SqlTerm]:
     ]
 
 
-def _without_repeats(proposal: Proposal) -> Layout | None:
+def _without_repeats(proposal: Proposal) -> QueryLayout | None:
     if not skewed_terms(proposal, proposal.tree):
         return None
     branches = proposal.tree.branches(proposal.head.relation)
@@ -127,7 +127,7 @@ def _nested(
     places: Mapping[Clause, int],
     branches: Mapping[ForeignKey, JoinTree],
     operator: str,
-) -> Layout | None:
+) -> QueryLayout | None:
     """Cuts some branches off the joins, unless the rest of the query needs their rows."""
     inside = frozenset().union(*(branch.relations for branch in branches.values()))
     has_roles = any(proposal.schema.relations[key.parent].role for key in branches)
@@ -142,7 +142,7 @@ def _nested(
     root = proposal.head.relation
     kept = joins.in_order(root, (key for key in proposal.tree.keys if key not in branches))
     nested_joins = tuple(key for branch in branches.values() for key in branch.keys)
-    return Layout({**places, **tests}, JoinTree(root, kept), nested_joins)
+    return QueryLayout({**places, **tests}, JoinTree(root, kept), nested_joins)
 
 
 def _needs_joined(clause: Clause, inside: frozenset[str], schema: DatabaseSchema) -> bool:

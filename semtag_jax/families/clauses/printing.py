@@ -52,7 +52,7 @@ class SqlPrinter:
         """Returns the name of one of the "tables" or "columns", with any quotes."""
         if not (needs_quotes(name) or self.style.does(f"quote {kind}")):
             return name
-        opening, closing = self.style.name_marks
+        opening, closing = self.style.name_marks[0], self.style.name_marks[1]
         return opening + name.replace(closing, 2 * closing) + closing
 
     def literal(self, value: object) -> str:

@@ -61,11 +61,11 @@ class Proposal:
 
     def may_name(self, symbols: Iterable[str]) -> Bool[np.ndarray, " n"]:
         """Returns whether each word may stand for any of some symbols."""
-        return naming.may_name(self._likeness_to(symbols)).any(axis=1)
+        return naming.may_name(self._likeness_to(symbols)).max(axis=1, initial=False)
 
     def names_outright(self, symbols: Iterable[str]) -> Bool[np.ndarray, " n"]:
         """Returns whether each word has the stem or the sense of any of some symbols."""
-        return naming.names_outright(self._likeness_to(symbols)).any(axis=1)
+        return naming.names_outright(self._likeness_to(symbols)).max(axis=1, initial=False)
 
     def _likeness_to(self, symbols: Iterable[str]) -> Likenesses:
         return self.likeness[:, [self.interpreter.naming.places[symbol] for symbol in symbols]]

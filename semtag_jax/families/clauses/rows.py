@@ -24,7 +24,7 @@ def contexts(question: ReadQuestion, likeness: Likenesses) -> list[list[str]]:
     words = question.words
     is_name = [
         may_name and not (word.value or word.is_filler or word.senses)
-        for word, may_name in zip(words, naming.may_name(likeness).any(axis=1), strict=True)
+        for word, may_name in zip(words, naming.may_name(likeness).max(axis=1), strict=True)
     ]
     is_a_cell = [bool(word.value and word.value.cells) for word in words]
     keys = ["^", *(word.key for word in words), "$"]
@@ -132,7 +132,7 @@ class OptionArrays:
         roles, symbols, anchors, unsaid_numbers = self.tags.T
         distances = (np.arange(len(likeness)) - anchors[:, None]).clip(DISTANCES[0], DISTANCES[-1])
         distances = np.where(anchors[:, None] < 0, 0, 1 + distances - DISTANCES[0])
-        is_said = naming.may_name(likeness).any(axis=0)[symbols]
+        is_said = naming.may_name(likeness).max(axis=0)[symbols]
         return {
             "words": np.ones(len(likeness), np.float32),
             "roles": roles,

@@ -11,13 +11,13 @@ from semtag_jax.families.settings import FamilySettings, key
 
 @dataclasses.dataclass(frozen=True)
 class ClauseSettings(FamilySettings):
-    """The model is log-linear, and tags the words itself."""
+    """The model is log-linear, so it has no size and no dropout."""
 
     database: str = key("data.database")
     pretrained: str = key("parser.pretrained")
 
     def keys(self) -> set[str]:
-        return super().keys() - {"parser.size", "parser.dropout", "parser.use_tags"}
+        return super().keys() - {"parser.size", "parser.dropout"}
 
     @classmethod
     def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:

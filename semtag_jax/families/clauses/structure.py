@@ -214,7 +214,7 @@ class StructureReader:
         if any(term.expression == fixed.expression for term in shown):
             yield "shows what it fixes"
         relation = self.schema.relations[fixed.relation]
-        if fixed.path not in (f"{relation.name}.{name}" for name in (relation.label, relation.key)):
+        if fixed.path not in [f"{relation.name}.{name}" for name in (relation.label, relation.key)]:
             return
         if filtered.count(relation.name) > 1:
             yield "narrows a named row"
