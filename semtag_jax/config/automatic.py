@@ -51,7 +51,8 @@ def complete(
     for key in FAMILY_KEYS:
         choose(key, defaults[key])
     steps = min(max(100 * round(0.6 * math.sqrt(pairs)), 600), 20_000)
-    choose("parser.size", 120 if pairs < 300 else 200 if pairs < 20_000 else 320)
+    if "parser.size" not in family_defaults:  # A family with no network gives None.
+        choose("parser.size", 120 if pairs < 300 else 200 if pairs < 20_000 else 320)
     for model in ("tagger", "parser"):
         choose(f"{model}.steps", steps)
         choose(f"{model}.eval_every", max(values[f"{model}.steps"] // 5, 1))

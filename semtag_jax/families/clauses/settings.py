@@ -25,6 +25,7 @@ class ClauseSettings(FamilySettings):
         return {
             "augment.substitution_pairs": 0,
             "parser.pretrained": SMALL_ENCODER,
+            "parser.size": None,
             "parser.use_tags": False,
             "parser.copying": False,
             "parser.steps": steps,

@@ -15,6 +15,7 @@ from data_pipeline import DataSettings, InputError, text
 from data_pipeline.batches import Instance
 from data_pipeline.corpora.dataset import Dataset
 from semtag_jax import Parser, config, experiment
+from semtag_jax.families import choice
 from semtag_jax.families.clauses import checks, decoding, model, search, suitability
 from semtag_jax.families.clauses.lexicon import WordLexicon
 from semtag_jax.runs import export
@@ -115,6 +116,10 @@ def test_a_rival_that_may_be_meant_keeps_its_probability(parser, monkeypatch):
     unchecked = probability()
     monkeypatch.setattr(checks, "objections", lambda proposal: ("it cannot be written",))
     assert probability() == unchecked < 0.9
+
+
+def test_the_settings_that_a_run_completes_may_be_trained_with_again(parser):
+    choice.check_keys("clauses", parser.settings)
 
 
 def test_the_predictor_imports_no_heavy_library():
