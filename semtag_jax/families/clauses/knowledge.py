@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from data_pipeline.batches import Arrays, Vocabulary
 from data_pipeline.formalisms import Sql
@@ -61,6 +61,14 @@ class Knowledge:
     features: Vocabulary = _NO_FEATURES
 
 
+class _FixedOptions(NamedTuple):
+    """Some options that need no value, with all that can be computed before a question."""
+
+    listed: list[ClauseOption]
+    arrays: OptionArrays
+    slots: dict[str | int, list[int]]
+
+
 @dataclasses.dataclass(frozen=True, eq=False)
 class Interpreter:
     """What training and prediction must do alike, from a question's pieces to its search."""
@@ -76,7 +84,7 @@ class Interpreter:
 
     def options(self, question: ReadQuestion) -> list[ClauseOption]:
         """Returns the options that need no value, and then those of each of a question's values."""
-        fixed, _ = self._fixed[question.enumerates]
+        fixed = self._fixed[question.enumerates].listed
         of_values = (self.roles.options(question, at) for at in question.values)
         return [*fixed, *itertools.chain(*of_values)]
 
@@ -90,11 +98,19 @@ class Interpreter:
 
     def search(self, question: ReadQuestion, likeness: Likenesses, params: Arrays) -> QuerySearch:
         """Returns the search for a question. Only its values' options need new arrays."""
-        fixed, fixed_arrays = self._fixed[question.enumerates]
-        listed = self.options(question)
-        arrays = fixed_arrays.joined(self.arrays(listed[len(fixed) :]))
-        row, features = self.row(question, arrays, likeness), self.knowledge.features
-        return QuerySearch(question, listed, arrays.demands, row, params, features, self.structures)
+        fixed, listed = self._fixed[question.enumerates], self.options(question)
+        of_values = listed[len(fixed.listed) :]
+        arrays = fixed.arrays.joined(self.arrays(of_values))
+        return QuerySearch(
+            question,
+            listed,
+            slots=fixed.slots | options.by_slot(of_values, start=len(fixed.listed)),
+            demands=arrays.demands,
+            row=self.row(question, arrays, likeness),
+            params=params,
+            features=self.knowledge.features,
+            structures=self.structures,
+        )
 
     @functools.cached_property
     def questions(self) -> QuestionReader:
@@ -133,11 +149,14 @@ class Interpreter:
         return self.inventory.options()
 
     @functools.cached_property
-    def _fixed(self) -> dict[bool, tuple[list[ClauseOption], OptionArrays]]:
+    def _fixed(self) -> dict[bool, _FixedOptions]:
         """The options that need no value, by `ReadQuestion.enumerates`.
 
         A question that lists nothing gets a further selection only by the user's habit.
         """
         further, every = self.knowledge.repertoire.further, self._fixed_options
         fewer = [o for o in every if o.clause.slot != "also" or o.clause.term in further]
-        return {True: (every, self.arrays(every)), False: (fewer, self.arrays(fewer))}
+        return {
+            enumerates: _FixedOptions(listed, self.arrays(listed), options.by_slot(listed))
+            for enumerates, listed in ((True, every), (False, fewer))
+        }

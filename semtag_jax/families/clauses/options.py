@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from semtag_jax.families.clauses import query
@@ -94,6 +94,14 @@ class ClauseOption(NamedTuple):
     clause: Clause
     tags: tuple[WordTag, ...] = ()
     features: tuple[str, ...] = ()
+
+
+def by_slot(options: Sequence[ClauseOption], start: int = 0) -> dict[str | int, list[int]]:
+    """Returns the options of each slot, and of each value by its position, counted from `start`."""
+    slots: dict[str | int, list[int]] = {}
+    for place, (clause, _, _) in enumerate(options, start):
+        slots.setdefault(clause.slot if clause.anchor is None else clause.anchor, []).append(place)
+    return slots
 
 
 def naming_tags(term: SqlTerm, role: str, schema: DatabaseSchema) -> Iterator[WordTag]:

@@ -2,7 +2,8 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -49,6 +50,7 @@ class QuerySearch:
     Attributes:
         question: The question.
         options: All its options.
+        slots: Their positions, by `options.by_slot`.
         demands: Their `structure.Demands`.
         row: Their arrays, and those of the words.
         params: The model's.
@@ -58,6 +60,7 @@ class QuerySearch:
 
     question: ReadQuestion
     options: Sequence[ClauseOption]
+    slots: Mapping[str | int, Sequence[int]]
     demands: Int[np.ndarray, "options 3"]
     row: Arrays
     params: Arrays
@@ -104,15 +107,6 @@ class QuerySearch:
                 return False
             flags |= gives
         return True
-
-    @functools.cached_property
-    def slots(self) -> dict[str | int, list[int]]:
-        """The options of each slot, and of each value by its position."""
-        slots: dict[str | int, list[int]] = {}
-        for place, (clause, _, _) in enumerate(self.options):
-            slot = clause.slot if clause.anchor is None else clause.anchor
-            slots.setdefault(slot, []).append(place)
-        return slots
 
     @functools.cached_property
     def offers(self) -> Float[np.ndarray, "options 2n"]:
@@ -175,8 +169,10 @@ class QuerySearch:
         flags = beam.flags[:, None]
         is_allowed = (flags & needs == needs) & (flags & forbids == 0)
         scores = np.where(is_allowed, beam.scores[:, None] + option_scores, -np.inf)
-        # Two orders of the same options are one hypothesis, so more pairs are needed than are kept.
-        pairs = best_pairs(beam.sums, offers, scores, 3 * width, margin)
+        # Two orders of the same options are one hypothesis, so a slot's second turn needs spares.
+        is_second_turn = not set(places).isdisjoint(itertools.chain(*beam.chosen))
+        count = 3 * width if is_second_turn else width
+        pairs = best_pairs(beam.sums, offers, scores, count, margin)
         kept: dict[frozenset[int], tuple[int, int, tuple[int, ...]]] = {}
         for parent, column in pairs:
             chosen = (*beam.chosen[parent], *places[column : column + 1])
