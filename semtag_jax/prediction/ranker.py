@@ -62,8 +62,12 @@ class Ranker:
         if (tag_probs := beam[0].tag_probs) is not None:
             question = self.preprocessor.question(reading)
             tags, columns = self.vocabularies.best_tags(tag_probs, question), question.columns
-        words = zip(reading.words, reading.surface, strict=True)
-        unknown = tuple(typed for word, typed in words if word not in self.vocabularies.words)
+        unexplained = beam[0].unexplained
+        unknown = tuple(
+            typed
+            for at, (word, typed) in enumerate(zip(reading.words, reading.surface, strict=True))
+            if word not in self.vocabularies.words and (unexplained is None or at in unexplained)
+        )
         blank = Parse(words=reading.surface, tags=tags, unknown_words=unknown)
         count_model = self.models.count_model if self.settings.count_model else None
         expected = count_model.expected(reading.words) if count_model else None

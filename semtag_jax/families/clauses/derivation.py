@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from semtag_jax.families.clauses import assembly, joins, period_forms, query, sql_reader
+from semtag_jax.families.clauses import assembly, joins, period_forms, query
 from semtag_jax.families.clauses.options import Clause
 from semtag_jax.families.clauses.query import (
     GROUP_KEY,
@@ -17,7 +17,8 @@ from semtag_jax.families.clauses.query import (
 )
 from semtag_jax.families.clauses.question import ReadQuestion
 from semtag_jax.families.clauses.schema import DatabaseSchema
-from semtag_jax.families.clauses.style import QueryStyle, grouped_relation, terms_of
+from semtag_jax.families.clauses.style import QueryStyle, terms_of
+from semtag_jax.families.clauses.style_learning import grouped_relation
 from semtag_jax.families.clauses.value_roles import ValueRoles, period_operator
 
 
@@ -45,18 +46,16 @@ def derive(
         raise InexpressibleError("an OR that no word says")
 
     forms, limit = list[tuple[str, str]](), gold.limit
-    for at in sorted(
-        question.values, key=lambda at: not question.comparison(at, query.COMPARISONS)
-    ):
-        listed = [option.clause for option in roles.options(question, at)]
-        clause = _by_its_dates(listed, pending, question, schema, forms) or _by_its_values(
-            listed, pending
-        )
-        if not clause and (
-            clause := next((c for c in listed if c.limit and c.limit == limit), None)
-        ):
-            limit = None
-        clauses.append(clause or listed[-1])
+    # A number that is compared chooses first, so that an equal one is left to be the limit.
+    compared = [at for at in question.values if question.comparison(at, query.COMPARISONS)]
+    for at in dict.fromkeys([*compared, *question.values]):
+        *listed, skip = (option.clause for option in roles.options(question, at))
+        clause = _by_its_dates(listed, pending, question, schema, forms)
+        clause = clause or _by_its_values(listed, pending)
+        if not clause and limit is not None:
+            clause = next((c for c in listed if c.limit == limit), None)
+            limit = None if clause else limit
+        clauses.append(clause or skip)
     if limit is not None:
         if not gold.order:
             raise InexpressibleError("a LIMIT with no order and no number")
@@ -66,7 +65,7 @@ def derive(
     needed = assembly.needed_relations(clauses, schema)
     for key in gold.joins:
         if key.child in joins.leaves(gold.joins) - needed and key.parent in needed:
-            clauses.append(Clause("test", conditions=(sql_reader.reference(key, "present"),)))
+            clauses.append(Clause("test", conditions=(query.reference(key, "present"),)))
     return Derivation(clauses, forms)
 
 
@@ -170,19 +169,12 @@ def _by_its_dates(
         term, period = condition.term, question.values[at].period
         assert period
         side = period_operator(question, at)
-        written = {
-            test: form
-            for test in pending
-            if test.operator == "holds" and set(query.HOLE.findall(test.operand)) == {term.path}
-            if (
-                form := period_forms.form_of(
-                    test.operand.replace(term.expression, query.SUBJECT),
-                    side,
-                    period,
-                    question.today,
-                )
-            )
-        }
+        written = {}
+        for test in pending:
+            if test.operator == "holds" and set(query.HOLE.findall(test.operand)) == {term.path}:
+                template = test.operand.replace(term.expression, query.SUBJECT)
+                if form := period_forms.form_of(template, side, period, question.today):
+                    written[test] = form
         if written:
             pending[:] = [test for test in pending if test not in written]
             if condition.operator == side:
@@ -216,12 +208,10 @@ def _tests(
             raise InexpressibleError("a value that is not read from the question")
         if condition.operator == "holds":
             form = period_forms.form_of(condition.operand, "", None, question.today)
-            if not form or "SELECT" in form:
-                raise InexpressibleError(
-                    "a subquery of no known form"
-                    if form
-                    else "a date that is not read from the question"
-                )
+            if not form:
+                raise InexpressibleError("a date that is not read from the question")
+            if "SELECT" in form:
+                raise InexpressibleError("a subquery of no known form")
             condition = dataclasses.replace(condition, operand=form)
         conditions.append(condition)
     return [Clause("test", conditions=_with_lists(conditions))]

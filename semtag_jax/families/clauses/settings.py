@@ -11,10 +11,13 @@ from semtag_jax.families.settings import FamilySettings, key
 
 @dataclasses.dataclass(frozen=True)
 class ClauseSettings(FamilySettings):
-    """The model is log-linear, so `size` and `dropout` change nothing."""
+    """The model is log-linear, so it has no size and no dropout."""
 
     database: str = key("data.database")
     pretrained: str = key("parser.pretrained")
+
+    def keys(self) -> set[str]:
+        return super().keys() - {"parser.size", "parser.dropout"}
 
     @classmethod
     def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
@@ -22,6 +25,7 @@ class ClauseSettings(FamilySettings):
         return {
             "augment.substitution_pairs": 0,
             "parser.pretrained": SMALL_ENCODER,
+            "parser.size": None,
             "parser.use_tags": False,
             "parser.copying": False,
             "parser.steps": steps,

@@ -10,9 +10,11 @@ import numpy as np
 import pytest
 
 from data_pipeline import DataSettings, InputError, text
+from data_pipeline.batches import Instance
 from data_pipeline.corpora.dataset import Dataset
 from semtag_jax import Parser, config, experiment
-from semtag_jax.families.clauses import model, search, suitability
+from semtag_jax.families import choice
+from semtag_jax.families.clauses import checks, decoding, model, search, suitability
 from semtag_jax.families.clauses.lexicon import WordLexicon
 from semtag_jax.runs import export
 from semtag_jax.runs.folder import RunFolder
@@ -95,6 +97,28 @@ def test_numpy_scores_queries_as_the_trained_jax_function_does(parser):
     row = finder.row | search.query_arrays(chosen, wholes, len(finder.options), finder.features)
     in_jax = jax.jit(lambda *arrays: model.query_scores(*arrays, jnp))(params, row)
     np.testing.assert_allclose(in_jax, scores, rtol=1e-4)
+
+
+def test_only_words_that_the_query_leaves_out_are_unknown(parser):
+    parses = parser.parse(["kindly show the mean fare", "the median fare"])
+    assert [parse.unknown_words for parse in parses] == [(), ("median",)]
+
+
+def test_a_rival_that_may_be_meant_keeps_its_probability(parser, monkeypatch):
+    (predictor,) = parser.predictors
+    question = Instance((), (), copies=tuple(text.pieces("trips at Lunde")))
+
+    def probability():
+        params = predictor.weights.parser
+        return np.exp(decoding.candidates(predictor.interpreter, params, question, 1)[0].log_prob)
+
+    unchecked = probability()
+    monkeypatch.setattr(checks, "objections", lambda proposal: ("it cannot be written",))
+    assert probability() == unchecked < 0.9
+
+
+def test_the_settings_that_a_run_completes_may_be_trained_with_again(parser):
+    choice.check_keys("clauses", parser.settings)
 
 
 def test_the_export_answers_without_jax_even_after_a_fork(run, parser, tmp_path):
