@@ -17,7 +17,7 @@ class DataSettings:
 
     Attributes:
         corpus: A built-in corpus, or empty for your files.
-        path: A file to split, or a folder of splits.
+        path: A file to split, or a folder of splits. After commas, more files to train on.
         train: The training file.
         dev: The dev file.
         test: The test files. Later ones are scored as `test_<name>`.

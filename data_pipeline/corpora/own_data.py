@@ -1,13 +1,14 @@
 """A user's own pairs: reads them, checks them against their formalism, and splits them."""
 
+import contextlib
 import dataclasses
 import functools
 import logging
 import pathlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from data_pipeline import DataSettings, formalisms
-from data_pipeline.corpora import splits, tool_calls
+from data_pipeline import DataSettings, InputError, formalisms
+from data_pipeline.corpora import corrections, splits, tool_calls
 from data_pipeline.corpora.corpus import Contents, Corpus
 from data_pipeline.entities import Raw, markers
 from data_pipeline.example import Example, Splits
@@ -21,24 +22,36 @@ logger = logging.getLogger(__name__)
 
 class _OwnData(Corpus):
     def read(self, settings: DataSettings) -> Contents:
-        paths = folders.locate(settings.path, settings.train, settings.dev, settings.test)
+        first, *others = folders.listed(settings.path)
+        paths = folders.locate(first, settings.train, settings.dev, settings.test)
         files = {"train": read(paths.pop("train"), settings)}
-        synonyms = files["train"].synonyms
+        later = [_read_later(folders.later_file(name), files["train"], settings) for name in others]
+        synonyms = {p: v for file in (files["train"], *later) for p, v in file.synonyms.items()}
         files |= {side: read(path, settings, synonyms) for side, path in paths.items()}
         formalism = choose_formalism(files["train"], settings)
-        formalism, tools = with_tools(formalism, files["train"], files.values(), settings)
+        if later:  # The first file tells the formalism, and all of them its notation.
+            examples = _training_examples([files["train"], *later])
+            formalism = formalism.fit_to_pairs([(e.utterance, e.meaning) for e in examples])
+        formalism, tools = with_tools(
+            formalism, [files["train"], *later], [*files.values(), *later], settings
+        )
         files = {side: checked(file, formalism, settings, tools) for side, file in files.items()}
+        later = [checked(file, formalism, settings, tools) for file in later]
+        added = with_templates([pair for file in later for pair in file.examples], formalism)
         skipped = {side: len(file.skipped) for side, file in files.items()}
         set_aside = []
         if len(files) > 1:
             logger.info("The files give the sides, so data.split does not apply")
             sides = {side: with_templates(file.examples, formalism) for side, file in files.items()}
+            sides = corrections.applied_to_train(sides, added)
         elif (file := files["train"]).splits and settings.split != "length":
-            sides = file.training_splits()
+            sides = corrections.applied_to_train(file.training_splits(), added)
             skipped = {side: file.count_skipped(side) for side in sides}
         else:
-            logger.info("Making a %s split of %s", settings.split, file.path)
-            sides, set_aside = split(file, formalism, settings), ["dev", "test"]
+            examples = corrections.applied(file.examples, added)
+            names = ", ".join(str(source.path) for source in (file, *later))
+            logger.info("Making a %s split of %s", settings.split, names)
+            sides, set_aside = split(examples, formalism, settings), ["dev", "test"]
         if "dev" not in sides:
             sides |= splits.split_off_dev(sides["train"], settings.split_seed, formalism.needs)
             set_aside = ["dev"]
@@ -51,7 +64,11 @@ OWN_DATA = _OwnData(name="", description="Your own pairs")
 
 
 def read(
-    path: str | pathlib.Path, settings: DataSettings, synonyms: Mapping[str, str] | None = None
+    path: str | pathlib.Path,
+    settings: DataSettings,
+    synonyms: Mapping[str, str] | None = None,
+    *,
+    is_addition: bool = False,
 ) -> pairs_file.PairsFile:
     return pairs_file.read_file(
         path,
@@ -60,12 +77,33 @@ def read(
         skip_bad_rows=settings.skip_bad_rows,
         synonyms=synonyms,
         now=settings.now,
+        is_addition=is_addition,
     )
+
+
+def _read_later(
+    path: pathlib.Path, first: pairs_file.PairsFile, settings: DataSettings
+) -> pairs_file.PairsFile:
+    """`data.columns` describes the first file, and so may not fit one that is made otherwise."""
+    recognising = dataclasses.replace(settings, columns=())
+    is_alike = path.suffix == first.path.suffix
+    likely, other = (settings, recognising) if is_alike else (recognising, settings)
+    try:
+        return read(path, likely, first.synonyms, is_addition=True)
+    except InputError:
+        if settings.columns:
+            with contextlib.suppress(InputError):
+                return read(path, other, first.synonyms, is_addition=True)
+        raise
+
+
+def _training_examples(files: Iterable[pairs_file.PairsFile]) -> list[Example]:
+    return [pair for file in files for pair in file.splits.get("train") or file.examples]
 
 
 def choose_formalism(file: pairs_file.PairsFile, settings: DataSettings) -> Formalism:
     """Returns the formalism that the settings name or the meanings show, in their notation."""
-    examples = file.splits.get("train") or file.examples
+    examples = _training_examples([file])
     meanings = [example.meaning for example in examples]
     utterances = [example.utterance for example in examples]
     if settings.dialect:
@@ -84,7 +122,7 @@ def choose_formalism(file: pairs_file.PairsFile, settings: DataSettings) -> Form
 
 def with_tools(
     formalism: Formalism,
-    train: pairs_file.PairsFile,
+    train: Iterable[pairs_file.PairsFile],
     files: Iterable[pairs_file.PairsFile],
     settings: DataSettings,
 ) -> tuple[Formalism, Tools | None]:
@@ -94,7 +132,7 @@ def with_tools(
         tools = tool_calls.of_rows(listed for file in files for listed in file.tool_lists)
     if not tools:
         return formalism, None
-    examples = train.splits.get("train") or train.examples
+    examples = _training_examples(train)
     # Calls such as `brew(2)` are detected as terms, and only their names tell otherwise.
     is_guessed = not (settings.formalism or isinstance(formalism, Structured))
     if is_guessed and any(e.meaning.lstrip("[ ").partition("(")[0] in tools for e in examples):
@@ -128,14 +166,14 @@ def checked(
     return file
 
 
-def split(file: pairs_file.PairsFile, formalism: Formalism, settings: DataSettings) -> Splits:
-    examples = with_templates(file.examples, formalism)
+def split(examples: Sequence[Example], formalism: Formalism, settings: DataSettings) -> Splits:
+    examples = with_templates(examples, formalism)
     return splits.split(
         examples, settings.split, settings.split_seed, formalism.tokenize, formalism.needs
     )
 
 
-def with_templates(examples: list[Example], formalism: Formalism) -> list[Example]:
+def with_templates(examples: Sequence[Example], formalism: Formalism) -> list[Example]:
     """Gives each example its formalism's template, unless its corpus defines one."""
     template = functools.cache(lambda meaning: tree.template(formalism.parse(meaning)))
     return [

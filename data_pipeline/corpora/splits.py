@@ -112,6 +112,21 @@ def hold_out_fold(splits: Splits, fold: int, folds: int, seed: int) -> Splits:
     return _with_fold(rest, [example for example in pool if example.template in held], fold)
 
 
+def question_folds(examples: Sequence[Example], folds: int, seed: int) -> list[Splits]:
+    """Returns up to `folds` ways to cut "train" and "test", which test each pair once.
+
+    Equal utterances stay together. The questions of a template are dealt to the folds in turn, so
+    that each fold leaves most of them to train on.
+    """
+    groups = _questions(examples, range(len(examples)), seed)
+    _require(groups, 2, "Cross-validation", "questions")
+    groups.sort(key=lambda group: examples[group[0]].template)
+    return [
+        _sides(examples, test=set(itertools.chain.from_iterable(groups[fold::folds])))
+        for fold in range(min(folds, len(groups)))
+    ]
+
+
 def hold_out_longest(splits: Splits, fold: int, folds: int, tokenize: _Tokenize) -> Splits:
     """Drops the test sides, and makes "test_fold" of long meanings from train and dev.
 

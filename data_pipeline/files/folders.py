@@ -1,5 +1,6 @@
 """Which file holds which side."""
 
+import contextlib
 import logging
 import pathlib
 import re
@@ -16,6 +17,14 @@ _SIDES = {
     "test": ("test", "testing"),
 }
 _WORDS = "seq.in"  # Tagged corpora have a folder for each side, with this file in it.
+
+
+def listed(path: str) -> list[str]:
+    """Returns the names between the commas of `data.path`, unless it is one name with a comma."""
+    with contextlib.suppress(InputError, OSError):
+        if "," not in path or paths.parse(path).exists():
+            return [path]
+    return [name.strip() for name in path.split(",") if name.strip()] or [""]
 
 
 def locate(
@@ -62,6 +71,13 @@ def locate(
             side += "_"
         sides[side] = file
     return sides
+
+
+def later_file(name: paths.Name) -> pathlib.Path:
+    """Returns a file that `data.path` lists after its first, for `read_file`."""
+    if (path := _existing(name)).is_dir() and not rasa.nlu_files(path):
+        raise InputError(f"{path} is a folder. Only the first name in data.path may be one.")
+    return path
 
 
 def _existing(name: paths.Name) -> pathlib.Path:

@@ -16,7 +16,7 @@ from data_pipeline.files.user_file import UserFile
 from data_pipeline.settings import NONE
 
 MAX_WORDS = 256
-_NO_CALL = re.compile(r"\[\s*\]")
+NO_CALL = re.compile(r"\[\s*\]")
 _EXCLUDED = Omission("row", "the file marks it `exclude`")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -29,6 +29,7 @@ class PairsFile:
         path: The file, or the Rasa folder.
         format: What it was read as, in words.
         synonyms: The value that each lower-cased phrase stands for, in Rasa's data.
+        is_addition: Whether it only adds to another file, and so need not have a call.
     """
 
     path: pathlib.Path
@@ -37,6 +38,7 @@ class PairsFile:
     _rows: Sequence[Row] = dataclasses.field(repr=False)
     _render: Render = dataclasses.field(repr=False)
     _omissions: Sequence[Row] = dataclasses.field(repr=False)
+    is_addition: bool = False
 
     @property
     def examples(self) -> list[Example]:
@@ -99,7 +101,7 @@ class PairsFile:
             bad = [f"Every row is bad, as in {file.skipped[0]}"] if rows else []
             cause = " ".join(bad or file.reasons) or "Add some."
             raise InputError(f"{self.path} has no pairs. {cause}")
-        if all(_NO_CALL.fullmatch(example.meaning) for example in file.examples):
+        if not self.is_addition and all(NO_CALL.fullmatch(e.meaning) for e in file.examples):
             raise InputError(
                 f"{self.path}: every meaning is [], which stands for no call or an answer in plain "
                 "prose. Add rows with calls, or give each answer in a field named 'meaning'."
@@ -119,6 +121,7 @@ def read_file(
     skip_bad_rows: bool = False,
     synonyms: Mapping[str, str] | None = None,
     now: str = "",
+    is_addition: bool = False,
 ) -> PairsFile:
     """Reads a file of pairs, in whichever format it is.
 
@@ -130,6 +133,7 @@ def read_file(
         skip_bad_rows: Whether to list bad rows in `skipped` instead of raising `InputError`.
         synonyms: Those of the training data, to apply to Rasa's examples besides the file's own.
         now: When the rows without a `now` field were said. With "none", that field is not read.
+        is_addition: See `PairsFile`.
     """
     if isinstance(columns, str) or len(columns) not in (0, 2, 3) or len({*columns}) < len(columns):
         raise InputError(
@@ -145,7 +149,9 @@ def read_file(
         default = moment(now, "data.now") if now else None
         kept = [row.then(lambda row: _dated(row, default)) for row in kept]
     omissions = [row for row in rows if isinstance(row.value, Omission)]
-    pairs = PairsFile(file.path, name, reading.synonyms, kept, reading.render, omissions)
+    pairs = PairsFile(
+        file.path, name, reading.synonyms, kept, reading.render, omissions, is_addition
+    )
     return pairs.checked(_check_pair, skip_bad_rows)
 
 

@@ -15,7 +15,7 @@ _COMMANDS = {
     "predict": "parse questions with a trained run",
     "serve": "parse questions over HTTP, and on a page",
     "evaluate": "score a trained run on a file of pairs, or again on its own held-out pairs",
-    "report": "write a run's report.html, or compare two runs",
+    "report": "write a run's report.html, cross-validating few pairs, or compare two runs",
     "export": "write a run's words, tags and meanings as line-parallel files, or its parser",
     "split": "split a file of pairs into train, dev and test, and audit the split",
     "sweep": "train presets × seeds, and tabulate the scores",
@@ -120,8 +120,12 @@ def _parser(command: str) -> _Parser:
             add("--input", type=_path, help="a file of pairs")
             add("--output", type=_path, help="a new JSON Lines file for the predictions")
             add("--json", action="store_true", help="print the metrics as JSON")
+            least = "exit with 1 if exact match, or another measure, is under P%%; may be repeated"
+            add("--fail-under", action="append", default=[], metavar="[MEASURE=]P", help=least)
         case "report":
             add("--against", type=_path, help="another run on the same test pairs")
+            folds = "parsers to train for cross-validation, or 0; by default 5 for up to 500 pairs"
+            add("--folds", type=_folds, help=folds)
         case "export":
             add("--output", type=_path, required=True, help="the folder to write to")
             formats = "the tagged pairs as text (the default), or only what prediction needs"
@@ -160,6 +164,12 @@ def _path(text: str) -> epath.Path:
 def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def _folds(text: str) -> int:
+    if not text.isdecimal() or int(text) == 1:
+        raise argparse.ArgumentTypeError(f"expected 0, or a whole number from 2 up, not {text!r}")
     return int(text)
 
 

@@ -69,6 +69,8 @@ def _summarize(record: jobs.Record, workdir: epath.Path) -> None:
     print(printing.scores(record["metrics"]))
     if record["config"]["data.refit"]:
         print(f"\n{printing.refit(record['metrics'])}")
+    if regressions := printing.Regressions.read(RunFolder(workdir)):
+        print(f"\n{printing.changes(regressions)}")
     logger.info("Finished in %.0f s. See %s", record["seconds"], workdir / run_folder.REPORT)
 
 
@@ -88,11 +90,27 @@ def _serve(options: argparse.Namespace) -> None:
 
 
 @heartbeat.stage("evaluating")
-def _evaluate(options: argparse.Namespace) -> None:
+def _evaluate(options: argparse.Namespace) -> int:
+    from semtag_jax.evaluation import thresholds
+    from semtag_jax.runs import current
+
+    least = list(map(thresholds.Threshold.read, options.fail_under))
     if options.output and options.output.exists():
         raise InputError(f"{options.output} exists already. Delete it, or use another --output.")
+    lines, metrics = current.read(options.workdir, lambda folder: _scores(options, folder))
+    if options.output:
+        paths.write_atomically(options.output, run_folder.json_lines(lines))
+    print(json.dumps(metrics, indent=1) if options.json else printing.scores(metrics))
+    shortfalls = list(thresholds.shortfalls(least, metrics))
+    for shortfall in shortfalls:
+        logger.error("%s", shortfall)
+    return 1 if shortfalls else 0
+
+
+def _scores(options: argparse.Namespace, folder: RunFolder) -> tuple[list[dict], dict[str, dict]]:
+    """Returns the judged lines of all sides, and the metrics of each."""
     # The run's own held-out pairs are new only to the parser that it scored.
-    parser, folder = _load(options, scored=not options.input), RunFolder(options.workdir)
+    parser = _load(options, scored=not options.input)
     folder, settings = folder.final() if options.input else folder, parser.settings.data
     formalism, values = parser.preprocessor.formalism, _values(options, parser)
     if options.input:
@@ -106,7 +124,7 @@ def _evaluate(options: argparse.Namespace) -> None:
         as_trained = parser.preprocessor.from_json(folder.preprocessor())
         parser = dataclasses.replace(parser, preprocessor=as_trained)
         sides = {
-            side: (predictions.examples(folder, side), metrics["skipped"])
+            side: (predictions.examples(folder, predictions.file_of(side)), metrics["skipped"])
             for side, metrics in folder.read(run_folder.METRICS).items()
         }
     executor = databases.executor(settings, formalism)
@@ -118,9 +136,7 @@ def _evaluate(options: argparse.Namespace) -> None:
             parser, examples, executor=executor, skipped=skipped, seen=seen, values=values
         )
         lines += judged
-    if options.output:
-        paths.write_atomically(options.output, run_folder.json_lines(lines))
-    print(json.dumps(metrics, indent=1) if options.json else printing.scores(metrics))
+    return lines, metrics
 
 
 def _warn_of_unknown_tokens(parser: Parser, examples: list[Example]) -> None:
@@ -136,7 +152,10 @@ def _warn_of_unknown_tokens(parser: Parser, examples: list[Example]) -> None:
 @heartbeat.stage("writing the report")
 def _report(options: argparse.Namespace) -> None:
     from semtag_jax.evaluation import report
+    from semtag_jax.runs import cross_validation
 
+    if not options.against:
+        cross_validation.review(options.workdir, options.folds)
     print(report.write(options.workdir, against=options.against))
 
 
@@ -160,9 +179,9 @@ def _split(options: argparse.Namespace) -> None:
     logger.info("Formalism: %s", formalism.name)
     tools = None
     if settings.data.tools:
-        formalism, tools = own_data.with_tools(formalism, file, [file], settings.data)
+        formalism, tools = own_data.with_tools(formalism, [file], [file], settings.data)
     file = own_data.checked(file, formalism, settings.data, tools)
-    splits = own_data.split(file, formalism, settings.data)
+    splits = own_data.split(file.examples, formalism, settings.data)
     written = pairs_file.write_splits(file, splits, options.output)
     logger.info("Wrote %s", ", ".join(map(str, written)))
     print(audit.audit(splits, formalism))

@@ -10,6 +10,7 @@ from typing import Any
 from data_pipeline import MeaningError
 from data_pipeline.example import Example
 from data_pipeline.execution import Executor
+from data_pipeline.files.pairs_file import NO_CALL
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.de_bruijn import de_bruijn_tokens
 from data_pipeline.formalisms.frames import Frame, Framed
@@ -91,18 +92,38 @@ class Measure:
         Weighted outcomes x are linearised about their mean m, as m + (x − m) w / mean(w). So they
         can be resampled like any others (the delta method). A skipped row has the mean weight.
         """
+        outcomes, weights = self.weighted_outcomes(lines, skipped)
+        if not (self.weight and lines):
+            return outcomes
+        weighted = list(zip(outcomes[: len(lines)], weights, strict=False))
+        mean = sum(x * w for x, w in weighted) / len(lines)
+        return [*(mean + (x - mean) * w for x, w in weighted), *outcomes[len(lines) :]]
+
+    def weighted_outcomes(
+        self, lines: Sequence[Prediction], skipped: int = 0
+    ) -> tuple[list[Any], list[float]]:
+        """Returns the outcomes before they are linearised, and their weights, whose mean is 1."""
         outcomes: list[Any] = list(map(self.derive or operator.itemgetter(self.column), lines))
-        if self.weight and (total := sum(weights := list(map(self.weight, lines)))):
-            mean = sum(x * w for x, w in zip(outcomes, weights, strict=True)) / total
-            scale = len(lines) / total
-            outcomes = [
-                mean + (x - mean) * w * scale for x, w in zip(outcomes, weights, strict=True)
-            ]
-        return [*outcomes, *[False] * skipped]
+        weights = [1.0] * len(lines)
+        if self.weight and (total := sum(map(self.weight, lines))):
+            weights = [self.weight(line) * len(lines) / total for line in lines]
+        return [*outcomes, *[False] * skipped], [*weights, *[1.0] * skipped]
 
 
 def tag_set(prediction: Prediction) -> set[str]:
     return set(prediction["tags"]) - {None}
+
+
+def was_given_out(prediction: Prediction) -> bool:
+    """Returns whether the parser answered. Earlier releases declined nothing that was valid."""
+    return prediction.get("answered", prediction["error"] is None)
+
+
+def serves_the_user(prediction: Prediction) -> bool:
+    """Returns whether the right meaning was given out, or nothing was where no call is right."""
+    if was_given_out(prediction):
+        return prediction["normalized_match"]
+    return bool(NO_CALL.fullmatch(prediction["gold"]))
 
 
 def _exact(case: Case) -> bool:

@@ -1,18 +1,22 @@
-"""The files under predictions/: each held-out side's judged lines, and so its examples."""
+"""The files under predictions/ and review/: judged lines, and the pairs that they are of."""
 
 import dataclasses
 import itertools
 import operator
+import posixpath
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, Self
 
 from data_pipeline.example import Example, moment, tables_of
 from data_pipeline.execution.tables import official
 from data_pipeline.table import Table
 from semtag_jax.evaluation.measures import MEASURES, Measure, Prediction
-from semtag_jax.evaluation.scoring import Metrics
+from semtag_jax.evaluation.scoring import Metrics, described
 from semtag_jax.runs import folder as run_folder
 from semtag_jax.runs.folder import RunFolder
+
+# Up to this many training pairs leave so few held out that cross-validation is worth its time.
+FEW_PAIRS = 500
 
 # Each raises `KeyError` unless a line, or a side's metrics, has what every release has written.
 _LINE = operator.itemgetter(
@@ -41,8 +45,28 @@ class Side:
         """Returns the cluster of each outcome. A skipped row's is unknown, so it stands alone."""
         return [*map(cluster, self.lines), *range(self.metrics["skipped"])]
 
-    def wrong(self) -> list[Prediction]:
-        return [line for line in self.lines if not line["exact_match"]]
+
+@dataclasses.dataclass(frozen=True)
+class Review:
+    """Judged lines of the training pairs.
+
+    Attributes:
+        folds: How many parsers gave them, each for pairs that it had not seen. With 0 they are
+            from the run's own parser, which had, and they may be a sample.
+    """
+
+    folds: int
+    lines: Sequence[Prediction]
+
+    @classmethod
+    def read(cls, folder: RunFolder) -> Self | None:
+        """Returns None until `semtag report` has written them."""
+        with folder.reading(name := run_folder.REVIEW):
+            return cls(**folder.read(name)) if folder.has(name) else None
+
+
+def file_of(side: str) -> str:
+    return f"predictions/{side}.jsonl"
 
 
 def cluster(line: Prediction) -> str:
@@ -59,7 +83,7 @@ def held_out(folder: RunFolder) -> list[Side]:
 def _side(folder: RunFolder, name: str, metrics: Metrics) -> Side:
     with folder.reading(run_folder.METRICS):
         _METRICS(metrics)
-    with folder.reading(file := f"predictions/{name}.jsonl"):
+    with folder.reading(file := file_of(name)):
         side = Side(name, folder.read(file), metrics)
         if len(list(map(_LINE, side.lines))) + metrics["skipped"] != metrics["examples"]:
             raise ValueError("other lines than were scored")
@@ -73,14 +97,30 @@ def write(
 ) -> None:
     """Questions about tables also get their tables, and WikiSQL's own format."""
     if tables := tables_of(examples):
-        numbers = dict(zip(dict.fromkeys(tables), itertools.count()))
         pairs = list(zip(lines, tables, strict=True))
         guesses = (official(line["prediction"], table) for line, table in pairs)
         folder.write(f"predictions/official/{side}.jsonl", guesses)
         folder.write(f"predictions/official/{side}.gold.jsonl", itertools.starmap(_gold, pairs))
-        folder.write(f"predictions/tables/{side}.jsonl", map(Table.to_json, numbers))
-        lines = [{**line, "table": numbers[table]} for line, table in pairs]
-    folder.write(f"predictions/{side}.jsonl", lines)
+    _write_with_tables(folder, file_of(side), examples, lines)
+
+
+def write_training_pairs(folder: RunFolder, examples: Sequence[Example]) -> None:
+    """Keeps the pairs as they were read, since the user's files will change."""
+    _write_with_tables(folder, run_folder.TRAINING_PAIRS, examples, list(map(described, examples)))
+
+
+def _write_with_tables(
+    folder: RunFolder, name: str, examples: Sequence[Example], lines: Sequence[Prediction]
+) -> None:
+    if tables := tables_of(examples):
+        numbers = dict(zip(dict.fromkeys(tables), itertools.count()))
+        folder.write(_tables_file(name), map(Table.to_json, numbers))
+        lines = [line | {"table": numbers[t]} for line, t in zip(lines, tables, strict=True)]
+    folder.write(name, lines)
+
+
+def _tables_file(name: str) -> str:
+    return posixpath.join(posixpath.dirname(name), "tables", posixpath.basename(name))
 
 
 def _gold(line: Prediction, table: Table) -> Prediction:
@@ -88,11 +128,11 @@ def _gold(line: Prediction, table: Table) -> Prediction:
     return {"table_id": table.id, "question": line["utterance"], "sql": sql}
 
 
-def examples(folder: RunFolder, side: str) -> list[Example]:
-    """Returns the examples that a side's lines were judged on."""
-    with folder.reading(name := f"predictions/tables/{side}.jsonl"):
-        tables = list(map(Table.from_json, folder.read(name))) if folder.has(name) else []
-    with folder.reading(name := f"predictions/{side}.jsonl"):
+def examples(folder: RunFolder, name: str) -> list[Example]:
+    """Returns the examples in a side's file, or in that of the training pairs."""
+    with folder.reading(file := _tables_file(name)):
+        tables = list(map(Table.from_json, folder.read(file))) if folder.has(file) else []
+    with folder.reading(name):
         return [
             Example(
                 line["utterance"],
@@ -100,6 +140,7 @@ def examples(folder: RunFolder, side: str) -> list[Example]:
                 line["category"],
                 line["template"],
                 tuple((marker, value) for marker, value in line["entities"]),
+                origin=line.get("origin", ""),
                 context=tables[line["table"]] if tables else None,
                 now=moment(line["now"]) if "now" in line else None,
             )

@@ -42,11 +42,7 @@ def evaluate(
         guesses: What `Parser.guesses` gave for any examples that need no search again.
         values: The names that exist, for every example.
     """
-    new = [example for example in examples if example not in guesses]
-    utterances, times = [example.utterance for example in new], [example.now for example in new]
-    parses = parser.guesses(utterances, tables_of(new), now=times, values=values) if new else []
-    searched = iter(parses)
-    judged = [judge(Case(parser, e, guesses.get(e) or next(searched), executor)) for e in examples]
+    judged = predict(parser, examples, executor=executor, guesses=guesses, values=values)
     metrics = summarize(judged, skipped, tagged=parser.settings.has_tagger)
     if parser.settings.decode.constrained:
         golds = (parser.preprocessor.instance(example, held_out=True) for example in examples)
@@ -64,6 +60,33 @@ def evaluate(
     return judged, metrics
 
 
+def predict(
+    parser: Parser,
+    examples: Sequence[Example],
+    *,
+    executor: Executor | None = None,
+    guesses: Mapping[Example, Parse] = {},
+    values: CurrentNames | None = None,
+) -> list[Prediction]:
+    """Returns a judged prediction for each example. The arguments are those of `evaluate`."""
+    new = [example for example in examples if example not in guesses]
+    utterances, times = [example.utterance for example in new], [example.now for example in new]
+    parses = parser.guesses(utterances, tables_of(new), now=times, values=values) if new else []
+    searched = iter(parses)
+    return [judge(Case(parser, e, guesses.get(e) or next(searched), executor)) for e in examples]
+
+
+def described(example: Example) -> Prediction:
+    """Returns the fields of a line that come from its pair, apart from any table."""
+    return {
+        "utterance": example.utterance,
+        "gold": example.meaning,
+        **{name: getattr(example, name) for name in ("template", "category", "entities")},
+        **({"now": example.now.isoformat()} if example.now else {}),
+        **({"origin": example.origin} if example.origin else {}),
+    }
+
+
 def judge(case: Case) -> Prediction:
     """Compares one parse with the gold meaning."""
     preprocessor, example, parse = case.parser.preprocessor, case.example, case.parse
@@ -73,11 +96,10 @@ def judge(case: Case) -> Prediction:
     outcomes |= preprocessor.formalism.measures(parse.meaning, example.meaning)
     written = preprocessor.codec.encode(tree.tokens(case.gold))
     return {
-        "utterance": example.utterance,
+        **described(example),
         "words": parse.words,
         "tags": parse.tags,
         "prediction": parse.meaning,
-        "gold": example.meaning,
         **{name: getattr(parse, name) for name in ("score", "confidence", "error", "truncated")},
         "objection": parse.objection,
         **{
@@ -88,8 +110,6 @@ def judge(case: Case) -> Prediction:
         **outcomes,
         "error_type": None if outcomes["exact_match"] else _error_type(case),
         "symbols": list(preprocessor.symbols(case.gold, written)),
-        **{name: getattr(example, name) for name in ("template", "category", "entities")},
-        **({"now": example.now.isoformat()} if example.now else {}),
     }
 
 

@@ -21,21 +21,29 @@ class Estimate:
 
 
 def bootstrap(
-    values: Sequence[float], templates: Sequence[Hashable], *, resamples: int = 2000, seed: int = 0
+    values: Sequence[float],
+    templates: Sequence[Hashable],
+    weights: Sequence[float] | None = None,
+    *,
+    resamples: int = 2000,
+    seed: int = 0,
 ) -> Estimate:
     """Returns the mean, with the percentile interval from drawing templates with replacement.
 
     Each pair has a value, such as whether it is right, and a template. There must be at least one.
     The interval has no width when all templates have the same mean, as a single one does.
+    With `weights`, each resample has its own weighted mean, so none leaves the values' range.
     """
-    totals, sizes = _totals(values, templates), collections.Counter(templates)
+    weights = weights or [1] * len(values)
+    weighted = [value * weight for value, weight in zip(values, weights, strict=True)]
+    totals, sizes = _totals(weighted, templates), _totals(weights, templates)
     # Templates of equal total and size are interchangeable, so drawing how many there are of each
     # kind is the same resampling, at a cost that hardly grows with their number.
     kinds, counts = np.unique([(totals[t], sizes[t]) for t in sizes], axis=0, return_counts=True)
     draws = np.random.default_rng(seed).multinomial(len(sizes), counts / len(sizes), resamples)
     total, size = (draws @ kinds).T
-    low, high = np.quantile(total / size, [0.025, 0.975])
-    return Estimate(sum(values) / len(values), float(low), float(high))
+    low, high = np.quantile(total[size > 0] / size[size > 0], [0.025, 0.975])
+    return Estimate(sum(weighted) / sum(weights), float(low), float(high))
 
 
 def paired_test(

@@ -30,6 +30,7 @@ from semtag_jax.prediction.parse import Parse
 from semtag_jax.prediction.ranker import Ranker, SearchResult
 from semtag_jax.prediction.ranker_models import RankerModels
 from semtag_jax.prediction.situations import GivenNow, GivenValues, situations
+from semtag_jax.runs import current
 from semtag_jax.runs.folder import NEEDS_DATABASE, PREPROCESSOR, RANKER, VOCABULARIES, RunFolder
 
 # One table for all questions, the name of its file, or one table for each question.
@@ -83,11 +84,16 @@ class Parser:
         """
         if isinstance(ensemble, str | os.PathLike):
             raise InputError("ensemble takes a list of run folders")
-        folder = RunFolder(workdir) if scored else RunFolder(workdir).final()
-        parser = cls.read(folder)._with_database(database, folder)
+
+        def chosen(run: RunFolder) -> RunFolder:
+            return run if scored else run.final()
+
+        parser = current.read(
+            workdir, lambda run: cls.read(chosen(run))._with_database(database, chosen(run))
+        )
         predictors = list(parser.predictors)
         for path in ensemble:
-            other = cls.read(RunFolder(path) if scored else RunFolder(path).final())
+            other = current.read(path, lambda run: cls.read(chosen(run)))
             if other._language() != parser._language():
                 raise InputError(
                     f"{path} has other words or tokens than {workdir}. The runs of an ensemble "

@@ -11,6 +11,7 @@ from data_pipeline import InputError
 from data_pipeline.files import paths
 from semtag_jax.config import Settings
 from semtag_jax.prediction import Parser
+from semtag_jax.runs import current
 from semtag_jax.runs import folder as run_folder
 from semtag_jax.runs.folder import CONFIG, PREPROCESSOR, VOCABULARIES, RunFolder
 
@@ -23,10 +24,13 @@ _PATH_KEYS = (
 
 def export(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
     """Writes `{train,valid,test}.word-predicate.{word,tag,predicate}`, and returns their paths."""
-    folder = RunFolder(workdir)
+    return _write(current.read(workdir, lambda folder: _tagged_files(folder, output)))
+
+
+def _tagged_files(folder: RunFolder, output: epath.Path) -> dict[epath.Path, bytes]:
     sides = "train", *folder.read(run_folder.METRICS)
     if not folder.settings().has_tagger:
-        raise InputError(f"{workdir} has no tagger. Export a run with the `st` or `as` preset.")
+        raise InputError(f"{folder.path} has no tagger. Export a run with the `st` or `as` preset.")
     texts = {}
     for side in sides:
         stem = f"{'valid' if side == 'dev' else side}.word-predicate"
@@ -35,7 +39,7 @@ def export(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
             for suffix, field in _FIELDS.items():
                 if field == "words" or instances[0].get(field):
                     texts[output / f"{stem}.{suffix}"] = "".join(_line(i[field]) for i in instances)
-    return _write({path: text.encode() for path, text in texts.items()})
+    return {path: text.encode() for path, text in texts.items()}
 
 
 def export_parser(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
@@ -43,7 +47,10 @@ def export_parser(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
 
     It has no path of this machine, and no cell of the database unless a pair has that too.
     """
-    folder = RunFolder(workdir).final()
+    return _write(current.read(workdir, lambda run: _parser_files(run.final(), output)))
+
+
+def _parser_files(folder: RunFolder, output: epath.Path) -> dict[epath.Path, bytes]:
     parser = Parser.read(folder)  # Refuses an unfinished or a damaged run.
     settings, predictor = parser.settings, parser.predictors[0]
     preprocessor = predictor.preprocessor_class.from_json(folder.preprocessor())  # As trained.
@@ -68,7 +75,7 @@ def export_parser(workdir: epath.Path, output: epath.Path) -> list[epath.Path]:
     names = [run_folder.RANKER, *run_folder.MODEL_COPY, *(f"weights/{m}.msgpack" for m in models)]
     files = {name: (folder.path / name).read_bytes() for name in filter(folder.has, names)}
     files |= {name: run_folder.json_text(content).encode() for name, content in rewritten.items()}
-    return _write({output / name: content for name, content in files.items()})
+    return {output / name: content for name, content in files.items()}
 
 
 def _without_paths(settings: Settings, hub_models: Collection[str]) -> Settings:

@@ -33,6 +33,9 @@ METRICS = "metrics.json"
 RECORD = "record.json"
 REPORT = "report.html"
 COMPARISON = "comparison.html"
+TRAINING_PAIRS = "review/pairs.jsonl"
+REVIEW = "review/predictions.json"
+REGRESSIONS = "review/regressions.json"
 FINAL = "final"  # The folder of the parser that `data.refit` trains on every pair.
 
 EXPORTED = "exported"  # In the config.json of a folder that holds only what prediction needs.

@@ -26,6 +26,7 @@ DIGESTS = {"data_fingerprint": "the data", "database_digest": "the database"}
 
 _OF_A_STAGE = "weights/{}.msgpack", "history/{}.json"
 _OF_A_SIDE = "tagged/{}", "predictions/{}", "predictions/tables/{}", "predictions/official/{}"
+_OF_THE_PARSER = run_folder.REVIEW, run_folder.REGRESSIONS  # Resuming does not write these again.
 # The names that Orbax, `Checkpoints`, TensorBoard and the profiler give, in each stage's folders.
 _PROGRESS = {
     "checkpoints/{}": r"(damaged-)?\d+(\.orbax-checkpoint-tmp.*)?",
@@ -135,34 +136,47 @@ def begin(
     resume: bool,
 ) -> None:
     """Clears what this run outdates, and records it."""
-    saved, saved_sides, old = settings, sides, []
-    if folder.has(CONFIG):
-        with contextlib.suppress(DamagedError):
-            saved = folder.settings()
-        with contextlib.suppress(InputError):  # An unfinished run has no metrics.
-            saved_sides = list(folder.read(METRICS))
-        old = _files(folder, saved, saved_sides)
-    new = _files(folder, settings, sides)
-    for name in filter(folder.has, (name for name in new if name not in old)):
-        raise InputError(
-            f"{folder.path} has a {name} that no run wrote. Move it, or use another --workdir."
-        )
+    check_room(folder, settings, sides, resume=resume)
+    saved, saved_sides = _held(folder, settings, sides)
     if not resume:
-        cleared = {os.path.realpath(folder.path / name) for name in old}
-        for model in filter(None, (settings.parser.pretrained, settings.data.word_vectors)):
-            if os.path.realpath(paths.parse(model) / run_folder.MODEL_FILES[-1]) in cleared:
-                raise InputError(f"--overwrite would clear {model}. Name a copy, or the hub's.")
-        _clear(folder, old, follow_links=False)
+        _clear(folder, _old_files(folder, settings, sides), follow_links=False)
     elif raised := differences(saved, settings).keys() & _MAY_RISE:
         # Or an interruption would leave new weights beside old scores.
         _clear(folder, _results(saved, saved_sides))
         for place, stage in enumerate(_STAGES, start=1):
             if f"{stage}.steps" in raised and folder.checkpoints(stage).exists():
                 _clear(folder, _progress(folder, _STAGES[place:]))
-    for name in {"checkpoints", *map(os.path.dirname, new)}:
-        for path in filter(paths.is_partial, folder.files(name)):
-            paths.remove(path)
+    elif differences(saved, settings):
+        _clear(folder, _OF_THE_PARSER)
+    _clear_partial_files(folder, _files(folder, settings, sides))
     folder.write_header(settings, sources)
+
+
+def check_room(
+    folder: RunFolder, settings: Settings, sides: Collection[str], *, resume: bool
+) -> None:
+    """Refuses a run that would write over a user's file, or clear a model that it reads."""
+    old = _old_files(folder, settings, sides)
+    for name in _files(folder, settings, sides):
+        if name not in old and folder.has(name):
+            raise InputError(
+                f"{folder.path} has a {name} that no run wrote. Move it, or use another --workdir."
+            )
+    cleared = {os.path.realpath(folder.path / name) for name in old if not resume}
+    for model in filter(None, (settings.parser.pretrained, settings.data.word_vectors)):
+        if os.path.realpath(paths.parse(model) / run_folder.MODEL_FILES[-1]) in cleared:
+            raise InputError(f"--overwrite would clear {model}. Name a copy, or the hub's.")
+
+
+def copy_run(source: RunFolder, target: RunFolder) -> None:
+    """Puts a finished run's files in place of another's. If it is stopped, it can be repeated."""
+    settings, sides = source.settings(), list(source.read(METRICS))
+    names = _files(source, settings, sides)
+    _clear(target, _old_files(target, settings, sides), follow_links=False)
+    _clear(target, names, follow_links=False)
+    _clear_partial_files(target, names)
+    for name in filter(source.has, names):
+        paths.copy_atomically(source.path / name, target.path / name, twin=source.path / name)
 
 
 def copy_tagger(source: RunFolder, target: RunFolder) -> None:
@@ -176,6 +190,22 @@ def copy_tagger(source: RunFolder, target: RunFolder) -> None:
         paths.copy_atomically(theirs, ours)
 
 
+def _held(
+    folder: RunFolder, settings: Settings, sides: Collection[str]
+) -> tuple[Settings, Collection[str]]:
+    """Returns the settings and the sides of the folder's run, or those given if it cannot tell."""
+    if folder.has(CONFIG):
+        with contextlib.suppress(DamagedError):
+            settings = folder.settings()
+        with contextlib.suppress(InputError):  # An unfinished run has no metrics.
+            sides = list(folder.read(METRICS))
+    return settings, sides
+
+
+def _old_files(folder: RunFolder, settings: Settings, sides: Collection[str]) -> list[str]:
+    return _files(folder, *_held(folder, settings, sides)) if folder.has(CONFIG) else []
+
+
 def _results(settings: Settings, sides: Collection[str]) -> list[str]:
     sides = set(sides) - {"train"}
     return [
@@ -183,7 +213,8 @@ def _results(settings: Settings, sides: Collection[str]) -> list[str]:
         *(name.format(stage) for name in _OF_A_STAGE for stage in settings.stages),
         *(f"{name.format(side)}.jsonl" for name in _OF_A_SIDE for side in sides),
         *(f"predictions/official/{side}.gold.jsonl" for side in sides),
-        *("tagged/train.jsonl", run_folder.SEEN),
+        *("tagged/train.jsonl", run_folder.SEEN, *_OF_THE_PARSER),
+        *(run_folder.TRAINING_PAIRS, "review/tables/pairs.jsonl"),
     ]
 
 
@@ -208,6 +239,13 @@ def _files(folder: RunFolder, settings: Settings, sides: Collection[str]) -> lis
         )
         final = [f"{FINAL}/{name}" for name in names]
     return [*_results(settings, sides), *final, *_progress(folder, _STAGES), *learned, CONFIG]
+
+
+def _clear_partial_files(folder: RunFolder, names: Iterable[str]) -> None:
+    """Removes what killed writes have left beside these files."""
+    for place in {"checkpoints", *map(os.path.dirname, names)}:
+        for path in filter(paths.is_partial, folder.files(place)):
+            paths.remove(path)
 
 
 def _clear(folder: RunFolder, names: Iterable[str], *, follow_links: bool = True) -> None:

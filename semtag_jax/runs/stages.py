@@ -15,7 +15,7 @@ from data_pipeline.execution import Executor
 from data_pipeline.schemas import Schema
 from semtag_jax import heartbeat
 from semtag_jax.config import Settings
-from semtag_jax.evaluation import predictions, report, scoring
+from semtag_jax.evaluation import predictions, scoring
 from semtag_jax.families import FAMILIES
 from semtag_jax.families.family import Family, TrainingData
 from semtag_jax.families.tagging import Tagging
@@ -34,10 +34,12 @@ class Finished(NamedTuple):
     Attributes:
         metrics: Those of each held-out side.
         for_refit: With `data.refit`, ranker models whose weights suit all the pairs set aside.
+        parser: The one that was scored.
     """
 
     metrics: dict[str, scoring.Metrics]
     for_refit: RankerModels
+    parser: Parser
 
 
 @dataclasses.dataclass(frozen=True)
@@ -85,7 +87,7 @@ class Run:
 
     @heartbeat.stage("parsing the held-out pairs")
     def finish(self) -> Finished:
-        """Writes all that prediction needs, then the predictions, the metrics and the report."""
+        """Writes all that prediction needs, then the predictions and the metrics."""
         folder, data = self.folder, self.data
         fitter = ranker_fitting.RankerFitter(self._parser())
         parser = for_refit = fitter.fitted(data.splits.get("dev", []))
@@ -106,10 +108,10 @@ class Run:
                     guesses=guesses,
                 )
                 predictions.write(folder, side, examples, judged)
+        learned_from = data.rejoined() if self.settings.data.refit else data
+        predictions.write_training_pairs(folder, learned_from.splits["train"])
         folder.write(METRICS, metrics)
-        with heartbeat.stage("writing the report"):
-            report.write(folder.path, parser=parser)
-        return Finished(metrics, for_refit.ranker_models)
+        return Finished(metrics, for_refit.ranker_models, parser)
 
     @heartbeat.stage("saving the final parser")
     def finish_like(self, scored: Finished) -> None:
@@ -119,6 +121,13 @@ class Run:
         same run without some pairs, on those pairs.
         """
         self._save(self._ranker_models().with_weights_of(scored.for_refit))
+
+    def parser_like(self, fitted: RankerModels) -> Parser:
+        """Returns what was trained, weighing the evidence as another run's ranker does."""
+        parser = self._parser()
+        return dataclasses.replace(
+            parser, ranker_models=parser.ranker_models.with_weights_of(fitted)
+        )
 
     def _tagging(self) -> Tagging:
         return Tagging(self.family.tagger(), self.family.vocabularies, self.tagger)

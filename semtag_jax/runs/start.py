@@ -27,13 +27,19 @@ logger = logging.getLogger(__name__)
 
 
 class RunRequest(NamedTuple):
-    """The arguments of `experiment.run`, and what loads the data, which runs may share."""
+    """The arguments of `experiment.run`, and two more.
+
+    Attributes:
+        load: Loads the data, which runs may share.
+        replaces: The folder that this run moves to when it is whole, if `workdir` is a stand-in.
+    """
 
     settings: Settings
     workdir: paths.Name
     overwrite: bool = False
     tagger_from: paths.Name | None = None
     load: Loader = Dataset.load
+    replaces: RunFolder | None = None
 
 
 @contextlib.contextmanager
@@ -54,6 +60,8 @@ def begin(request: RunRequest) -> Iterator[Run]:
         hosts.check_same(resuming.consequential(settings) | {"the data": digests})
         if earlier:
             resuming.check(folder, settings, digests)
+        if request.replaces:
+            resuming.check_room(request.replaces, settings, data.splits, resume=False)
         # Every process, and every resumption, takes the hub's models as the run first found them.
         pinned = hosts.json_of_first(
             folder.header().get("hub_models", {})

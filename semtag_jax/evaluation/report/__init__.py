@@ -8,11 +8,13 @@ from etils import epath
 
 from data_pipeline.batches import Instance
 from data_pipeline.corpora import demo
-from data_pipeline.files import paths
-from semtag_jax.evaluation.predictions import held_out
+from data_pipeline.files import folders, paths
+from semtag_jax.evaluation import scoring
+from semtag_jax.evaluation.predictions import Review, Side, held_out
 from semtag_jax.evaluation.report import (
     comparison,
     curves,
+    diagnosis,
     lexicon,
     maps,
     mistakes,
@@ -21,6 +23,7 @@ from semtag_jax.evaluation.report import (
 )
 from semtag_jax.families.ensemble import weights_must_fit
 from semtag_jax.prediction import Parser
+from semtag_jax.runs import current
 from semtag_jax.runs import folder as run_folder
 from semtag_jax.runs.folder import RunFolder
 
@@ -42,21 +45,23 @@ def write(
     With `against`, another run with the same test pairs, the page is comparison.html. `parser` is
     the run's own, if it is loaded already.
     """
-    folder = RunFolder(workdir)
-    synthetic = folder.settings().data.corpus == demo.DEMO.name
-    if against is None:
-        parser = parser or Parser.load(folder.path, scored=True)
-        name, content = run_folder.REPORT, _report(folder, parser)
-    else:
-        name, content = run_folder.COMPARISON, _comparison(folder, RunFolder(against))
-    folder.write(name, _PAGES.get_template(name).render(content, synthetic=synthetic))
-    page = folder.path / name
+    name = run_folder.REPORT if against is None else run_folder.COMPARISON
+
+    def rendered(folder: RunFolder) -> str:
+        synthetic = folder.settings().data.corpus == demo.DEMO.name
+        if against is None:
+            content = _report(folder, parser or Parser.load(folder.path, scored=True))
+        else:
+            content = current.read(against, lambda other: _comparison(folder, other))
+        return _PAGES.get_template(name).render(content, synthetic=synthetic)
+
+    paths.write_atomically(page := paths.parse(workdir) / name, current.read(workdir, rendered))
     return page if paths.is_remote(page) else pathlib.Path(page)
 
 
 @weights_must_fit()
 def _report(folder: RunFolder, parser: Parser) -> dict[str, Any]:
-    sides = held_out(folder)
+    sides, review = held_out(folder), Review.read(folder)
     with folder.reading(name := "tagged/train.jsonl"):
         learned = lexicon.learned(train := folder.read(name))
     shown = sides[0].name if sides else "train"
@@ -65,10 +70,18 @@ def _report(folder: RunFolder, parser: Parser) -> dict[str, Any]:
         examples = maps.choose([Instance(**fields) for fields in lines])
     attention, heads = maps.attention(parser, examples)
     tokenize = parser.preprocessor.formalism.tokenize
+    scored, data = list(sides), parser.settings.data
+    if review and review.folds:
+        scored.insert(
+            0, Side(diagnosis.CROSS_VALIDATION, review.lines, scoring.summarize(review.lines))
+        )
     return {
+        "name": current.name(folder),
         "config": parser.settings,
-        "training_pairs": len(train),
-        "sides": [scores.breakdown(side, tokenize) for side in sides],
+        "files": [pathlib.PurePath(f).name for f in (data.train, *folders.listed(data.path)) if f],
+        "scored_pairs": len(train),
+        "found": diagnosis.diagnose(folder, parser, sides, review),
+        "sides": [scores.breakdown(side, tokenize) for side in scored],
         "curves": curves.draw(folder),
         "maps_side": shown,
         "parses": questions.choose(sides[0].lines) if sides else [],
@@ -76,14 +89,16 @@ def _report(folder: RunFolder, parser: Parser) -> dict[str, Any]:
         "attention": attention,
         "heads": heads,
         "lexicon": learned,
-        "mistakes": mistakes.listing({side.name: side.wrong() for side in sides}),
     }
 
 
 def _comparison(first: RunFolder, second: RunFolder) -> dict[str, Any]:
     pairs = comparison.paired_sides(first, second)
     return {
-        "runs": [(folder.path.resolve().name, folder.settings()) for folder in (first, second)],
+        "runs": [(current.name(folder), folder.settings()) for folder in (first, second)],
         "sides": [(a, comparison.contrasts(a, b)) for a, b in pairs],
-        "mistakes": mistakes.listing(comparison.disagreements(pairs)),
+        "mistakes": {
+            "A": mistakes.listing(comparison.disagreements(pairs)),
+            "B": mistakes.listing(comparison.disagreements([(b, a) for a, b in pairs])),
+        },
     }

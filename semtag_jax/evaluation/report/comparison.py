@@ -54,17 +54,14 @@ def contrasts(first: Side, second: Side) -> list[Contrast]:
     return rows
 
 
-def disagreements(pairs: Sequence[tuple[Side, Side]]) -> dict[str, list[Prediction]]:
-    """Returns the wrong lines whose pair the other run has right, by side and run."""
-    return {
-        f"{side.name}: only {run} is wrong": [
-            line
-            for line, rival in zip(side.lines, other.lines, strict=True)
-            if rival["exact_match"] and not line["exact_match"]
-        ]
-        for first, second in pairs
-        for run, side, other in (("A", first, second), ("B", second, first))
-    }
+def disagreements(pairs: Sequence[tuple[Side, Side]]) -> list[Prediction]:
+    """Returns the first run's wrong lines whose pair the second has right, with their sides."""
+    return [
+        line | {"side": side.name}
+        for side, other in pairs
+        for line, rival in zip(side.lines, other.lines, strict=True)
+        if rival["exact_match"] and not line["exact_match"]
+    ]
 
 
 def _sorted_sides(folder: RunFolder) -> dict[str, Side]:

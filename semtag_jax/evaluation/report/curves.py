@@ -68,5 +68,5 @@ def _figure(model: str, history: dict[str, list[list[float]]], switch: int | Non
 
 def _data_url(figure: Figure) -> str:
     svg = io.BytesIO()
-    figure.savefig(svg, format="svg", metadata={"Date": None})
+    figure.savefig(svg, format="svg", metadata={"Date": None}, transparent=True)
     return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()

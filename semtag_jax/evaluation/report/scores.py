@@ -51,10 +51,11 @@ def breakdown(side: Side, tokenize: Callable[[str], Sequence[str]]) -> dict[str,
 
 def _measures(side: Side) -> Iterator[Share]:
     for measure in side.measures():
-        both = zip(side.outcomes(measure), side.clusters(), strict=True)
-        if judged := [pair for pair in both if pair[0] is not None]:
-            outcomes, clusters = zip(*judged, strict=True)
-            yield Share(measure.title, len(judged), statistics.bootstrap(outcomes, clusters))
+        outcomes, weights = measure.weighted_outcomes(side.lines, side.metrics["skipped"])
+        rows = zip(outcomes, side.clusters(), weights, strict=True)
+        if judged := [row for row in rows if row[0] is not None]:
+            estimate = statistics.bootstrap(*zip(*judged, strict=True))
+            yield Share(measure.title, len(judged), estimate)
 
 
 def _error_type(side: Side, name: str) -> Share:

@@ -1,0 +1,100 @@
+"""Gives each training pair of a finished run a prediction, for the report to learn from.
+
+Few pairs leave too few held out to show what is wrong. So each fold of them is parsed by a parser
+that is trained like the run's own, on the other folds. Many pairs are parsed by the run's parser,
+which still shows the labels that it could not fit.
+"""
+
+import dataclasses
+import logging
+import tempfile
+from collections.abc import Sequence
+
+from data_pipeline import InputError
+from data_pipeline.corpora import databases, splits
+from data_pipeline.corpora.dataset import Dataset
+from data_pipeline.entities import markers
+from data_pipeline.example import Example
+from data_pipeline.files import paths
+from data_pipeline.sampling import evenly_spaced
+from semtag_jax import heartbeat
+from semtag_jax.evaluation import predictions, regressions, scoring
+from semtag_jax.evaluation.measures import Prediction
+from semtag_jax.evaluation.predictions import FEW_PAIRS
+from semtag_jax.prediction import Parser
+from semtag_jax.runs import current, resuming
+from semtag_jax.runs.folder import PRETRAINED, REVIEW, TRAINING_PAIRS, RunFolder
+
+_FOLDS = 5
+_MOST_PAIRS_TO_PARSE = 2000
+
+logger = logging.getLogger(__name__)
+
+
+@heartbeat.stage("reviewing the training pairs")
+def review(workdir: paths.Name, folds: int | None = None) -> None:
+    """Writes the predictions, unless the folder has them.
+
+    Args:
+        workdir: A run folder. One of an earlier release has not kept its pairs, and gets none.
+        folds: How many parsers to train, or 0 for none. By default, a user's few pairs get five
+            folds, unless they have been cross-validated already.
+    """
+    folder = RunFolder(workdir)
+    if not folder.has(TRAINING_PAIRS) or current.is_moving(folder):
+        if folds:
+            raise InputError(f"{workdir} has no {TRAINING_PAIRS}. Repeat its training command.")
+        return
+    pairs, earlier = predictions.examples(folder, TRAINING_PAIRS), predictions.Review.read(folder)
+    if folds is None:
+        has_few = len(pairs) <= FEW_PAIRS and not folder.settings().data.corpus
+        folds = (earlier and earlier.folds) or (_FOLDS if has_few else 0)
+    if earlier and folds in (0, earlier.folds):
+        return
+    with resuming.claimed(folder):  # Or an overwrite could leave these beside another run.
+        parser = regressions.for_own_pairs(folder)
+        if folds:
+            lines = _cross_validated(folder, parser, pairs, folds)
+        else:
+            lines = scoring.predict(parser, evenly_spaced(pairs, _MOST_PAIRS_TO_PARSE))
+        folder.write(REVIEW, dataclasses.asdict(predictions.Review(folds, lines)))
+
+
+def _cross_validated(
+    folder: RunFolder, parser: Parser, pairs: Sequence[Example], folds: int
+) -> list[Prediction]:
+    from semtag_jax import experiment  # Slow, so it comes after the checks.
+
+    settings = parser.settings
+    if settings.parser.pretrained:  # The run's own copy needs no hub.
+        settings = settings.with_values(
+            {"parser.pretrained": str(folder.final().path / PRETRAINED)}
+        )
+    data, lines = _dataset(parser, pairs), []
+    dealt = splits.question_folds(pairs, folds, settings.data.split_seed)
+    logger.info("Cross-validating %d pairs. To do without that, give --folds=0.", len(pairs))
+    for number, sides in enumerate(dealt, start=1):
+        logger.info("Fold %d of %d", number, len(dealt))
+        fold = dataclasses.replace(data, splits={"train": sides["train"]})
+        with tempfile.TemporaryDirectory(prefix="semtag-") as scratch:
+            request = experiment.RunRequest(settings, scratch, load=lambda _, fold=fold: fold)
+            with experiment.begin(request) as begun:
+                (run,) = experiment.trained([begun])
+                rival = run.parser_like(parser.ranker_models)
+                lines += scoring.predict(rival, sides["test"], executor=run.executor)
+    return lines
+
+
+def _dataset(parser: Parser, pairs: Sequence[Example]) -> Dataset:
+    """Takes the pairs, tools and notation from the run, since the user's files may have changed."""
+    settings, preprocessor = parser.settings.data, parser.preprocessor
+    links = settings.link_entities and not settings.preprocessed
+    return Dataset(
+        settings,
+        {"train": list(pairs)},
+        markers.declared(preprocessor.formalism, pairs),
+        skipped={},
+        entries=databases.entries(settings) if links else [],
+        synonyms=preprocessor.utterances.synonyms,
+        tools=preprocessor.tools,
+    )
