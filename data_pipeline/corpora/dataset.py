@@ -244,12 +244,13 @@ def _dated(contents: Contents, now: str) -> Contents:
 def _inferred_now(contents: Contents) -> str:
     """Returns a value for `data.now` if the pairs are calls, and those with no time show a day."""
     train, formalism = contents.splits["train"], contents.formalism
-    if not (isinstance(formalism, Framed) and formalism.has_calls):
+    has_calls = isinstance(formalism, Framed) and formalism.has_calls
+    if not has_calls:
         return ""
     if not (inferred := undated.infer_day([pair for pair in train if not pair.now])):
         return ""
     logger.info(
-        "The rows that have no `now` are taken as said on %s, which explains the dates of %d "
+        "The rows without a `now` are taken as said on %s, which explains the dates of %d "
         "training pairs. To choose another day, set data.now.",
         *inferred,
     )

@@ -124,7 +124,7 @@ def _scores(options: argparse.Namespace, folder: RunFolder) -> tuple[list[dict],
         as_trained = parser.preprocessor.from_json(folder.preprocessor())
         parser = dataclasses.replace(parser, preprocessor=as_trained)
         sides = {
-            side: (predictions.examples(folder, predictions.file_of(side)), metrics["skipped"])
+            side: (predictions.examples(folder, side), metrics["skipped"])
             for side, metrics in folder.read(run_folder.METRICS).items()
         }
     executor = databases.executor(settings, formalism)

@@ -65,10 +65,6 @@ class Review:
             return cls(**folder.read(name)) if folder.has(name) else None
 
 
-def file_of(side: str) -> str:
-    return f"predictions/{side}.jsonl"
-
-
 def cluster(line: Prediction) -> str:
     """Returns what is resampled as a whole: the pair's own table, or else its template."""
     return str(line.get("table", line["template"]))
@@ -83,7 +79,7 @@ def held_out(folder: RunFolder) -> list[Side]:
 def _side(folder: RunFolder, name: str, metrics: Metrics) -> Side:
     with folder.reading(run_folder.METRICS):
         _METRICS(metrics)
-    with folder.reading(file := file_of(name)):
+    with folder.reading(file := _file_of(name)):
         side = Side(name, folder.read(file), metrics)
         if len(list(map(_LINE, side.lines))) + metrics["skipped"] != metrics["examples"]:
             raise ValueError("other lines than were scored")
@@ -101,7 +97,7 @@ def write(
         guesses = (official(line["prediction"], table) for line, table in pairs)
         folder.write(f"predictions/official/{side}.jsonl", guesses)
         folder.write(f"predictions/official/{side}.gold.jsonl", itertools.starmap(_gold, pairs))
-    _write_with_tables(folder, file_of(side), examples, lines)
+    _write_with_tables(folder, _file_of(side), examples, lines)
 
 
 def write_training_pairs(folder: RunFolder, examples: Sequence[Example]) -> None:
@@ -119,6 +115,10 @@ def _write_with_tables(
     folder.write(name, lines)
 
 
+def _file_of(side: str) -> str:
+    return f"predictions/{side}.jsonl"
+
+
 def _tables_file(name: str) -> str:
     return posixpath.join(posixpath.dirname(name), "tables", posixpath.basename(name))
 
@@ -128,8 +128,18 @@ def _gold(line: Prediction, table: Table) -> Prediction:
     return {"table_id": table.id, "question": line["utterance"], "sql": sql}
 
 
-def examples(folder: RunFolder, name: str) -> list[Example]:
-    """Returns the examples in a side's file, or in that of the training pairs."""
+def examples(folder: RunFolder, side: str) -> list[Example]:
+    """Returns the examples that a side's lines were judged on."""
+    return _examples(folder, _file_of(side))
+
+
+def training_pairs(folder: RunFolder) -> list[Example]:
+    """Returns those of the parser that the run leaves. An earlier release kept none."""
+    name = run_folder.TRAINING_PAIRS
+    return _examples(folder, name) if folder.has(name) else []
+
+
+def _examples(folder: RunFolder, name: str) -> list[Example]:
     with folder.reading(file := _tables_file(name)):
         tables = list(map(Table.from_json, folder.read(file))) if folder.has(file) else []
     with folder.reading(name):

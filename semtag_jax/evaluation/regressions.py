@@ -13,7 +13,7 @@ from semtag_jax import heartbeat
 from semtag_jax.evaluation import predictions, scoring
 from semtag_jax.evaluation.measures import Prediction, serves_the_user
 from semtag_jax.prediction import Parser
-from semtag_jax.runs.folder import METRICS, REGRESSIONS, TRAINING_PAIRS, RunFolder
+from semtag_jax.runs.folder import METRICS, REGRESSIONS, RunFolder
 
 _MOST_PAIRS = 2000
 
@@ -71,7 +71,7 @@ def compare(old: RunFolder, new: RunFolder) -> Regressions:
     wrong_before = _failures(for_own_pairs(old), list(wrong)) if wrong else {}
     broken = {pair: line for pair, line in wrong.items() if pair not in wrong_before}
     known = {(question(pair), pair.meaning) for pair in old_pairs}
-    training = predictions.examples(new, TRAINING_PAIRS)
+    training = predictions.training_pairs(new)
     added = [pair for pair in training if (question(pair), pair.meaning) not in known]
     unlearned = _failures(parser, evenly_spaced(added, _MOST_PAIRS))
     return Regressions(
@@ -93,10 +93,8 @@ def for_own_pairs(folder: RunFolder) -> Parser:
 
 
 def _all_pairs(folder: RunFolder) -> list[Example]:
-    """A run of an earlier release has kept only its held-out pairs."""
-    names = [TRAINING_PAIRS] if folder.has(TRAINING_PAIRS) else []
-    names += map(predictions.file_of, folder.read(METRICS))
-    return [pair for name in names for pair in predictions.examples(folder, name)]
+    held_out = (p for side in folder.read(METRICS) for p in predictions.examples(folder, side))
+    return [*predictions.training_pairs(folder), *held_out]
 
 
 def _is_readable(parser: Parser, pair: Example) -> bool:

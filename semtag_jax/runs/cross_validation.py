@@ -45,7 +45,7 @@ def review(workdir: paths.Name, folds: int | None = None) -> None:
         if folds:
             raise InputError(f"{workdir} has no {TRAINING_PAIRS}. Repeat its training command.")
         return
-    pairs, earlier = predictions.examples(folder, TRAINING_PAIRS), predictions.Review.read(folder)
+    pairs, earlier = predictions.training_pairs(folder), predictions.Review.read(folder)
     if folds is None:
         has_few = len(pairs) <= FEW_PAIRS and not folder.settings().data.corpus
         folds = (earlier and earlier.folds) or (_FOLDS if has_few else 0)

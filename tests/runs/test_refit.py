@@ -2,12 +2,16 @@
 
 import json
 import shutil
+import signal
 
 import pytest
 
 from data_pipeline import DataSettings
 from data_pipeline.corpora.dataset import Dataset
 from semtag_jax import InputError, Parser
+from semtag_jax.evaluation.predictions import Review
+from semtag_jax.runs.folder import RunFolder
+from semtag_jax.runs.stages import Run
 
 WORDS = [consonant + vowel for consonant in "bdklm" for vowel in "aeio"]
 ROWS = "".join(f"say {word}\tSAY {word.upper()}\n" for word in WORDS)
@@ -17,7 +21,9 @@ TRAIN = (
 )
 
 
-def test_the_parser_has_every_pair_and_the_scores_are_of_one_that_had_not(semtag, tmp_path):
+def test_the_parser_has_every_pair_and_the_scores_are_of_one_that_had_not(
+    semtag, tmp_path, monkeypatch
+):
     (tmp_path / "pairs.tsv").write_text(ROWS)
     status, out, _ = semtag(*TRAIN)
     assert (status, "trained without the dev and test pairs" in out) == (0, True)
@@ -37,6 +43,24 @@ def test_the_parser_has_every_pair_and_the_scores_are_of_one_that_had_not(semtag
         Parser.load("run")
     assert "Resuming the parser" in semtag(*TRAIN)[2]
     assert Parser.load("run").vocabularies == final.vocabularies
+
+    assert "semtag report" in (tmp_path / "run/report.html").read_text("utf-8")
+    (tmp_path / "pairs.tsv").rename(tmp_path / "moved.tsv")  # The run has kept its pairs.
+    assert "Fold 2 of 2" in semtag("report", "--workdir=run", "--folds=2")[2]
+    assert "Fold" not in semtag("report", "--workdir=run")[2]
+    reviewed = Review.read(RunFolder("run")).lines
+    assert sorted(line["utterance"] for line in reviewed) == [f"say {word}" for word in WORDS]
+    assert "2-fold cross-validation" in (tmp_path / "run/report.html").read_text("utf-8")
+    (tmp_path / "moved.tsv").rename(tmp_path / "pairs.tsv")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Run, "finish_like", lambda *_: signal.raise_signal(signal.SIGTERM))
+        assert semtag(*TRAIN, "--overwrite", "--config.seed=1")[0] == 143
+    assert Parser.load("run").settings == final.settings
+    _, out, log = semtag(*TRAIN, "--config.seed=1")
+    assert ("Resuming the parser" in log, Parser.load("run").settings.seed) == (True, 1)
+    assert "Of the old run's 20 training and held-out questions" in out
+    assert Review.read(RunFolder("run")) is None
 
     semtag(*TRAIN, "--overwrite", "--config.data.refit=false")
     assert not (tmp_path / "run/final/config.json").exists()

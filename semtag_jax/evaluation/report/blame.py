@@ -55,9 +55,9 @@ def faults(line: Prediction, analyse: Analyser) -> list[Fault]:
     )
     missing, surplus = list((wanted - given).elements()), list((given - wanted).elements())
     found = [Fault(a.element, _wrong_value(a, b)) for a, b in _paired(missing, surplus, _place)]
-    found += [
-        Fault(a.element, "taken for", b.element.name) for a, b in _paired(missing, surplus, _role)
-    ]
+    for key in (_role, _clause):
+        confused = _paired(missing, surplus, key)
+        found += [Fault(a.element, "taken for", b.element.name) for a, b in confused]
     found += [
         Fault(u.element, f"left out of {u.clause}" if u.clause else "left out") for u in missing
     ]
@@ -100,7 +100,7 @@ def _with_heads(line: Prediction, analyse: Analyser) -> list[Fault]:
     if line["normalized_match"]:
         what = "right, but declined"
     else:
-        what = "wrong in its details" if analyse(line["prediction"]) else "malformed"
+        what = "right, but not the rest" if analyse(line["prediction"]) else "malformed"
     heads = {Element(name, is_head=True) for name in _heads(analyse(line["gold"]))}
     return found + [Fault(head, what) for head in sorted(heads - {f.element for f in found})]
 
@@ -124,6 +124,11 @@ def _place(use: Use) -> object:
 
 def _role(use: Use) -> object:
     return use.element.is_head, use.value, use.owner, use.clause
+
+
+def _clause(use: Use) -> object:
+    """A column may stand in for another of its clause. An argument does so only with its value."""
+    return use.clause or use
 
 
 def _wrong_value(right: Use, wrong: Use) -> str:

@@ -57,7 +57,7 @@ def diagnose(
         "declined": listing(declined),
         "right_but_declined": sum(line["normalized_match"] for line in declined),
         "contradictions": contradictions,
-        "suspects": listing(labels.suspects(of_training)),
+        "suspects": listing(labels.suspects(of_training, pairs, formalism)),
         "least_confidence": labels.LEAST_CONFIDENCE,
         "regressions": regressions,
         "broken": listing(regressions.broken if regressions else []),

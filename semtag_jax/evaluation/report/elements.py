@@ -19,8 +19,9 @@ from data_pipeline.formalisms import (
 )
 from data_pipeline.formalisms.frames import Frame, Framed, Value
 from data_pipeline.formalisms.sql.keywords import KEYWORDS
+from data_pipeline.formalisms.structured.layout import LIST
 
-NO_CALL_NAME = "no call"
+_NO_CALL = "no call"
 
 _CLAUSES = {word: word for word in ("SELECT", "FROM", "WHERE", "HAVING", "SET", "LIMIT")}
 _CLAUSES |= {"GROUP": "GROUP BY", "ORDER": "ORDER BY", "UPDATE": "FROM", "INTO": "FROM"}
@@ -67,8 +68,8 @@ def nouns(formalism: Formalism) -> Nouns:
         return Nouns("meaning", "", "field")
     if isinstance(formalism, ClauseLists):
         return Nouns("command", "head", "clause")
-    root = formalism.layout.shapes.get("") if isinstance(formalism, Json) else None  # type: ignore[union-attr]
-    if isinstance(formalism, LabelledBrackets) or (root and "intent" in str(root.head).lower()):
+    label_key = dict(formalism.key_shapes)[""][0] if isinstance(formalism, Json) else ()
+    if isinstance(formalism, LabelledBrackets) or "intent" in str(label_key).lower():
         return Nouns("meaning", "intent", "slot")
     return Nouns("call", "tool", "argument")
 
@@ -96,7 +97,7 @@ def uses(
 def _of_calls(frame: Frame, *, has_heads: bool) -> Iterator[Use]:
     inner = [call for _, call in frame.arguments if isinstance(call, Frame)]
     for call in [frame] if frame.label else inner:
-        owner = (NO_CALL_NAME if call.label == "[]" else call.label) if has_heads else ""
+        owner = (_NO_CALL if call.label == LIST else call.label) if has_heads else ""
         if owner:
             yield Use(Element(owner, is_head=True))
         for slot in call.slots():

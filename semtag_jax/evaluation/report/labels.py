@@ -31,14 +31,26 @@ def contradictions(pairs: Sequence[Prediction], formalism: Formalism) -> list[li
     return groups
 
 
-def suspects(lines: Sequence[Prediction]) -> list[Prediction]:
-    """Returns the lines in which a parser is sure of another meaning than the label."""
-    return [
+def suspects(
+    lines: Sequence[Prediction], pairs: Sequence[Prediction], formalism: Formalism
+) -> list[Prediction]:
+    """Returns the lines in which a parser is sure of another meaning than the label.
+
+    The template of that meaning must be some training pair's. Otherwise it is the parser that has
+    strayed from the pairs, and not the label.
+    """
+
+    def template(meaning: str) -> str:
+        return tree.template(formalism.parse(meaning))
+
+    disputed = [
         line
         for line in lines
         if was_given_out(line) and not (line["normalized_match"] or line.get("execution"))
         if line["confidence"] >= LEAST_CONFIDENCE
     ]
+    known = set(map(template, {pair["gold"] for pair in pairs})) if disputed else set()
+    return [line for line in disputed if template(line["prediction"]) in known]
 
 
 def _question(pair: Prediction) -> object:

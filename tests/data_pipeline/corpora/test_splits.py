@@ -9,6 +9,7 @@ from data_pipeline.corpora.splits import (
     hold_out_fold,
     hold_out_longest,
     query_split,
+    question_folds,
     split,
     split_off_dev,
 )
@@ -147,3 +148,14 @@ def test_dev_may_have_new_values_where_they_come_from_the_utterance():
     pairs = [Example(f"ring {n}", f"ring(desk={n})") for n in range(50)]
     assert len(split_off_dev(pairs, 0, Calls().needs)["dev"]) == 5
     assert len(split(pairs, "question", 0, Calls().tokenize, Calls().needs)["dev"]) == 5
+
+
+def test_question_folds_test_each_pair_once_and_spread_each_template():
+    pairs = [Example(f"boat {k}", f"{k}", template="ab"[k % 2]) for k in range(6)]
+    pairs.append(Example("Boat 0?", "0", template="a"))
+    folds = question_folds(pairs, 3, seed=0)
+    assert collections.Counter(p for f in folds for p in f["test"]) == collections.Counter(pairs)
+    for fold in folds:
+        assert {pair.template for pair in fold["test"]} == {"a", "b"}
+        assert {p.meaning for p in fold["test"]}.isdisjoint(p.meaning for p in fold["train"])
+    assert len(question_folds(pairs, 50, seed=0)) == 6

@@ -7,8 +7,11 @@ import pytest
 
 from data_pipeline.errors import InputError
 from semtag_jax.evaluation import report
+from semtag_jax.evaluation.predictions import Review, held_out
+from semtag_jax.evaluation.report import diagnosis
 from semtag_jax.families.seq2seq import network
 from semtag_jax.families.seq2seq.settings import Seq2SeqSettings
+from semtag_jax.runs.folder import REVIEW, TRAINING_PAIRS
 from tests.settings import completed
 
 
@@ -22,7 +25,7 @@ def test_the_folder_alone_gives_the_same_page_as_a_loaded_parser(run_with, recor
     page = path.read_text("utf-8")
     assert path == folder.path / "report.html"
     assert page == report.write(folder.path, parser=parser).read_text("utf-8")
-    assert re.findall(r"<h3>(\w+) <small>", page) == ["test_near", "test_far", "dev"]
+    assert re.findall(r"<summary>(\w+) <small>", page) == ["test_near", "test_far", "dev"]
     assert "synthetic" in page
     tagger, seq2seq = (base64.b64decode(svg).decode() for svg in re.findall('base64,(.*?)"', page))
     assert "soft → hard" in tagger
@@ -45,7 +48,7 @@ def test_a_transformer_without_tagger_or_held_out_pairs_has_a_report(run_with, p
     for name in ("history/tagger.json", "weights/tagger.msgpack"):
         (folder.path / name).unlink()
     page = report.write(folder.path).read_text("utf-8")
-    assert sections(page) == ["scores", "curves", "attention"]
+    assert sections(page) == ["next", "scores", "curves", "attention"]
     assert "there are no scores" in page
     assert 'class="heat"' in page
 
@@ -57,8 +60,34 @@ def test_a_large_run_gives_a_small_page_that_says_what_was_cut(run_with, record,
     ]
     page = report.write(run_with(test=records).path, parser=parser).read_text("utf-8")
     assert len(page) < 1_000_000
-    for cut in ("1,000 out of 10,000", "50 of 10,000 templates", "50 largest of 70 categories"):
+    for cut in (
+        "500 most confident out of 10,000",
+        "50 of 10,000 templates",
+        "50 largest of 70 categories",
+    ):
         assert cut in page
+
+
+def test_a_report_on_calls_has_only_their_sections_and_words(calls_report):
+    page = calls_report.read_text("utf-8")
+    assert sections(page) == [
+        *("next", "changes", "rankings", "labels", "errors", "scores", "curves", "lengths")
+    ]
+    assert f"<title>Report on {calls_report.parent.name} ·" in page
+    assert "value cut short" in page
+    assert not re.search("(?i)wrong structure|attention|symbols", page.split("<main>")[1])
+
+
+def test_cross_validation_stands_in_for_the_pairs_that_were_set_aside(run_with, record, parser):
+    pairs = [record("red boats", confidence=0.9), record("rafts", "( raft )", confidence=0.9)]
+    folder = run_with(dev=[record("red boats", prediction="( yawl )")], test=[record("boats")])
+    folder.write(TRAINING_PAIRS, pairs)
+    lines = [pairs[0], record("rafts", "( raft )", "( boat red )", confidence=0.9)]
+    folder.write(REVIEW, {"folds": 2, "lines": lines})
+    found = diagnosis.diagnose(folder, parser, held_out(folder), Review.read(folder))
+    assert found["judged"] == {"cross-validation": 2, "test": 1}
+    for name in ("wrong", "suspects"):
+        assert [mistake.line["utterance"] for mistake in found[name].shown] == ["rafts"]
 
 
 def test_a_folder_that_holds_no_run_is_refused(tmp_path):

@@ -1,3 +1,5 @@
+import pytest
+
 from semtag_jax.evaluation import scoring
 from semtag_jax.evaluation.predictions import Side, held_out
 from semtag_jax.evaluation.report import scores
@@ -27,6 +29,17 @@ def test_each_threshold_has_its_precision(record):
     rows = shares(breakdown(records)["by_confidence"])
     assert (rows["0.9, answering 75%"], rows["0.3, answering 100%"]) == ((3, 1.0), (4, 0.75))
     assert not any(label.startswith("0.95") for label in rows)
+
+
+def test_the_interval_of_a_weighted_measure_stays_within_100(record):
+    counts = [(1, 1)] * 6 + [(30, 30)] * 2 + [(0, 1)]
+    records = [
+        record(gold=f"( {k} )", slots={"right": right, "predicted": total, "gold": total})
+        for k, (right, total) in enumerate(counts)
+    ]
+    (f1,) = (row.estimate for row in breakdown(records)["measures"] if row.label == "Slot F1")
+    assert f1.low < f1.mean == pytest.approx(66 / 67)
+    assert f1.high == pytest.approx(1)
 
 
 def test_skipped_rows_count_as_wrong(record):
