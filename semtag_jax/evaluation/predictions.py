@@ -51,12 +51,14 @@ class Review:
     """Judged lines of the training pairs.
 
     Attributes:
-        folds: How many parsers gave them, each for pairs that it had not seen. With 0 they are
-            from the run's own parser, which had, and they may be a sample.
+        folds: How many parsers were trained for cross-validation, if any.
+        lines: Each pair's, from the one of those that had not seen it.
+        misfits: The lines that the run's own parser gets wrong, though it was trained on them.
     """
 
     folds: int
     lines: Sequence[Prediction]
+    misfits: Sequence[Prediction]
 
     @classmethod
     def read(cls, folder: RunFolder) -> Self | None:

@@ -1,8 +1,8 @@
 """Gives each training pair of a finished run a prediction, for the report to learn from.
 
 Few pairs leave too few held out to show what is wrong. So each fold of them is parsed by a parser
-that is trained like the run's own, on the other folds. Many pairs are parsed by the run's parser,
-which still shows the labels that it could not fit.
+that is trained like the run's own, on the other folds. The run's own parser is tried on them too,
+which shows the labels that it could not fit.
 """
 
 import dataclasses
@@ -19,7 +19,7 @@ from data_pipeline.files import paths
 from data_pipeline.sampling import evenly_spaced
 from semtag_jax import heartbeat
 from semtag_jax.evaluation import predictions, regressions, scoring
-from semtag_jax.evaluation.measures import Prediction
+from semtag_jax.evaluation.measures import Prediction, serves_the_user
 from semtag_jax.evaluation.predictions import FEW_PAIRS
 from semtag_jax.prediction import Parser
 from semtag_jax.runs import current, resuming
@@ -53,11 +53,10 @@ def review(workdir: paths.Name, folds: int | None = None) -> None:
         return
     with resuming.claimed(folder):  # Or an overwrite could leave these beside another run.
         parser = regressions.for_own_pairs(folder)
-        if folds:
-            lines = _cross_validated(folder, parser, pairs, folds)
-        else:
-            lines = scoring.predict(parser, evenly_spaced(pairs, _MOST_PAIRS_TO_PARSE))
-        folder.write(REVIEW, dataclasses.asdict(predictions.Review(folds, lines)))
+        own = scoring.predict(parser, evenly_spaced(pairs, _MOST_PAIRS_TO_PARSE))
+        misfits = [line for line in own if not (line["normalized_match"] or serves_the_user(line))]
+        lines = _cross_validated(folder, parser, pairs, folds) if folds else []
+        folder.write(REVIEW, dataclasses.asdict(predictions.Review(folds, lines, misfits)))
 
 
 def _cross_validated(

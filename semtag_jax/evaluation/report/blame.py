@@ -69,11 +69,13 @@ def ranking(
     lines: Sequence[Prediction],
     training_meanings: Iterable[str],
     analyse: Analyser,
-    known: Iterable[Element] = (),
+    known: Iterable[Element],
+    rest: str,
 ) -> list[Standing]:
     """Ranks the elements by their errors, and then those with the fewest training pairs first.
 
-    `known` has any more to list, such as the tools that no pair calls.
+    `known` has any more to list, such as the tools that no pair calls. `rest` is the fault of
+    a head that is right in a meaning that is not.
     """
     trained = collections.Counter(
         element for meaning in training_meanings for element in _elements(analyse(meaning))
@@ -81,7 +83,7 @@ def ranking(
     judged, errors = collections.Counter[Element](), collections.Counter[Element]()
     counts = collections.defaultdict[Element, collections.Counter[Fault]](collections.Counter)
     for line in lines:
-        found = [] if serves_the_user(line) else _with_heads(line, analyse)
+        found = [] if serves_the_user(line) else _with_heads(line, analyse, rest)
         blamed = {fault.element for fault in found}
         judged.update(blamed.union(_elements(analyse(line["gold"]))))
         errors.update(blamed)
@@ -94,13 +96,13 @@ def ranking(
     return sorted(rows, key=lambda row: (-row.errors, row.training_pairs, row.element))
 
 
-def _with_heads(line: Prediction, analyse: Analyser) -> list[Fault]:
+def _with_heads(line: Prediction, analyse: Analyser, rest: str) -> list[Fault]:
     """Returns the faults of a failure, with one for each head that has none of its own."""
     found = faults(line, analyse)
     if line["normalized_match"]:
         what = "right, but declined"
     else:
-        what = "right, but not the rest" if analyse(line["prediction"]) else "malformed"
+        what = rest if analyse(line["prediction"]) else "malformed"
     heads = {Element(name, is_head=True) for name in _heads(analyse(line["gold"]))}
     return found + [Fault(head, what) for head in sorted(heads - {f.element for f in found})]
 

@@ -1,5 +1,6 @@
 """What is wrong with a parser and with its pairs, from every prediction that its run holds."""
 
+import collections
 import functools
 from collections.abc import Sequence
 from typing import Any
@@ -28,14 +29,12 @@ def diagnose(
     with folder.reading(TRAINING_PAIRS):
         pairs = folder.read(TRAINING_PAIRS) if folder.has(TRAINING_PAIRS) else []
         trained, contradictions = set(map(_pair, pairs)), labels.contradictions(pairs, formalism)
-    sides = {side.name: side.lines for side in held_out}
-    if review and review.folds:  # It covers the pairs that the run set aside, too.
-        others = {n: [line for line in sides[n] if _pair(line) not in trained] for n in sides}
-        sides = {CROSS_VALIDATION: review.lines} | {n: others[n] for n in others if others[n]}
-    lines = [line | {"side": name} for name in sides for line in sides[name]]
-    of_training = [line for line in lines if _pair(line) in trained]
-    if review and not review.folds:
-        of_training = list({_pair(line): line for line in (*of_training, *review.lines)}.values())
+    validated = [line | {"side": CROSS_VALIDATION} for line in (review.lines if review else ())]
+    scored = [line | {"side": side.name} for side in held_out for line in side.lines]
+    # Cross-validation covers the pairs that the run set aside, and none should count twice.
+    lines = [*validated, *(line for line in scored if not (validated and _pair(line) in trained))]
+    of_training = [line for line in (*scored, *validated) if _pair(line) in trained]
+    suspects = {_pair(line): line for line in labels.suspects(of_training, pairs, formalism)}
 
     def listing(some: Sequence[Prediction]) -> mistakes.Listing:
         return mistakes.listing(some, lambda line: blame.faults(line, analyse))
@@ -43,12 +42,14 @@ def diagnose(
     failures = [line for line in lines if not serves_the_user(line)]
     declined = [line for line in failures if not was_given_out(line)]
     known = [Element(name, is_head=True) for name in tools or ()]
-    ranking = blame.ranking(lines, (pair["gold"] for pair in pairs), analyse, known)
+    nouns = elements.nouns(formalism)
+    rest = "wrong elsewhere" if nouns.meaning == "query" else f"wrong {nouns.detail}s"
+    ranking = blame.ranking(lines, (pair["gold"] for pair in pairs), analyse, known, rest)
     regressions = Regressions.read(folder)
     return {
-        "nouns": elements.nouns(formalism),
+        "nouns": nouns,
         "pairs": len(pairs),
-        "judged": {name: len(some) for name, some in sides.items()},
+        "judged": collections.Counter(line["side"] for line in lines),
         "review": review,
         "has_few_pairs": len(pairs) <= FEW_PAIRS,
         "heads": [row for row in ranking if row.element.is_head],
@@ -57,7 +58,8 @@ def diagnose(
         "declined": listing(declined),
         "right_but_declined": sum(line["normalized_match"] for line in declined),
         "contradictions": contradictions,
-        "suspects": listing(labels.suspects(of_training, pairs, formalism)),
+        "suspects": listing(list(suspects.values())),
+        "misfits": listing(review.misfits if review else []),
         "least_confidence": labels.LEAST_CONFIDENCE,
         "regressions": regressions,
         "broken": listing(regressions.broken if regressions else []),

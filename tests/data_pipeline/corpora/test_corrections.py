@@ -45,10 +45,12 @@ def test_corrections_replace_and_add_to_chats_and_the_run_says_so(tmp_path, capl
     assert '"ring Al": a.jsonl, line 2 replaces chats.jsonl, line 1' in caplog.text
 
 
-@pytest.mark.parametrize("columns", [("asked", "does"), ("2", "1")])
-def test_the_columns_of_a_csv_file_do_not_apply_to_its_corrections(tmp_path, columns):
+@pytest.mark.parametrize(
+    ("header", "columns"), [("does,asked\n", ("asked", "does")), ("", ("2", "1"))]
+)
+def test_the_columns_of_a_csv_file_do_not_apply_to_its_corrections(tmp_path, header, columns):
     rows = "".join(f"ring(who='{name}'),ring {name}\n" for name in NAMES)
-    (tmp_path / "a.csv").write_text("does,asked\n" + rows)
+    (tmp_path / "a.csv").write_text(header + rows)
     write(tmp_path / "b.jsonl", [{"question": "call Jo", "meaning": "ring(who='Jo')"}])
     assert ("call Jo", "ring(who='Jo')") in pairs("a.csv,b.jsonl", columns=columns)
 

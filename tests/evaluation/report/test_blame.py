@@ -66,17 +66,19 @@ def test_tools_are_ranked_by_errors_and_then_by_how_few_pairs_they_have(record):
     lines = [
         *[record(gold="pay(to='Bo')", prediction="ring(who='Bo')")] * 2,
         record(gold="pay(to='Bo')"),
+        record(gold="pay(to='Bo')", prediction="pay()"),
         record(gold="ring(who='Al')", answered=False),
         record(gold="[]", prediction="pay(to='France')", answered=False),  # Declining was right.
     ]
     training = ["pay(to='Bo')", "[pay(to='Al'), pay(to='Cy')]", "ring(who='Al')", "[]"]
-    rows = blame.ranking(lines, training, analyser(Calls()), [Element("mute", is_head=True)])
+    unused = [Element("mute", is_head=True)]
+    rows = blame.ranking(lines, training, analyser(Calls()), unused, "wrong arguments")
     assert [
         (r.element.name, r.errors, r.judged, r.training_pairs, [(*f[1:], n) for f, n in r.faults])
         for r in rows
         if r.element.is_head
     ] == [
-        ("pay", 2, 3, 2, [("taken for", "ring", 2)]),
+        ("pay", 3, 4, 2, [("taken for", "ring", 2), ("wrong arguments", "", 1)]),
         ("ring", 1, 1, 1, [("right, but declined", "", 1)]),
         ("mute", 0, 0, 0, []),
         ("no call", 0, 1, 1, []),

@@ -21,7 +21,8 @@ def test_pairs_are_matched_in_any_order(run_with, boats):
     exact = comparison.contrasts(*sides[0])[0]
     assert (exact.first, exact.second, exact.difference.mean) == (0.95, 0.45, 0.5)
     assert exact.p_value < 0.001
-    assert [len(records) for records in comparison.disagreements(sides).values()] == [0, 20]
+    assert not comparison.disagreements(sides)
+    assert len(comparison.disagreements([(second, first) for first, second in sides])) == 20
 
 
 def test_dev_is_left_out_unless_both_runs_have_it(run_with, boats):

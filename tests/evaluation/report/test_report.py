@@ -83,10 +83,10 @@ def test_cross_validation_stands_in_for_the_pairs_that_were_set_aside(run_with, 
     folder = run_with(dev=[record("red boats", prediction="( yawl )")], test=[record("boats")])
     folder.write(TRAINING_PAIRS, pairs)
     lines = [pairs[0], record("rafts", "( raft )", "( boat red )", confidence=0.9)]
-    folder.write(REVIEW, {"folds": 2, "lines": lines})
+    folder.write(REVIEW, {"folds": 2, "lines": lines, "misfits": lines[1:]})
     found = diagnosis.diagnose(folder, parser, held_out(folder), Review.read(folder))
     assert found["judged"] == {"cross-validation": 2, "test": 1}
-    for name in ("wrong", "suspects"):
+    for name in ("wrong", "suspects", "misfits"):
         assert [mistake.line["utterance"] for mistake in found[name].shown] == ["rafts"]
 
 
