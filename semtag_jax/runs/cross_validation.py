@@ -46,11 +46,21 @@ def review(workdir: paths.Name, folds: int | None = None) -> None:
             raise InputError(f"{workdir} has no {TRAINING_PAIRS}. Repeat its training command.")
         return
     pairs, earlier = predictions.training_pairs(folder), predictions.Review.read(folder)
+    is_demanded = bool(folds)
     if folds is None:
         has_few = len(pairs) <= FEW_PAIRS and not folder.settings().data.corpus
         folds = (earlier and earlier.folds) or (_FOLDS if has_few else 0)
     if earlier and folds in (0, earlier.folds):
         return
+    try:
+        _write(folder, pairs, folds)
+    except InputError as error:  # The database may have gone, say. The rest needs only the folder.
+        if is_demanded:
+            raise
+        logger.warning("The report draws only on the held-out pairs, since %s", error)
+
+
+def _write(folder: RunFolder, pairs: Sequence[Example], folds: int) -> None:
     with resuming.claimed(folder):  # Or an overwrite could leave these beside another run.
         parser = regressions.for_own_pairs(folder)
         own = scoring.predict(parser, evenly_spaced(pairs, _MOST_PAIRS_TO_PARSE))

@@ -1,8 +1,8 @@
 """Training pairs whose labels deserve a second look."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from data_pipeline.formalisms import Formalism, tree
+from data_pipeline.formalisms import Formalism, Leaf, Role, tree
 from data_pipeline.text import question_key
 from semtag_jax.evaluation.measures import Prediction, was_given_out
 from semtag_jax.evaluation.scoring import grouped
@@ -19,15 +19,13 @@ def contradictions(pairs: Sequence[Prediction], formalism: Formalism) -> list[li
     """
     groups = []
     for alike in grouped(pairs, lambda pair: _pattern(pair, formalism)).values():
-        by_template = grouped(alike, lambda pair: pair["template"])
-        if len(by_template) > 1:
-            groups.append([same[0] for same in by_template.values()])
+        if len(distinct := _distinct(alike, lambda m: _template(m, formalism))) > 1:
+            groups.append(distinct)
     listed = {_question(pair) for group in groups for pair in group}
     for question, alike in grouped(pairs, _question).items():
-        if question not in listed and len({pair["gold"] for pair in alike}) > 1:
-            meanings = grouped(alike, lambda p: formalism.normal_form(formalism.parse(p["gold"])))
-            if len(meanings) > 1:
-                groups.append([same[0] for same in meanings.values()])
+        distinct = _distinct(alike, lambda m: _gist(m, formalism))
+        if len(distinct) > 1 and question not in listed:
+            groups.append(distinct)
     return groups
 
 
@@ -39,18 +37,41 @@ def suspects(
     The template of that meaning must be some training pair's. Otherwise it is the parser that has
     strayed from the pairs, and not the label.
     """
-
-    def template(meaning: str) -> str:
-        return tree.template(formalism.parse(meaning))
-
     disputed = [
         line
         for line in lines
         if was_given_out(line) and not (line["normalized_match"] or line.get("execution"))
         if line["confidence"] >= LEAST_CONFIDENCE
     ]
-    known = set(map(template, {pair["gold"] for pair in pairs})) if disputed else set()
-    return [line for line in disputed if template(line["prediction"]) in known]
+    meanings = {pair["gold"] for pair in pairs} if disputed else set()
+    known = {_template(meaning, formalism) for meaning in meanings}
+    return [line for line in disputed if _template(line["prediction"], formalism) in known]
+
+
+def _distinct(pairs: Sequence[Prediction], key: Callable[[str], str]) -> list[Prediction]:
+    """Returns a pair for each key of their meanings. Equal texts are not compared, to save time."""
+    written = {pair["gold"]: pair for pair in pairs}
+    return list(({key(m): written[m] for m in written} if len(written) > 1 else written).values())
+
+
+def _gist(meaning: str, formalism: Formalism) -> str:
+    """Ignores the case of values, and the words that a notation only repeats from the question."""
+
+    def plain(leaf: Leaf) -> str:
+        if leaf.role is Role.ENTITY:
+            return leaf.token.lower()
+        return "" if leaf.phrase else leaf.token
+
+    return formalism.normal_form(tree.respell(formalism.parse(meaning), plain))
+
+
+def _template(meaning: str, formalism: Formalism) -> str:
+    """Is `tree.template`, but ignores all that normalised match does."""
+
+    def masked(leaf: Leaf) -> str:
+        return leaf.kind if leaf.role is Role.ENTITY or leaf.phrase else leaf.token
+
+    return formalism.normal_form(tree.respell(formalism.parse(meaning), masked))
 
 
 def _question(pair: Prediction) -> object:
