@@ -16,7 +16,7 @@ from data_pipeline.files.user_file import UserFile
 from data_pipeline.settings import NONE
 
 MAX_WORDS = 256
-NO_CALL = re.compile(r"\[\s*\]")
+_NO_CALL = re.compile(r"\[\s*\]")
 _EXCLUDED = Omission("row", "the file marks it `exclude`")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -101,7 +101,7 @@ class PairsFile:
             bad = [f"Every row is bad, as in {file.skipped[0]}"] if rows else []
             cause = " ".join(bad or file.reasons) or "Add some."
             raise InputError(f"{self.path} has no pairs. {cause}")
-        if not self.is_addition and all(NO_CALL.fullmatch(e.meaning) for e in file.examples):
+        if not self.is_addition and all(_NO_CALL.fullmatch(e.meaning) for e in file.examples):
             raise InputError(
                 f"{self.path}: every meaning is [], which stands for no call or an answer in plain "
                 "prose. Add rows with calls, or give each answer in a field named 'meaning'."

@@ -62,6 +62,8 @@ def _train(options: argparse.Namespace) -> None:
 
 
 def _summarize(record: jobs.Record, workdir: epath.Path) -> None:
+    from semtag_jax.evaluation import regressions
+
     if "test" in record["metrics"]:
         print(printing.samples(RunFolder(workdir).read("predictions/test.jsonl")), end="\n\n")
     if record["config"]["data.corpus"] == "demo":
@@ -69,8 +71,8 @@ def _summarize(record: jobs.Record, workdir: epath.Path) -> None:
     print(printing.scores(record["metrics"]))
     if record["config"]["data.refit"]:
         print(f"\n{printing.refit(record['metrics'])}")
-    if regressions := printing.Regressions.read(RunFolder(workdir)):
-        print(f"\n{printing.changes(regressions)}")
+    if changes := regressions.Regressions.read(RunFolder(workdir)):
+        print(f"\n{regressions.summary(changes)}")
     logger.info("Finished in %.0f s. See %s", record["seconds"], workdir / run_folder.REPORT)
 
 

@@ -10,7 +10,6 @@ from typing import Any
 from data_pipeline import MeaningError
 from data_pipeline.example import Example
 from data_pipeline.execution import Executor
-from data_pipeline.files.pairs_file import NO_CALL
 from data_pipeline.formalisms import tree
 from data_pipeline.formalisms.de_bruijn import de_bruijn_tokens
 from data_pipeline.formalisms.frames import Frame, Framed
@@ -123,7 +122,7 @@ def serves_the_user(prediction: Prediction) -> bool:
     """Returns whether the right meaning was given out, or nothing was where no call is right."""
     if was_given_out(prediction):
         return prediction["normalized_match"]
-    return bool(NO_CALL.fullmatch(prediction["gold"]))
+    return "".join(prediction["gold"].split()) == "[]"
 
 
 def _exact(case: Case) -> bool:

@@ -1,12 +1,10 @@
-"""Scores and parses as plain text. All but `tagged` are safe to print."""
+"""Scores and parses as plain text. `scores` and `samples` are safe to print."""
 
 from collections.abc import Mapping, Sequence
 
 from data_pipeline.batches import Tags
 from data_pipeline.escaping import for_terminal
-from data_pipeline.files.pairs_file import counted
-from semtag_jax.evaluation.measures import MEASURES, Prediction, was_given_out
-from semtag_jax.evaluation.regressions import Regressions
+from semtag_jax.evaluation.measures import MEASURES, Prediction
 from semtag_jax.evaluation.scoring import Metrics
 
 _SHARES = {measure.key: measure.label for measure in MEASURES if measure.headline} | {
@@ -14,7 +12,6 @@ _SHARES = {measure.key: measure.label for measure in MEASURES if measure.headlin
     "symbol_recall": "tagger symbol recall",
     "calibration_error": "calibration error",
 }
-_MOST_CHANGES = 10
 # Shown only when there are any.
 _COUNTS = {
     "truncated": "stopped at decode.max_length",
@@ -60,33 +57,6 @@ def refit(metrics: Mapping[str, Metrics]) -> str:
         "The parser that this run leaves was then trained in the same way, on every pair that you\n"
         "gave for training. It has no scores of its own until you `evaluate` it on new pairs."
     )
-
-
-def changes(regressions: Regressions) -> str:
-    """Lists what an overwrite broke, and the new pairs that it did not learn."""
-    broken, unlearned = regressions.broken, regressions.unlearned
-    tried = counted(regressions.tried, "training and held-out question")
-    sample = f" (a sample of {regressions.pairs})" if regressions.tried < regressions.pairs else ""
-    lines = [f"Of the old run's {tried}{sample}, the new parser breaks {len(broken) or 'none'}."]
-    if regressions.still_wrong:
-        lines[0] += f" Both parsers get {regressions.still_wrong} wrong."
-    lines += _failures(broken)
-    if unlearned:
-        lines += [f"It gets {counted(len(unlearned), 'new pair')} wrong.", *_failures(unlearned)]
-    return "\n".join(map(for_terminal, lines))
-
-
-def _failures(judged: Sequence[Prediction]) -> list[str]:
-    lines = []
-    for case in judged[:_MOST_CHANGES]:
-        refusal = f"declined: {case['objection'] or case['error']}"
-        lines += [
-            f"  {case['utterance']}{' (no longer among the pairs)' if case.get('removed') else ''}",
-            f"    right: {case['gold']}",
-            f"    now:   {case['prediction'] if was_given_out(case) else refusal}",
-        ]
-    more = len(judged) - _MOST_CHANGES
-    return [*lines, f"  and {more} more, which the report lists"] if more > 0 else lines
 
 
 def tagged(words: Sequence[str], tags: Tags) -> str:

@@ -7,15 +7,18 @@ from typing import Self
 
 from data_pipeline import InputError, MeaningError
 from data_pipeline.corpora.corrections import question
+from data_pipeline.escaping import for_terminal
 from data_pipeline.example import Example
+from data_pipeline.files.pairs_file import counted
 from data_pipeline.sampling import evenly_spaced
 from semtag_jax import heartbeat
 from semtag_jax.evaluation import predictions, scoring
-from semtag_jax.evaluation.measures import Prediction, serves_the_user
+from semtag_jax.evaluation.measures import Prediction, serves_the_user, was_given_out
 from semtag_jax.prediction import Parser
 from semtag_jax.runs.folder import METRICS, REGRESSIONS, RunFolder
 
 _MOST_PAIRS = 2000
+_MOST_LISTED = 10
 
 logger = logging.getLogger(__name__)
 
@@ -83,6 +86,20 @@ def compare(old: RunFolder, new: RunFolder) -> Regressions:
     )
 
 
+def summary(regressions: Regressions) -> str:
+    """Lists what an overwrite broke, and the new pairs that it did not learn."""
+    broken, unlearned = regressions.broken, regressions.unlearned
+    tried = counted(regressions.tried, "training and held-out question")
+    sample = f" (a sample of {regressions.pairs})" if regressions.tried < regressions.pairs else ""
+    lines = [f"Of the old run's {tried}{sample}, the new parser breaks {len(broken) or 'none'}."]
+    if regressions.still_wrong:
+        lines[0] += f" Both parsers get {regressions.still_wrong} wrong."
+    lines += _listed(broken)
+    if unlearned:
+        lines += [f"It gets {counted(len(unlearned), 'new pair')} wrong.", *_listed(unlearned)]
+    return "\n".join(map(for_terminal, lines))
+
+
 def for_own_pairs(folder: RunFolder) -> Parser:
     """Loads the parser that a run leaves, to read utterances as its own pairs write them."""
     parser = Parser.load(folder.path)
@@ -103,6 +120,19 @@ def _is_readable(parser: Parser, pair: Example) -> bool:
     except MeaningError:
         return False
     return True
+
+
+def _listed(judged: Sequence[Prediction]) -> list[str]:
+    lines = []
+    for case in judged[:_MOST_LISTED]:
+        refusal = f"declined: {case['objection'] or case['error']}"
+        lines += [
+            f"  {case['utterance']}{' (no longer among the pairs)' if case.get('removed') else ''}",
+            f"    right: {case['gold']}",
+            f"    now:   {case['prediction'] if was_given_out(case) else refusal}",
+        ]
+    more = len(judged) - _MOST_LISTED
+    return [*lines, f"  and {more} more, which the report lists"] if more > 0 else lines
 
 
 def _failures(parser: Parser, pairs: Sequence[Example]) -> dict[Example, Prediction]:

@@ -18,10 +18,12 @@ from data_pipeline.example import Example
 from data_pipeline.files import paths
 from data_pipeline.sampling import evenly_spaced
 from semtag_jax import heartbeat
+from semtag_jax.config import Settings
 from semtag_jax.evaluation import predictions, regressions, scoring
 from semtag_jax.evaluation.measures import Prediction, serves_the_user
 from semtag_jax.evaluation.predictions import FEW_PAIRS
 from semtag_jax.prediction import Parser
+from semtag_jax.prediction.ranker_models import RankerModels
 from semtag_jax.runs import current, resuming
 from semtag_jax.runs.folder import PRETRAINED, REVIEW, TRAINING_PAIRS, RunFolder
 
@@ -72,8 +74,6 @@ def _write(folder: RunFolder, pairs: Sequence[Example], folds: int) -> None:
 def _cross_validated(
     folder: RunFolder, parser: Parser, pairs: Sequence[Example], folds: int
 ) -> list[Prediction]:
-    from semtag_jax import experiment  # Slow, so it comes after the checks.
-
     settings = parser.settings
     if settings.parser.pretrained:  # The run's own copy needs no hub.
         settings = settings.with_values(
@@ -85,13 +85,21 @@ def _cross_validated(
     for number, sides in enumerate(dealt, start=1):
         logger.info("Fold %d of %d", number, len(dealt))
         fold = dataclasses.replace(data, splits={"train": sides["train"]})
-        with tempfile.TemporaryDirectory(prefix="semtag-") as scratch:
-            request = experiment.RunRequest(settings, scratch, load=lambda _, fold=fold: fold)
-            with experiment.begin(request) as begun:
-                (run,) = experiment.trained([begun])
-                rival = run.parser_like(parser.ranker_models)
-                lines += scoring.predict(rival, sides["test"], executor=run.executor)
+        lines += _trained_and_tried(settings, fold, parser.ranker_models, sides["test"])
     return lines
+
+
+def _trained_and_tried(
+    settings: Settings, data: Dataset, fitted: RankerModels, held_out: Sequence[Example]
+) -> list[Prediction]:
+    from semtag_jax import experiment  # Slow, and a report without folds can do without it.
+
+    with (
+        tempfile.TemporaryDirectory(prefix="semtag-") as scratch,
+        experiment.begin(experiment.RunRequest(settings, scratch, load=lambda _: data)) as begun,
+    ):
+        (run,) = experiment.trained([begun])
+        return scoring.predict(run.parser_like(fitted), held_out, executor=run.executor)
 
 
 def _dataset(parser: Parser, pairs: Sequence[Example]) -> Dataset:

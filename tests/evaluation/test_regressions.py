@@ -6,7 +6,7 @@ from data_pipeline.batches import Preprocessor
 from data_pipeline.example import Example
 from data_pipeline.formalisms import Calls
 from semtag_jax import Parser
-from semtag_jax.evaluation import predictions, printing, regressions, scoring
+from semtag_jax.evaluation import predictions, regressions, scoring
 from semtag_jax.prediction import Parse
 from semtag_jax.runs.folder import RunFolder
 
@@ -47,10 +47,10 @@ def test_only_what_the_old_parser_got_right_is_broken(run):
     assert broken == [("down", False), ("gone", True), ("stop", False)]
     assert (found.tried, found.still_wrong) == (7, 1)
     assert [line["utterance"] for line in found.unlearned] == ["x"]
-    text = printing.changes(found)
+    text = regressions.summary(found)
     assert "  down\n    right: down()\n    now:   up()\n" in text
     assert "  stop\n    right: stop()\n    now:   declined: it is unsure\n" in text
-    assert "breaks none" in printing.changes(dataclasses.replace(found, broken=[]))
+    assert "breaks none" in regressions.summary(dataclasses.replace(found, broken=[]))
 
 
 def test_an_old_run_that_cannot_be_read_stops_nothing(run, tmp_path, caplog):

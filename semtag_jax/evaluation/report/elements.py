@@ -151,7 +151,8 @@ def _items(leaves: Sequence[Leaf]) -> list[_Item]:
 
 
 def _of_query(leaves: Sequence[Leaf], schema: Mapping[str, Sequence[str]]) -> Iterator[Use]:
-    items, tables, aliases = _items(leaves), [], {}
+    items, tables = _items(leaves), []
+    aliases: dict[str, str] = {}
     for item in items:
         first, *rest = item.leaves or [Leaf("")]
         is_name = first.role is Role.SYNTAX and re.search(r"\w", first.token)
