@@ -1,7 +1,6 @@
 """Without a dev file, a run scores one parser and leaves another that has learned every pair."""
 
 import json
-import shutil
 import signal
 
 import pytest
@@ -10,6 +9,7 @@ from data_pipeline import DataSettings
 from data_pipeline.corpora.dataset import Dataset
 from semtag_jax import InputError, Parser
 from semtag_jax.evaluation.predictions import Review
+from semtag_jax.runs import current
 from semtag_jax.runs.folder import RunFolder
 from semtag_jax.runs.stages import Run
 
@@ -38,12 +38,6 @@ def test_the_parser_has_every_pair_and_the_scores_are_of_one_that_had_not(
     semtag("export", "--workdir=run", "--output=out", "--format=parser")
     assert Parser.load("out").vocabularies == final.vocabularies
 
-    shutil.rmtree(tmp_path / "run/final")
-    with pytest.raises(InputError, match="has not finished"):
-        Parser.load("run")
-    assert "Resuming the parser" in semtag(*TRAIN)[2]
-    assert Parser.load("run").vocabularies == final.vocabularies
-
     assert "semtag report" in (tmp_path / "run/report.html").read_text("utf-8")
     (tmp_path / "pairs.tsv").rename(tmp_path / "moved.tsv")  # The run has kept its pairs.
     assert "Fold 2 of 2" in semtag("report", "--workdir=run", "--folds=2")[2]
@@ -57,6 +51,8 @@ def test_the_parser_has_every_pair_and_the_scores_are_of_one_that_had_not(
         patch.setattr(Run, "finish_like", lambda *_: signal.raise_signal(signal.SIGTERM))
         assert semtag(*TRAIN, "--overwrite", "--config.seed=1")[0] == 143
     assert Parser.load("run").settings == final.settings
+    with pytest.raises(InputError, match="has not finished"):
+        Parser.load(current.replacement(RunFolder("run")).path)
     _, out, log = semtag(*TRAIN, "--config.seed=1")
     assert ("Resuming the parser" in log, Parser.load("run").settings.seed) == (True, 1)
     assert "Of the old run's 20 training and held-out questions" in out

@@ -41,7 +41,7 @@ def suspects(
         line
         for line in lines
         if was_given_out(line) and not (line["normalized_match"] or line.get("execution"))
-        if line["confidence"] >= LEAST_CONFIDENCE
+        if line.get("confidence", 0) >= LEAST_CONFIDENCE
     ]
     meanings = {pair["gold"] for pair in pairs} if disputed else set()
     known = {_template(meaning, formalism) for meaning in meanings}
