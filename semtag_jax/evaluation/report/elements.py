@@ -64,10 +64,10 @@ def nouns(formalism: Formalism) -> Nouns:
         return Nouns("query", "table" if isinstance(formalism, Sql) else "", "column")
     if not isinstance(formalism, Framed):
         return Nouns("meaning", "", "symbol")
-    if not formalism.has_calls:
-        return Nouns("meaning", "", "field")
     if isinstance(formalism, ClauseLists):
         return Nouns("command", "head", "clause")
+    if not formalism.has_calls:
+        return Nouns("meaning", "", "field")
     label_key = dict(formalism.key_shapes)[""][0] if isinstance(formalism, Json) else ()
     if isinstance(formalism, LabelledBrackets) or "intent" in str(label_key).lower():
         return Nouns("meaning", "intent", "slot")
@@ -79,7 +79,7 @@ def uses(
 ) -> list[Use]:
     """Returns every use of an element. `tables` has the columns of a database, if it is known."""
     if isinstance(formalism, Framed):
-        return list(_of_calls(formalism.frame(meaning), has_heads=formalism.has_calls))
+        return list(_of_calls(formalism.frame(meaning), has_heads=bool(nouns(formalism).head)))
     leaves = list(tree.leaves(meaning))
     if isinstance(formalism, Sql):
         return list(_of_query(leaves, tables))

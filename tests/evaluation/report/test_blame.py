@@ -1,7 +1,7 @@
 import pytest
 
 from data_pipeline import MeaningError
-from data_pipeline.formalisms import Calls, LambdaCalculus, Sql, TableSql, detect
+from data_pipeline.formalisms import Calls, ClauseLists, LambdaCalculus, Sql, TableSql, detect
 from semtag_jax.evaluation.report import blame, elements
 from semtag_jax.evaluation.report.elements import Element
 
@@ -54,6 +54,7 @@ def analyser(formalism):
             'SELECT "Home port" FROM "table"',
             ["Boat taken for Home port"],
         ),
+        (ClauseLists(), "SEND", "GET", ["SEND taken for GET"]),
         (LambdaCalculus(), "( boat $0 )", "( raft $0 )", ["boat taken for raft"]),
     ],
 )
