@@ -28,6 +28,7 @@ if not (child := os.fork()):
     sys.exit()
 assert os.waitpid(child, 0)[1] == 0
 assert cli.main(["--config=demo"]) == 2
+import semtag_jax.cli.commands  # As `evaluate` does.
 sys.exit(cli.main(["predict", f"--workdir={export}", "--json", question]))
 """
 

@@ -1,4 +1,4 @@
-"""The commands that read a run or a file of pairs, and train nothing."""
+"""The commands that read a run or a file of pairs: `evaluate`, `report`, `export`, `split`."""
 
 import argparse
 import dataclasses
@@ -13,8 +13,9 @@ from data_pipeline.formalisms import tree
 from semtag_jax import heartbeat, runtime
 from semtag_jax.cli import opening
 from semtag_jax.config import Settings, loading, validation
-from semtag_jax.evaluation import predictions, printing, scoring
+from semtag_jax.evaluation import predictions, printing, scoring, thresholds
 from semtag_jax.prediction import Parser
+from semtag_jax.runs import current
 from semtag_jax.runs import export as exporting
 from semtag_jax.runs import folder as run_folder
 from semtag_jax.runs.folder import RunFolder
@@ -23,11 +24,24 @@ logger = logging.getLogger(__name__)
 
 
 @heartbeat.stage("evaluating")
-def evaluate(options: argparse.Namespace) -> None:
+def evaluate(options: argparse.Namespace) -> int:
+    least = list(map(thresholds.Threshold.read, options.fail_under))
     if options.output and options.output.exists():
         raise InputError(f"{options.output} exists already. Delete it, or use another --output.")
+    lines, metrics = current.read(options.workdir, lambda folder: _scores(options, folder))
+    if options.output:
+        paths.write_atomically(options.output, run_folder.json_lines(lines))
+    print(json.dumps(metrics, indent=1) if options.json else printing.scores(metrics))
+    shortfalls = list(thresholds.shortfalls(least, metrics))
+    for shortfall in shortfalls:
+        logger.error("%s", shortfall)
+    return 1 if shortfalls else 0
+
+
+def _scores(options: argparse.Namespace, folder: RunFolder) -> tuple[list[dict], dict[str, dict]]:
+    """Returns the judged lines of all sides, and the metrics of each."""
     # The run's own held-out pairs are new only to the parser that it scored.
-    parser, folder = opening.parser(options, scored=not options.input), RunFolder(options.workdir)
+    parser = opening.parser(options, scored=not options.input)
     folder, settings = folder.final() if options.input else folder, parser.settings.data
     formalism, values = parser.preprocessor.formalism, opening.values(options, parser)
     if options.input:
@@ -53,9 +67,7 @@ def evaluate(options: argparse.Namespace) -> None:
             parser, examples, executor=executor, skipped=skipped, seen=seen, values=values
         )
         lines += judged
-    if options.output:
-        paths.write_atomically(options.output, run_folder.json_lines(lines))
-    print(json.dumps(metrics, indent=1) if options.json else printing.scores(metrics))
+    return lines, metrics
 
 
 def _warn_of_unknown_tokens(parser: Parser, examples: list[Example]) -> None:
@@ -70,9 +82,13 @@ def _warn_of_unknown_tokens(parser: Parser, examples: list[Example]) -> None:
 
 @heartbeat.stage("writing the report")
 def report(options: argparse.Namespace) -> None:
-    from semtag_jax.evaluation.report import write  # It loads JAX and Matplotlib.
+    # These load JAX and Matplotlib, which the other commands here do without.
+    from semtag_jax.evaluation.report import write
+    from semtag_jax.runs import cross_validation
 
-    runtime.cache_compiled_programs()
+    runtime.prepare_to_train()
+    if not options.against:
+        cross_validation.review(options.workdir, options.folds)
     print(write(options.workdir, against=options.against))
 
 
@@ -96,9 +112,9 @@ def split(options: argparse.Namespace) -> None:
     logger.info("Formalism: %s", formalism.name)
     tools = None
     if settings.data.tools:
-        formalism, tools = own_data.with_tools(formalism, file, [file], settings.data)
+        formalism, tools = own_data.with_tools(formalism, [file], [file], settings.data)
     file = own_data.checked(file, formalism, settings.data, tools)
-    splits = own_data.split(file, formalism, settings.data)
+    splits = own_data.split(file.examples, formalism, settings.data)
     written = pairs_file.write_splits(file, splits, options.output)
     logger.info("Wrote %s", ", ".join(map(str, written)))
     print(audit.audit(splits, formalism))

@@ -7,7 +7,7 @@ from etils import epath
 
 from data_pipeline.files import paths
 from semtag_jax import heartbeat, runtime
-from semtag_jax.evaluation import printing
+from semtag_jax.evaluation import printing, regressions
 from semtag_jax.runs import folder as run_folder
 from semtag_jax.runs import jobs
 from semtag_jax.runs.folder import RunFolder
@@ -39,6 +39,8 @@ def _summarize(record: jobs.Record, workdir: epath.Path) -> None:
     print(printing.scores(record["metrics"]))
     if record["config"]["data.refit"]:
         print(f"\n{printing.refit(record['metrics'])}")
+    if changes := regressions.Regressions.read(RunFolder(workdir)):
+        print(f"\n{regressions.summary(changes)}")
     logger.info("Finished in %.0f s. See %s", record["seconds"], workdir / run_folder.REPORT)
 
 
