@@ -66,12 +66,13 @@ class SentenceEncoder:
 
     @classmethod
     def for_training(cls, name: str, resumed: RunFolder | None) -> Self:
-        """Fetches and quantises an encoder, unless the run that is being resumed has a copy.
+        """Fetches and quantises an encoder, unless `resumed` or the run folder `name` has one.
 
         A parser is trained on the very vectors that it will be given, rounding and all.
         """
-        if resumed and all(map(resumed.has, FROZEN_COPY)):
-            return cls.load(resumed)
+        for folder in filter(None, (resumed, RunFolder(name))):
+            if all(map(folder.has, FROZEN_COPY)):
+                return cls.load(folder)
         return cls.of(Pretrained.load(locate(name)), quantize=True)
 
     @classmethod

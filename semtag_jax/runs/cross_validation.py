@@ -76,9 +76,9 @@ def _cross_validated(
 ) -> list[Prediction]:
     settings = parser.settings
     if settings.parser.pretrained:  # The run's own copy needs no hub.
-        settings = settings.with_values(
-            {"parser.pretrained": str(folder.final().path / PRETRAINED)}
-        )
+        final = folder.final()
+        copy = final.path / PRETRAINED if final.has(PRETRAINED) else final.path
+        settings = settings.with_values({"parser.pretrained": str(copy)})
     data, lines = _dataset(parser, pairs), []
     dealt = splits.question_folds(pairs, folds, settings.data.split_seed)
     logger.info("Cross-validating %d pairs. To do without that, give --folds=0.", len(pairs))

@@ -27,7 +27,9 @@ PRETRAINED = "pretrained"
 MODEL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 MODEL_COPY = tuple(f"{PRETRAINED}/{name}" for name in MODEL_FILES)
 # An encoder that stays frozen, as `SentenceEncoder.save` writes it.
-FROZEN_COPY = ("encoder/tokenizer.json", "encoder/embeddings.npy", "encoder/layers.onnx")
+FROZEN_COPY = tuple(
+    f"frozen_encoder/{name}" for name in ("tokenizer.json", "embeddings.npy", "layers.onnx")
+)
 SEEN = "seen.json"
 METRICS = "metrics.json"
 RECORD = "record.json"

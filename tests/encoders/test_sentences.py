@@ -44,6 +44,7 @@ def test_a_saved_encoder_is_the_same_and_a_damaged_one_is_refused(encoder, tmp_p
     words = ["[SEP]", *["to"] * 50]
     resumed = SentenceEncoder.for_training("a/model-that-is-never-fetched", folder)
     assert_allclose(resumed.encode([words])[0].words, encoder.encode([words])[0].words)
+    assert SentenceEncoder.for_training(str(tmp_path), None).graph == tmp_path / FROZEN_COPY[-1]
     for name in FROZEN_COPY:
         encoder.save(folder)
         (tmp_path / name).write_text("damaged")
