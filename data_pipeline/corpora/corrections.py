@@ -1,5 +1,6 @@
 """Pairs from the later files of `data.path`, which add to the first file's and correct them."""
 
+import itertools
 import logging
 from collections.abc import Sequence
 
@@ -17,14 +18,17 @@ def question(pair: Example) -> tuple[object, ...]:
     return question_key(pair.utterance), pair.entities, pair.context
 
 
-def applied(pairs: Sequence[Example], later: Sequence[Example]) -> list[Example]:
-    """Adds the later pairs. Each replaces every pair before it that has the same question."""
+def applied(sides: Splits, later: Sequence[Example]) -> Splits:
+    """Adds the later pairs to "train". Each replaces all before it that have the same question.
+
+    So none is held out and left unlearned, and the other held-out pairs stay as they were.
+    """
     if not later:
-        return list(pairs)
+        return sides
     latest = {question(pair): pair for pair in later}
     replaced = [
         (pair, successor)
-        for pair in (*pairs, *later)
+        for pair in itertools.chain(*sides.values(), later)
         if (successor := latest.get(question(pair), pair)) is not pair
     ]
     if replaced:
@@ -33,7 +37,9 @@ def applied(pairs: Sequence[Example], later: Sequence[Example]) -> list[Example]
         logger.info('  "%s": %s replaces %s', pair.utterance, successor.origin, pair.origin)
     if len(replaced) > _MOST_LISTED:
         logger.info("  and %d more", len(replaced) - _MOST_LISTED)
-    return [*(pair for pair in pairs if question(pair) not in latest), *latest.values()]
+    kept = {side: [p for p in pairs if question(p) not in latest] for side, pairs in sides.items()}
+    kept["train"] += latest.values()
+    return {side: pairs for side, pairs in kept.items() if pairs}
 
 
 def applied_to_train(sides: Splits, later: Sequence[Example]) -> Splits:
@@ -46,4 +52,4 @@ def applied_to_train(sides: Splits, later: Sequence[Example]) -> Splits:
                 "The later files train on %s of %s, so its scores are too high. The first is %s.",
                 *(counted(len(shared), "question"), side, shared[0].origin),
             )
-    return sides | {"train": applied(sides["train"], later)}
+    return sides | applied({"train": sides["train"]}, later)

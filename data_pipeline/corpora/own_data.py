@@ -48,10 +48,9 @@ class _OwnData(Corpus):
             sides = corrections.applied_to_train(file.training_splits(), added)
             skipped = {side: file.count_skipped(side) for side in sides}
         else:
-            examples = corrections.applied(file.examples, added)
-            names = ", ".join(str(source.path) for source in (file, *later))
-            logger.info("Making a %s split of %s", settings.split, names)
-            sides, set_aside = split(examples, formalism, settings), ["dev", "test"]
+            logger.info("Making a %s split of %s", settings.split, file.path)
+            sides = corrections.applied(split(file.examples, formalism, settings), added)
+            set_aside = [side for side in sides if side != "train"]
         if "dev" not in sides:
             sides |= splits.split_off_dev(sides["train"], settings.split_seed, formalism.needs)
             set_aside = ["dev"]

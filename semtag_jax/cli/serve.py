@@ -2,6 +2,7 @@
 
 import argparse
 import importlib.util
+import secrets
 
 from data_pipeline import InputError
 from data_pipeline.files import read_lines
@@ -21,8 +22,6 @@ def serve(options: argparse.Namespace) -> None:
     # Batches are padded, and a server's are seldom full.
     parser = opening.parser(options, batch_size=16)
     examples = read_lines(options.examples) if options.examples else None
-    values, origin = (
-        opening.values(options, parser),
-        serving.ParserOrigin(options.workdir, examples),
-    )
+    origin = serving.ParserOrigin(options.workdir, examples, key=secrets.token_urlsafe(12))
+    values = opening.values(options, parser)
     serving.serve(parser, options.host, options.port, table, values, origin)

@@ -15,7 +15,7 @@ from semtag_jax import heartbeat
 from semtag_jax.evaluation import predictions, scoring
 from semtag_jax.evaluation.measures import Prediction, serves_the_user, was_given_out
 from semtag_jax.prediction import Parser
-from semtag_jax.runs.folder import METRICS, REGRESSIONS, RunFolder
+from semtag_jax.runs.folder import METRICS, REGRESSIONS, TRAINING_PAIRS, RunFolder
 
 _MOST_PAIRS = 2000
 _MOST_LISTED = 10
@@ -28,7 +28,7 @@ class Regressions:
     """How the parser that a run leaves does on the pairs of the run before it.
 
     Attributes:
-        pairs: How many training and held-out pairs the old run had.
+        pairs: How many pairs the old run's folder has: those held out, and any of training.
         tried: How many of them were parsed.
         broken: The new parser's wrong lines that the old parser got right. A line is `removed` if
             the new run no longer has its question.
@@ -74,7 +74,8 @@ def compare(old: RunFolder, new: RunFolder) -> Regressions:
     wrong_before = _failures(for_own_pairs(old), list(wrong)) if wrong else {}
     broken = {pair: line for pair, line in wrong.items() if pair not in wrong_before}
     known = {(question(pair), pair.meaning) for pair in old_pairs}
-    training = predictions.training_pairs(new)
+    # A run of an earlier release has not kept its training pairs, so none is known to be new.
+    training = predictions.training_pairs(new) if old.has(TRAINING_PAIRS) else []
     added = [pair for pair in training if (question(pair), pair.meaning) not in known]
     unlearned = _failures(parser, evenly_spaced(added, _MOST_PAIRS))
     return Regressions(
@@ -89,7 +90,7 @@ def compare(old: RunFolder, new: RunFolder) -> Regressions:
 def summary(regressions: Regressions) -> str:
     """Lists what an overwrite broke, and the new pairs that it did not learn."""
     broken, unlearned = regressions.broken, regressions.unlearned
-    tried = counted(regressions.tried, "training and held-out question")
+    tried = counted(regressions.tried, "question")
     sample = f" (a sample of {regressions.pairs})" if regressions.tried < regressions.pairs else ""
     lines = [f"Of the old run's {tried}{sample}, the new parser breaks {len(broken) or 'none'}."]
     if regressions.still_wrong:

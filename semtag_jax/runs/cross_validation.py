@@ -48,18 +48,21 @@ def review(workdir: paths.Name, folds: int | None = None) -> None:
             raise InputError(f"{workdir} has no {TRAINING_PAIRS}. Repeat its training command.")
         return
     pairs, earlier = predictions.training_pairs(folder), predictions.Review.read(folder)
-    is_demanded = bool(folds)
-    if folds is None:
-        has_few = len(pairs) <= FEW_PAIRS and not folder.settings().data.corpus
-        folds = (earlier and earlier.folds) or (_FOLDS if has_few else 0)
-    if earlier and folds in (0, earlier.folds):
+    count = _usual_folds(folder, len(pairs), earlier) if folds is None else folds
+    if earlier and count in (0, earlier.folds):
         return
     try:
-        _write(folder, pairs, folds)
+        _write(folder, pairs, count)
     except InputError as error:  # The database may have gone, say. The rest needs only the folder.
-        if is_demanded:
+        if folds:
             raise
         logger.warning("The report draws only on the held-out pairs, since %s", error)
+
+
+def _usual_folds(folder: RunFolder, pairs: int, earlier: predictions.Review | None) -> int:
+    if earlier and earlier.folds:
+        return earlier.folds
+    return _FOLDS if pairs <= FEW_PAIRS and not folder.settings().data.corpus else 0
 
 
 def _write(folder: RunFolder, pairs: Sequence[Example], folds: int) -> None:

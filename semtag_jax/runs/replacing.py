@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import json
 import logging
 from collections.abc import Iterator
 
@@ -11,6 +12,9 @@ from semtag_jax.runs import current, resuming
 from semtag_jax.runs.folder import CONFIG, RunFolder
 from semtag_jax.runs.start import RunRequest
 from semtag_jax.training import hosts
+
+# The settings of an overwrite as they were asked for, before the automatic ones were decided.
+_ASKED = ".asked.json"
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +35,7 @@ def staged(request: RunRequest) -> Iterator[RunRequest]:
             request = request._replace(load=functools.cache(request.load))
             if request.overwrite or _resumes(request, replacement):
                 logger.info("%s keeps its parser until the new one is whole", folder.path)
+                replacement.write(_ASKED, request.settings.flat())
                 yield request._replace(workdir=replacement.path, replaces=folder)
                 current.switch(folder)
                 _tidy(folder)
@@ -39,8 +44,11 @@ def staged(request: RunRequest) -> Iterator[RunRequest]:
 
 
 def _resumes(request: RunRequest, replacement: RunFolder) -> bool:
-    """Returns whether an overwrite was stopped, and this request has its settings and data."""
-    if not replacement.has(CONFIG):
+    """Returns whether an overwrite was stopped, and this request has its very settings and data."""
+    if not (replacement.has(CONFIG) and replacement.has(_ASKED)):
+        return False
+    # `resuming.check` would let an automatic key match whatever an abandoned experiment had set.
+    if replacement.read(_ASKED) != json.loads(json.dumps(request.settings.flat())):
         return False
     digests = request.load(request.settings.data).digests()
     try:

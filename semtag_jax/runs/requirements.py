@@ -3,6 +3,7 @@
 import importlib.metadata
 from collections.abc import Iterable
 
+from data_pipeline import corpora
 from data_pipeline.formalisms import Sql
 from semtag_jax.prediction import Parser
 
@@ -23,6 +24,9 @@ def files(parser: Parser) -> dict[str, str]:
         packages.update(_FOR_TOOLS)
     if isinstance(parser.preprocessor.formalism, Sql):
         packages.add("sqlglot")
+    corpus = corpora.find(parser.settings.data.corpus)
+    if corpus.database or corpus.facts:
+        packages.add("pooch")  # It downloads them.
     advice = "# Install these, and then semtag-jax itself with `pip install --no-deps`."
     lines = {
         "requirements.txt": [advice, *_bounded(packages), _FAST_STEMMER],

@@ -46,7 +46,10 @@ def serve(
             timeout_graceful_shutdown=limits.SHUTDOWN_SECONDS,
         )
         listener.listen(config.backlog)
-        logger.info("Serving on http://%s:%d", f"[{address}]" if ":" in address else address, port)
+        url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+        logger.info("Serving on %s", url)
+        if origin and origin.key:
+            logger.info("For the page with your own questions, open %s/?key=%s", url, origin.key)
         # Uvicorn finishes the requests in flight, and then raises the signal again.
         with contextlib.suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])

@@ -51,7 +51,6 @@ def make_app(
         values: The names that exist, for the requests that bring none.
         origin: What the page takes the parser's name and its example questions from.
         local: Whether to refuse requests that are not addressed to this machine's loopback.
-            Only then does the page show a run's own questions.
     """
     service = Service(parser, table, values)
 
@@ -73,7 +72,7 @@ def make_app(
     async def health() -> dict[str, str]:
         return {"status": "ok"}
 
-    app.include_router(page_routes.router(service, origin or ParserOrigin(), local=local))
+    app.include_router(page_routes.router(service, origin or ParserOrigin()))
     return app
 
 

@@ -18,8 +18,6 @@ QUEUE = 1024  # Questions that have been accepted and not yet answered.
 # that is under way when these have passed needs the rest.
 SHUTDOWN_SECONDS = 20
 
-_PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip")
-
 
 def guarded(app: ASGIApp, *, local: bool) -> ASGIApp:
     """Refuses a body that is too large before reading it all, and if `local`, a foreign Host."""
@@ -48,12 +46,6 @@ def guarded(app: ASGIApp, *, local: bool) -> ASGIApp:
         return await refusal(scope, receive, send)
 
     return guard
-
-
-def seems_proxied(request: Request) -> bool:
-    """Returns whether a request has a proxy's header, or the bare `Host: localhost` of one."""
-    has_port = request.headers.get("host", "").rpartition(":")[2].isdecimal()
-    return not has_port or any(name.startswith(_PROXY_HEADERS) for name in request.headers)
 
 
 def _is_loopback(host: str) -> bool:

@@ -55,7 +55,7 @@ def test_the_parser_has_every_pair_and_the_scores_are_of_one_that_had_not(
         Parser.load(current.replacement(RunFolder("run")).path)
     _, out, log = semtag(*TRAIN, "--config.seed=1")
     assert ("Resuming the parser" in log, Parser.load("run").settings.seed) == (True, 1)
-    assert "Of the old run's 20 training and held-out questions" in out
+    assert "Of the old run's 20 questions" in out
     assert Review.read(RunFolder("run")) is None
 
     semtag(*TRAIN, "--overwrite", "--config.data.refit=false")

@@ -2,6 +2,7 @@
 
 import pathlib
 import shutil
+import types
 
 import pytest
 
@@ -74,12 +75,27 @@ def test_a_parser_that_is_overtaken_while_loading_is_wholly_the_new_one(
     def overtaken(folder, model):
         monkeypatch.setattr(RunFolder, "weights", read_weights)
         with replacing.staged(start.RunRequest(settings, workdir, overwrite=True)) as staged:
-            new = RunFolder(shutil.copytree(version_1_run, staged.workdir))
+            new = RunFolder(shutil.copytree(version_1_run, staged.workdir, dirs_exist_ok=True))
             new.write_header(settings.with_values({"seed": 7}), {"data_fingerprint": "0"})
         return read_weights(folder, model)
 
     monkeypatch.setattr(RunFolder, "weights", overtaken)
     assert Parser.load(workdir).settings.seed == 7
+
+
+def test_only_its_own_command_resumes_an_overwrite_that_was_stopped(settings, tmp_path):
+    write_run(tmp_path, settings, OLD[:2])
+    data = types.SimpleNamespace(digests=lambda: {"data_fingerprint": "0"})
+    experiment = start.RunRequest(settings, tmp_path, overwrite=True, load=lambda _: data)
+    with pytest.raises(KeyboardInterrupt), replacing.staged(experiment) as staged:
+        write_run(staged.workdir, settings, NEW)
+        raise KeyboardInterrupt
+    again = experiment._replace(overwrite=False)
+    automatic = settings.with_values({"parser.steps": None, "parser.family": None})
+    with replacing.staged(again._replace(settings=automatic)) as staged:
+        assert not staged.replaces
+    with replacing.staged(again) as staged:
+        assert staged.replaces
 
 
 def test_an_overwrite_keeps_other_jobs_out_and_refuses_before_training(settings, tmp_path):
@@ -93,4 +109,4 @@ def test_an_overwrite_keeps_other_jobs_out_and_refuses_before_training(settings,
             pass
         with start.begin(staged):
             pass
-    assert not current.replacement(RunFolder(tmp_path)).path.exists()
+    assert not current.replacement(RunFolder(tmp_path)).has("config.json")

@@ -80,7 +80,7 @@ def _report(folder: RunFolder, parser: Parser) -> dict[str, Any]:
         "config": parser.settings,
         "files": [pathlib.PurePath(f).name for f in (data.train, *folders.listed(data.path)) if f],
         "scored_pairs": len(train),
-        "found": diagnosis.diagnose(folder, parser, sides, review),
+        "diagnosis": diagnosis.diagnose(folder, parser, sides, review),
         "sides": [scores.breakdown(side, tokenize) for side in scored],
         "curves": curves.draw(folder),
         "maps_side": shown,

@@ -54,15 +54,15 @@ def faults(line: Prediction, analyse: Analyser) -> list[Fault]:
         collections.Counter(use for use in uses if use.owner in owners) for uses in (gold, guess)
     )
     missing, surplus = list((wanted - given).elements()), list((given - wanted).elements())
-    found = [Fault(a.element, _wrong_value(a, b)) for a, b in _paired(missing, surplus, _place)]
+    listed = [Fault(a.element, _wrong_value(a, b)) for a, b in _paired(missing, surplus, _place)]
     for key in (_role, _clause):
         confused = _paired(missing, surplus, key)
-        found += [Fault(a.element, "taken for", b.element.name) for a, b in confused]
-    found += [
+        listed += [Fault(a.element, "taken for", b.element.name) for a, b in confused]
+    listed += [
         Fault(u.element, f"left out of {u.clause}" if u.clause else "left out") for u in missing
     ]
-    found += [Fault(u.element, f"added to {u.clause}" if u.clause else "added") for u in surplus]
-    return list(dict.fromkeys(found))
+    listed += [Fault(u.element, f"added to {u.clause}" if u.clause else "added") for u in surplus]
+    return list(dict.fromkeys(listed))
 
 
 def ranking(
@@ -83,11 +83,11 @@ def ranking(
     judged, errors = collections.Counter[Element](), collections.Counter[Element]()
     counts = collections.defaultdict[Element, collections.Counter[Fault]](collections.Counter)
     for line in lines:
-        found = [] if serves_the_user(line) else _with_heads(line, analyse, rest)
-        blamed = {fault.element for fault in found}
+        listed = [] if serves_the_user(line) else _with_heads(line, analyse, rest)
+        blamed = {fault.element for fault in listed}
         judged.update(blamed.union(_elements(analyse(line["gold"]))))
         errors.update(blamed)
-        for fault in found:
+        for fault in listed:
             counts[fault.element][fault] += 1
     rows = [
         Standing(e, errors[e], judged[e], trained[e], counts[e].most_common(_MOST_FAULTS))
@@ -98,13 +98,13 @@ def ranking(
 
 def _with_heads(line: Prediction, analyse: Analyser, rest: str) -> list[Fault]:
     """Returns the faults of a failure, with one for each head that has none of its own."""
-    found = faults(line, analyse)
+    listed = faults(line, analyse)
     if line["normalized_match"]:
         what = "right, but declined"
     else:
         what = rest if analyse(line["prediction"]) else "malformed"
     heads = {Element(name, is_head=True) for name in _heads(analyse(line["gold"]))}
-    return found + [Fault(head, what) for head in sorted(heads - {f.element for f in found})]
+    return listed + [Fault(head, what) for head in sorted(heads - {f.element for f in listed})]
 
 
 def _paired(

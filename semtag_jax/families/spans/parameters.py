@@ -11,6 +11,8 @@ FILLERS = ("text", "mention", "frame", "choice", "true", "false")
 # The columns of a slot's description: its rows in the table of weights, the numbers of its role,
 # its description and its value among the names, its filler, and its kind of mention.
 KEYS, NAMES, FILLER, KIND = slice(0, 3), slice(3, 6), 6, 7
+# Where each of `SpanModel._features` is. Those of likeness go on to the end.
+ALWAYS, SPELLS_ANOTHER, OFF_A_MENTION, LIKENESS = 0, 1, slice(2, 5), 5
 # These layers have the names that run folders hold them under.
 LABEL_HIDDEN, LABEL_OUTPUT, EDGES, HIDDEN = (f"Dense_{number}" for number in range(4))
 # Adam moves every weight at one pace, so a weight's factor sets how fast it is learned. What all

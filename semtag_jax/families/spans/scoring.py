@@ -15,6 +15,7 @@ from jaxtyping import Float, Int
 from data_pipeline.batches import Arrays
 from semtag_jax.families.spans import parameters
 from semtag_jax.families.spans.parameters import (
+    ALWAYS,
     EDGES,
     FILLER,
     HIDDEN,
@@ -22,7 +23,10 @@ from semtag_jax.families.spans.parameters import (
     KIND,
     LABEL_HIDDEN,
     LABEL_OUTPUT,
+    LIKENESS,
     NAMES,
+    OFF_A_MENTION,
+    SPELLS_ANOTHER,
     FrameScores,
     Params,
 )
@@ -33,8 +37,6 @@ from semtag_jax.families.spans.traits import Traits
 _MOST_ROWS = 32
 # The features of a word look at so many words on each side.
 _REACH = 2
-# Where `SpanModel._features` puts the constant 1, the mention's three, and those of likeness.
-_ALWAYS, _OFF_A_MENTION, _OF_LIKENESS = 0, slice(2, 5), np.r_[1, 5:17]
 
 
 class RequestScores(NamedTuple):
@@ -192,13 +194,14 @@ class Scorer:
         nearby = parameters.TRAIT_PACE * params["traits"][slots[:, FILLER]]
         itself = np.split(nearby, 3, axis=-1)[1]  # A view, so writing to it changes `nearby`.
         # The features 1 and 1 − mention are linear in traits that the word has already.
-        itself[..., Traits._fields.index("always")] += shared[:, _ALWAYS]
-        itself[..., Traits._fields.index("always")] += shared[:, _OFF_A_MENTION].sum(axis=1)
+        itself[..., Traits._fields.index("always")] += shared[:, ALWAYS]
+        itself[..., Traits._fields.index("always")] += shared[:, OFF_A_MENTION].sum(axis=1)
         for slot, kind in enumerate(slots[:, KIND]):
             first = len(Traits._fields) + 3 * kind
-            itself[slot, :, first : first + 3] -= shared[slot, _OFF_A_MENTION].T
+            itself[slot, :, first : first + 3] -= shared[slot, OFF_A_MENTION].T
+        of_likeness = np.hstack([shared[:, [SPELLS_ANOTHER]], shared[:, LIKENESS:]])
         kernels = _as_kernel(parameters.OWN_PACE * own), _as_kernel(nearby)
-        return _Head(count, frame, *kernels, slots[:, NAMES].T, shared[:, _OF_LIKENESS])
+        return _Head(count, frame, *kernels, slots[:, NAMES].T, of_likeness)
 
 
 class _BiLstm:

@@ -8,7 +8,13 @@ import numpy as np
 from data_pipeline.batches import Arrays
 from semtag_jax.encoders.likeness import MEASURES
 from semtag_jax.families.spans import parameters
-from semtag_jax.families.spans.parameters import FILLERS
+from semtag_jax.families.spans.parameters import (
+    ALWAYS,
+    FILLERS,
+    LIKENESS,
+    OFF_A_MENTION,
+    SPELLS_ANOTHER,
+)
 from semtag_jax.families.spans.rows import FrameRows
 from semtag_jax.families.spans.settings import SpanSettings
 from semtag_jax.families.spans.traits import Traits
@@ -84,15 +90,17 @@ def _guess_by_features() -> np.ndarray:
 
     Their axes are the filler, the feature of `SpanModel._features`, and the four scores of a slot.
     """
-    weights = np.zeros((len(FILLERS), 5 + 4 * MEASURES, 4), np.float32)
-    always, spells_another, off_a_mention = weights[:, 0], weights[:, 1], weights[:, 2:5]
+    weights = np.zeros((len(FILLERS), LIKENESS + 4 * MEASURES, 4), np.float32)
+    always, spells_another, off_a_mention = (
+        weights[:, place] for place in (ALWAYS, SPELLS_ANOTHER, OFF_A_MENTION)
+    )
     always[:, _START], always[:, _CONSTANT] = -2, -7
     always[FILLERS.index("false"), _CONSTANT] = -11
     off_a_mention[FILLERS.index("mention"), :, :_CONSTANT] = -3 * np.eye(3)
     # A constant in a list lies on one word, so it is scored as being in a span.
     spells_another[FILLERS.index("choice"), [_INSIDE, _CONSTANT]] = -4
     for filler in ("choice", "true", "false"):
-        like_the_value = weights[FILLERS.index(filler), 5 : 5 + MEASURES]
+        like_the_value = weights[FILLERS.index(filler), LIKENESS : LIKENESS + MEASURES]
         like_the_value[:, [_INSIDE, _CONSTANT]] = [[4], [8], [8]]
     return weights / parameters.FEATURE_PACE
 

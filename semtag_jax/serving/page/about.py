@@ -22,10 +22,12 @@ class ParserOrigin(NamedTuple):
     Attributes:
         workdir: Its run folder or export.
         examples: The questions for the page to offer, in place of any from that folder.
+        key: The secret that shows a visitor to be the server's owner. Without one, nobody is.
     """
 
     workdir: paths.Name | None = None
     examples: Sequence[str] | None = None
+    key: str = ""
 
 
 class _Member(NamedTuple):

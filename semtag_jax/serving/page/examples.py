@@ -1,28 +1,33 @@
-"""Picks example questions for the page from a run folder."""
+"""Picks example questions for the page from a run folder, or makes some from a schema."""
 
 from typing import Any
 
-from data_pipeline import InputError
+from data_pipeline import InputError, text
 from data_pipeline.example import Example
 from data_pipeline.files import paths
 from data_pipeline.formalisms import Formalism
 from data_pipeline.table import Table
+from semtag_jax.prediction import Parser
+from semtag_jax.runs import current
 from semtag_jax.runs.folder import METRICS, RunFolder
+from semtag_jax.serving.page import about
+from semtag_jax.serving.service import Service
 
-_COUNT = 5
+_COUNT, _COUNT_FROM_A_SCHEMA = 5, 3
 _ENOUGH_CHARACTERS = 140  # Of all the examples together, which then fill about two lines.
 _LONGEST_QUESTION = 100
 _MOST_ROWS = 30
 _MOST_CANDIDATES = 200
 
 
-def of_run(workdir: paths.Name, formalism: Formalism, table: Table | None) -> list[Example]:
+def of_run(workdir: paths.Name, service: Service) -> list[Example]:
     """Returns a few unlike questions that the run held out and got right. An export has none.
 
-    If the server has a `table`, only questions about its columns will do.
+    If the server has a table, only questions about its columns will do.
     """
+    formalism = service.parser.preprocessor.formalism
     try:
-        candidates = _answered(RunFolder(workdir), formalism, table)
+        candidates = current.read(workdir, lambda run: _answered(run, formalism, service.table))
     except InputError:
         return []
     chosen: list[Example] = []
@@ -35,6 +40,17 @@ def of_run(workdir: paths.Name, formalism: Formalism, table: Table | None) -> li
         if sum(len(pair.utterance) for pair in chosen) >= _ENOUGH_CHARACTERS:
             break
     return chosen
+
+
+def of_schema(parser: Parser) -> list[Example]:
+    """Returns questions that tell no more than the page's list of tools or tables does."""
+    if tools := parser.preprocessor.tools:
+        questions = [tool.description.partition(". ")[0].rstrip(".") for tool in tools.values()]
+    else:
+        names = (" ".join(text.name_words(name)) for name in about.database_tables(parser))
+        questions = [f"how many {name} are there" for name in names]
+    fitting = [question for question in questions if 0 < len(question) <= _LONGEST_QUESTION]
+    return [Example(question, "") for question in fitting[:_COUNT_FROM_A_SCHEMA]]
 
 
 def _answered(

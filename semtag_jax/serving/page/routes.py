@@ -2,7 +2,7 @@
 
 import asyncio
 import datetime
-import functools
+import secrets
 from typing import Any
 
 import fastapi
@@ -32,33 +32,38 @@ class PageCorrection(PageQuestion):
     asked_at: str
 
 
-def router(service: Service, origin: about.ParserOrigin, *, local: bool) -> fastapi.APIRouter:
-    """Returns the routes. Nothing is read or computed until the page asks for it.
+def router(service: Service, origin: about.ParserOrigin) -> fastapi.APIRouter:
+    """Returns the routes.
 
-    A run's own questions, and the rows of the server's table, go only to a browser on this
-    machine: with `local`, and through no proxy.
+    A user's own questions, and the rows of the server's table, go only to a browser that has opened
+    the page with `origin.key`. Loopback proves nothing, since a proxy comes from there too.
     """
     routes = fastapi.APIRouter(include_in_schema=False)
+    # A cookie is shared by all ports of a host, so each server has a name of its own for it.
+    cookie = f"semtag-{secrets.token_hex(4)}"
+    if origin.examples is not None:
+        for_all = for_owner = [Example(line, "") for line in origin.examples if line.strip()]
+    else:
+        for_owner = examples.of_run(origin.workdir, service) if origin.workdir else []
+        for_all = for_owner if service.parser.settings.data.corpus else []
 
-    def is_trusted(connection: fastapi.Request) -> bool:
-        return local and not limits.seems_proxied(connection)
-
-    @functools.cache
-    def offered(trusted: bool) -> list[Example]:
-        if origin.examples is not None:
-            return [Example(question, "") for question in origin.examples if question.strip()]
-        if not (trusted and origin.workdir):
-            return []
-        return examples.of_run(origin.workdir, service.parser.preprocessor.formalism, service.table)
+    def is_key(given: str) -> bool:
+        return bool(origin.key) and secrets.compare_digest(ascii(given), ascii(origin.key))
 
     @routes.get("/")
-    def page() -> Response:
+    def page(key: str = "") -> Response:
         html, policy = document.render()
-        return HTMLResponse(html, headers={"Content-Security-Policy": policy})
+        response = HTMLResponse(html, headers={"Content-Security-Policy": policy})
+        if is_key(key):
+            response.set_cookie(cookie, key, httponly=True, samesite="strict")
+        return response
 
     @routes.get("/page/about")
     def about_the_parser(connection: fastapi.Request) -> Response:
-        return json_response(about.described(service, origin, offered(is_trusted(connection))))
+        offered = for_owner if is_key(connection.cookies.get(cookie, "")) else for_all
+        if not offered and origin.examples is None:
+            offered = examples.of_schema(service.parser)
+        return json_response(about.described(service, origin, offered))
 
     @routes.post("/page/ask")
     async def ask(request: PageQuestion, connection: fastapi.Request) -> Response:
@@ -70,10 +75,8 @@ def router(service: Service, origin: about.ParserOrigin, *, local: bool) -> fast
     async def check(request: PageCorrection, connection: fastapi.Request) -> Response:
         with refusing_mistakes():
             pair = await _pair(service, request, request.meaning)
-            asked_at, with_rows = (
-                moment(request.asked_at),
-                is_trusted(connection) or bool(request.table),
-            )
+            asked_at = moment(request.asked_at)
+            with_rows = bool(request.table) or is_key(connection.cookies.get(cookie, ""))
             correction = await asyncio.to_thread(
                 corrections.checked, pair, service.parser, asked_at, with_rows=with_rows
             )

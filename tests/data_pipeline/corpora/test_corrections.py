@@ -66,6 +66,14 @@ def test_corrections_join_a_folders_train_and_leave_its_test_alone(tmp_path, cap
     assert "train on 1 question of test" in caplog.text
 
 
+def test_corrections_are_never_held_out_and_leave_the_split_as_it_was(tmp_path):
+    (tmp_path / "a.tsv").write_text("".join(f"ring {n}\tring(to='{n}')\n" for n in range(40)))
+    (tmp_path / "b.tsv").write_text("".join(f"call {n}\tring(to='{n}')\n" for n in range(40)))
+    alone, both = (Dataset.load(DataSettings(path=p)).splits for p in ("a.tsv", "a.tsv,b.tsv"))
+    assert (both["dev"], both["test"]) == (alone["dev"], alone["test"])
+    assert len(both["train"]) == len(alone["train"]) + 40
+
+
 def test_one_file_keeps_its_repeats_and_may_have_a_comma_in_its_name(tmp_path):
     (tmp_path / "a,b.tsv").write_text("".join(f"ring {n}\tring(to='{n}')\n" for n in NAMES * 2))
     assert len(pairs("a,b.tsv")) == 2 * len(NAMES)

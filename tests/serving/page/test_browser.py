@@ -80,7 +80,7 @@ def serve(served):
             await apps[-1](scope, receive, send)
 
     def start(parser, workdir=None, examples=None):
-        apps.append(make_app(parser, origin=ParserOrigin(workdir, examples), local=True))
+        apps.append(make_app(parser, origin=ParserOrigin(workdir, examples, "key"), local=True))
 
     start.address = served(latest)
     return start
@@ -100,7 +100,7 @@ def visit(tab, serve):
 
     def go(*arguments, **options):
         serve(*arguments, **options)
-        tab.goto(serve.address)
+        tab.goto(f"{serve.address.rstrip('/')}/?key=key")
         tab.wait_for_selector("#kind:not(:empty)")
         return tab
 

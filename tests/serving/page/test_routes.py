@@ -10,15 +10,17 @@ from semtag_jax.serving.app import make_app
 from semtag_jax.serving.page.about import ParserOrigin
 
 
-def fetch(app, path, body=None, headers=None):
-    transport = httpx.ASGITransport(app)
-    web = httpx.AsyncClient(transport=transport, base_url="http://localhost:8000", headers=headers)
+def fetch(app, path, body=None, key=None):
+    """With a key, it first opens the page as the server's log says to."""
+    web = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
+    if key is not None:
+        asyncio.run(web.get("/", params={"key": key}))
     return asyncio.run(web.post(path, json=body) if body else web.get(path))
 
 
-def about(parser, *origin, local=True, headers=None):
-    app = make_app(parser, origin=ParserOrigin(*origin), local=local)
-    return fetch(app, "/page/about", headers=headers).json()
+def about(parser, *origin, key=None):
+    app = make_app(parser, origin=ParserOrigin(*origin), local=True)
+    return fetch(app, "/page/about", key=key).json()
 
 
 @pytest.fixture(scope="module")
@@ -31,15 +33,22 @@ def calls(workdir):
     return Parser.load(workdir)
 
 
-def test_a_runs_questions_are_offered_on_loopback_only(calls, workdir, released):
+def test_a_users_questions_are_offered_only_to_a_visitor_with_the_key(calls, workdir, released):
     lines = (workdir.parent / "pairs.jsonl").read_text().splitlines()
     tools = {row["utterance"]: row["meaning"]["name"] for row in map(json.loads, lines)}
-    examples = about(calls, workdir)["examples"]
+    examples = about(calls, workdir, None, "secret", key="secret")["examples"]
     assert {tools[example["question"]] for example in examples} == set(tools.values())
-    assert about(calls, workdir, local=False)["examples"] == []
-    for proxied in ({"Host": "localhost"}, {"X-Forwarded-For": "192.0.2.1"}):
-        assert about(calls, workdir, headers=proxied)["examples"] == []
-    assert about(calls, released("format-2/export"))["examples"] == []
+    for secret, key in [("secret", None), ("secret", "sécret"), ("", "")]:
+        assert about(calls, workdir, None, secret, key=key)["examples"] == []
+    assert about(calls, released("format-2/export"), None, "a", key="a")["examples"] == []
+
+
+def test_any_visitor_is_offered_a_public_corpus_or_questions_made_from_the_tables(
+    version_1_run, sql_run
+):
+    assert about(Parser.load(version_1_run), version_1_run)["examples"]
+    ships = Parser.load(sql_run, database=sql_run.with_name("ships.sqlite"))
+    assert {"question": "how many ships are there", "table": None} in about(ships)["examples"]
 
 
 @pytest.mark.parametrize(("text", "offered"), [("ring Bo\n\n", ["ring Bo"]), ("", [])])
