@@ -1,15 +1,22 @@
-"""Random numbers for dropout, by hashing. JAX's own generator is slow to compile for each mask."""
+"""Random numbers by hashing. On a CPU, JAX's own generator compiles a loop for every draw."""
 
 import itertools
 import math
 from collections.abc import Sequence
 
 import jax
+import jax.extend
 import jax.numpy as jnp
-from jaxtyping import Array, Float
+import numpy as np
+from jaxtyping import Array, Float, UInt32
 
 # The multipliers of a well-mixing 32-bit hash, "lowbias32" by Chris Wellons.
 _MULTIPLIERS = 0x7FEB352D, 0x846CA68B
+
+
+def hashing_key(key: Array) -> Array:
+    """Returns a key for `jax.random` and Flax whose draws are quick to compile and to compute."""
+    return jax.random.wrap_key_data(jax.random.key_data(key)[:2], impl=_GENERATOR)
 
 
 class Noise:
@@ -36,3 +43,30 @@ def _hashed(x: Array) -> Array:
     for multiplier in _MULTIPLIERS:
         x = (x ^ (x >> 16)) * jnp.uint32(multiplier)
     return x ^ (x >> 16)
+
+
+def _bits(key: UInt32[Array, " 2"], width: int, shape: Sequence[int]) -> Array:
+    """Hashes each place twice, so that no two keys give shifted copies of one stream."""
+    if width > 32:
+        raise NotImplementedError("a hashing key draws at most 32 bits at a time")
+    places = jax.lax.iota(jnp.uint32, math.prod(shape)).reshape(shape)
+    return _hashed(_hashed(places + key[0]) ^ key[1]).astype(f"uint{width}")
+
+
+def _fold_in(key: UInt32[Array, " 2"], data: Array) -> UInt32[Array, " 2"]:
+    return _hashed(key + _hashed(data * np.uint32([1, 3]) + np.uint32([1, 2])))
+
+
+def _split(key: UInt32[Array, " 2"], shape: Sequence[int]) -> UInt32[Array, "*shape 2"]:
+    return _bits(key, 32, (*shape, 2))
+
+
+_GENERATOR = jax.extend.random.define_prng_impl(
+    key_shape=(2,),
+    seed=lambda seed: _fold_in(jnp.zeros(2, jnp.uint32), seed.astype(jnp.uint32)),
+    split=_split,
+    random_bits=_bits,
+    fold_in=_fold_in,
+    name="lowbias32",
+    tag="hash",
+)

@@ -10,7 +10,7 @@ import numpy as np
 from jaxtyping import Array, PyTree
 
 from semtag_jax.config import Settings
-from semtag_jax.training import devices, loaders, update
+from semtag_jax.training import compiling, devices, loaders, update
 from semtag_jax.training.loaders import Feed
 from semtag_jax.training.task import Task
 from semtag_jax.training.update import State, Update
@@ -39,20 +39,16 @@ def updates(task: Task, settings: Settings, feed: Feed, steps: range) -> Advance
     if (count := per_dispatch(settings)) > 1:
         return _many_at_once(step, feed, count)
     on_devices = jax.pmap(step, devices.AXIS, donate_argnums=0)
-    is_optimised = not jax.config.read("jax_disable_most_optimizations")
-    if task.schedule.steps <= _FEW_UPDATES and jax.default_backend() == "cpu" and is_optimised:
-        on_devices = _compiled_in_haste(on_devices)
+    if task.schedule.steps <= _FEW_UPDATES and (options := compiling.hasty(1)):
+        on_devices = _compiled_with(options, on_devices)
     batches = feed.batches(settings.data.loader, steps)
     return lambda state, stretch: functools.reduce(
         on_devices, itertools.islice(batches, len(stretch)), state
     )
 
 
-def _compiled_in_haste(on_devices: Any) -> Update:
-    """Compiles each shape in about half the time, for updates that may be a fifth slower."""
-    options: dict[str, object] = {"xla_backend_optimization_level": 1}
-    if jax.__version_info__ < (0, 11):  # A later XLA may have dropped this, and would refuse it.
-        options["xla_cpu_use_fusion_emitters"] = False
+def _compiled_with(options: dict[str, Any], on_devices: Any) -> Update:
+    """Compiles each shape with some options, which `pmap` itself does not take."""
     programs = {}
 
     def step(state: State, batch: dict[str, Array]) -> State:

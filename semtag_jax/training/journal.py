@@ -1,6 +1,7 @@
 """What training keeps of one model: its history, its best parameters and its checkpoints."""
 
 import contextlib
+import functools
 import logging
 import math
 import time
@@ -17,7 +18,7 @@ from data_pipeline import InputError
 from semtag_jax import heartbeat
 from semtag_jax.config import Settings
 from semtag_jax.runs.folder import RunFolder
-from semtag_jax.training import hosts, update
+from semtag_jax.training import compiling, hosts, packing, update
 from semtag_jax.training.checkpoints import Checkpoints
 from semtag_jax.training.task import Task
 
@@ -77,15 +78,17 @@ class Journal:
     def _restore_or_start(self) -> tuple[PyTree, PyTree]:
         task = self.task
 
-        @jax.jit
+        @functools.partial(jax.jit, compiler_options=compiling.hasty(0))
         def initial(seed: int, start: PyTree) -> update.State:
             init = task.init if start is None else lambda _: start
             return update.initial_state(init, task.optimizer, seed)
 
         shapes = initial.eval_shape(self.settings.seed, task.start)
-        like = {"state": shapes, "best": shapes.params}
-        if self._checkpoints and (latest := self._checkpoints.latest(like)):
-            return latest
+        empty = jax.tree.map(lambda x: np.empty(x.shape, x.dtype), shapes)
+        like = {"state": empty, "best": empty.params}
+        if self._checkpoints and (latest := self._checkpoints.latest(packing.by_parameter(like))):
+            arrays, history = latest
+            return packing.packed_like(like, arrays), history
         state = jax.device_get(initial(self.settings.seed, task.start))
         return {"state": state, "best": state.params}, {"loss": [], "dev": []}
 
@@ -124,7 +127,8 @@ class Journal:
         # The loss lags the parameters by one update.
         self.check(step, sum(float(np.sum(leaf)) for leaf in jax.tree.leaves(state.params)))
         if self._checkpoints:
-            self._checkpoints.save(step, {"state": state, "best": self.best}, self.history)
+            arrays = {"state": packing.by_parameter(state), "best": self.best}
+            self._checkpoints.save(step, arrays, self.history)
 
     def finish(self) -> PyTree:
         """Writes the history and the best parameters, and returns those."""

@@ -11,6 +11,8 @@ import optax
 from jaxtyping import Array, Float, PyTree
 
 from semtag_jax.config import Schedule
+from semtag_jax.layers.noise import hashing_key
+from semtag_jax.training import packing
 from semtag_jax.training.devices import AXIS
 
 # (parameters, batch, dropout key, number of updates so far) -> the loss of each row.
@@ -48,16 +50,18 @@ def learning_rate(settings: Schedule) -> optax.Schedule:
 
 def make_optimizer(settings: Schedule) -> optax.GradientTransformation:
     """Returns clipped AdamW."""
-    return optax.chain(
-        optax.clip_by_global_norm(settings.clip_norm),
-        optax.adamw(learning_rate(settings), weight_decay=settings.weight_decay),
+    return packing.on_one_vector(
+        optax.chain(
+            optax.clip_by_global_norm(settings.clip_norm),
+            optax.adamw(learning_rate(settings), weight_decay=settings.weight_decay),
+        )
     )
 
 
 def initial_state(
     init: Callable[[Array], PyTree], optimizer: optax.GradientTransformation, seed: int
 ) -> State:
-    params = init(jax.random.key(seed))
+    params = init(hashing_key(jax.random.key(seed)))
     return State(params, optimizer.init(params), jnp.int32(0), jnp.int32(seed), jnp.float32(0))
 
 
