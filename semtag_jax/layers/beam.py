@@ -6,7 +6,7 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Bool, Float, Int, PyTree
+from jaxtyping import Array, ArrayLike, Bool, Float, Int, PyTree
 
 from data_pipeline.batches import END, PAD
 from semtag_jax.layers.sizes import LENGTH_CHECKS
@@ -62,13 +62,12 @@ def beam_search(
     places = jnp.arange(beam_size)
     step_beams = jax.vmap(step, (None, 1, 1, None), 1)
 
-    def advance(group: Array, first: Array, search: PyTree) -> PyTree:
-        """Takes some examples through the round that starts at position `first`."""
+    def advance(group: Array | slice, first: ArrayLike, last: ArrayLike, search: PyTree) -> PyTree:
+        """Steps some examples from `first` until they end or reach `last`, and says where."""
         whole, history = search
         group_memory, group_used, group_search = jax.tree.map(
             lambda x: x[group], (memory, used, whole)
         )
-        last = jnp.minimum(first + _STEPS_IN_A_ROUND, length)
 
         def once(carry: PyTree) -> PyTree:
             position, (beams, state), history = carry
@@ -79,28 +78,29 @@ def beam_search(
             history = history.at[position, group].set(jnp.stack([beams.tokens, parents], axis=1))
             return position + 1, (beams, state), history
 
-        def round_goes_on(carry: PyTree) -> Array:
+        def goes_on(carry: PyTree) -> Array:
             position, (beams, _), _ = carry
             return (position < last) & beams.running.any()
 
-        _, group_search, history = jax.lax.while_loop(
-            round_goes_on, once, (first, group_search, history)
+        position, group_search, history = jax.lax.while_loop(
+            goes_on, once, (first, group_search, history)
         )
-        return jax.tree.map(lambda x, new: x.at[group].set(new), whole, group_search), history
+        whole = jax.tree.map(lambda x, new: x.at[group].set(new), whole, group_search)
+        return position, (whole, history)
 
     def one_round(carry: PyTree) -> PyTree:
         first, search = carry
         (beams, _), _ = search
-        running = beams.running
+        running, last = beams.running, jnp.minimum(first + _STEPS_IN_A_ROUND, length)
         (order,) = jnp.nonzero(running, size=len(running))
 
         def one_group(index: Array, search: PyTree) -> PyTree:
             # The last is filled up with copies of one example, which stay alike.
             places = jnp.minimum(index * size + np.arange(size), running.sum() - 1)
-            return advance(order[places], first, search)
+            return advance(order[places], first, last, search)[1]
 
         groups = -(-running.sum() // size)
-        return first + _STEPS_IN_A_ROUND, jax.lax.fori_loop(0, groups, one_group, search)
+        return last, jax.lax.fori_loop(0, groups, one_group, search)
 
     def search_goes_on(carry: PyTree) -> Array:
         position, ((beams, _), _) = carry
@@ -110,12 +110,13 @@ def beam_search(
     empty = Beams(jnp.full(shape, END), log_probs, jnp.zeros(shape, bool))
     state = jax.tree.map(lambda x: jnp.repeat(x[:, None], beam_size, axis=1), state)
     history = jnp.tile(jnp.stack([jnp.full(beam_size, PAD), places]), (length, shape[0], 1, 1))
-    steps, ((beams, _), history) = jax.lax.while_loop(
-        search_goes_on,
-        one_round,
-        (0, ((empty, state), history)),
-    )
-    return beams._replace(tokens=_traced_back(history, jnp.minimum(steps, length)))
+    search = (empty, state), history
+    if size == shape[0]:  # One group needs no rounds, which take long to compile.
+        steps, search = advance(slice(None), 0, length, search)
+    else:
+        steps, search = jax.lax.while_loop(search_goes_on, one_round, (0, search))
+    (beams, _), history = search
+    return beams._replace(tokens=_traced_back(history, steps))
 
 
 def _extend(

@@ -13,13 +13,14 @@ TABLES = jnp.asarray(np.random.default_rng(1).normal(size=(2, 5, 5, 5)), jnp.flo
 LOG_PROBS = np.asarray(jax.nn.log_softmax(TABLES.at[..., [PAD, UNKNOWN]].set(-jnp.inf)))
 
 
-def search(tables, beam_size, length):
+def search(tables, beam_size, length, **options):
     def step(tables, before_previous, previous, position):
         logits = tables[jnp.arange(len(tables)), before_previous, previous]
         return jax.nn.log_softmax(logits.at[:, [PAD, UNKNOWN]].set(-jnp.inf)), previous
 
     state = jnp.full(len(tables), END)
-    return jax.device_get(beam_search(step, tables, state, beam_size=beam_size, length=length))
+    beams = beam_search(step, tables, state, beam_size=beam_size, length=length, **options)
+    return jax.device_get(beams)
 
 
 def test_a_wide_beam_finds_every_sequence_with_its_probability():
@@ -48,3 +49,11 @@ def test_a_decoder_that_never_ends_is_stopped_and_marked():
     beams = search(TABLES.at[..., END].set(-1e4), beam_size=2, length=7)
     assert not beams.finished.any()
     assert (beams.tokens > END).all()
+
+
+def test_examples_that_step_in_groups_end_as_they_do_together():
+    tables = TABLES.at[0, ..., END].add(-1e4).at[1, ..., END].add(3)  # Only one outlasts a round.
+    together, apart = search(tables, 2, 11), search(tables, 2, 11, group_size=1)
+    assert together.finished[:, 0].tolist() == apart.finished[:, 0].tolist() == [False, True]
+    assert together.tokens.tolist() == apart.tokens.tolist()
+    assert_allclose(together.log_probs, apart.log_probs, rtol=1e-6)
