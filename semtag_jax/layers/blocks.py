@@ -1,7 +1,7 @@
 """The layers that the tagger and the parsers share."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import flax.linen as nn
@@ -38,6 +38,26 @@ class Dropout(nn.Module):
         return keep * (256 / (256 - dropped))
 
 
+def as_rows(function: Callable[[Array], Array], x: Float[Array, "*shape d"]) -> Array:
+    """Applies a layer to the vectors of `x` as the rows of one matrix.
+
+    With more axes, XLA would transpose a copy of each gradient before it multiplies.
+    """
+    rows = function(x.reshape(-1, x.shape[-1]))
+    return rows.reshape(*x.shape[:-1], rows.shape[-1])
+
+
+class Dense(nn.Dense):
+    """Flax's layer, applied `as_rows`."""
+
+    def __call__(self, inputs: Array) -> Array:
+        return as_rows(super().__call__, inputs)
+
+
+def _affine(x: Array, kernel: Array, bias: Array | int) -> Array:
+    return as_rows(lambda rows: rows @ kernel + bias, x)
+
+
 class Lookup(NamedTuple):
     """The embeddings `table[ids]`, not yet gathered."""
 
@@ -48,7 +68,7 @@ class Lookup(NamedTuple):
         """Returns `table[ids] @ kernel + bias`, gathering last when that is less work."""
         if len(self.table) < self.ids.size:
             return (self.table @ kernel + bias)[self.ids]
-        return self.table[self.ids] @ kernel + bias
+        return _affine(self.table[self.ids], kernel, bias)
 
 
 class Projection(nn.Module):
@@ -63,19 +83,20 @@ class Projection(nn.Module):
             width = (part.table if isinstance(part, Lookup) else part).shape[-1]
             kernel = self.param(f"kernel_{index}", kernel_init, (width, self.features))
             offset = bias if index == 0 else 0
-            terms.append(
-                part.times(kernel, offset) if isinstance(part, Lookup) else part @ kernel + offset
-            )
+            if isinstance(part, Lookup):
+                terms.append(part.times(kernel, offset))
+            else:
+                terms.append(_affine(part, kernel, offset))
         return sum(terms[1:], terms[0])
 
 
 def lstm_cell(gates: Float[Array, "b 4*d"], cell: Float[Array, "b d"]) -> tuple[Array, Array]:
     """Returns the next (hidden, cell). The forget gate has a fixed bias of 1."""
-    # As σ(x) = (1 + tanh(x / 2)) / 2, one tanh serves all four gates, and is all that is stored.
+    # As σ(x) = (1 + tanh(x / 2)) / 2, one tanh serves all four gates.
     scale, shift = np.repeat([[0.5, 0.5, 1, 0.5], [0, 0.5, 0, 0]], cell.shape[-1], axis=1)
     write, forget, candidate, read = jnp.split(saved_tanh(gates * scale + shift), 4, axis=-1)
     cell = (1 + forget) / 2 * cell + (1 + write) / 2 * candidate
-    return (1 + read) / 2 * jnp.tanh(cell), cell
+    return (1 + read) / 2 * saved_tanh(cell), cell
 
 
 @jax.custom_jvp

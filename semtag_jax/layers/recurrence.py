@@ -119,7 +119,9 @@ def _weight_grad(weight: Weight, inputs: Array, output_grads: Array) -> Weight:
         return Transposed(jnp.einsum("tbi,tbo->boi", inputs, output_grads))
     if weight.ndim == 3:
         return jnp.einsum("tbi,tbo->bio", inputs, output_grads)
-    return jax.lax.collapse(inputs, 0, 2).T @ jax.lax.collapse(output_grads, 0, 2)
+    # Transposing before collapsing makes a copy, which a CPU multiplies up to twice as fast.
+    columns = jax.lax.collapse(jnp.moveaxis(inputs, -1, 0), 1, 3)
+    return columns @ jax.lax.collapse(output_grads, 0, 2)
 
 
 _scan.defvjp(_forward, _backward)

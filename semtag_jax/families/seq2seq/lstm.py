@@ -12,6 +12,7 @@ from semtag_jax.families.seq2seq.model import EncodedWords
 from semtag_jax.layers import recurrence
 from semtag_jax.layers.blocks import (
     BiLSTM,
+    Dense,
     Dropout,
     Lookup,
     Projection,
@@ -121,9 +122,9 @@ class LSTMDecoder(nn.Module):
     each_position: bool = False
 
     def setup(self) -> None:
-        self.bridge = nn.Dense(self.size)
-        self.keys = nn.Dense(self.size, use_bias=False)
-        self.values = nn.Dense(self.size)
+        self.bridge = Dense(self.size)
+        self.keys = Dense(self.size, use_bias=False)
+        self.values = Dense(self.size)
         self.input = Projection(4 * self.size)
         recurrent_size = 2 * self.size if self.input_feeding else self.size
         self.recurrent = self.param("recurrent", kernel_init, (recurrent_size, 4 * self.size))

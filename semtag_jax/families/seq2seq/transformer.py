@@ -8,7 +8,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from semtag_jax.families.seq2seq.model import EncodedWords
-from semtag_jax.layers.blocks import Dropout, Lookup, Projection
+from semtag_jax.layers.blocks import Dense, Dropout, Lookup, Projection
 
 
 class _KeysValues(NamedTuple):
@@ -33,7 +33,7 @@ class _Attention(nn.Module):
     heads: int
 
     def setup(self) -> None:
-        self.query, self.key, self.value, self.output = (nn.Dense(self.size) for _ in range(4))
+        self.query, self.key, self.value, self.output = (Dense(self.size) for _ in range(4))
 
     def keys_values(self, x: Float[Array, "b n size"]) -> _KeysValues:
         return _KeysValues(self._split(self.key(x)), self._split(self.value(x)))
@@ -63,7 +63,7 @@ class _Layer(nn.Module):
         self.self_norm, self.source_norm, self.feedforward_norm = (nn.LayerNorm() for _ in range(3))
         self.self_attention = _Attention(self.size, self.heads)
         self.source_attention = _Attention(self.size, self.heads)
-        self.expand, self.contract = nn.Dense(self.feedforward_size), nn.Dense(self.size)
+        self.expand, self.contract = Dense(self.feedforward_size), Dense(self.size)
         self.drop = Dropout(self.dropout, self.each_position)
 
     def attend_to_self(
