@@ -107,10 +107,11 @@ def main() -> None:
             for line in cast(IO[str], server.stderr):
                 log += line
                 if line.startswith("Serving on"):
+                    port = int(line.rpartition(":")[2])
+                if line.startswith("Warmed up"):
                     break
             else:
                 sys.exit(log)
-            port = int(line.rpartition(":")[2])
             figures = asyncio.run(
                 load(port, server.pid, expected, options.clients, options.seconds)
             )

@@ -8,6 +8,7 @@ import functools
 import itertools
 import logging
 import os
+import threading
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
@@ -164,19 +165,22 @@ class Parser:
         tables = self._tables(table, len(questions))
         return self._candidates(self._asked(questions, tables, now, values), 1, prune=False)
 
-    def warmup(self, *, n_best: int = 5) -> None:
+    def warmup(self, *, n_best: int = 5, stop: threading.Event | None = None) -> None:
         """Compiles for every size of batch and of question, and every `n_best` up to this one.
 
         Only a pretrained encoder, or a Transformer that writes over 128 tokens, compiles more.
+        The usual searches come first, and other threads may parse meanwhile. If one sets `stop`,
+        this returns after the program in hand.
         """
-        searches = {self._widened(count + 1) for count in range(n_best)}
-        if self._may_prune:
-            searches.add(pruning.greedy(self.settings.decode))
-        for settings, length in itertools.product(searches, self.predictors[0].lengths):
+        searches = [pruning.greedy(self.settings.decode)] if self._may_prune else []
+        searches += dict.fromkeys(self._widened(count + 1) for count in range(n_best))
+        for length in self.predictors[0].lengths:
             reading = self.preprocessor.filler(self.vocabularies.words.entries[0], length)
-            self._search([reading], settings)
-            if length <= sizes.WIDEST_BATCH:
-                self._search([reading] * (sizes.SMALL_BATCH + 1), settings)
+            counts = (1, sizes.SMALL_BATCH + 1) if length <= sizes.WIDEST_BATCH else (1,)
+            for count, settings in itertools.product(counts, searches):
+                if stop and stop.is_set():
+                    return
+                self._search([reading] * count, settings)
 
     @property
     def vocabularies(self) -> Vocabularies:

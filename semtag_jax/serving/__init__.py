@@ -1,16 +1,18 @@
 """`semtag serve`: a parser behind HTTP. It needs the `serve` extra."""
 
+import concurrent.futures
 import contextlib
 import ipaddress
 import logging
 import socket
+import threading
+from collections.abc import Iterator
 
 import uvicorn
 
 from data_pipeline import InputError
 from data_pipeline.entities.current_names import CurrentNames
 from data_pipeline.table import Table
-from semtag_jax import heartbeat
 from semtag_jax.prediction import Parser
 from semtag_jax.serving import limits
 from semtag_jax.serving.app import make_app
@@ -25,7 +27,7 @@ def serve(
     table: Table | None = None,
     values: CurrentNames | None = None,
 ) -> None:
-    """Warms up, and then answers until SIGTERM or Ctrl-C.
+    """Answers until SIGTERM or Ctrl-C, and warms up meanwhile.
 
     `table` and `values` are for the requests that bring none.
     """
@@ -33,9 +35,6 @@ def serve(
         address, port, *_ = listener.getsockname()
         is_local = ipaddress.ip_address(address).is_loopback
         app = make_app(parser, table, values=values, local=is_local)
-        logger.info("Warming up")
-        with heartbeat.stage("warming up"):
-            parser.warmup(n_best=limits.N_BEST)
         config = uvicorn.Config(
             app,
             log_level="warning",
@@ -43,15 +42,43 @@ def serve(
             lifespan="off",
             timeout_graceful_shutdown=limits.SHUTDOWN_SECONDS,
         )
+        server = uvicorn.Server(config)
         listener.listen(config.backlog)
         logger.info("Serving on http://%s:%d", f"[{address}]" if ":" in address else address, port)
         # Uvicorn finishes the requests in flight, and then raises the signal again.
-        with contextlib.suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+        with _warming_up(parser, server), contextlib.suppress(KeyboardInterrupt):
+            server.run([listener])
+
+
+@contextlib.contextmanager
+def _warming_up(parser: Parser, server: uvicorn.Server) -> Iterator[None]:
+    """Compiles on a thread of its own. A request that comes sooner compiles what it needs.
+
+    If the parser cannot search, as when its weights are another run's, this stops the server and
+    raises the error.
+    """
+    stop = threading.Event()
+
+    def warm_up() -> None:
+        try:
+            parser.warmup(n_best=limits.N_BEST, stop=stop)
+        except Exception:
+            server.should_exit = True
+            raise
+        if not stop.is_set():
+            logger.info("Warmed up")
+
+    # Leaving waits for the program in hand, since Python may crash if it exits while XLA compiles.
+    with concurrent.futures.ThreadPoolExecutor(1) as thread:
+        warming = thread.submit(warm_up)
+        try:
+            yield
+        finally:
+            stop.set()
+    warming.result()
 
 
 def _bound(host: str, port: int) -> socket.socket:
-    """Binds before the warm-up, so that a port in use shows at once."""
     try:
         family, *kind, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         with contextlib.ExitStack() as stack:

@@ -3,6 +3,7 @@ import dataclasses
 import json
 import pathlib
 import shutil
+import threading
 
 import jax
 import pytest
@@ -69,6 +70,18 @@ def test_warmup_covers_every_smaller_n_best(parser, monkeypatch):
     monkeypatch.setattr(Parser, "_search", lambda _, __, decode: beams.add(decode.beam_size))
     parser.with_settings({"decode.beam_size": 2}).warmup(n_best=4)
     assert beams == {1, 2, 3, 4}
+
+
+def test_warmup_begins_with_one_short_question_and_ends_when_told(parser, monkeypatch):
+    searches, stop = [], threading.Event()
+
+    def search(_, readings, decode):
+        searches.append((len(readings), len(readings[0].words), decode.beam_size))
+        stop.set()
+
+    monkeypatch.setattr(Parser, "_search", search)
+    parser.warmup(stop=stop)
+    assert searches == [(1, 16, 1)]
 
 
 def test_the_n_best_are_distinct_and_in_order(parser):

@@ -38,6 +38,15 @@ def test_other_weights_in_a_folder_of_format_1_give_one_message(workdir, semtag,
     assert "weights do not fit" in err
 
 
+def test_other_weights_stop_a_server_that_has_opened_its_port(workdir, semtag, monkeypatch):
+    # Uvicorn would close every logging handler, and with them pytest's streams.
+    monkeypatch.setattr(pytest.importorskip("uvicorn").Config, "configure_logging", lambda _: None)
+    RunFolder(workdir).write("weights/tagger.msgpack", {"params": {}})
+    status, _, err = semtag("serve", "--workdir=run", "--port=0")
+    assert status == 2
+    assert "weights do not fit" in err.splitlines()[-1]
+
+
 @pytest.mark.parametrize(
     ("command", "name"),
     [(["evaluate"], "predictions/test.jsonl"), (["export", "--output=out"], "tagged/dev.jsonl")],

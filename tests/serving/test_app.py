@@ -228,7 +228,7 @@ def test_a_port_in_use_gets_one_message(semtag, version_1_run):
     assert f"cannot listen on 127.0.0.1:{port}" in err
 
 
-# The one search waits until the server has been told to stop.
+# The one search waits until the server has been told to stop, and so does the warm-up.
 PROGRAM = """
 import sys
 from semtag_jax import Parser, cli
@@ -239,7 +239,7 @@ def parse(self, questions, *arguments, whole=Parser.parse, **options):
         input()
     return whole(self, questions, *arguments, **options)
 
-Parser.parse, Parser.warmup = parse, lambda *_, **__: None
+Parser.parse, Parser.warmup = parse, lambda *_, stop, **__: stop.wait()
 sys.exit(cli.main(sys.argv[1:]))
 """
 
