@@ -54,7 +54,7 @@ class DataSettings:
         facts: GeoQuery's Prolog facts, likewise.
         demo_size: Pairs in the `demo` corpus.
         loader: `tfdata` or `resident`, with the same batches. Auto is the former, if installed,
-            for built-in corpora and for over 20,000 pairs.
+            for over 20,000 pairs. If set, `tfdata` also reads a built-in corpus through TFDS.
     """
 
     corpus: str = ""

@@ -28,7 +28,6 @@ def test_a_run_without_tensorflow_is_killed_and_terminated_and_ends_as_if_unbrok
     assert stop_once_it_has(workdir, "checkpoints/tagger/15*", signal.SIGKILL) == -signal.SIGKILL
     assert stop_once_it_has(workdir, "checkpoints/parser/3*", signal.SIGTERM) == 143
     log = workdir.with_suffix(".log").read_text()
-    assert "TensorFlow is not installed" in log
     assert "Resuming the tagger" in log
     assert "Saved the parser" in log
     assert "Traceback" not in log

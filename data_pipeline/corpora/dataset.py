@@ -26,7 +26,7 @@ from data_pipeline.settings import NONE
 
 _PAIRS_FOR_LINKING = 20_000
 _ENOUGH_SIGHTINGS = 10
-# With no more pairs of a user's own, importing TensorFlow would be much of the run.
+# With no more pairs, importing TensorFlow would be much of the run.
 _PAIRS_WITHOUT_TFDATA = 20_000
 
 logger = logging.getLogger(__name__)
@@ -66,12 +66,11 @@ class Dataset:
         settings = dataclasses.replace(settings, preprocessed=preprocessed)
         if corpus is own_data.OWN_DATA:  # Its reader takes the times and tools row by row.
             contents = corpus.read(settings)
-            is_large = len(contents.splits["train"]) > _PAIRS_WITHOUT_TFDATA
-            loader = settings.loader or (_default_loader() if is_large else "resident")
-            settings = dataclasses.replace(settings, loader=loader)
         else:
-            settings = dataclasses.replace(settings, loader=settings.loader or _default_loader())
             contents = _with_tools(_dated(_read(corpus, settings), settings.now), settings)
+        is_large = len(contents.splits["train"]) > _PAIRS_WITHOUT_TFDATA
+        loader = settings.loader or (_default_loader() if is_large else "resident")
+        settings = dataclasses.replace(settings, loader=loader)
         if not settings.now and (day := _inferred_now(contents)):
             settings, contents = dataclasses.replace(settings, now=day), _dated(contents, day)
         splits, formalism, skipped, set_aside, synonyms, tools = contents

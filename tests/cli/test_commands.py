@@ -62,12 +62,13 @@ def test_help_lists_the_commands(semtag):
 
 
 def test_a_real_corpus_runs_from_its_name_to_a_raw_question(corpora, semtag, tmp_path):
-    status, out, _ = semtag("--config=geo_lambda:smoke")
+    pytest.importorskip("tensorflow_datasets")
+    status, out, _ = semtag("--config=geo_lambda:smoke", "--config.data.loader=tfdata")
     record = RunFolder(tmp_path / "runs/geo_lambda-lstm-st-smoke-0").read("record.json")
     assert status == 0
     assert "tagger whole-set accuracy" in out
     assert record["metrics"]["test"]["examples"] == 153
-    assert record["command"] == "semtag --config=geo_lambda:smoke"
+    assert record["command"] == "semtag --config=geo_lambda:smoke --config.data.loader=tfdata"
     workdir = "--workdir=runs/geo_lambda-lstm-st-smoke-0"
     _, out, _ = semtag("predict", workdir, "--json", "Which lakes lie in New Mexico?")
     assert json.loads(out)["words"][-1] == "New Mexico"

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from data_pipeline.corpora import checks, demo
+from data_pipeline.corpora import checks, dataset, demo
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.errors import InputError
 from tests.settings import frozen
@@ -102,6 +102,18 @@ def test_symbol_sets_that_barely_vary_are_warned_of(tmp_path, caplog):
     data = load(path=write(tmp_path / "pairs.tsv", PAIRS), symbol_pattern="flight")
     checks.warn_of_symbols(data.splits["train"], data.preprocessor())
     assert "barely vary" in caplog.text
+
+
+def test_only_many_pairs_take_tensorflow_and_only_if_it_is_installed(monkeypatch, caplog):
+    pytest.importorskip("tensorflow_datasets")
+    settings = frozen("demo:smoke").data
+    assert Dataset.load(settings).settings.loader == "resident"
+    monkeypatch.setattr(dataset, "_PAIRS_WITHOUT_TFDATA", 10)
+    assert Dataset.load(settings).settings.loader == "tfdata"
+    monkeypatch.setitem(sys.modules, "tensorflow", None)
+    with caplog.at_level("INFO"):
+        assert Dataset.load(settings).settings.loader == "resident"
+    assert "TensorFlow is not installed" in caplog.text
 
 
 def test_the_data_pipeline_loads_neither_jax_nor_tensorflow():
