@@ -1,6 +1,7 @@
 """ATIS and GeoQuery in λ-calculus, stemmed and anonymised by Dong and Lapata."""
 
 import dataclasses
+import functools
 import pathlib
 import re
 from collections.abc import Sequence
@@ -27,6 +28,7 @@ _LAMBDA = LambdaCalculus()
 _NUMBERED = re.compile(r"^([a-z]+)\d$")  # This defines the split, so it never changes.
 
 
+@functools.cache  # Most meanings recur.
 def _template(meaning: str) -> str:
     """Returns the template that fixes the query split: `ci0` is `ci`, and conjuncts are sorted."""
     return tree.sorted_text(_LAMBDA.parse(meaning), lambda leaf: _NUMBERED.sub(r"\1", leaf.token))

@@ -48,7 +48,7 @@ class LambdaCalculus(graphs.Graphed):
         return _TOKEN.findall(meaning)
 
     def parse(self, meaning: str) -> Tree:
-        return self.assemble(self.tokenize(meaning))
+        return _parsed(self, meaning)
 
     def assemble(self, tokens: Sequence[str]) -> Tree:
         check_length(tokens)
@@ -141,6 +141,11 @@ def _is_variable(token: str, scope: dict[str, str]) -> bool:
 def _binds(items: list[Tree], token: str) -> bool:
     is_name = token.startswith("$") or (len(token) == 1 and token.isalpha())
     return is_name and len(items) == 1 and _operator(items[0]) in _BINDERS
+
+
+@functools.lru_cache(maxsize=1 << 12)  # Pairs share meanings, and a run reads each several times.
+def _parsed(formalism: LambdaCalculus, meaning: str) -> Tree:
+    return formalism.assemble(formalism.tokenize(meaning))
 
 
 @_shared

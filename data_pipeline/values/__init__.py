@@ -20,6 +20,8 @@ _MOST_CHARACTERS = 100
 _SAMPLE_SIZE = 500
 # What joins two things is no sign or decimal point: "up.5 more", "$5-$9", "5%-9%".
 _JOINS = re.compile(r"(?<=[\w%])[-−–.]")
+# Such a word is no value by its digits alone: "ci0" and "b12" are none, unlike "usd5" and "may3".
+_CODE = re.compile(r"([^\W\d]+)\d+")
 _GROUPED = re.compile(r"\d+ \d{3}")
 _INSIDE_A_WORD = re.compile(r"(?<=\w)|(?<=\d[-:.,/])")
 
@@ -158,6 +160,9 @@ conversions = Reader().conversions
 @functools.lru_cache(maxsize=1 << 16)
 def _sort(word: str, language: str) -> str:
     """Says whether a word is a "value", may be a "part" of one, or neither."""
+    code = _CODE.fullmatch(word)
+    if code and _sort(code[1], language) != "value" and not amounts.PARTS.fullmatch(code[1]):
+        return "part"
     if re.search(r"\d", amounts.in_digits(word, language)) or word in dates.month_names(language):
         return "value"
     if idioms.WORDS.fullmatch(word):

@@ -17,6 +17,9 @@ from data_pipeline import InputError, escaping
 from semtag_jax import heartbeat
 from semtag_jax.cli import arguments
 
+# Reading pairs and tracing make many objects that live on, and each collection walks them again.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command, and returns its exit status: 2 for a mistake that the user can put right."""
@@ -65,6 +68,7 @@ def _import_commands() -> ModuleType:
         return importlib.import_module("semtag_jax.cli.commands")
     finally:
         gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
 
 

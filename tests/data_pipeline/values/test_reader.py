@@ -106,3 +106,8 @@ def test_each_word_knows_the_characters_that_it_was_cut_from(text):
 def test_the_libraries_load_only_when_a_value_is_read():
     code = "import sys, data_pipeline.entities; assert not {'dateparser'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_letters_before_digits_make_a_value_only_as_a_currency_or_a_month():
+    words = Words.of("ci0 to b12 for usd5 on may3")
+    assert [words.said(span) for span, _ in Reader().find(words)] == ["usd5", "may3"]
