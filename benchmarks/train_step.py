@@ -3,10 +3,12 @@
     python benchmarks/train_step.py [CASE ...] [--whole_run] [--record=FILE]
 
 The last line of output is JSON. PyTorch gets each batch cut to its longest example, and we get it
-padded to its bucket's shape, as in training.
+padded to its bucket's shape, as in training. On a CPU, the record also has each kind of kernel's
+share of our time, on the commonest shape.
 """
 
 import dataclasses
+import functools
 import math
 import pathlib
 import statistics
@@ -22,7 +24,7 @@ import jax.extend
 import numpy as np
 import torch
 
-from benchmarks import recording, torch_models, whole_run
+from benchmarks import kernel_profile, recording, torch_models, whole_run
 from benchmarks.torch_models import DEVICE, seconds
 from data_pipeline.batches import PAD, Arrays, Instance, Vocabularies
 from data_pipeline.corpora.dataset import Dataset
@@ -30,7 +32,7 @@ from semtag_jax import config, runtime
 from semtag_jax.config.automatic import complete
 from semtag_jax.families.family import TrainingData
 from semtag_jax.families.seq2seq.family import Seq2SeqFamily
-from semtag_jax.training import Task, devices, loaders, update
+from semtag_jax.training import Task, compiling, devices, loaders, update
 
 # The presets, the stage, and the PyTorch model of each measurement.
 CASES: dict[str, tuple[str, str, type[torch.nn.Module]]] = {
@@ -80,7 +82,7 @@ def for_torch(batch: Arrays) -> torch_models.Batch:
     return {**tensors, "lengths": torch.tensor(lengths["words"])}
 
 
-def measure(task: Task, reference: torch.nn.Module) -> dict[str, float]:
+def measure(task: Task, reference: torch.nn.Module) -> dict[str, Any]:
     """Times the first `STEPS` updates on each side, `ROUNDS` times, and takes the medians."""
     settings, feed = task.schedule, loaders.Feed([task.buckets], [task.plan(0)])
     steps = range(STEPS)
@@ -89,7 +91,8 @@ def measure(task: Task, reference: torch.nn.Module) -> dict[str, float]:
     examples = dict(zip(shapes, batches, strict=True))
 
     step = jax.pmap(update.make_update(task.loss, task.optimizer), devices.AXIS, donate_argnums=0)
-    first = jax.jit(lambda: update.initial_state(task.init, task.optimizer, 0))()
+    initial = functools.partial(update.initial_state, task.init, task.optimizer)
+    first = jax.jit(initial, compiler_options=compiling.hasty(0))(0)
     state = devices.replicate(jax.tree.map(lambda x: np.asarray(x)[None], first))
     work = {s: flops(jax.make_jaxpr(step)(state, batch).jaxpr) for s, batch in examples.items()}
 
@@ -117,6 +120,12 @@ def measure(task: Task, reference: torch.nn.Module) -> dict[str, float]:
     step_s, torch_step_s = (
         statistics.median(times) / len(steps) for times in zip(*rounds, strict=True)
     )
+    usual = examples[statistics.mode(shapes)]
+    profile = None
+    if DEVICE == "cpu":
+        profile = kernel_profile.shares(
+            step.lower(state, usual).compile(), lambda: ours([usual] * 5)
+        )
     return {
         "step_s": step_s,
         "torch_step_s": torch_step_s,
@@ -124,6 +133,7 @@ def measure(task: Task, reference: torch.nn.Module) -> dict[str, float]:
         "compile_s": compile_seconds,
         "shapes": len(examples),
         "flop_per_s": statistics.mean(work[shape] for shape in shapes) / step_s,
+        "profile": profile,
         "parameters": sum(x[0].size for x in jax.tree.leaves(state.params)),
         "torch_parameters": sum(x.numel() for x in reference.parameters()),
     }
