@@ -8,7 +8,7 @@ import jax
 import jax.extend
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float, UInt32
+from jaxtyping import Array, ArrayLike, Float, UInt32
 
 # The multipliers of a well-mixing 32-bit hash, "lowbias32" by Chris Wellons.
 _MULTIPLIERS = 0x7FEB352D, 0x846CA68B
@@ -53,8 +53,9 @@ def _bits(key: UInt32[Array, " 2"], width: int, shape: Sequence[int]) -> Array:
     return _hashed(_hashed(places + key[0]) ^ key[1]).astype(f"uint{width}")
 
 
-def _fold_in(key: UInt32[Array, " 2"], data: Array) -> UInt32[Array, " 2"]:
-    return _hashed(key + _hashed(data * np.uint32([1, 3]) + np.uint32([1, 2])))
+def _fold_in(key: UInt32[Array, " 2"], data: ArrayLike) -> UInt32[Array, " 2"]:
+    words = jnp.uint32(data) * np.array([1, 3], np.uint32) + np.array([1, 2], np.uint32)
+    return _hashed(key + _hashed(words))
 
 
 def _split(key: UInt32[Array, " 2"], shape: Sequence[int]) -> UInt32[Array, "*shape 2"]:
@@ -63,7 +64,7 @@ def _split(key: UInt32[Array, " 2"], shape: Sequence[int]) -> UInt32[Array, "*sh
 
 _GENERATOR = jax.extend.random.define_prng_impl(
     key_shape=(2,),
-    seed=lambda seed: _fold_in(jnp.zeros(2, jnp.uint32), seed.astype(jnp.uint32)),
+    seed=lambda seed: _fold_in(jnp.zeros(2, jnp.uint32), seed),
     split=_split,
     random_bits=_bits,
     fold_in=_fold_in,
