@@ -47,10 +47,11 @@ def _hashed(x: Array) -> Array:
 
 def _bits(key: UInt32[Array, " 2"], width: int, shape: Sequence[int]) -> Array:
     """Hashes each place twice, so that no two keys give shifted copies of one stream."""
-    if width > 32:
-        raise NotImplementedError("a hashing key draws at most 32 bits at a time")
     places = jax.lax.iota(jnp.uint32, math.prod(shape)).reshape(shape)
-    return _hashed(_hashed(places + key[0]) ^ key[1]).astype(f"uint{width}")
+    bits = _hashed(_hashed(places + key[0]) ^ key[1])
+    if width == 64:
+        return bits.astype(jnp.uint64) << 32 | _hashed(bits + key[0])
+    return bits.astype(f"uint{width}")
 
 
 def _fold_in(key: UInt32[Array, " 2"], data: ArrayLike) -> UInt32[Array, " 2"]:
