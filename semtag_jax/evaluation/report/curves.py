@@ -3,12 +3,12 @@
 import base64
 import collections
 import io
-
-import matplotlib
-from matplotlib import ticker
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING
 
 from semtag_jax.runs.folder import RunFolder
+
+if TYPE_CHECKING:  # Matplotlib is slow to import, and a run needs it only at its end.
+    from matplotlib.figure import Figure
 
 _DEV_SCORES = collections.defaultdict(lambda: "dev exact match, %", tagger="dev symbol F1, %")
 _MAX_POINTS = 500
@@ -29,6 +29,8 @@ _STYLE = {
 
 def draw(folder: RunFolder) -> dict[str, str]:
     """Returns an SVG image for each model, as a data URL."""
+    import matplotlib
+
     settings = folder.settings()
     soft, steps = settings.tagger.soft_steps, settings.tagger.steps
     switches = {"tagger": soft} if 0 < soft < steps else {}
@@ -40,7 +42,10 @@ def draw(folder: RunFolder) -> dict[str, str]:
     return images
 
 
-def _figure(model: str, history: dict[str, list[list[float]]], switch: int | None) -> Figure:
+def _figure(model: str, history: dict[str, list[list[float]]], switch: int | None) -> "Figure":
+    from matplotlib import ticker
+    from matplotlib.figure import Figure
+
     series = {"training loss": history["loss"]}
     if history["dev"]:
         series[_DEV_SCORES[model]] = [[step, 100 * score] for step, score in history["dev"]]
@@ -66,7 +71,7 @@ def _figure(model: str, history: dict[str, list[list[float]]], switch: int | Non
     return figure
 
 
-def _data_url(figure: Figure) -> str:
+def _data_url(figure: "Figure") -> str:
     svg = io.BytesIO()
     figure.savefig(svg, format="svg", metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
