@@ -24,6 +24,8 @@ _MODULES = {
     "predict": "predict",
     "serve": "serve",
 }
+# Reading pairs and tracing make many objects that live on, and each collection walks them again.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -82,6 +84,7 @@ def _imported(options: argparse.Namespace) -> Callable[[argparse.Namespace], int
         return pkgutil.resolve_name(f"{__name__}.{_MODULES[options.command]}:{options.command}")
     finally:
         gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
 
 
