@@ -101,9 +101,9 @@ def _parser(command: str) -> _Parser:
         add("--ensemble", type=_path, action="append", default=[], metavar="DIR", help=ensemble)
         values = 'a JSON file of the names that exist now, as {"tool.argument": ["name"]}'
         add("--values", type=_path, metavar="FILE", help=values)
+        add("--database", type=_path, help="a SQLite file or Prolog facts, in place of the run's")
     if command in ("predict", "serve"):
         add("--table", type=_path, help="a CSV file to ask about, for a run on tables")
-        add("--database", type=_path, help="a SQLite file or Prolog facts, in place of the run's")
     match command:
         case "predict":
             add("questions", nargs="*", help="by default, the lines of standard input")

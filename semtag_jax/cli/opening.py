@@ -11,7 +11,9 @@ from semtag_jax.prediction import Parser, situations
 @heartbeat.stage("loading the parser")
 def parser(options: argparse.Namespace, *, scored: bool = False, **decode: object) -> Parser:
     """`decode` has the command's own values of those keys, which its flags override."""
-    database = getattr(options, "database", None)
+    overrides = loading.read_values(options.overrides)
+    # The parser reads the database's names as it loads, so a later setting would be too late.
+    database = overrides.get("data.database") or options.database
     loaded = Parser.load(
         options.workdir, ensemble=options.ensemble, database=database, scored=scored
     )
@@ -20,7 +22,7 @@ def parser(options: argparse.Namespace, *, scored: bool = False, **decode: objec
     # The run's own values of these describe its training files.
     reading = {"data.columns": (), "data.skip_bad_rows": False}
     defaults = {f"decode.{key}": value for key, value in decode.items()}
-    return loaded.with_settings(reading | defaults | loading.read_values(options.overrides))
+    return loaded.with_settings(reading | defaults | overrides)
 
 
 def values(options: argparse.Namespace, parser: Parser) -> CurrentNames | None:

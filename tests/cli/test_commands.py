@@ -3,7 +3,9 @@ import shutil
 
 import pytest
 
+from data_pipeline import InputError
 from data_pipeline.corpora import demo
+from semtag_jax import Parser
 from semtag_jax.runs.folder import RunFolder
 
 
@@ -107,3 +109,13 @@ def test_export_writes_a_tag_for_every_word_and_overwrites_nothing(semtag, versi
     assert [len(line.split()) for line in words] == [len(line.split()) for line in tags]
     assert {"null", "flight"} <= set(" ".join(tags).split())
     assert semtag(*command)[0] == 2
+
+
+@pytest.mark.parametrize("flag", ["--database", "--config.data.database"])
+def test_evaluate_opens_the_parser_with_the_names_of_its_database(semtag, monkeypatch, flag):
+    def load(workdir, *, database, **_):
+        raise InputError(f"opened with {database}")
+
+    monkeypatch.setattr(Parser, "load", load)
+    _, _, err = semtag("evaluate", "--workdir=export", "--input=a.csv", f"{flag}=boats.sqlite")
+    assert "opened with boats.sqlite" in err
