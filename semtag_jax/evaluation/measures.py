@@ -202,6 +202,7 @@ MEASURES = [
     Measure("jaccard_strict", "Jaccard of 1", _jaccard_strict),
     Measure("answered", "answered", _is_answered),
     Measure("precision", "precision of the answers", field="answered", derive=_answer_is_right),
+    Measure("handled", "handled rightly", field="answered", derive=serves_the_user, headline=False),
     Measure("valid", "valid meaning", field="error", derive=_is_valid, headline=False),
     Measure(
         "symbol_accuracy",

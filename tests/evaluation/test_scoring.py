@@ -119,3 +119,12 @@ def test_a_declined_guess_is_scored_and_is_no_answer():
     keys = "exact_match", "valid", "answered", "precision"
     assert [metrics[key] for key in keys] == pytest.approx([3 / 5, 1, 3 / 5, 2 / 3])
     assert "precision" not in evaluate([Parse(GOLD, objection="unsure")])[1]
+
+
+@pytest.mark.parametrize(
+    ("gold", "objection", "handled"),
+    [("ring()", None, 1), ("ring()", "unsure", 0), ("[]", None, 0), ("[]", "negated", 1)],
+)
+def test_declining_handles_a_request_only_if_it_is_no_call(gold, objection, handled):
+    guess = Parse("ring()", objection=objection)
+    assert evaluate([guess], golds=[gold], formalism=Calls())[1]["handled"] == handled

@@ -15,7 +15,8 @@ def shares(rows):
 
 
 def test_scores_are_those_of_metrics_json(demo_run):
-    keys = "exact_match", "normalized_match", "answered", "precision", "valid", "symbol_accuracy"
+    keys = ["exact_match", "normalized_match", "answered", "precision", "handled"]
+    keys += ["valid", "symbol_accuracy"]
     for side in held_out(RunFolder(demo_run)):
         tables = scores.breakdown(side, str.split)
         means = [row.estimate.mean for row in tables["measures"] + tables["error_types"]]
