@@ -33,7 +33,9 @@ def diagnose(
     scored = [line | {"side": side.name} for side in held_out for line in side.lines]
     # Cross-validation covers the pairs that the run set aside, and none should count twice.
     lines = [*validated, *(line for line in scored if not (validated and _pair(line) in trained))]
-    of_training = [line for line in (*scored, *validated) if _pair(line) in trained]
+    # A label is in no doubt if a parser that had not seen it arrived at it.
+    doubtful = trained - {_pair(line) for line in validated if line["normalized_match"]}
+    of_training = [line for line in (*scored, *validated) if _pair(line) in doubtful]
     suspects = {_pair(line): line for line in labels.suspects(of_training, pairs, formalism)}
 
     def listing(some: Sequence[Prediction]) -> mistakes.Listing:

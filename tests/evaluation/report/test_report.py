@@ -90,6 +90,17 @@ def test_cross_validation_stands_in_for_the_pairs_that_were_set_aside(run_with, 
         assert [mistake.line["utterance"] for mistake in found[name].shown] == ["rafts"]
 
 
+def test_a_label_that_cross_validation_confirms_is_not_doubted(run_with, record, parser):
+    pairs = [record("red boats", confidence=0.9), record("rafts", "( raft )", confidence=0.9)]
+    folder = run_with(test=[record("red boats", prediction="( raft )", confidence=0.9)])
+    folder.write(TRAINING_PAIRS, pairs)
+    before, after = (
+        diagnosis.diagnose(folder, parser, held_out(folder), review)["suspects"].total
+        for review in (None, Review(2, pairs, []))
+    )
+    assert (before, after) == (1, 0)
+
+
 def test_a_folder_that_holds_no_run_is_refused(tmp_path):
     with pytest.raises(InputError, match="not a run folder"):
         report.write(tmp_path)
