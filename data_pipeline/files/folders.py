@@ -20,11 +20,22 @@ _WORDS = "seq.in"  # Tagged corpora have a folder for each side, with this file 
 
 
 def listed(path: str) -> list[str]:
-    """Returns the names between the commas of `data.path`, unless it is one name with a comma."""
+    """Returns the names between the commas of `data.path`. A name that exists may hold commas."""
+    if "," not in path:
+        return [path]
+    names, parts = [], path.split(",")
+    while parts:
+        joined = (",".join(parts[:count]).strip() for count in range(len(parts), 1, -1))
+        name = next(filter(_exists, joined), parts[0].strip())
+        names.append(name)
+        parts = parts[name.count(",") + 1 :]
+    return [name for name in names if name] or [""]
+
+
+def _exists(name: str) -> bool:
     with contextlib.suppress(InputError, OSError):
-        if "," not in path or paths.parse(path).exists():
-            return [path]
-    return [name.strip() for name in path.split(",") if name.strip()] or [""]
+        return paths.parse(name).exists()
+    return False
 
 
 def locate(

@@ -80,3 +80,9 @@ def test_a_later_file_that_cannot_be_used_is_named(tmp_path, name, message):
     (tmp_path / "b.tsv").write_text("ring Jo\tSELECT name FROM people\n")
     with pytest.raises(InputError, match=message):
         pairs(f"a.tsv,{name}")
+
+
+def test_each_of_several_files_may_have_a_comma_in_its_name(tmp_path):
+    (tmp_path / "a,b.tsv").write_text("".join(f"ring {n}\tring(to='{n}')\n" for n in NAMES))
+    (tmp_path / "May 4, 2031.tsv").write_text("ring Jo\tring(to='Jo')\n")
+    assert len(pairs("a,b.tsv, May 4, 2031.tsv,")) == len(NAMES) + 1
