@@ -23,6 +23,9 @@ logger = logging.getLogger(__name__)
 class _OwnData(Corpus):
     def read(self, settings: DataSettings) -> Contents:
         first, *others = folders.listed(settings.path)
+        for name in others:
+            if [first, *others].count(name) > 1:
+                raise InputError(f"data.path lists {name} twice. Name each file once.")
         paths = folders.locate(first, settings.train, settings.dev, settings.test)
         files = {"train": read(paths.pop("train"), settings)}
         later = [_read_later(folders.later_file(name), files["train"], settings) for name in others]

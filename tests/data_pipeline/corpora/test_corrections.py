@@ -86,3 +86,9 @@ def test_each_of_several_files_may_have_a_comma_in_its_name(tmp_path):
     (tmp_path / "a,b.tsv").write_text("".join(f"ring {n}\tring(to='{n}')\n" for n in NAMES))
     (tmp_path / "May 4, 2031.tsv").write_text("ring Jo\tring(to='Jo')\n")
     assert len(pairs("a,b.tsv, May 4, 2031.tsv,")) == len(NAMES) + 1
+
+
+def test_a_file_that_is_listed_twice_is_refused(tmp_path):
+    (tmp_path / "a.tsv").write_text("".join(f"ring {n}\tring(to='{n}')\n" for n in NAMES))
+    with pytest.raises(InputError, match=r"lists a\.tsv twice"):
+        pairs("a.tsv,a.tsv")
