@@ -9,6 +9,7 @@ from starlette.exceptions import HTTPException
 
 from data_pipeline import InputError
 from data_pipeline.entities.current_names import CurrentNames
+from data_pipeline.formalisms.frames import Framed
 from data_pipeline.table import Table
 from semtag_jax.prediction import Parser
 from semtag_jax.serving import limits
@@ -38,7 +39,9 @@ class Service:
         try:
             self.answerer = Answerer(parser.executor)
         except InputError as error:
-            logger.info("Requests for rows will be refused: %s", error)
+            # Calls and intents have no rows, so no database would help.
+            if not isinstance(parser.preprocessor.formalism, Framed):
+                logger.info("Requests for rows will be refused: %s", error)
         self.batcher = Batcher(parser)
         self._queued = 0
 

@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import dataclasses
 import http.client
 import json
 import re
@@ -16,8 +17,9 @@ import pytest
 
 from data_pipeline.execution import SqliteExecutor
 from data_pipeline.files import sqlite_file
+from data_pipeline.formalisms import Calls, Sql
 from semtag_jax import Parse, Parser
-from semtag_jax.serving import limits
+from semtag_jax.serving import limits, service
 from semtag_jax.serving.app import make_app
 
 QUESTIONS = ["flights from Seoul to Oslo", "", "zeppelin flights from Oslo to Lima"]
@@ -282,3 +284,12 @@ def test_a_request_that_outlasts_sigterm_gets_503_and_no_more_searches(version_1
         later_searches, log = server.communicate("\n")
         assert (server.returncode, later_searches) == (0, "")
         assert "Traceback" not in log
+
+
+@pytest.mark.parametrize(("formalism", "notices"), [(Sql(), 1), (Calls(), 0)])
+def test_a_server_of_calls_asks_for_no_database(parser, monkeypatch, formalism, notices):
+    logged = []
+    monkeypatch.setattr(service.logger, "info", lambda *message: logged.append(message))
+    preprocessor = dataclasses.replace(parser.preprocessor, formalism=formalism)
+    service.Service(dataclasses.replace(parser, preprocessor=preprocessor), None, None)
+    assert len(logged) == notices
