@@ -4,6 +4,7 @@ import collections
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from data_pipeline import InputError
 from data_pipeline.formalisms.frames import Value
 from data_pipeline.formalisms.structured.syntax import Data
 
@@ -12,7 +13,9 @@ Object = dict[str, Data]
 
 # These settle what the data does not: with few pairs, or with the same keys in all of them.
 _USUAL_HEADS = ("intent", "action", "tool", "function", "command", "name", "slot", "entity", "type")
+_USUAL_WRAPPERS = ("arguments", "args", "parameters", "params", "input")
 _FEW = 50
+_RARE = 0.1
 _LEAST_EXPLAINED = 0.25
 
 
@@ -98,7 +101,29 @@ def of_calls(meanings: Iterable[Data], names: Collection[str]) -> Shape:
     counts = collections.Counter(path for fields in flat for path in fields)
     common = [path for path, count in counts.items() if count >= 0.9 * len(flat)]
     shape = Shape(head, _wrapper(head, objects, counts, common))
+    if not shape.wrapper:
+        _refuse_stray_keys(head, objects, counts, common)
     return shape._replace(fixed=tuple(_fixed(shape, objects, flat)))
+
+
+def _refuse_stray_keys(
+    head: KeyPath,
+    objects: Sequence[Object],
+    counts: Mapping[KeyPath, int],
+    common: Collection[KeyPath],
+) -> None:
+    """Raises `InputError` if a rare key, such as a remark, hides that the calls have a wrapper.
+
+    The wrapper would be taken for an argument, and every call would seem to break its schema.
+    """
+    strays = [p for p in counts if p[:-1] == head[:-1] and counts[p] <= _RARE * len(objects)]
+    wrapper = _wrapper(head, objects, counts.keys() - strays, common)
+    strays = [path for path in strays if path != wrapper]
+    if strays and wrapper and wrapper[-1] in _USUAL_WRAPPERS:
+        raise InputError(
+            f"the key {strays[0][-1]!r} stands beside {wrapper[-1]!r} in {counts[strays[0]]} of "
+            f"the {len(objects)} calls. Remove it, or move it inside if it is an argument."
+        )
 
 
 def _shape(objects: Sequence[Object], *, is_root: bool, is_item: bool) -> Shape:
