@@ -15,7 +15,7 @@ Object = dict[str, Data]
 _USUAL_HEADS = ("intent", "action", "tool", "function", "command", "name", "slot", "entity", "type")
 _USUAL_WRAPPERS = ("arguments", "args", "parameters", "params", "input")
 _FEW = 50
-_RARE = 0.1
+_RARE = 0.2
 _LEAST_EXPLAINED = 0.25
 
 
@@ -119,10 +119,11 @@ def _refuse_stray_keys(
     strays = [p for p in counts if p[:-1] == head[:-1] and counts[p] <= _RARE * len(objects)]
     wrapper = _wrapper(head, objects, counts.keys() - strays, common)
     strays = [path for path in strays if path != wrapper]
-    if strays and wrapper and wrapper[-1] in _USUAL_WRAPPERS:
+    is_everywhere = all(at(members, wrapper) is not None for members in objects)
+    if strays and wrapper and is_everywhere and wrapper[-1] in _USUAL_WRAPPERS:
         raise InputError(
-            f"the key {strays[0][-1]!r} stands beside {wrapper[-1]!r} in {counts[strays[0]]} of "
-            f"the {len(objects)} calls. Remove it, or move it inside if it is an argument."
+            f"the key {strays[0][-1]!r} stands beside {wrapper[-1]!r} in only a few calls. "
+            "Remove it, or move it inside if it is an argument."
         )
 
 

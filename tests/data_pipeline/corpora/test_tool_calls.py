@@ -139,5 +139,5 @@ def test_the_preprocessor_keeps_the_tools_even_if_its_learn_takes_none(load):
 
 def test_a_stray_key_beside_the_arguments_is_named_and_no_other_row_is_blamed(load):
     stray = {"utterance": "brew 7", "meaning": (CALL % 7)[:-1] + ', "remarks": "seen"}'}
-    with pytest.raises(InputError, match="'remarks' stands beside 'arguments' in 1 of the 13"):
-        load([*rows(), *rows(), stray])
+    with pytest.raises(InputError, match="'remarks' stands beside 'arguments' in only a few"):
+        load([*rows(), stray])
