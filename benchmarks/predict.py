@@ -22,7 +22,8 @@ from semtag_jax.runs.folder import FROZEN_COPY, RunFolder
 
 # Each of these defines `parse`, given the run folder in `workdir`.
 _PARSER = """
-from semtag_jax import Parser
+from semtag_jax import Parser, runtime
+runtime.keep_freed_memory()
 parse = Parser.load(workdir).parse
 """
 _CRF = """

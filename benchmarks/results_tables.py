@@ -1,4 +1,4 @@
-"""Rewrites the figures of README.md, docs/results.md and results/README.md from the records.
+"""Rewrites the figures of README.md, the manual and results/README.md from the records.
 
 python benchmarks/results_tables.py
 """
@@ -17,10 +17,14 @@ from typing import Any
 ROOT = pathlib.Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
+from benchmarks import speed_tables
 from semtag_jax.evaluation.scoring import ERROR_TYPES
 from semtag_jax.runs.sweep import markdown, mean_and_deviation
 
-PAGES = ROOT / "README.md", ROOT / "docs/results.md", ROOT / "results/README.md"
+PAGES = tuple(
+    ROOT / name
+    for name in ("README.md", "docs/results.md", "docs/performance.md", "results/README.md")
+)
 CORPORA = {
     "geo_lambda": "GeoQuery λ",
     "atis_lambda": "ATIS λ",
@@ -323,17 +327,6 @@ def headline(cells: Cells) -> str:
     return markdown(rows)
 
 
-def speed() -> str:
-    step, gpu = (read(f"speed/{name}.json") for name in ("train_step", "gpu_run"))
-    cpu = read("speed/whole_run.json")["ours"]["seconds"]
-    return (
-        f"The ATIS λ run takes {cpu:.0f} s on 2 CPU cores, and "
-        f"{gpu['seconds']:.0f} s on a GPU once compiled, with "
-        "[XLA flags](docs/results.md#training). On the CPU, an update of the "
-        f"paper's parser is {step['speedup']['paper_parser']}× as fast as in PyTorch.\n"
-    )
-
-
 def tagger_by_split() -> str:
     """Returns the tagger's accuracy on each split of GeoQuery λ."""
     splits = collections.defaultdict(list)
@@ -422,7 +415,6 @@ def page(path: pathlib.Path) -> str:
         "wikisql": functools.partial(beside, PAPER_WIKISQL, WIKISQL_MEASURES),
         "poster": functools.partial(beside, POSTER, POSTER_MEASURES),
         "headline": headline,
-        "speed": lambda _: speed(),
         "best": best,
         "calls": calls,
         "few examples": few_examples,
@@ -440,9 +432,13 @@ def page(path: pathlib.Path) -> str:
         "million rows": lambda _: million_rows(),
         "geo sql files": lambda _: geo_sql_files(),
     }
+    makers: dict[str, Callable[[], str]] = {
+        name: functools.partial(table, cells) for name, table in tables.items()
+    }
+    makers |= speed_tables.TABLES
     return re.sub(
         r"(<!-- (.+) -->\n)(?:.+\n)*",
-        lambda match: match[1] + tables[match[2]](cells),
+        lambda match: match[1] + makers[match[2]](),
         path.read_text(encoding="utf-8"),
     )
 
