@@ -23,5 +23,5 @@ def get_config(presets: str = "") -> ConfigDict:
             "decode.max_length": 100,
         },
         per_preset={"best": {"decode.beam_size": 5}},
-        defaults=("best",),
+        defaults=("grammar", "best"),
     )

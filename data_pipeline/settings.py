@@ -105,7 +105,7 @@ class AugmentSettings:
         geca_pairs: The most pairs that GECA adds.
         geca_spans: The most spans in a GECA fragment, over both sides.
         geca_share: The GECA pairs' share of training draws.
-        substitution_pairs: The most pairs that substitution adds, and likewise word swapping.
+        substitution_pairs: The most pairs that substitution adds.
         value_pairs: Pairs with swapped values that `spans` adds.
         grafted_pairs: Grafted pairs that `attach` adds.
         recombination: Any of `entity`, `nesting` and `concat`.

@@ -30,7 +30,9 @@ def test_no_two_public_types_share_a_name():
     assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
 
 
-@pytest.mark.parametrize("family", ["seq2seq", "coarse2fine", "spans", "attach", "clauses"])
+@pytest.mark.parametrize(
+    "family", ["seq2seq", "coarse2fine", "spans", "attach", "clauses", "grammar"]
+)
 def test_no_code_outside_a_family_asks_for_it_by_name(family):
     """A preset may choose a family, and a migration may say which one an earlier run had."""
 

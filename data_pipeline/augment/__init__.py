@@ -3,5 +3,4 @@
 geca            swaps fragments that were seen in the same surroundings (Andreas 2020)
 recombination   samples from a grammar of the pairs (Jia and Liang 2016)
 substitution    swaps phrases together with their subtrees, as the tags align them
-swapping        puts a rare word wherever a common word like it stands
 """

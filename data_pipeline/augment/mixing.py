@@ -9,7 +9,6 @@ from data_pipeline import AugmentSettings, MeaningError
 from data_pipeline.augment import recombination
 from data_pipeline.augment.geca import geca
 from data_pipeline.augment.substitution import substitute
-from data_pipeline.augment.swapping import swap
 from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.batches.encoding import SEPARATOR
 from data_pipeline.entities import MAX_WORDS
@@ -26,10 +25,6 @@ def synthesize(
     new = _by_geca(train, preprocessor, settings, seed) if settings.geca_pairs else []
     if settings.substitution_pairs and preprocessor.formalism.mirrors_phrases:
         new += _by_substitution(train, preprocessor, settings.substitution_pairs, seed)
-    if settings.substitution_pairs:
-        swapped = swap(train, count=settings.substitution_pairs, seed=seed)
-        logger.info("Swapping rare words for common ones made %d pairs", len(swapped))
-        new += swapped
     return new
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from semtag_jax.config.settings import Schedule, Settings, TaggerSettings
 
 # No value of these suits every family. They are automatic too where a config leaves them to the
-# family, as `custom` and the `attach` preset do.
+# family, as `custom` and the presets `attach` and `grammar` do.
 FAMILY_KEYS = (
     *(f"tagger.{field.name}" for field in dataclasses.fields(TaggerSettings)),
     *(f"parser.{field.name}" for field in dataclasses.fields(Schedule)),

@@ -22,6 +22,7 @@ KINDS = {
         "large",
         "minilm",
         "attach",
+        "grammar",
         "scratch",
         "multilingual",
     ),
@@ -31,6 +32,8 @@ KINDS = {
 
 # These networks leave the choice of a family open.
 _ANY_FAMILY = ("lstm", "minilm", "scratch", "multilingual")
+# These name a family, and leave its settings to it.
+_ONE_FAMILY = ("attach", "grammar")
 
 # These presets first take all that another one sets, in any config.
 _LIKE = {"scratch": "lstm", "multilingual": "minilm"}
@@ -80,6 +83,7 @@ _PRESETS: dict[str, Values] = {
         "parser.pretrained": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     },
     "attach": {"parser.family": "attach"},
+    "grammar": {"parser.family": "grammar"},
     "tsp": _SHALLOW,
     "bsp": {
         **_SHALLOW,
@@ -183,7 +187,7 @@ def build(
     config.presets = _choose(presets, defaults, unsupported)
     network, method, schedule = config.presets
     chooses_family = choose_family and method == "best" and network in _ANY_FAMILY
-    automatic = dict.fromkeys(FAMILY_KEYS if chooses_family or network == "attach" else ())
+    automatic = dict.fromkeys(FAMILY_KEYS if chooses_family or network in _ONE_FAMILY else ())
     config.update_from_flattened_dict({**(settings or {}), **automatic})
     for names, values in _in_order(config.presets, per_preset or {}):
         # A schedule serves every family. All else was tuned for seq2seq, so it yields to a family.

@@ -67,7 +67,7 @@ class ParserSettings(Schedule):
     """The parser.
 
     Attributes:
-        family: `seq2seq`, `spans`, `attach`, `clauses` or `coarse2fine`.
+        family: `seq2seq`, `spans`, `attach`, `clauses`, `grammar` or `coarse2fine`.
         encoder: `lstm` or `transformer`.
         decoder: `lstm` or `transformer`.
         pretrained: A pretrained encoder's Hub name or folder.

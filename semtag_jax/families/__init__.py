@@ -42,6 +42,7 @@ FAMILIES: Registry[Registration] = Registry(
     [
         _built_in("seq2seq", "Seq2Seq"),
         _built_in("coarse2fine", "Coarse2Fine"),
+        _built_in("grammar", "Grammar"),
         _built_in("spans", "Span"),
         _built_in("attach", "Attach"),
         _built_in("clauses", "Clause"),

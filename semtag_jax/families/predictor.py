@@ -30,6 +30,15 @@ class Attachment:
     dependent: int
 
 
+@dataclasses.dataclass(frozen=True)
+class AppliedRule:
+    """A rule, such as "#1 twice → #1 #1", that covers the words from `start` up to `end`."""
+
+    rule: str
+    start: int
+    end: int
+
+
 class Candidate(NamedTuple):
     """A meaning that a search proposes.
 
@@ -41,7 +50,8 @@ class Candidate(NamedTuple):
         spans: The values that it points at.
         arcs: How it attaches the words.
         warnings: What the user should know of how it was found.
-        objections: Why it cannot be right, if the family knows.
+        objections: Why it cannot be right, if the family knows. With no `tokens`, they say why
+            the search found no meaning.
         tag_probs: The tagger's p(z_i | x) as [words, tags], which `ensemble.search` adds.
         meaning: Its tree, as in `Instance.meaning`, if the family builds one. Otherwise the ranker
             reads a tree from `tokens`, or says why they are malformed.
@@ -50,6 +60,7 @@ class Candidate(NamedTuple):
             tell. Words that training never saw then cost no confidence.
         missing: The required arguments that the question does not give, as `Parse.missing` names
             them. The ranker adds those that a schema requires, and objects to them all.
+        derivation: The rules that build it, each before those that fill its gaps.
     """
 
     tokens: Sequence[str]
@@ -65,6 +76,7 @@ class Candidate(NamedTuple):
     sources: tuple[Source, ...] = ()
     on_topic: float | None = None
     missing: tuple[str, ...] = ()
+    derivation: tuple[AppliedRule, ...] = ()
 
 
 def tree_if_well_formed(tokens: Sequence[str], formalism: Formalism) -> Tree | None:
@@ -146,6 +158,10 @@ class Predictor(abc.ABC):
     def attention(self, pairs: Sequence[Instance]) -> tuple[np.ndarray, Any] | None:
         """Returns each gold token's attention and all that the model sows, for the report."""
         return None
+
+    def learned_rules(self) -> list[str]:
+        """Returns any rules that it parses by, for the report. They read as in `AppliedRule`."""
+        return []
 
     @classmethod
     def exported(cls, saved: dict[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from data_pipeline.errors import DatabaseError
 from data_pipeline.execution import Executor, Rows
 from data_pipeline.table import Table
 from data_pipeline.text import Span
-from semtag_jax.families.predictor import Attachment
+from semtag_jax.families.predictor import AppliedRule, Attachment
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,6 +41,8 @@ class Parse:
         database_failed: Whether `error` is the database's, so that the meaning is still valid.
         missing: The required arguments that the question does not give, for an application to ask
             for. Each is like `seconds` or `when/day`, or with several calls `set_timer.seconds`.
+        derivation: The rules that built the meaning, by a parser that has rules. Each comes before
+            those that fill its gaps, and has its place among `words`.
     """
 
     meaning: str = ""
@@ -62,6 +64,7 @@ class Parse:
     objection: str | None = None
     database_failed: bool = False
     missing: tuple[str, ...] = ()
+    derivation: tuple[AppliedRule, ...] = ()
 
     @property
     def valid(self) -> bool:
@@ -73,6 +76,7 @@ class Parse:
             "alternatives": [other.to_json() for other in self.alternatives],
             "spans": [dict(vars(span)) for span in self.spans],
             "arcs": [dict(vars(arc)) for arc in self.arcs],
+            "derivation": [dict(vars(rule)) for rule in self.derivation],
             "valid": self.valid,
         }
 

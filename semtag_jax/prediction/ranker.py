@@ -143,11 +143,14 @@ class Ranker:
             arcs=candidate.arcs,
             warnings=candidate.warnings,
             missing=candidate.missing,
+            derivation=candidate.derivation,
         )
         return parse, None if error else meaning
 
     def _read(self, reading: Reading, candidate: Candidate) -> tuple[str, Tree | None, str | None]:
         """Returns a candidate's text with its constants, and then its tree or why it has none."""
+        if candidate.objections and not candidate.tokens:
+            return "", None, "; ".join(candidate.objections)
         if candidate.meaning:
             with contextlib.suppress(MeaningError):  # A constant may not fit its marker's place.
                 meaning = self.preprocessor.unlinked(candidate.meaning, reading.constants)

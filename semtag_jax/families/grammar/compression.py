@@ -182,7 +182,9 @@ def _only_drops_words(rule: Rule) -> bool:
 def _merges_rules(move: _Move, grammar: _Rules) -> bool:
     """Returns whether a move leaves fewer rules, and none that only its target tells apart."""
     rests = set(move.rests.values())
-    return len(move.rests) > 1 + len(rests.difference(grammar)) and not _is_ambiguous(rests, grammar)
+    return len(move.rests) > 1 + len(rests.difference(grammar)) and not _is_ambiguous(
+        rests, grammar
+    )
 
 
 def _is_ambiguous(new: Collection[Rule], grammar: Iterable[Rule]) -> bool:

@@ -5,7 +5,6 @@ grammar. It then drops the rules that no pair needs, which undoes most wrong gue
 """
 
 import collections
-import contextlib
 import dataclasses
 import itertools
 import zlib
@@ -14,11 +13,9 @@ from collections.abc import Iterable, Sequence
 from data_pipeline.sampling import evenly_spaced
 from semtag_jax.families.grammar import chart, compression
 from semtag_jax.families.grammar.boundaries import Boundaries
-from semtag_jax.families.grammar.rules import Rule
+from semtag_jax.families.grammar.rules import Rule, Subtree
 from semtag_jax.families.grammar.work import OutOfWorkError, Work
 
-# The search is greedy, so it is tried with each of these numbers of pairs in a round.
-ROUND_SIZES = (25, 100, 300)
 _SIGHTINGS = 5
 
 
@@ -43,62 +40,62 @@ def sample(pairs: Iterable[Rule], size: int) -> list[Rule]:
     return [pair for pair in ordered if pair in chosen]
 
 
-def induce(
-    pairs: Sequence[Rule],
-    boundaries: Boundaries,
-    work: Work,
-    round_sizes: Sequence[int] = ROUND_SIZES,
-) -> list[Rule]:
-    """Returns the smallest grammar found for a `sample`.
-
-    If the work runs out in the first search, the grammar derives only the earlier pairs.
-    """
-    grammars: list[list[Rule]] = []
-    for size in round_sizes:
-        search = _Search(work)
-        with contextlib.suppress(OutOfWorkError):
-            while batch := search.underived(pairs, size):
-                search.add(batch, boundaries)
-            search.prune()
-        if work.left < 0 and grammars:
-            break
-        grammars.append(search.rules)
-    return min(grammars, key=lambda rules: (len(rules), sum(map(compression.length, rules))))
-
-
 @dataclasses.dataclass
-class _Search:
-    """The rules so far, and those in the last derivation that was found for each pair."""
+class Induction:
+    """One greedy search, which can go on with more pairs.
 
-    work: Work
+    Attributes:
+        boundaries: Limits the inner rules.
+        round_size: The most pairs that a round adds.
+        rules: The grammar so far.
+        trees: The last derivation that was found for each pair.
+    """
+
+    boundaries: Boundaries
+    round_size: int
     rules: list[Rule] = dataclasses.field(default_factory=list)
-    uses: dict[Rule, set[Rule]] = dataclasses.field(default_factory=dict)
+    trees: dict[Rule, Subtree] = dataclasses.field(default_factory=dict)
+    _uses: dict[Rule, set[Rule]] = dataclasses.field(default_factory=dict)
 
-    def underived(self, pairs: Iterable[Rule], most: int) -> list[Rule]:
+    def extend(self, pairs: Sequence[Rule], work: Work) -> bool:
+        """Makes the rules derive some pairs, in order. Returns False if the work runs out first."""
+        try:
+            while batch := self._underived(pairs, work):
+                self.rules = compression.compressed([*self.rules, *batch], self.boundaries, work)
+                rules = dict.fromkeys(self.rules)
+                for pair in [*self.trees, *batch]:
+                    self._derives(rules, pair, work)
+                self._prune(work)
+            self._prune(work)
+        except OutOfWorkError:
+            return False
+        return True
+
+    def current_trees(self) -> list[Subtree]:
+        """Returns the derivations whose rules are all still in the grammar."""
+        rules = set(self.rules)
+        return [tree for pair, tree in self.trees.items() if self._uses[pair] <= rules]
+
+    def _underived(self, pairs: Iterable[Rule], work: Work) -> list[Rule]:
         rules = dict.fromkeys(self.rules)
-        return list(itertools.islice((p for p in pairs if not self._derives(rules, p)), most))
+        underived = (pair for pair in pairs if not self._derives(rules, pair, work))
+        return list(itertools.islice(underived, self.round_size))
 
-    def add(self, pairs: Sequence[Rule], boundaries: Boundaries) -> None:
-        self.rules = compression.compressed([*self.rules, *pairs], boundaries, self.work)
-        rules = dict.fromkeys(self.rules)
-        for pair in [*self.uses, *pairs]:
-            self._derives(rules, pair)
-        self.prune()
-
-    def prune(self) -> None:
+    def _prune(self, work: Work) -> None:
         """Drops each rule whose pairs can do without it, starting with the least used."""
-        counts = collections.Counter(rule for used in self.uses.values() for rule in used)
+        counts = collections.Counter(rule for used in self._uses.values() for rule in used)
         for rule in sorted(self.rules, key=lambda r: (counts[r], -compression.length(r))):
-            self.work.spend((len(self.uses) + len(self.rules)) // 8)
+            work.spend((len(self._uses) + len(self.rules)) // 5)
             others = dict.fromkeys(other for other in self.rules if other != rule)
-            users = [pair for pair, used in self.uses.items() if rule in used]
-            if all(self._derives(others, pair) for pair in users):
+            users = [pair for pair, used in self._uses.items() if rule in used]
+            if all(self._derives(others, pair, work) for pair in users):
                 self.rules = list(others)
 
-    def _derives(self, rules: dict[Rule, None], pair: Rule) -> bool:
-        self.work.spend(1)
-        if pair in self.uses and self.uses[pair] <= rules.keys():
+    def _derives(self, rules: dict[Rule, None], pair: Rule, work: Work) -> bool:
+        work.spend(1)
+        if pair in self._uses and self._uses[pair] <= rules.keys():
             return True
-        if trees := chart.derivations(rules, pair, self.work):
-            self.uses[pair] = {node.rule for node in trees[0].nodes()}
+        if trees := chart.derivations(rules, pair, work):
+            self.trees[pair] = trees[0]
+            self._uses[pair] = {node.rule for node in trees[0].nodes()}
         return bool(trees)

@@ -1,72 +1,52 @@
-"""Learns a grammar from instances, and finds the derivations that its model is trained on."""
+"""Induces a grammar from instances, and finds the derivations that its model is trained on."""
 
-import collections
 import contextlib
+import itertools
 from collections.abc import Sequence
-from typing import NamedTuple
-
-import numpy as np
-from jaxtyping import Float
 
 from data_pipeline.batches import Instance
 from data_pipeline.entities.markers import Marker
 from data_pipeline.sampling import evenly_spaced
-from semtag_jax.families.grammar import chart, induction
+from semtag_jax.families.grammar import chart, contest, induction
 from semtag_jax.families.grammar.boundaries import Boundaries
 from semtag_jax.families.grammar.grammar import InducedGrammar
 from semtag_jax.families.grammar.rules import Alphabet, Rule, Subtree
 from semtag_jax.families.grammar.work import OutOfWorkError, Work
 
-_MOST_PAIRS = 3000
-_MOST_TREES = 300
-_MOST_DERIVATIONS = 16
-# Induction may take so many steps, and so may finding the derivations.
-_STEPS = 40_000_000
+_MOST_PAIRS, _MOST_TREES, _MOST_DERIVATIONS = 3000, 300, 16
+_ROUND_SIZES = (25, 100, 300)
+# With nine searches, two finalists and their judging, all of this takes under 60 million steps.
+_HEATS = (contest.Heat(1_000_000), contest.Heat(5_000_000))
+_STEPS_TO_FINISH, _STEPS_TO_DERIVE = 25_000_000, 10_000_000
 
 
-class Learned(NamedTuple):
-    """A grammar, and some derivations for each sampled pair that it derives."""
-
-    grammar: InducedGrammar
-    forests: list[list[Subtree]]
-    sampled: int
-
-
-def learn(train: Sequence[Instance]) -> Learned:
-    """Gives the same result for the same pairs, whatever the seed and the machine."""
+def induce(train: Sequence[Instance]) -> InducedGrammar:
+    """Gives the same grammar for the same pairs, whatever the seed and the machine."""
     alphabet = Alphabet.of(text for pair in train for text in (pair.words, pair.tokens))
+    pairs = _distinct(train, alphabet)
+    trees = [pair.meaning for pair in evenly_spaced(train, _MOST_TREES) if pair.meaning]
+    variants = Boundaries.learn(trees, alphabet).variants([pair.target for pair in pairs])
     markers = {word: token for pair in train for token, word in pair.markers}
-    trees = (pair.meaning for pair in evenly_spaced(train, _MOST_TREES) if pair.meaning)
-    pairs = induction.sample((alphabet.pair(p.words, p.tokens) for p in train), _MOST_PAIRS)
-    given = {word: alphabet.pair([word], [token]) for word, token in markers.items()}
-    rules = induction.induce(
-        [*given.values(), *pairs], Boundaries.learn(trees, alphabet), Work(_STEPS)
-    )
+    given = [alphabet.pair([word], [token]) for word, token in markers.items()]
+
+    searches = list(itertools.product(variants, _ROUND_SIZES))
+    best = contest.winner(alphabet, pairs, searches, _HEATS, given=given).induction
+    best.extend(induction.sample(pairs, _MOST_PAIRS), Work(_STEPS_TO_FINISH))
+
     firsts = {word: token for word, token in markers.items() if Marker.of(word).number == 0}
-    grammar = InducedGrammar(alphabet, tuple(rules), firsts)
-    twins = grammar.with_markers(markers).twins
-    rules = [rule for rule in rules if twins.get(rule, rule) == rule]
-    grammar = InducedGrammar(alphabet, tuple(rules), firsts).with_markers(markers)
-    return Learned(grammar, forests(grammar, pairs, Work(_STEPS)), len(pairs))
+    twins = InducedGrammar(alphabet, (), firsts).with_markers(markers).twins
+    rules = dict.fromkeys(twins.get(rule, rule) for rule in [*best.rules, *given])
+    return InducedGrammar(alphabet, tuple(rules), firsts)
 
 
-def forests(grammar: InducedGrammar, pairs: Sequence[Rule], work: Work) -> list[list[Subtree]]:
-    """Returns some derivations for each pair that has any, until the work runs out."""
-    found = []
+def forests(grammar: InducedGrammar, train: Sequence[Instance]) -> list[list[Subtree]]:
+    """Returns some derivations, or none, for each pair of a sample until the work runs out."""
+    found, work = [], Work(_STEPS_TO_DERIVE)
     with contextlib.suppress(OutOfWorkError):
-        for pair in pairs:
-            if trees := chart.derivations(grammar.numbers, pair, work, _MOST_DERIVATIONS):
-                found.append(trees)
+        for pair in induction.sample(_distinct(train, grammar.alphabet), _MOST_PAIRS):
+            found.append(chart.derivations(grammar.numbers, pair, work, _MOST_DERIVATIONS))
     return found
 
 
-def counted_scores(
-    grammar: InducedGrammar, forests: Sequence[Sequence[Subtree]]
-) -> Float[np.ndarray, "places rules"]:
-    """Returns log p(rule | place) by counting, which needs no training and no latent states."""
-    counts = np.full((grammar.first_places[-1], len(grammar.rules)), 0.1 / len(grammar.rules))
-    for trees in forests:
-        for tree in trees:
-            for choice in grammar.choices(tree):
-                counts[choice] += 1 / len(trees)
-    return np.log(counts / counts.sum(axis=1, keepdims=True))
+def _distinct(train: Sequence[Instance], alphabet: Alphabet) -> list[Rule]:
+    return list(dict.fromkeys(alphabet.pair(pair.words, pair.tokens) for pair in train))

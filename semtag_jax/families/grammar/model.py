@@ -23,18 +23,21 @@ _SMOOTHING = 1e-4
 _Array = Any
 
 
-def shapes(places: int, rules: int) -> dict[str, tuple[int, int]]:
-    """Returns the shapes of the logits of p(s | c) and p(r | s), for each number of states."""
-    states = {f"states_{count}": (places, count) for count in _STATES}
-    return states | {f"rules_{count}": (count, rules) for count in _STATES}
+def shapes(places: int, rules: int) -> dict[str, tuple[int, ...]]:
+    """Returns the shapes of the logits of p(s | c) and p(r | s). Smaller models are padded."""
+    models, states = len(_STATES), max(_STATES)
+    return {"states": (models, places, states), "rules": (models, states, rules)}
 
 
 def scores(params: Mapping[str, _Array], xp: ModuleType = np) -> Float[_Array, "places rules"]:
     """Returns the score of each rule in each place."""
-
-    def softmax(logits: _Array) -> _Array:
-        weights = xp.exp(logits - logits.max(axis=1, keepdims=True))
-        return weights / weights.sum(axis=1, keepdims=True)
-
-    probs = xp.stack([softmax(params[f"states_{n}"]) @ softmax(params[f"rules_{n}"]) for n in _STATES])
+    exists = np.arange(max(_STATES)) < np.reshape(_STATES, (-1, 1, 1))
+    probs = _softmax(xp.where(exists, params["states"], -xp.inf), xp) @ _softmax(
+        params["rules"], xp
+    )
     return xp.log((1 - _SMOOTHING) * probs + _SMOOTHING / probs.shape[-1]).mean(axis=0)
+
+
+def _softmax(logits: _Array, xp: ModuleType) -> _Array:
+    weights = xp.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)

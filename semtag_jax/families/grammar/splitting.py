@@ -1,4 +1,4 @@
-"""Splits a rule into an inner rule and the outer rule that has a gap for it, and joins two."""
+"""Splits a rule into an inner rule and the outer rule that has a gap for it."""
 
 import functools
 from collections.abc import Iterator
@@ -20,7 +20,10 @@ def outer(rule: Rule, start: int, end: int, piece: str) -> Rule | None:
     """
     words = rule.source[start:end]
     first, count = rule.source.count(GAP, 0, start), words.count(GAP)
-    source, target = rule.source[:start] + GAP + rule.source[end:], rule.target.replace(piece, _NEW_GAP)
+    source, target = (
+        rule.source[:start] + GAP + rule.source[end:],
+        rule.target.replace(piece, _NEW_GAP),
+    )
     if source == GAP or source.count(GAP) > len(GAP_NAMES) or _NEW_GAP not in target:
         return None
     if not count and rule.source.find(words) != rule.source.rfind(words):
@@ -41,22 +44,8 @@ def without(rule: Rule, inner: Rule) -> Rule:
     return rule
 
 
-def joined(rule: Rule, gap: int, inner: Rule) -> Rule | None:
-    """Returns the rule with `inner` in one of its gaps, unless that makes too many gaps.
-
-    >>> joined(Rule("__", "10"), 0, Rule("_a_", "01"))
-    Rule(source='_a__', target='201')
-    """
-    if rule.gaps + inner.gaps - 1 > len(GAP_NAMES):
-        return None
-    runs = rule.source.split(GAP)
-    source = GAP.join(runs[: gap + 1]) + inner.source + GAP.join(runs[gap + 1 :])
-    meanings = [*GAP_NAMES[:gap], _renamed(inner.target, gap), *GAP_NAMES[gap + inner.gaps :]]
-    return Rule(source, rule.filled(meanings))
-
-
 def inner_rules(rule: Rule, words: str, boundaries: Boundaries, work: Work) -> Iterator[Rule]:
-    """Yields what some words of a rule could mean: balanced runs of tokens, with just their gaps."""
+    """Yields what some words of a rule could mean: balanced runs of tokens with just their gaps."""
     start = rule.source.find(words)
     while start >= 0:
         first = rule.source.count(GAP, 0, start)
@@ -69,15 +58,16 @@ def inner_rules(rule: Rule, words: str, boundaries: Boundaries, work: Work) -> I
             depth, unseen, right = 0, set(own), left
             for right, token in enumerate(rule.target[left:], left + 1):
                 depth += boundaries.nesting.get(token, 0)
-                if depth < 0 or (token in GAP_NAMES and token not in own):
+                is_outside = depth < 0 or (depth == 0 and token in boundaries.separators)
+                if is_outside or (token in GAP_NAMES and token not in own):
                     break
                 unseen.discard(token)
                 if not (depth or unseen) and token not in boundaries.never_last:
                     piece = rule.target[left:right]
                     work.spend(2)
-                    if not own:
+                    if not (own or boundaries.operators.issuperset(piece)):
                         yield Rule(words, piece)
-                    elif outer(rule, start, start + len(words), piece):
+                    elif own and outer(rule, start, start + len(words), piece):
                         yield Rule(words, _renamed(piece, -first))
             work.spend(1 + (right - left) // 3)
         start = rule.source.find(words, start + 1)

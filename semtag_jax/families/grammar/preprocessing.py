@@ -1,0 +1,31 @@
+"""Prepares pairs for rules that people can read."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Self
+
+from data_pipeline import DataSettings
+from data_pipeline.batches import Preprocessor
+from data_pipeline.entities import Raw
+from data_pipeline.example import Example
+from data_pipeline.formalisms import Formalism
+from data_pipeline.schemas import Tools
+
+
+@dataclasses.dataclass(frozen=True)
+class GrammarPreprocessor(Preprocessor):
+    """Stems no word and shortens no meaning. A rule could not tell "walks" from "walked" again."""
+
+    @classmethod
+    def learn(
+        cls,
+        train: Sequence[Example],
+        formalism: Formalism,
+        utterances: Raw,
+        settings: DataSettings,
+        tools: Tools | None = None,
+    ) -> Self:
+        normalizer = dataclasses.replace(utterances.normalizer, stem=False)
+        utterances = dataclasses.replace(utterances, normalizer=normalizer)
+        settings = dataclasses.replace(settings, compact=False)
+        return super().learn(train, formalism, utterances, settings, tools)

@@ -1,0 +1,27 @@
+"""The keys of the grammar family."""
+
+import dataclasses
+from typing import Any
+
+from semtag_jax.config import Settings
+from semtag_jax.families.settings import LinkingSettings
+
+
+@dataclasses.dataclass(frozen=True)
+class GrammarSettings(LinkingSettings):
+    """The model has no layers, so `size` and `dropout` change nothing."""
+
+    @classmethod
+    def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
+        return {
+            "parser.use_tags": False,
+            "parser.copying": False,
+            "parser.steps": 400,
+            "parser.eval_every": 400,
+            "parser.batch_size": 64,
+            "parser.buckets": 1,
+            "parser.learning_rate": 0.2,
+            "parser.warmup_steps": 10,
+            "parser.clip_norm": 5.0,
+            "decode.length_penalty": 0.0,
+        }
