@@ -100,9 +100,13 @@ class GrammarFamily(Family):
             return -jax.nn.logsumexp(totals, axis=1, where=batch["used"][:, :, 0])
 
         module = _Logits(self.grammar.first_places[-1], len(self.grammar.rules))
-        rows = [stack([self._arrays(tree) for tree in trees]) for trees in self.forests]
+        rows = [self._row(trees) for trees in self.forests]
         return tasks.make(self.settings, data.stage, module, rows, loss)
 
-    def _arrays(self, tree: Subtree) -> Arrays:
-        places, rules = np.array(self.grammar.choices(tree), np.int32).T
-        return {"places": places, "rules": rules, "used": np.ones(len(rules), bool)}
+    def _row(self, trees: Sequence[Subtree]) -> Arrays:
+        """Returns a pair's choices as [derivations, rules], and the mask of its words."""
+        derivations = []
+        for tree in trees:
+            places, rules = np.array(self.grammar.choices(tree), np.int32).T
+            derivations.append({"places": places, "rules": rules, "used": np.ones(len(rules), bool)})
+        return stack(derivations) | {"words": np.ones(trees[0].end, bool)}
