@@ -50,8 +50,6 @@ def winner(
     pairs: Sequence[Rule],
     searches: Sequence[tuple[Boundaries, int]],
     heats: Sequence[Heat],
-    *,
-    given: Sequence[Rule] = (),
 ) -> Entrant:
     """Returns the search that parses the most pairs right. Fewer rules break a tie.
 
@@ -60,7 +58,6 @@ def winner(
         pairs: Distinct pairs.
         searches: The boundaries and the round size of each search.
         heats: At most two searches go on to the next, and none once one is nearly always right.
-        given: Rules that are known beforehand.
     """
     tests = dict.fromkeys(held_out(pairs))
     train = induction.sample((pair for pair in pairs if pair not in tests), _PAIRS_TO_LEARN_FROM)
@@ -68,7 +65,7 @@ def winner(
         entrants = []
         for boundaries, round_size in searches:
             one = Induction(boundaries, round_size)
-            is_finished = one.extend([*given, *train], Work(steps))
+            is_finished = one.extend(train, Work(steps))
             entrants.append(Entrant(one, _share_right(alphabet, one, [*tests], steps), is_finished))
         best, *_ = entrants = sorted(entrants, key=_rank)
         if not least_right <= best.right < NEARLY_ALL:

@@ -72,7 +72,6 @@ class GrammarFamily(Family):
         grammar = (
             saving.from_json(saved["induced"], InducedGrammar) if saved else learning.induce(train)
         )
-        grammar = grammar.with_markers(word for pair in train for _, word in pair.markers)
         forests = learning.forests(grammar, train)
         derived = list(filter(None, forests))
         if not derived:
@@ -88,7 +87,7 @@ class GrammarFamily(Family):
         return cls(settings, Vocabularies.of(train), grammar, derived)
 
     def save(self, folder: RunFolder) -> None:
-        induced = saving.to_json(dataclasses.replace(self.grammar, twins={}))
+        induced = saving.to_json(self.grammar)
         folder.write(VOCABULARIES, self.vocabularies.to_json() | {"induced": induced})
 
     def parser_task(self, data: TrainingData) -> Task:
@@ -108,5 +107,7 @@ class GrammarFamily(Family):
         derivations = []
         for tree in trees:
             places, rules = np.array(self.grammar.choices(tree), np.int32).T
-            derivations.append({"places": places, "rules": rules, "used": np.ones(len(rules), bool)})
+            derivations.append(
+                {"places": places, "rules": rules, "used": np.ones(len(rules), bool)}
+            )
         return stack(derivations) | {"words": np.ones(trees[0].end, bool)}

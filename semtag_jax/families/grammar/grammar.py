@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterable, Mapping
 from typing import Self
 
-from data_pipeline.entities.markers import Marker
+from data_pipeline.formalisms.formalism import NUMBER
 from semtag_jax.families.grammar.rules import Alphabet, Rule, Subtree
 
 # The place of the rule that covers a whole question. Every other place is a gap of some rule.
@@ -19,21 +19,19 @@ class InducedGrammar:
 
     Attributes:
         alphabet: The letters that the rules are written in.
-        rules: Of each kind of entity marker, only the first has a rule here.
-        markers: The token of each such first marker, such as {"city0": "'city0'"}.
-        twins: The rules that `with_markers` adds, each with that of its kind's first marker.
+        rules: Those that were induced.
+        twins: The rules that are added for one question, each with the rule that it is scored as.
     """
 
     alphabet: Alphabet
     rules: tuple[Rule, ...]
-    markers: Mapping[str, str] = dataclasses.field(default_factory=dict)
     twins: Mapping[Rule, Rule] = dataclasses.field(default_factory=dict)
 
     @functools.cached_property
     def numbers(self) -> dict[Rule, int]:
         """The number of each rule that a derivation may use."""
         numbers = {rule: number for number, rule in enumerate(self.rules)}
-        return numbers | {rule: numbers[first] for rule, first in self.twins.items()}
+        return numbers | {rule: numbers[like] for rule, like in self.twins.items()}
 
     @functools.cached_property
     def first_places(self) -> list[int]:
@@ -48,19 +46,21 @@ class InducedGrammar:
             for place, child in enumerate(node.children, self.first_places[self.numbers[node.rule]])
         ]
 
-    def with_markers(self, words: Iterable[str]) -> Self:
-        """Returns the grammar with a rule for each marker among some words, whatever its number.
-
-        The model knows such a rule by the number of its kind's first marker.
-        """
-        firsts = {w: m._replace(number=0).word for w in words if (m := Marker.parse(w))}
-        firsts = {word: first for word, first in firsts.items() if first in self.markers}
-        if not firsts:
+    def with_numerals(self, words: Iterable[str]) -> Self:
+        """Returns the grammar with a rule that copies each new numeral, if it copies any numeral."""
+        numerals = [word for word in words if NUMBER.fullmatch(word)]
+        if not (numerals and self._copying):
             return self
-        tokens = {word: self.markers[first].replace(first, word) for word, first in firsts.items()}
-        alphabet = self.alphabet.extended([*tokens, *tokens.values()])
-        twins = {
-            alphabet.pair([word], [tokens[word]]): alphabet.pair([first], [self.markers[first]])
-            for word, first in firsts.items()
-        }
+        alphabet = self.alphabet.extended(numerals)
+        sources = {rule.source for rule in self.rules}
+        rules = (alphabet.pair([numeral], [numeral]) for numeral in numerals)
+        twins = {rule: self._copying for rule in rules if rule.source not in sources}
         return dataclasses.replace(self, alphabet=alphabet, twins=twins)
+
+    @functools.cached_property
+    def _copying(self) -> Rule | None:
+        """The first rule such as ⟨17, 17⟩, if there is one."""
+        copies = (
+            rule for rule in self.rules if len(rule.source) == 1 and rule.source == rule.target
+        )
+        return next((r for r in copies if NUMBER.fullmatch(*self.alphabet.decode(r.source))), None)

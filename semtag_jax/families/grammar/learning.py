@@ -5,7 +5,6 @@ import itertools
 from collections.abc import Sequence
 
 from data_pipeline.batches import Instance
-from data_pipeline.entities.markers import Marker
 from data_pipeline.sampling import evenly_spaced
 from semtag_jax.families.grammar import chart, contest, induction
 from semtag_jax.families.grammar.boundaries import Boundaries
@@ -26,17 +25,9 @@ def induce(train: Sequence[Instance]) -> InducedGrammar:
     pairs = _distinct(train, alphabet)
     trees = [pair.meaning for pair in evenly_spaced(train, _MOST_TREES) if pair.meaning]
     variants = Boundaries.learn(trees, alphabet).variants([pair.target for pair in pairs])
-    markers = {word: token for pair in train for token, word in pair.markers}
-    given = [alphabet.pair([word], [token]) for word, token in markers.items()]
-
-    searches = list(itertools.product(variants, _ROUND_SIZES))
-    best = contest.winner(alphabet, pairs, searches, _HEATS, given=given).induction
-    best.extend(induction.sample(pairs, _MOST_PAIRS), Work(_STEPS_TO_FINISH))
-
-    firsts = {word: token for word, token in markers.items() if Marker.of(word).number == 0}
-    twins = InducedGrammar(alphabet, (), firsts).with_markers(markers).twins
-    rules = dict.fromkeys(twins.get(rule, rule) for rule in [*best.rules, *given])
-    return InducedGrammar(alphabet, tuple(rules), firsts)
+    best = contest.winner(alphabet, pairs, list(itertools.product(variants, _ROUND_SIZES)), _HEATS)
+    best.induction.extend(induction.sample(pairs, _MOST_PAIRS), Work(_STEPS_TO_FINISH))
+    return InducedGrammar(alphabet, tuple(best.induction.rules))
 
 
 def forests(grammar: InducedGrammar, train: Sequence[Instance]) -> list[list[Subtree]]:
@@ -44,7 +35,7 @@ def forests(grammar: InducedGrammar, train: Sequence[Instance]) -> list[list[Sub
     found, work = [], Work(_STEPS_TO_DERIVE)
     with contextlib.suppress(OutOfWorkError):
         for pair in induction.sample(_distinct(train, grammar.alphabet), _MOST_PAIRS):
-            found.append(chart.derivations(grammar.numbers, pair, work, _MOST_DERIVATIONS))
+            found.append(chart.derivations(grammar.rules, pair, work, _MOST_DERIVATIONS))
     return found
 
 

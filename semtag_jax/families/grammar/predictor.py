@@ -60,7 +60,7 @@ class GrammarPredictor(Predictor):
         return list(map(self.grammar.alphabet.show, rules))
 
     def _candidates(self, words: Sequence[str], settings: DecodeSettings) -> list[Candidate]:
-        grammar = self.grammar.with_markers(words)
+        grammar = self.grammar.with_numerals(words)
         alphabet, width = grammar.alphabet, max(settings.beam_size, _LEAST_WIDTH)
         source, work = alphabet.encode(words), Work(_STEPS_FOR_A_QUESTION)
         try:

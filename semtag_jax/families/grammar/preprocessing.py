@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Self
+from typing import ClassVar, Self
 
 from data_pipeline import DataSettings
 from data_pipeline.batches import Preprocessor
@@ -14,7 +14,9 @@ from data_pipeline.schemas import Tools
 
 @dataclasses.dataclass(frozen=True)
 class GrammarPreprocessor(Preprocessor):
-    """Stems no word and shortens no meaning. A rule could not tell "walks" from "walked" again."""
+    """Links nothing, stems no word and shortens no meaning, so the rules see all of a pair."""
+
+    links: ClassVar[bool] = False
 
     @classmethod
     def learn(
@@ -29,3 +31,7 @@ class GrammarPreprocessor(Preprocessor):
         utterances = dataclasses.replace(utterances, normalizer=normalizer)
         settings = dataclasses.replace(settings, compact=False)
         return super().learn(train, formalism, utterances, settings, tools)
+
+    def _with_checks(self, train: Sequence[Example]) -> Self:
+        """None are needed, since a derivation accounts for every word and every token."""
+        return self

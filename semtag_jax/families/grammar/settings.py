@@ -4,11 +4,11 @@ import dataclasses
 from typing import Any
 
 from semtag_jax.config import Settings
-from semtag_jax.families.settings import LinkingSettings
+from semtag_jax.families.settings import TextSettings
 
 
 @dataclasses.dataclass(frozen=True)
-class GrammarSettings(LinkingSettings):
+class GrammarSettings(TextSettings):
     """The model has no layers, so `size` and `dropout` change nothing."""
 
     @classmethod
