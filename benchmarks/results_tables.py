@@ -88,8 +88,8 @@ BEYOND = {
     "TOP, intents and slots": ("top", "lstm,best", "test"),
     "COGS, generalisation set": ("cogs", "attach,best", "test_gen"),
     "GeoQuery FunQL, longer meanings": ("geo_length", "attach,best", "test"),
-    "SCAN, jump, by a rule made for this one split": ("scan_jump", "lstm,best", "test"),
-    "SCAN, length, where that rule does not help": ("scan_length", "lstm,best", "test"),
+    "SCAN, jump, by an induced grammar": ("scan_jump", "grammar,best", "test"),
+    "SCAN, length, by an induced grammar": ("scan_length", "grammar,best", "test"),
 }
 FOLD = "test_fold"
 ABLATIONS = {
@@ -232,7 +232,7 @@ def first_day() -> str:
 def structure(cells: Cells) -> str:
     """Returns the scores on the splits that ask for new structures."""
     rows = [["", *STRUCTURAL.values()]]
-    for presets in ("lstm,base", "lstm,st", "lstm,best", "attach,best"):
+    for presets in ("lstm,base", "lstm,st", "lstm,best", "attach,best", "grammar,best"):
         cogs, *others = (cells.get((name, presets), []) for name in STRUCTURAL)
         rows.append([f"`{presets}`", score(cogs, "test_gen"), *map(score, others)])
     custom = read_cells("custom")
