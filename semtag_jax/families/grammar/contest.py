@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float
 
+from data_pipeline.formalisms.formalism import NUMBER
 from data_pipeline.sampling import evenly_spaced
 from semtag_jax.families.grammar import compression, induction, search
 from semtag_jax.families.grammar.boundaries import Boundaries
@@ -61,6 +62,7 @@ def winner(
     """
     tests = dict.fromkeys(held_out(pairs))
     train = induction.sample((pair for pair in pairs if pair not in tests), _PAIRS_TO_LEARN_FROM)
+    train = [*_copied_numerals(alphabet, train), *train]
     for steps, least_right in heats:
         entrants = []
         for boundaries, round_size in searches:
@@ -73,6 +75,12 @@ def winner(
         finalists = (e.induction for e in entrants[:_FINALISTS] if e.right >= best.right / 2)
         searches = [(one.boundaries, one.round_size) for one in finalists]
     return best
+
+
+def _copied_numerals(alphabet: Alphabet, pairs: Sequence[Rule]) -> list[Rule]:
+    """Returns rules such as ⟨17, 17⟩, which save no length if numerals have only one use."""
+    copied = {letter for pair in pairs for letter in pair.source if letter in pair.target}
+    return [Rule(c, c) for c in sorted(copied) if NUMBER.fullmatch(alphabet.decode(c)[0])]
 
 
 def _rank(entrant: Entrant) -> tuple[float, ...]:

@@ -47,7 +47,7 @@ class InducedGrammar:
         ]
 
     def with_numerals(self, words: Iterable[str]) -> Self:
-        """Returns the grammar with a rule that copies each new numeral, if it copies any numeral."""
+        """Returns the grammar with a rule that copies each new numeral, if it copies others."""
         numerals = [word for word in words if NUMBER.fullmatch(word)]
         if not (numerals and self._copying):
             return self
@@ -60,7 +60,8 @@ class InducedGrammar:
     @functools.cached_property
     def _copying(self) -> Rule | None:
         """The first rule such as ⟨17, 17⟩, if there is one."""
-        copies = (
-            rule for rule in self.rules if len(rule.source) == 1 and rule.source == rule.target
-        )
-        return next((r for r in copies if NUMBER.fullmatch(*self.alphabet.decode(r.source))), None)
+        for rule in self.rules:
+            words = " ".join(self.alphabet.decode(rule.source))
+            if rule.source == rule.target and NUMBER.fullmatch(words):
+                return rule
+        return None

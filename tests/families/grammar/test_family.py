@@ -22,7 +22,7 @@ def run(dances, tmp_path_factory):
     (folder / "test").mkdir()
     keys = {
         "data.train": write_pairs(folder, dances | {"<dip>": "DIP"}),
-        "data.test": (write_pairs(folder / "test", {"<dip> again": "both ( DIP , DIP )"}),),
+        "data.test": write_pairs(folder / "test", {"<dip> again": "both ( DIP , DIP )"}),
         "data.train_on": "train+dev",
         "parser.steps": 100,
     }
@@ -76,7 +76,9 @@ def test_an_ensemble_of_one_run_twice_changes_nothing(run, parser):
 
 def test_the_report_shows_the_rules_and_a_derivation(run):
     page = (run / "report.html").read_text("utf-8")
-    rules, parses = (page.split(f'id="{name}"')[1].split("</section>")[0] for name in ("rules", "parses"))
+    rules, parses = (
+        page.split(f'id="{name}"')[1].split("</section>")[0] for name in ("rules", "parses")
+    )
     assert "#1 then #2 → seq ( #1 , #2 )" in rules
     assert "#1 again → both ( #1 , #1 )" in parses
     assert "&lt; dip &gt; → DIP" in rules and "&lt; dip &gt; → DIP" in parses
@@ -88,7 +90,9 @@ def reason(folder, pairs):
     )
 
 
-def test_pairs_that_no_small_grammar_explains_get_only_the_first_heat(dances, tmp_path, monkeypatch):
+def test_pairs_that_no_small_grammar_explains_get_only_the_first_heat(
+    dances, tmp_path, monkeypatch
+):
     budgets, work = [], contest.Work
     monkeypatch.setattr(contest, "Work", lambda steps: budgets.append(steps) or work(steps))
     meanings = random.Random(0).sample(list(dances.values()), len(dances))

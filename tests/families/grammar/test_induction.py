@@ -1,6 +1,6 @@
 import pytest
 
-from data_pipeline.formalisms import Tokens
+from data_pipeline.formalisms import Terms, Tokens
 from semtag_jax.families.grammar import chart, induction
 from semtag_jax.families.grammar.boundaries import Boundaries
 from semtag_jax.families.grammar.induction import Induction
@@ -8,12 +8,13 @@ from semtag_jax.families.grammar.rules import Alphabet, Rule
 from semtag_jax.families.grammar.work import Work
 
 
-def induced(pairs, steps=1e6):
+def induced(pairs, formalism, steps=1e6):
     texts = [(question.split(), meaning.split()) for question, meaning in pairs.items()]
     alphabet = Alphabet.of(text for pair in texts for text in pair)
-    boundaries = Boundaries.learn(list(map(Tokens().parse, pairs.values())), alphabet)
-    search, sample = Induction(boundaries, 25), induction.sample(
-        [alphabet.pair(*pair) for pair in texts], 1000
+    boundaries = Boundaries.learn(list(map(formalism.parse, pairs.values())), alphabet)
+    search, sample = (
+        Induction(boundaries, 25),
+        induction.sample([alphabet.pair(*pair) for pair in texts], 1000),
     )
     is_finished = search.extend(sample, Work(steps))
     derived = [pair for pair in sample if chart.derivations(search.rules, pair, Work(1e6))]
@@ -23,9 +24,10 @@ def induced(pairs, steps=1e6):
 @pytest.mark.parametrize("shortest", [1, 4])
 def test_the_rules_of_a_language_are_found_even_if_no_pair_is_short(dances, shortest):
     pairs = {q: meaning for q, meaning in dances.items() if len(q.split()) >= shortest}
-    rules, is_finished, derived = induced(pairs)
+    rules, is_finished, derived = induced(pairs, Terms())
     assert (is_finished, derived) == (True, len(pairs))
-    assert rules - {"wait #1 → pause ( #1 )", "2 → 2", "5 → 5"} == {
+    assert rules == {
+        *("wait 2 → pause ( 2 )", "wait 5 → pause ( 5 )"),
         *("hop → HOP", "spin → SPIN", "bow → BOW"),
         "slowly #1 → slow ( #1 )",
         "#1 again → both ( #1 , #1 )",
@@ -38,7 +40,7 @@ def test_a_word_that_decides_the_order_is_kept_and_one_that_means_nothing_is_dro
     pairs = {f"{a} then {b}": f"{x} {y}" for a, x in moves.items() for b, y in moves.items()}
     pairs |= {f"{a} once {b}": f"{y} {x}" for a, x in moves.items() for b, y in moves.items()}
     pairs |= {f"please {question}": meaning for question, meaning in pairs.items()}
-    rules, *_ = induced(moves | pairs)
+    rules, *_ = induced(moves | pairs, Tokens())
     assert {rule for rule in rules if "#" in rule} == {
         "#1 then #2 → #1 #2",
         "#1 once #2 → #2 #1",
@@ -47,7 +49,7 @@ def test_a_word_that_decides_the_order_is_kept_and_one_that_means_nothing_is_dro
 
 
 def test_a_search_that_runs_out_of_work_keeps_the_rules_that_it_has(dances):
-    _, is_finished, derived = induced(dances, steps=2000)
+    _, is_finished, derived = induced(dances, Terms(), steps=500)
     assert not is_finished
     assert 25 <= derived < len(dances)
 
