@@ -5,16 +5,16 @@ import functools
 import itertools
 from collections.abc import Collection, Iterator
 
-from semtag_jax.families.grammar.rules import GAP, GAP_NAMES, Rule, Subtree
+from semtag_jax.families.grammar.rules import GAP, GAP_NAMES, Production, RuleTree
 from semtag_jax.families.grammar.work import Work
 
 Stretch = tuple[int, int]
 # The rules that cover each stretch of words, each with the stretches in its gaps. A stretch comes
 # after all those within it.
-Forest = dict[Stretch, list[tuple[Rule, tuple[Stretch, ...]]]]
+Forest = dict[Stretch, list[tuple[Production, tuple[Stretch, ...]]]]
 
 
-def forest(rules: Collection[Rule], source: str, work: Work) -> Forest:
+def forest(rules: Collection[Production], source: str, work: Work) -> Forest:
     """Parses bottom-up, from the last word to the first. A gap in `source` is a phrase already."""
     work.spend(len(source) + len(rules) // 4)
     by_first, words = collections.defaultdict(list), set(source)
@@ -52,18 +52,20 @@ def forest(rules: Collection[Rule], source: str, work: Work) -> Forest:
     return edges
 
 
-def derivations(rules: Collection[Rule], whole: Rule, work: Work, most: int = 1) -> list[Subtree]:
+def derivations(
+    rules: Collection[Production], whole: Production, work: Work, most: int = 1
+) -> list[RuleTree]:
     """Returns up to `most` ways in which some rules derive a pair, or another rule."""
     work.spend(10 + len(rules) // 3)
     tokens = set(whole.target)
     usable = [rule for rule in rules if _tokens(rule) <= tokens]
     # Each stretch keeps only the meanings that are part of the target.
-    pieces: dict[Stretch, dict[str, list[Subtree]]] = {}
+    pieces: dict[Stretch, dict[str, list[RuleTree]]] = {}
     for (start, end), edges in forest(usable, whole.source, work).items():
         here = pieces[start, end] = {}
         if not edges:
             name = GAP_NAMES[whole.source.count(GAP, 0, start)]
-            here[name] = [Subtree(Rule(GAP, name), start, end)]
+            here[name] = [RuleTree(Production(GAP, name), start, end)]
         for rule, gaps in edges:
             work.spend(2)
             for meanings in itertools.product(*(pieces[gap] for gap in gaps)):
@@ -73,15 +75,15 @@ def derivations(rules: Collection[Rule], whole: Rule, work: Work, most: int = 1)
                     below = (pieces[gap][m] for gap, m in zip(gaps, meanings, strict=True))
                     for children in itertools.islice(itertools.product(*below), most - len(trees)):
                         work.spend(3)
-                        trees.append(Subtree(rule, start, end, children))
+                        trees.append(RuleTree(rule, start, end, children))
     return pieces.get((0, len(whole.source)), {}).get(whole.target, [])
 
 
 @functools.lru_cache(maxsize=20_000)
-def _words(rule: Rule) -> frozenset[str]:
+def _words(rule: Production) -> frozenset[str]:
     return frozenset(rule.source) - {GAP}
 
 
 @functools.lru_cache(maxsize=20_000)
-def _tokens(rule: Rule) -> frozenset[str]:
+def _tokens(rule: Production) -> frozenset[str]:
     return frozenset(rule.target).difference(GAP_NAMES)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from data_pipeline.sampling import evenly_spaced
 from semtag_jax.families.grammar import chart, splitting
 from semtag_jax.families.grammar.boundaries import Boundaries
-from semtag_jax.families.grammar.rules import GAP, GAP_NAMES, Rule
+from semtag_jax.families.grammar.rules import GAP, GAP_NAMES, Production
 from semtag_jax.families.grammar.work import OutOfWorkError, Work
 
 _GAP_LENGTH = 0.25
@@ -27,7 +27,7 @@ _LONGEST_INNER_SOURCE = 8
 _LEAST_PRIORITY = 1 / 8
 
 # A set of rules that has the same order in every process.
-_Rules = dict[Rule, None]
+_Rules = dict[Production, None]
 
 
 class _Move(NamedTuple):
@@ -40,8 +40,8 @@ class _Move(NamedTuple):
         support: How many rules speak for it.
     """
 
-    inner: Rule
-    rests: dict[Rule, Rule]
+    inner: Production
+    rests: dict[Production, Production]
     gain: float
     support: int
 
@@ -52,16 +52,16 @@ class _Move(NamedTuple):
 
 
 @functools.lru_cache(maxsize=20_000)
-def length(rule: Rule) -> float:
+def length(rule: Production) -> float:
     """Returns what a rule adds to the length of a grammar."""
     gaps = rule.gaps + sum(map(rule.target.count, GAP_NAMES[: rule.gaps]))
     return len(rule.source) + len(rule.target) - (1 - _GAP_LENGTH) * gaps
 
 
-def compressed(rules: Iterable[Rule], boundaries: Boundaries, work: Work) -> list[Rule]:
+def compressed(rules: Iterable[Production], boundaries: Boundaries, work: Work) -> list[Production]:
     """Returns the grammar when no move shortens it, or as it is when the work runs out."""
     grammar = dict.fromkeys(rules)
-    reduced: set[Rule] = set()
+    reduced: set[Production] = set()
     with contextlib.suppress(OutOfWorkError):
         while True:
             _reduce(grammar, reduced, work)
@@ -78,7 +78,7 @@ def compressed(rules: Iterable[Rule], boundaries: Boundaries, work: Work) -> lis
     return list(grammar)
 
 
-def _reduce(grammar: _Rules, reduced: set[Rule], work: Work) -> None:
+def _reduce(grammar: _Rules, reduced: set[Production], work: Work) -> None:
     """Takes known rules out of each rule. Those in `reduced` have been taken out of each other."""
     while new := [set(rule.source) - {GAP} for rule in grammar if rule not in reduced]:
         reduced = set(grammar)
@@ -91,7 +91,7 @@ def _reduce(grammar: _Rules, reduced: set[Rule], work: Work) -> None:
                     grammar |= {rest: None} if rest else {}
 
 
-def _rest(rule: Rule, others: Sequence[Rule], work: Work) -> Rule | None:
+def _rest(rule: Production, others: Sequence[Production], work: Work) -> Production | None:
     """Returns the rule less the others that are in it, or None if they derive it all."""
     if chart.derivations(others, rule, work):
         return None
@@ -132,7 +132,7 @@ def _moves(grammar: _Rules, boundaries: Boundaries, work: Work) -> list[_Move]:
     return sorted(moves or drops, key=lambda move: -move.priority)
 
 
-def _holders(grammar: _Rules, work: Work) -> dict[str, list[Rule]]:
+def _holders(grammar: _Rules, work: Work) -> dict[str, list[Production]]:
     """Returns the rules that have each run of words and gaps."""
     holders = collections.defaultdict(list)
     for rule in grammar:
@@ -150,17 +150,17 @@ def _holders(grammar: _Rules, work: Work) -> dict[str, list[Rule]]:
 
 
 def _likely_rules(
-    words: str, holders: Sequence[Rule], boundaries: Boundaries, work: Work
-) -> list[Rule]:
+    words: str, holders: Sequence[Production], boundaries: Boundaries, work: Work
+) -> list[Production]:
     """Returns the longest of the meanings that most rules with these words allow."""
-    votes = collections.Counter[Rule]()
+    votes = collections.Counter[Production]()
     for rule in evenly_spaced(holders, _VOTERS):
         votes.update(dict.fromkeys(splitting.inner_rules(rule, words, boundaries, work), 1))
     ranked = sorted(votes, key=lambda inner: (-votes[inner], -len(inner.target)))
     return ranked if len(holders) == 1 else ranked[:_MEANINGS]
 
 
-def _move(inner: Rule, holders: Sequence[Rule], grammar: _Rules, work: Work) -> _Move:
+def _move(inner: Production, holders: Sequence[Production], grammar: _Rules, work: Work) -> _Move:
     """`holders` are the rules that have the inner rule's source."""
     work.spend(10 + 6 * len(holders))
     rests = {rule: rest for rule in holders if (rest := splitting.without(rule, inner)) != rule}
@@ -175,7 +175,7 @@ def _move(inner: Rule, holders: Sequence[Rule], grammar: _Rules, work: Work) -> 
     return _Move(inner, rests, saved - 1 - _COUNTEREXAMPLE * counterexamples, len(rests))
 
 
-def _only_drops_words(rule: Rule) -> bool:
+def _only_drops_words(rule: Production) -> bool:
     return rule.target == GAP_NAMES[0]
 
 
@@ -187,7 +187,7 @@ def _merges_rules(move: _Move, grammar: _Rules) -> bool:
     )
 
 
-def _is_ambiguous(new: Collection[Rule], grammar: Iterable[Rule]) -> bool:
+def _is_ambiguous(new: Collection[Production], grammar: Iterable[Production]) -> bool:
     """Returns whether a new rule has the source of another rule."""
     counts = collections.Counter(rule.source for rule in {*new, *grammar})
     return any(counts[rule.source] > 1 for rule in new)

@@ -13,7 +13,7 @@ from semtag_jax.families.grammar import compression, induction, search
 from semtag_jax.families.grammar.boundaries import Boundaries
 from semtag_jax.families.grammar.grammar import InducedGrammar
 from semtag_jax.families.grammar.induction import Induction
-from semtag_jax.families.grammar.rules import Alphabet, Rule, Subtree
+from semtag_jax.families.grammar.rules import Alphabet, Production, RuleTree
 from semtag_jax.families.grammar.work import OutOfWorkError, Work
 
 NEARLY_ALL = 0.95
@@ -41,14 +41,14 @@ class Entrant(NamedTuple):
     is_finished: bool
 
 
-def held_out(pairs: Sequence[Rule]) -> Sequence[Rule]:
+def held_out(pairs: Sequence[Production]) -> Sequence[Production]:
     """Returns the pairs that judge the searches, which are at most a fifth."""
     return evenly_spaced(pairs[4::5], _MOST_HELD_OUT)
 
 
 def winner(
     alphabet: Alphabet,
-    pairs: Sequence[Rule],
+    pairs: Sequence[Production],
     searches: Sequence[tuple[Boundaries, int]],
     heats: Sequence[Heat],
 ) -> Entrant:
@@ -77,10 +77,10 @@ def winner(
     return best
 
 
-def _copied_numerals(alphabet: Alphabet, pairs: Sequence[Rule]) -> list[Rule]:
+def _copied_numerals(alphabet: Alphabet, pairs: Sequence[Production]) -> list[Production]:
     """Returns rules such as ⟨17, 17⟩, which save no length if numerals have only one use."""
     copied = {letter for pair in pairs for letter in pair.source if letter in pair.target}
-    return [Rule(c, c) for c in sorted(copied) if NUMBER.fullmatch(alphabet.decode(c)[0])]
+    return [Production(c, c) for c in sorted(copied) if NUMBER.fullmatch(alphabet.decode(c)[0])]
 
 
 def _rank(entrant: Entrant) -> tuple[float, ...]:
@@ -88,7 +88,9 @@ def _rank(entrant: Entrant) -> tuple[float, ...]:
     return -entrant.right, not entrant.is_finished, len(rules), sum(map(compression.length, rules))
 
 
-def _share_right(alphabet: Alphabet, one: Induction, pairs: Sequence[Rule], steps: int) -> float:
+def _share_right(
+    alphabet: Alphabet, one: Induction, pairs: Sequence[Production], steps: int
+) -> float:
     grammar, work, right = InducedGrammar(alphabet, tuple(one.rules)), Work(steps // 4), 0
     scores = _counted_scores(grammar, one.current_trees())
     with contextlib.suppress(OutOfWorkError):
@@ -99,7 +101,7 @@ def _share_right(alphabet: Alphabet, one: Induction, pairs: Sequence[Rule], step
 
 
 def _counted_scores(
-    grammar: InducedGrammar, trees: Sequence[Subtree]
+    grammar: InducedGrammar, trees: Sequence[RuleTree]
 ) -> Float[np.ndarray, "places rules"]:
     """Returns log p(rule | place) by counting, which needs no training."""
     shape = grammar.first_places[-1], len(grammar.rules)

@@ -19,7 +19,7 @@ from semtag_jax.families import tasks
 from semtag_jax.families.family import Family, TrainingData
 from semtag_jax.families.grammar import learning, model, suitability
 from semtag_jax.families.grammar.grammar import InducedGrammar
-from semtag_jax.families.grammar.rules import Subtree
+from semtag_jax.families.grammar.rules import RuleTree
 from semtag_jax.families.grammar.settings import GrammarSettings
 from semtag_jax.runs.folder import VOCABULARIES, RunFolder
 from semtag_jax.training import Task, hosts
@@ -51,7 +51,7 @@ class GrammarFamily(Family):
     settings_class = GrammarSettings
 
     grammar: InducedGrammar
-    forests: Sequence[Sequence[Subtree]]
+    forests: Sequence[Sequence[RuleTree]]
 
     @classmethod
     def suits(cls, data: Dataset) -> str | None:
@@ -102,7 +102,7 @@ class GrammarFamily(Family):
         rows = [self._row(trees) for trees in self.forests]
         return tasks.make(self.settings, data.stage, module, rows, loss)
 
-    def _row(self, trees: Sequence[Subtree]) -> Arrays:
+    def _row(self, trees: Sequence[RuleTree]) -> Arrays:
         """Returns a pair's choices as [derivations, rules], and the mask of its words."""
         derivations = []
         for tree in trees:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Self
 
 from data_pipeline.formalisms.formalism import NUMBER
-from semtag_jax.families.grammar.rules import Alphabet, Rule, Subtree
+from semtag_jax.families.grammar.rules import Alphabet, Production, RuleTree
 
 # The place of the rule that covers a whole question. Every other place is a gap of some rule.
 ROOT = 0
@@ -24,11 +24,11 @@ class InducedGrammar:
     """
 
     alphabet: Alphabet
-    rules: tuple[Rule, ...]
-    twins: Mapping[Rule, Rule] = dataclasses.field(default_factory=dict)
+    rules: tuple[Production, ...]
+    twins: Mapping[Production, Production] = dataclasses.field(default_factory=dict)
 
     @functools.cached_property
-    def numbers(self) -> dict[Rule, int]:
+    def numbers(self) -> dict[Production, int]:
         """The number of each rule that a derivation may use."""
         numbers = {rule: number for number, rule in enumerate(self.rules)}
         return numbers | {rule: numbers[like] for rule, like in self.twins.items()}
@@ -38,7 +38,7 @@ class InducedGrammar:
         """The place of each rule's first gap, and at the end the number of places."""
         return list(itertools.accumulate((rule.gaps for rule in self.rules), initial=ROOT + 1))
 
-    def choices(self, tree: Subtree) -> list[tuple[int, int]]:
+    def choices(self, tree: RuleTree) -> list[tuple[int, int]]:
         """Returns each place in a derivation, with the number of the rule that fills it."""
         return [(ROOT, self.numbers[tree.rule])] + [
             (place, self.numbers[child.rule])
@@ -58,7 +58,7 @@ class InducedGrammar:
         return dataclasses.replace(self, alphabet=alphabet, twins=twins)
 
     @functools.cached_property
-    def _copying(self) -> Rule | None:
+    def _copying(self) -> Production | None:
         """The first rule such as ⟨17, 17⟩, if there is one."""
         for rule in self.rules:
             words = " ".join(self.alphabet.decode(rule.source))

@@ -13,19 +13,19 @@ from collections.abc import Iterable, Sequence
 from data_pipeline.sampling import evenly_spaced
 from semtag_jax.families.grammar import chart, compression
 from semtag_jax.families.grammar.boundaries import Boundaries
-from semtag_jax.families.grammar.rules import Rule, Subtree
+from semtag_jax.families.grammar.rules import Production, RuleTree
 from semtag_jax.families.grammar.work import OutOfWorkError, Work
 
 _SIGHTINGS = 5
 
 
-def sample(pairs: Iterable[Rule], size: int) -> list[Rule]:
+def sample(pairs: Iterable[Production], size: int) -> list[Production]:
     """Returns up to `size` distinct pairs of all lengths, and the first few with each word.
 
     The plainest come first: those that repeat the fewest words, and then the shortest.
     """
 
-    def difficulty(pair: Rule) -> tuple[int, int, int]:
+    def difficulty(pair: Production) -> tuple[int, int, int]:
         text = pair.source + pair.target
         mixed = zlib.crc32(text.encode(errors="surrogatepass"))  # Files are often sorted.
         return len(pair.source) - len(set(pair.source)), len(text), mixed
@@ -53,11 +53,11 @@ class Induction:
 
     boundaries: Boundaries
     round_size: int
-    rules: list[Rule] = dataclasses.field(default_factory=list)
-    trees: dict[Rule, Subtree] = dataclasses.field(default_factory=dict)
-    _uses: dict[Rule, set[Rule]] = dataclasses.field(default_factory=dict)
+    rules: list[Production] = dataclasses.field(default_factory=list)
+    trees: dict[Production, RuleTree] = dataclasses.field(default_factory=dict)
+    _uses: dict[Production, set[Production]] = dataclasses.field(default_factory=dict)
 
-    def extend(self, pairs: Sequence[Rule], work: Work) -> bool:
+    def extend(self, pairs: Sequence[Production], work: Work) -> bool:
         """Makes the rules derive some pairs, in order. Returns False if the work runs out first."""
         try:
             while batch := self._underived(pairs, work):
@@ -71,12 +71,12 @@ class Induction:
             return False
         return True
 
-    def current_trees(self) -> list[Subtree]:
+    def current_trees(self) -> list[RuleTree]:
         """Returns the derivations whose rules are all still in the grammar."""
         rules = set(self.rules)
         return [tree for pair, tree in self.trees.items() if self._uses[pair] <= rules]
 
-    def _underived(self, pairs: Iterable[Rule], work: Work) -> list[Rule]:
+    def _underived(self, pairs: Iterable[Production], work: Work) -> list[Production]:
         rules = dict.fromkeys(self.rules)
         underived = (pair for pair in pairs if not self._derives(rules, pair, work))
         return list(itertools.islice(underived, self.round_size))
@@ -91,7 +91,7 @@ class Induction:
             if all(self._derives(others, pair, work) for pair in users):
                 self.rules = list(others)
 
-    def _derives(self, rules: dict[Rule, None], pair: Rule, work: Work) -> bool:
+    def _derives(self, rules: dict[Production, None], pair: Production, work: Work) -> bool:
         work.spend(1)
         if pair in self._uses and self._uses[pair] <= rules.keys():
             return True

@@ -9,7 +9,7 @@ from data_pipeline.sampling import evenly_spaced
 from semtag_jax.families.grammar import chart, contest, induction
 from semtag_jax.families.grammar.boundaries import Boundaries
 from semtag_jax.families.grammar.grammar import InducedGrammar
-from semtag_jax.families.grammar.rules import Alphabet, Rule, Subtree
+from semtag_jax.families.grammar.rules import Alphabet, Production, RuleTree
 from semtag_jax.families.grammar.work import OutOfWorkError, Work
 
 _MOST_PAIRS, _MOST_TREES, _MOST_DERIVATIONS = 3000, 300, 16
@@ -30,7 +30,7 @@ def induce(train: Sequence[Instance]) -> InducedGrammar:
     return InducedGrammar(alphabet, tuple(best.induction.rules))
 
 
-def forests(grammar: InducedGrammar, train: Sequence[Instance]) -> list[list[Subtree]]:
+def forests(grammar: InducedGrammar, train: Sequence[Instance]) -> list[list[RuleTree]]:
     """Returns some derivations, or none, for each pair of a sample until the work runs out."""
     found, work = [], Work(_STEPS_TO_DERIVE)
     with contextlib.suppress(OutOfWorkError):
@@ -39,5 +39,5 @@ def forests(grammar: InducedGrammar, train: Sequence[Instance]) -> list[list[Sub
     return found
 
 
-def _distinct(train: Sequence[Instance], alphabet: Alphabet) -> list[Rule]:
+def _distinct(train: Sequence[Instance], alphabet: Alphabet) -> list[Production]:
     return list(dict.fromkeys(alphabet.pair(pair.words, pair.tokens) for pair in train))

@@ -14,7 +14,7 @@ from semtag_jax.config import DecodeSettings, Settings
 from semtag_jax.families.grammar import model, search
 from semtag_jax.families.grammar.grammar import InducedGrammar
 from semtag_jax.families.grammar.preprocessing import GrammarPreprocessor
-from semtag_jax.families.grammar.rules import Alphabet, Subtree
+from semtag_jax.families.grammar.rules import Alphabet, RuleTree
 from semtag_jax.families.grammar.work import OutOfWorkError, Work
 from semtag_jax.families.predictor import AppliedRule, Candidate, Predictor, Weights
 from semtag_jax.runs.folder import DamagedError, RunFolder
@@ -87,7 +87,7 @@ class GrammarPredictor(Predictor):
             for meaning, score, tree in found
         ]
 
-    def _tags(self, tree: Subtree, alphabet: Alphabet) -> Tags:
+    def _tags(self, tree: RuleTree, alphabet: Alphabet) -> Tags:
         """Each word has the first symbol of the rule that it is in."""
         tags: list[str | None] = [None] * tree.end
         for rule, start, end, _ in tree.nodes():
@@ -100,7 +100,7 @@ def _failure(reason: str) -> Candidate:
     return Candidate((), _IMPOSSIBLE, objections=(reason,))
 
 
-def _derivation(tree: Subtree, alphabet: Alphabet) -> tuple[AppliedRule, ...]:
+def _derivation(tree: RuleTree, alphabet: Alphabet) -> tuple[AppliedRule, ...]:
     return tuple(AppliedRule(alphabet.show(n.rule), n.start, n.end) for n in tree.nodes())
 
 

@@ -2,7 +2,7 @@
 
 Induction is mostly a search for substrings, which `str` does fast. So an `Alphabet` writes each
 word and each token as one character. With t for "twice", the rule ⟨X twice, X X⟩ is
-`Rule("_t", "00")`.
+`Production("_t", "00")`.
 """
 
 import dataclasses
@@ -18,7 +18,7 @@ _FIRST_LETTER = 0x100
 _UNKNOWN = "?"
 
 
-class Rule(NamedTuple):
+class Production(NamedTuple):
     """Words and the tokens that they mean. A training pair is a rule without gaps.
 
     Attributes:
@@ -41,21 +41,21 @@ class Rule(NamedTuple):
     def filled(self, meanings: Iterable[str]) -> str:
         """Returns the target with a meaning in each gap.
 
-        >>> Rule("_a_", "100").filled(["W", "LR"])
+        >>> Production("_a_", "100").filled(["W", "LR"])
         'LRWW'
         """
         return self.target.translate(dict(enumerate(meanings, ord(GAP_NAMES[0]))))
 
 
-class Subtree(NamedTuple):
+class RuleTree(NamedTuple):
     """A derivation of the words from `start` up to `end`: a rule, and one for each of its gaps."""
 
-    rule: Rule
+    rule: Production
     start: int
     end: int
-    children: tuple["Subtree", ...] = ()
+    children: tuple["RuleTree", ...] = ()
 
-    def nodes(self) -> Iterator["Subtree"]:
+    def nodes(self) -> Iterator["RuleTree"]:
         """Yields this derivation and all within it, with each before its children."""
         stack = [self]
         while stack:
@@ -77,8 +77,8 @@ class Alphabet:
         """Returns a character for each entry. No rule has that of an unknown one."""
         return "".join(self._letters.get(entry, _UNKNOWN) for entry in text)
 
-    def pair(self, words: Sequence[str], tokens: Sequence[str]) -> Rule:
-        return Rule(self.encode(words), self.encode(tokens))
+    def pair(self, words: Sequence[str], tokens: Sequence[str]) -> Production:
+        return Production(self.encode(words), self.encode(tokens))
 
     def extended(self, entries: Iterable[str]) -> Self:
         """Returns an alphabet that also has these entries, and keeps the letters of the others."""
@@ -89,7 +89,7 @@ class Alphabet:
         places = (ord(letter) - _FIRST_LETTER for letter in letters)
         return tuple(self.entries[place] for place in places if place >= 0)
 
-    def show(self, rule: Rule) -> str:
+    def show(self, rule: Production) -> str:
         """Returns a rule for people to read, such as "#1 twice → #1 #1"."""
         names = iter(GAP_NAMES)
         source = "".join(next(names) if letter == GAP else letter for letter in rule.source)

@@ -12,7 +12,7 @@ from jaxtyping import Float
 from semtag_jax.families.grammar import chart
 from semtag_jax.families.grammar.chart import Stretch
 from semtag_jax.families.grammar.grammar import ROOT, InducedGrammar
-from semtag_jax.families.grammar.rules import Subtree
+from semtag_jax.families.grammar.rules import RuleTree
 from semtag_jax.families.grammar.work import Work
 
 # A meaning is dropped if its score is this much below the best for the same words and place.
@@ -24,7 +24,7 @@ class DerivedMeaning(NamedTuple):
 
     meaning: str
     score: float
-    tree: Subtree
+    tree: RuleTree
 
 
 def meanings(
@@ -56,7 +56,7 @@ def meanings(
             for score, fillers in beam:
                 meaning = rule.filled(filler.meaning for filler in fillers)
                 work.spend(8 + len(meaning) // 16)  # Copies of copies grow exponentially.
-                tree = Subtree(rule, *stretch, tuple(filler.tree for filler in fillers))
+                tree = RuleTree(rule, *stretch, tuple(filler.tree for filler in fillers))
                 derived[stretch].append((number, DerivedMeaning(meaning, score, tree)))
     return filling((0, len(source)), ROOT)
 

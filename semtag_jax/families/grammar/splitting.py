@@ -4,19 +4,19 @@ import functools
 from collections.abc import Iterator
 
 from semtag_jax.families.grammar.boundaries import Boundaries
-from semtag_jax.families.grammar.rules import GAP, GAP_NAMES, Rule
+from semtag_jax.families.grammar.rules import GAP, GAP_NAMES, Production
 from semtag_jax.families.grammar.work import Work
 
 _NEW_GAP = "*"
 
 
-def outer(rule: Rule, start: int, end: int, piece: str) -> Rule | None:
+def outer(rule: Production, start: int, end: int, piece: str) -> Production | None:
     """Returns the rule with one gap for some of its words, and for each copy of their tokens.
 
     There is none if words without a gap are said twice, since either place could own the tokens.
 
-    >>> outer(Rule("wta_", "WW0"), 0, 1, "W")
-    Rule(source='_ta_', target='001')
+    >>> outer(Production("wta_", "WW0"), 0, 1, "W")
+    Production(source='_ta_', target='001')
     """
     words = rule.source[start:end]
     first, count = rule.source.count(GAP, 0, start), words.count(GAP)
@@ -30,10 +30,10 @@ def outer(rule: Rule, start: int, end: int, piece: str) -> Rule | None:
         return None
     if any(name in target for name in GAP_NAMES[first : first + count]):
         return None
-    return Rule(source, target.translate(_closing_up(first, count)))
+    return Production(source, target.translate(_closing_up(first, count)))
 
 
-def without(rule: Rule, inner: Rule) -> Rule:
+def without(rule: Production, inner: Production) -> Production:
     """Returns the rule with a gap in each place that `inner` can be taken out of."""
     start = rule.source.find(inner.source)
     while start >= 0:
@@ -44,7 +44,9 @@ def without(rule: Rule, inner: Rule) -> Rule:
     return rule
 
 
-def inner_rules(rule: Rule, words: str, boundaries: Boundaries, work: Work) -> Iterator[Rule]:
+def inner_rules(
+    rule: Production, words: str, boundaries: Boundaries, work: Work
+) -> Iterator[Production]:
     """Yields what some words of a rule could mean: balanced runs of tokens with just their gaps."""
     start = rule.source.find(words)
     while start >= 0:
@@ -66,9 +68,9 @@ def inner_rules(rule: Rule, words: str, boundaries: Boundaries, work: Work) -> I
                     piece = rule.target[left:right]
                     work.spend(2)
                     if not (own or boundaries.operators.issuperset(piece)):
-                        yield Rule(words, piece)
+                        yield Production(words, piece)
                     elif own and outer(rule, start, start + len(words), piece):
-                        yield Rule(words, _renamed(piece, -first))
+                        yield Production(words, _renamed(piece, -first))
             work.spend(1 + (right - left) // 3)
         start = rule.source.find(words, start + 1)
 

@@ -1,14 +1,19 @@
 import pytest
 
 from semtag_jax.families.grammar import chart
-from semtag_jax.families.grammar.rules import Rule
+from semtag_jax.families.grammar.rules import Production
 from semtag_jax.families.grammar.work import OutOfWorkError, Work
 
-RULES = [Rule("h", "H"), Rule("s", "S"), Rule("_a", "00"), Rule("_t_", "10")]
+RULES = [
+    Production("h", "H"),
+    Production("s", "S"),
+    Production("_a", "00"),
+    Production("_t_", "10"),
+]
 
 
 def derivations(source, target, rules=RULES, most=100):
-    return chart.derivations(rules, Rule(source, target), Work(10_000), most)
+    return chart.derivations(rules, Production(source, target), Work(10_000), most)
 
 
 def test_only_the_derivations_with_the_given_meaning_are_found():
@@ -24,7 +29,7 @@ def test_only_the_derivations_with_the_given_meaning_are_found():
 
 
 def test_every_bracketing_is_found_once_up_to_the_limit():
-    rules = [Rule("h", "H"), Rule("__", "01")]
+    rules = [Production("h", "H"), Production("__", "01")]
     assert len(set(derivations("hhhhh", "HHHHH", rules))) == 14  # The fourth Catalan number.
     assert len(derivations("hhhhh", "HHHHH", rules, most=3)) == 3
 
@@ -36,4 +41,4 @@ def test_a_rule_with_gaps_is_derived_only_if_they_are_linked_alike():
 
 def test_parsing_stops_when_the_work_runs_out():
     with pytest.raises(OutOfWorkError):
-        derivations("h" * 100, "H" * 100, [Rule("h", "H"), Rule("__", "01")])
+        derivations("h" * 100, "H" * 100, [Production("h", "H"), Production("__", "01")])

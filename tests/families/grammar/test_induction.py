@@ -4,7 +4,7 @@ from data_pipeline.formalisms import Terms, Tokens
 from semtag_jax.families.grammar import chart, induction
 from semtag_jax.families.grammar.boundaries import Boundaries
 from semtag_jax.families.grammar.induction import Induction
-from semtag_jax.families.grammar.rules import Alphabet, Rule
+from semtag_jax.families.grammar.rules import Alphabet, Production
 from semtag_jax.families.grammar.work import Work
 
 
@@ -55,8 +55,10 @@ def test_a_search_that_runs_out_of_work_keeps_the_rules_that_it_has(dances):
 
 
 def test_a_sample_has_every_word_and_starts_with_the_plainest_pairs():
-    pairs = [Rule("ab" * n, "A" * n) for n in range(40, 0, -1)] + [Rule("ab" * 20 + "z", "Z")]
+    pairs = [Production("ab" * n, "A" * n) for n in range(40, 0, -1)] + [
+        Production("ab" * 20 + "z", "Z")
+    ]
     sample = induction.sample(pairs, 4)
     assert len(sample) < 10
-    assert sample[0] == Rule("ab", "A")
+    assert sample[0] == Production("ab", "A")
     assert pairs[-1] in sample

@@ -6,11 +6,12 @@ import pytest
 
 from semtag_jax.families.grammar import chart, model, search
 from semtag_jax.families.grammar.grammar import InducedGrammar
-from semtag_jax.families.grammar.rules import Alphabet, Rule
+from semtag_jax.families.grammar.rules import Alphabet, Production
 from semtag_jax.families.grammar.work import Work
 
 GRAMMAR = InducedGrammar(
-    Alphabet(()), (Rule("h", "H"), Rule("s", "S"), Rule("__", "01"), Rule("__", "10"))
+    Alphabet(()),
+    (Production("h", "H"), Production("s", "S"), Production("__", "01"), Production("__", "10")),
 )
 
 
@@ -23,7 +24,7 @@ def params():
 def test_a_meanings_score_is_the_sum_over_its_derivations(params):
     scores, expected = model.scores(params), {}
     for meaning in set(map("".join, itertools.permutations("HSH"))):
-        trees = chart.derivations(GRAMMAR.rules, Rule("hsh", meaning), Work(1e6), 100)
+        trees = chart.derivations(GRAMMAR.rules, Production("hsh", meaning), Work(1e6), 100)
         totals = [sum(scores[choice] for choice in GRAMMAR.choices(tree)) for tree in trees]
         expected[meaning] = np.logaddexp.reduce(totals)
     found = search.meanings(GRAMMAR, scores, "hsh", Work(1e6), 10)

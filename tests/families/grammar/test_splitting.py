@@ -3,7 +3,7 @@ import pytest
 from data_pipeline.formalisms import Terms, Tokens
 from semtag_jax.families.grammar import splitting
 from semtag_jax.families.grammar.boundaries import Boundaries
-from semtag_jax.families.grammar.rules import Alphabet, Rule
+from semtag_jax.families.grammar.rules import Alphabet, Production
 from semtag_jax.families.grammar.work import Work
 
 
@@ -18,7 +18,7 @@ from semtag_jax.families.grammar.work import Work
     ],
 )
 def test_an_inner_rule_is_taken_out_only_where_that_is_safe(rule, inner, rest):
-    assert splitting.without(Rule(*rule), Rule(*inner)) == rest
+    assert splitting.without(Production(*rule), Production(*inner)) == rest
 
 
 def pieces(formalism, meanings, variant=0):
