@@ -17,7 +17,7 @@ class DataSettings:
 
     Attributes:
         corpus: A built-in corpus, or empty for your files.
-        path: A file to split, or a folder of splits.
+        path: A file to split, or a folder of splits. After commas, more files to train on.
         train: The training file.
         dev: The dev file.
         test: The test files. Later ones are scored as `test_<name>`.
@@ -54,7 +54,7 @@ class DataSettings:
         facts: GeoQuery's Prolog facts, likewise.
         demo_size: Pairs in the `demo` corpus.
         loader: `tfdata` or `resident`, with the same batches. Auto is the former, if installed,
-            for built-in corpora and for over 20,000 pairs.
+            for over 20,000 pairs. If set, `tfdata` also reads a built-in corpus through TFDS.
     """
 
     corpus: str = ""

@@ -1,5 +1,6 @@
 """Which file holds which side."""
 
+import contextlib
 import logging
 import pathlib
 import re
@@ -16,6 +17,25 @@ _SIDES = {
     "test": ("test", "testing"),
 }
 _WORDS = "seq.in"  # Tagged corpora have a folder for each side, with this file in it.
+
+
+def listed(path: str) -> list[str]:
+    """Returns the names between the commas of `data.path`. A name that exists may hold commas."""
+    if "," not in path:
+        return [path]
+    names, parts = [], path.split(",")
+    while parts:
+        joined = (",".join(parts[:count]).strip() for count in range(len(parts), 1, -1))
+        name = next(filter(_exists, joined), parts[0].strip())
+        names.append(name)
+        parts = parts[name.count(",") + 1 :]
+    return [name for name in names if name] or [""]
+
+
+def _exists(name: str) -> bool:
+    with contextlib.suppress(InputError, OSError):
+        return paths.parse(name).exists()
+    return False
 
 
 def locate(
@@ -62,6 +82,13 @@ def locate(
             side += "_"
         sides[side] = file
     return sides
+
+
+def later_file(name: paths.Name) -> pathlib.Path:
+    """Returns a file that `data.path` lists after its first, for `read_file`."""
+    if (path := _existing(name)).is_dir() and not rasa.nlu_files(path):
+        raise InputError(f"{path} is a folder. Only the first name in data.path may be one.")
+    return path
 
 
 def _existing(name: paths.Name) -> pathlib.Path:

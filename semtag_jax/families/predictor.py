@@ -3,12 +3,14 @@
 import abc
 import contextlib
 import dataclasses
+import functools
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from data_pipeline import MeaningError
+from data_pipeline import InputError, MeaningError
 from data_pipeline.batches import Instance, Preprocessor, Tags, Vocabularies
 from data_pipeline.formalisms import Formalism, Tree
 from data_pipeline.grounding import Source
@@ -19,6 +21,8 @@ from semtag_jax.runs.folder import RunFolder
 
 if TYPE_CHECKING:
     import flax.linen as nn
+
+JAX_PACKAGES = {"flax", "jax"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -61,6 +65,8 @@ class Candidate(NamedTuple):
         missing: The required arguments that the question does not give, as `Parse.missing` names
             them. The ranker adds those that a schema requires, and objects to them all.
         derivation: The rules that build it, each before those that fill its gaps.
+        unexplained: The positions of the words that the meaning does not account for, if the family
+            knows them. No other word is then reported as unknown.
     """
 
     tokens: Sequence[str]
@@ -77,6 +83,7 @@ class Candidate(NamedTuple):
     on_topic: float | None = None
     missing: tuple[str, ...] = ()
     derivation: tuple[AppliedRule, ...] = ()
+    unexplained: frozenset[int] | None = None
 
 
 def tree_if_well_formed(tokens: Sequence[str], formalism: Formalism) -> Tree | None:
@@ -93,17 +100,47 @@ class Weights(NamedTuple):
     parser: Any
 
     @classmethod
-    def load(cls, settings: Settings, folder: RunFolder) -> Self:
-        """Puts them on JAX's device."""
-        import jax
-
-        return jax.device_put(cls.read(settings, folder))
+    def load(cls, settings: Settings, folder: RunFolder) -> "DeviceWeights":
+        """Reads them for a model in JAX."""
+        return DeviceWeights(cls.read(settings, folder))
 
     @classmethod
     def read(cls, settings: Settings, folder: RunFolder) -> Self:
         """Leaves them as NumPy arrays."""
         tagger = folder.weights("tagger") if settings.has_tagger else None
         return cls(tagger, folder.weights(settings.stages[-1]))
+
+
+class DeviceWeights:
+    """`Weights` that go to JAX's device at their first use. Until then, a process may fork."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._parameters, self._is_placed = weights, False
+
+    @property
+    def tagger(self) -> Any:
+        return self._placed().tagger
+
+    @property
+    def parser(self) -> Any:
+        return self._placed().parser
+
+    def _placed(self) -> Weights:
+        import jax
+
+        if _process_that_started_jax() != os.getpid():
+            raise InputError(
+                "this process was forked after a parser had started JAX, which would now hang. "
+                "Load parsers before the fork if you like, but parse and warm up only after it."
+            )
+        if not self._is_placed:
+            self._parameters, self._is_placed = jax.device_put(self._parameters), True
+        return self._parameters
+
+
+@functools.cache
+def _process_that_started_jax() -> int:
+    return os.getpid()
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -117,7 +154,7 @@ class Predictor(abc.ABC):
 
     settings: Settings
     vocabularies: Vocabularies
-    weights: Weights
+    weights: Weights | DeviceWeights
 
     @classmethod
     def load(cls, settings: Settings, folder: RunFolder) -> Self:
@@ -145,6 +182,12 @@ class Predictor(abc.ABC):
         from semtag_jax.families import tagging
 
         return tagging.bilstm(self.settings, self.vocabularies)
+
+    @property
+    def packages(self) -> set[str]:
+        """The packages that it needs besides those that every parser does, as pip names them."""
+        encoder = {"safetensors", "tokenizers"} if self.settings.parser.pretrained else set()
+        return JAX_PACKAGES | encoder
 
     @property
     def searches_greedily(self) -> bool:

@@ -8,6 +8,7 @@ import functools
 import itertools
 import logging
 import os
+import threading
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
@@ -22,7 +23,7 @@ from data_pipeline.formalisms import TableSql
 from data_pipeline.table import Table
 from semtag_jax.config import DecodeSettings, Settings
 from semtag_jax.config.validation import validate_values
-from semtag_jax.families import FAMILIES
+from semtag_jax.families import FAMILIES, ensemble
 from semtag_jax.families.predictor import Candidate, Predictor
 from semtag_jax.layers import sizes
 from semtag_jax.prediction import pruning
@@ -30,6 +31,7 @@ from semtag_jax.prediction.parse import Parse
 from semtag_jax.prediction.ranker import Ranker, SearchResult
 from semtag_jax.prediction.ranker_models import RankerModels
 from semtag_jax.prediction.situations import GivenNow, GivenValues, situations
+from semtag_jax.runs import current
 from semtag_jax.runs.folder import NEEDS_DATABASE, PREPROCESSOR, RANKER, VOCABULARIES, RunFolder
 
 # One table for all questions, the name of its file, or one table for each question.
@@ -83,11 +85,16 @@ class Parser:
         """
         if isinstance(ensemble, str | os.PathLike):
             raise InputError("ensemble takes a list of run folders")
-        folder = RunFolder(workdir) if scored else RunFolder(workdir).final()
-        parser = cls.read(folder)._with_database(database, folder)
+
+        def chosen(run: RunFolder) -> RunFolder:
+            return run if scored else run.final()
+
+        parser = current.read(
+            workdir, lambda run: cls.read(chosen(run))._with_database(database, chosen(run))
+        )
         predictors = list(parser.predictors)
         for path in ensemble:
-            other = cls.read(RunFolder(path) if scored else RunFolder(path).final())
+            other = current.read(path, lambda run: cls.read(chosen(run)))
             if other._language() != parser._language():
                 raise InputError(
                     f"{path} has other words or tokens than {workdir}. The runs of an ensemble "
@@ -145,12 +152,13 @@ class Parser:
         questions: Sequence[str],
         table: _Tables = None,
         *,
+        n_best: int = 1,
         now: GivenNow = None,
         values: GivenValues = None,
     ) -> list[Parse]:
         """Returns each question's likeliest parse in full, even if it has an `objection`."""
         tables = self._tables(table, len(questions))
-        return self._best(self._asked(questions, tables, now, values), 1)
+        return self._best(self._asked(questions, tables, now, values), n_best)
 
     def candidates(
         self,
@@ -164,19 +172,22 @@ class Parser:
         tables = self._tables(table, len(questions))
         return self._candidates(self._asked(questions, tables, now, values), 1, prune=False)
 
-    def warmup(self, *, n_best: int = 5) -> None:
+    def warmup(self, *, n_best: int = 5, stop: threading.Event | None = None) -> None:
         """Compiles for every size of batch and of question, and every `n_best` up to this one.
 
         Only a pretrained encoder, or a Transformer that writes over 128 tokens, compiles more.
+        The usual searches come first, and other threads may parse meanwhile. If one sets `stop`,
+        this returns after the program in hand.
         """
-        searches = {self._widened(count + 1) for count in range(n_best)}
-        if self._may_prune:
-            searches.add(pruning.greedy(self.settings.decode))
-        for settings, length in itertools.product(searches, self.predictors[0].lengths):
+        searches = [pruning.greedy(self.settings.decode)] if self._starts_greedily else []
+        searches += dict.fromkeys(self._widened(count + 1) for count in range(n_best))
+        for length in self.predictors[0].lengths:
             reading = self.preprocessor.filler(self.vocabularies.words.entries[0], length)
-            self._search([reading], settings)
-            if length <= sizes.WIDEST_BATCH:
-                self._search([reading] * (sizes.SMALL_BATCH + 1), settings)
+            counts = (1, sizes.SMALL_BATCH + 1) if length <= sizes.WIDEST_BATCH else (1,)
+            for count, settings in itertools.product(counts, searches):
+                if stop and stop.is_set():
+                    return
+                self._search([reading] * count, settings)
 
     @property
     def vocabularies(self) -> Vocabularies:
@@ -264,16 +275,16 @@ class Parser:
     ) -> list[SearchResult | InputError]:
         """Reads each question, and searches.
 
-        With `prune`, a greedy search often spares the beam, so all but the best may be missing.
+        With `prune`, all candidates but the best may be missing.
         """
-        settings, errors = self._widened(n_best), {}
+        settings, errors = self._widened(n_best, prune=prune), {}
         readings: list[list[Reading]] = [[] for _ in questions]
         for index, asked in enumerate(questions):
             try:
                 readings[index] = self._readings(*asked)
             except InputError as error:
                 errors[index] = error
-        if prune:
+        if prune and self._starts_greedily:
             searched = pruning.searched(readings, self._search, settings)
         else:
             beams = iter(self._search(list(itertools.chain(*readings)), settings))
@@ -289,8 +300,6 @@ class Parser:
     def _search(
         self, readings: Sequence[Reading], settings: DecodeSettings
     ) -> list[list[Candidate]]:
-        from semtag_jax.families import ensemble  # It loads JAX.
-
         questions = [self.preprocessor.question(reading) for reading in readings]
         return ensemble.search(self.predictors, questions, settings)
 
@@ -298,9 +307,16 @@ class Parser:
     def _may_prune(self) -> bool:
         """Whether the first parse is simply the one with the best score."""
         decode = self.settings.decode
-        is_plain = decode.beam_size > 1 and not (decode.rerank or decode.read_cells)
-        return decode.prune and is_plain and self.predictors[0].searches_greedily
+        return decode.prune and not (decode.rerank or decode.read_cells)
 
-    def _widened(self, n_best: int) -> DecodeSettings:
+    @property
+    def _starts_greedily(self) -> bool:
+        """Whether a pruned search tries a beam of 1 first."""
+        has_beam = self.settings.decode.beam_size > 1
+        return self._may_prune and has_beam and self.predictors[0].searches_greedily
+
+    def _widened(self, n_best: int, *, prune: bool = False) -> DecodeSettings:
         decode = self.settings.decode
-        return dataclasses.replace(decode, beam_size=max(decode.beam_size, n_best))
+        if (n_best, prune) == (1, decode.prune):
+            return decode
+        return dataclasses.replace(decode, beam_size=max(decode.beam_size, n_best), prune=prune)

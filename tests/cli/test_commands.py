@@ -3,7 +3,9 @@ import shutil
 
 import pytest
 
+from data_pipeline import InputError
 from data_pipeline.corpora import demo
+from semtag_jax import Parser
 from semtag_jax.runs.folder import RunFolder
 
 
@@ -62,12 +64,13 @@ def test_help_lists_the_commands(semtag):
 
 
 def test_a_real_corpus_runs_from_its_name_to_a_raw_question(corpora, semtag, tmp_path):
-    status, out, _ = semtag("--config=geo_lambda:smoke")
+    pytest.importorskip("tensorflow_datasets")
+    status, out, _ = semtag("--config=geo_lambda:smoke", "--config.data.loader=tfdata")
     record = RunFolder(tmp_path / "runs/geo_lambda-lstm-st-smoke-0").read("record.json")
     assert status == 0
     assert "tagger whole-set accuracy" in out
     assert record["metrics"]["test"]["examples"] == 153
-    assert record["command"] == "semtag --config=geo_lambda:smoke"
+    assert record["command"] == "semtag --config=geo_lambda:smoke --config.data.loader=tfdata"
     workdir = "--workdir=runs/geo_lambda-lstm-st-smoke-0"
     _, out, _ = semtag("predict", workdir, "--json", "Which lakes lie in New Mexico?")
     assert json.loads(out)["words"][-1] == "New Mexico"
@@ -107,3 +110,13 @@ def test_export_writes_a_tag_for_every_word_and_overwrites_nothing(semtag, versi
     assert [len(line.split()) for line in words] == [len(line.split()) for line in tags]
     assert {"null", "flight"} <= set(" ".join(tags).split())
     assert semtag(*command)[0] == 2
+
+
+@pytest.mark.parametrize("flag", ["--database", "--config.data.database"])
+def test_evaluate_opens_the_parser_with_the_names_of_its_database(semtag, monkeypatch, flag):
+    def load(workdir, *, database, **_):
+        raise InputError(f"opened with {database}")
+
+    monkeypatch.setattr(Parser, "load", load)
+    _, _, err = semtag("evaluate", "--workdir=export", "--input=a.csv", f"{flag}=boats.sqlite")
+    assert "opened with boats.sqlite" in err

@@ -12,10 +12,9 @@ from typing import Self
 
 import numpy as np
 
-from data_pipeline import text
 from data_pipeline.batches import Arrays
 from data_pipeline.values import forms as value_forms
-from semtag_jax.encoders.likeness import Likeness, unit
+from semtag_jax.encoders.likeness import MEASURES, Likeness, unit
 from semtag_jax.encoders.sentences import Encoding, SentenceEncoder
 from semtag_jax.families.spans.catalogue import Catalogue
 from semtag_jax.families.spans.parts import Request
@@ -23,7 +22,8 @@ from semtag_jax.families.spans.parts import Request
 KINDS: tuple[str, ...] = typing.get_args(value_forms.Kind)
 # A word keeps its likeness to only so many names, so that a row stays small in any catalogue.
 _MOST_NAMES = 24
-_CHUNK = 512
+# The encoder's states of so many requests are held at once.
+_CHUNK = 128
 # Some features of an encoder are all but constant, and must not be blown up.
 _LEAST_DEVIATION = 0.05
 
@@ -78,7 +78,7 @@ class SharedInputs:
         """
         requests, rows = list(requests), []
         for chunk in (requests[at : at + _CHUNK] for at in range(0, len(requests), _CHUNK)):
-            sentences = [[text.folded(piece) for piece in request.pieces] for request in chunk]
+            sentences = [request.words for request in chunk]
             encodings = self.encoder.encode(sentences) if self.encoder else [None] * len(chunk)
             for request, words, encoding in zip(chunk, sentences, encodings, strict=True):
                 row = {"mentions": self._mentions(request), **self._most_alike(words, encoding)}
@@ -99,9 +99,11 @@ class SharedInputs:
         return flags
 
     def _most_alike(self, words: Sequence[str], encoding: Encoding | None) -> Arrays:
-        likeness = np.pad(self._likeness.of(words, encoding), ((0, 0), (1, 0), (0, 0)))
-        names = np.argsort(-likeness.sum(axis=-1), axis=1, kind="stable")[:, :_MOST_NAMES]
-        kept = np.take_along_axis(likeness, names[..., None], axis=1)
+        likeness = np.zeros((len(words), 1 + len(self.catalogue.names), MEASURES), np.float32)
+        likeness[:, 1:] = self._likeness.of(words, encoding)
+        totals = likeness @ np.ones(MEASURES, np.float32)
+        names = (-totals).argsort(axis=1, kind="stable")[:, :_MOST_NAMES]
+        kept = likeness[np.arange(len(words))[:, None], names]
         return {"like_names": names.astype(np.int32), "likeness": kept.astype(np.float16)}
 
 
