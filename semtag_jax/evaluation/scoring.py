@@ -104,7 +104,7 @@ def judge(case: Case) -> Prediction:
         "objection": parse.objection,
         **{
             name: list(map(dataclasses.asdict, items))
-            for name in ("spans", "arcs")
+            for name in ("spans", "arcs", "derivation")
             if (items := getattr(parse, name))
         },
         **outcomes,

@@ -35,6 +35,7 @@ _PAGES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _PAGES.filters |= {"pieces": questions.pieces, "arcs": questions.arcs, "room": questions.room}
+_PAGES.filters["steps"] = questions.steps
 
 
 def write(
@@ -89,6 +90,7 @@ def _report(folder: RunFolder, parser: Parser) -> dict[str, Any]:
         "attention": attention,
         "heads": heads,
         "lexicon": learned,
+        "rules": parser.predictors[0].learned_rules(),
     }
 
 

@@ -1,4 +1,4 @@
-"""A question with what the parser found in it: the spans of its values, and arcs between words."""
+"""A question with what the parser found in it: the spans of values, arcs between words, and rules."""
 
 import itertools
 from collections.abc import Sequence
@@ -29,9 +29,17 @@ class Bow(NamedTuple):
     kind: str  # "leftward", "rightward", "loop" or "root"
 
 
+class DerivationStep(NamedTuple):
+    """A rule, the words that it covers, and how many rules it is within."""
+
+    rule: str
+    words: str
+    depth: int
+
+
 def choose(lines: Sequence[Prediction]) -> list[Prediction]:
     """Returns a few lines that have something to draw, from short to long, right or wrong."""
-    drawn = [line for line in lines if line.get("spans") or line.get("arcs")]
+    drawn = [line for line in lines if any(map(line.get, ("spans", "arcs", "derivation")))]
     drawn = [line for line in drawn if len(line["words"]) <= _MAX_WORDS]
     drawn.sort(key=lambda line: len(line["words"]))
     places = {len(drawn) * (2 * k + 1) // (2 * _COUNT) for k in range(_COUNT)}
@@ -78,6 +86,19 @@ def room(arcs: Sequence[Bow], word: int) -> int:
     return max(
         (min(len(arc.role), 40) // max(arc.right - arc.left, 1) for arc in spanning), default=0
     )
+
+
+def steps(line: Prediction) -> list[DerivationStep]:
+    """Returns a derivation's rules in order. Each is within the earlier ones that reach it."""
+    rules = line["derivation"]
+    return [
+        DerivationStep(
+            applied["rule"],
+            " ".join(line["words"][applied["start"] : applied["end"]]),
+            sum(earlier["end"] > applied["start"] for earlier in rules[:place]),
+        )
+        for place, applied in enumerate(rules)
+    ]
 
 
 def _overlap(a: Bow, b: Bow) -> bool:

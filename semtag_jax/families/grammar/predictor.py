@@ -16,7 +16,7 @@ from semtag_jax.families.grammar.grammar import InducedGrammar
 from semtag_jax.families.grammar.preprocessing import GrammarPreprocessor
 from semtag_jax.families.grammar.rules import Alphabet, RuleTree
 from semtag_jax.families.grammar.work import OutOfWorkError, Work
-from semtag_jax.families.predictor import AppliedRule, Candidate, Predictor, Weights
+from semtag_jax.families.predictor import JAX_PACKAGES, AppliedRule, Candidate, Predictor, Weights
 from semtag_jax.runs.folder import DamagedError, RunFolder
 
 _STEPS_FOR_A_QUESTION = 1_000_000
@@ -54,6 +54,10 @@ class GrammarPredictor(Predictor):
             ]
             for question in runs[0][1]
         ]
+
+    @property
+    def packages(self) -> set[str]:
+        return set(JAX_PACKAGES) if self.settings.has_tagger else set()
 
     def learned_rules(self) -> list[str]:
         rules = sorted(self.grammar.rules, key=lambda rule: (-rule.gaps, rule))

@@ -9,11 +9,15 @@ from semtag_jax.families.settings import TextSettings
 
 @dataclasses.dataclass(frozen=True)
 class GrammarSettings(TextSettings):
-    """The model has no layers, so `size` and `dropout` change nothing."""
+    """The model has no layers, so it has no size and no dropout."""
+
+    def keys(self) -> set[str]:
+        return super().keys() - {"parser.size", "parser.dropout"}
 
     @classmethod
     def defaults(cls, settings: Settings, pairs: int) -> dict[str, Any]:
         return {
+            "parser.size": None,
             "parser.use_tags": False,
             "parser.copying": False,
             "parser.steps": 400,

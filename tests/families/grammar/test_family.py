@@ -1,5 +1,8 @@
 import json
 import random
+import re
+import subprocess
+import sys
 
 import pytest
 
@@ -74,6 +77,16 @@ def test_an_ensemble_of_one_run_twice_changes_nothing(run, parser):
     assert twice[0].confidence == pytest.approx(alone[0].confidence)
 
 
+def test_an_export_parses_without_jax(run, tmp_path, semtag):
+    semtag("export", f"--workdir={run}", "--format=parser", f"--output={tmp_path / 'out'}")
+    program = (
+        "import sys; from semtag_jax import Parser\n"
+        "print(Parser.load(sys.argv[1]).parse(['bow'])[0].meaning, 'jax' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program, tmp_path / "out"], text=True)
+    assert printed == "BOW False\n"
+
+
 def test_the_report_shows_the_rules_and_a_derivation(run):
     page = (run / "report.html").read_text("utf-8")
     rules, parses = (
@@ -81,6 +94,7 @@ def test_the_report_shows_the_rules_and_a_derivation(run):
     )
     assert "#1 then #2 → seq ( #1 , #2 )" in rules
     assert "#1 again → both ( #1 , #1 )" in parses
+    assert re.findall(r"--depth:(\d)", parses) == ["0", "1"]
     assert "&lt; dip &gt; → DIP" in rules and "&lt; dip &gt; → DIP" in parses
 
 
