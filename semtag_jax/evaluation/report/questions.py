@@ -1,4 +1,4 @@
-"""A question with what the parser found in it: the spans of values, arcs between words, and rules."""
+"""A question with what the parser found in it: the spans of values, arcs, and a derivation."""
 
 import itertools
 from collections.abc import Sequence
