@@ -10,29 +10,39 @@ import collections
 import dataclasses
 import functools
 import itertools
+import operator
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar, NamedTuple, Self
 
 from data_pipeline import MeaningError
 from data_pipeline.formalisms.brackets import sequence
 from data_pipeline.formalisms.formalism import check_length
-from data_pipeline.formalisms.graphs import Arc, Graph, Graphed, Vertex
+from data_pipeline.formalisms.graphs import Arc, Graph, Graphed, Vertex, depth_first
 from data_pipeline.formalisms.tree import Leaf, Node, Role, Tree, tokens
 from data_pipeline.sampling import evenly_spaced
 
 _WORD = r"\w[\w'’-]*"
-_TOKEN = re.compile(rf"[a-z](?=_[0-9]+\b)|_(?=[0-9]+\b)|{_WORD}|\S")
+_QUOTED = r"""'[^']*'|"[^"]*\""""
+# An argument that is no word, such as `?`, `-2.5` or `<me>`. A final dot would read as `_EVENT`.
+_CONSTANT = r"[^\s(),]{0,63}[^\s(),.]"
+_TOKEN = re.compile(
+    rf"[a-z](?=_[0-9]+\b)|_(?=[0-9]+\b)|(?:{_QUOTED}|{_CONSTANT})(?=\s*\))|{_WORD}|\S"
+)
+_SIGNS = re.compile(r",\s*([^\w\s(),]+)\s*\)")
 _ARC = re.compile(r"\.\s*\w+\s*\(\s*[a-z]\s*_\s*[0-9]")
 # These read tokens that are joined by spaces.
 _BINDERS = re.compile(rf"(?:{_WORD} {_WORD} \. )*")
-_TERM = rf"[a-z] _ [0-9]{{1,4}}|{_WORD}"
+_VARIABLE = re.compile(r"[a-z] _ [0-9]{1,4}")
+_TERM = rf"{_VARIABLE.pattern}|{_WORD}"
 _CONJUNCT = re.compile(
     rf"(?:([^\w\s().,]) )?({_WORD})(?: \. ({_WORD}(?: \. {_WORD})*))? "
-    rf"\( ({_TERM})(?(3) , ({_TERM})) \)(?: (AND|and|[^\w\s().]) |$)"
+    rf"\( ({_TERM})(?(3) , ({_TERM}|{_QUOTED}|{_CONSTANT})) \)"
+    r"(?: (AND|and|[^\w\s().]) |$)"
 )
 # What a vertex's label ends in. That of a name is the name alone.
 _PROPERTY, _EVENT = "()", "."
+_MOST_KEYS, _MOST_GRAPHS_FOR_ORDER = 3, 300
 
 
 class _Conjunct(NamedTuple):
@@ -44,6 +54,32 @@ class _Conjunct(NamedTuple):
     head: str
     dependent: str
     connective: str
+
+
+class _Written(NamedTuple):
+    """A conjunct of a graph. Each field after the first two is a key that may order conjuncts.
+
+    Attributes:
+        tokens: The conjunct.
+        is_marked: Whether it starts with a mark.
+        head: The word of its first argument, and that vertex's number.
+        dependent: The word of its second argument, or -1.
+        last: The later of those words.
+        visit: When a depth-first walk reaches its first argument.
+        arity: How many arguments it has.
+        predicate: Its predicate, for alphabetical order.
+        role: Its role, likewise.
+    """
+
+    tokens: list[str]
+    is_marked: bool
+    head: tuple[int, int]
+    dependent: int
+    last: int
+    visit: int
+    arity: int
+    predicate: str
+    role: str
 
 
 @dataclasses.dataclass(frozen=True)
@@ -59,6 +95,9 @@ class Conjunctions(Graphed):
         conjunction: What joins the conjuncts.
         separator: What follows a marked conjunct. Those come first.
         closed: The pairs of marks with no space between them, where "w" is any word.
+        signs: The constants with no letter or digit, such as `?`.
+        order: The fields of `_Written` that conjuncts are sorted by. Those that tie stay in the
+            order of a depth-first walk, which a parser learns.
     """
 
     name: ClassVar[str] = "conjunctions"
@@ -67,6 +106,8 @@ class Conjunctions(Graphed):
     conjunction: str = "AND"
     separator: str = ";"
     closed: tuple[str, ...] = ()
+    signs: tuple[str, ...] = ()
+    order: tuple[str, ...] = ("head", "dependent")
 
     @classmethod
     def resembles(cls, meaning: str) -> bool:
@@ -114,12 +155,27 @@ class Conjunctions(Graphed):
             variable=_usual((c.head[0] for c in seen if " " in c.head), self.variable),
             conjunction=_usual((c.connective for c in seen if not c.mark), self.conjunction),
             separator=_usual((c.connective for c in seen if c.mark), self.separator),
+            signs=tuple(sorted({sign for meaning in meanings for sign in _SIGNS.findall(meaning)})),
         )
         votes: collections.Counter[str] = collections.Counter()
         for meaning in sample:
             for left, right in itertools.pairwise(_TOKEN.finditer(meaning)):
                 votes[fitted._pair(left[0], right[0])] += 1 if left.end() == right.start() else -1
         return dataclasses.replace(fitted, closed=tuple(sorted(+votes)))
+
+    def fit_to_graphs(self, examples: Sequence[tuple[Graph, Tree]]) -> Self:
+        """Takes the order that gives back the most meanings. A tie keeps the present order."""
+        sample = [
+            (list(self._conjuncts(graph)), tokens(meaning))
+            for graph, meaning in evenly_spaced(examples, _MOST_GRAPHS_FOR_ORDER)
+        ]
+
+        def matches(order: tuple[str, ...]) -> int:
+            return sum(self._joined(conjuncts, order) == gold for conjuncts, gold in sample)
+
+        keys = _Written._fields[2:]
+        orders = (o for size in range(_MOST_KEYS + 1) for o in itertools.permutations(keys, size))
+        return dataclasses.replace(self, order=max([self.order, *orders], key=matches))
 
     def graph(self, tree: Tree) -> Graph:
         if isinstance(tree, Leaf):
@@ -141,42 +197,69 @@ class Conjunctions(Graphed):
             for term in head, dependent:
                 label = term if _index(term) is None else _EVENT
                 vertices.setdefault(term, Vertex(label, _index(term)))
-        dependents = {dependent for _, _, dependent in links}
-        order = sorted(vertices, key=lambda vertex: vertex in dependents)
+        order = _root_first(vertices, links)
         arcs = (Arc(order.index(head), role, order.index(to)) for head, role, to in links)
         return Graph(tuple(map(vertices.__getitem__, order)), tuple(arcs))
 
     def ungraph(self, graph: Graph) -> list[str]:
+        written = self._joined(self._conjuncts(graph), self.order)
+        return written or [_name(vertex.label) for vertex in graph.vertices[:1]]
+
+    def _conjuncts(self, graph: Graph) -> Iterator[_Written]:
+        """Yields a graph's conjuncts, in the order of a depth-first walk."""
         vertices = graph.vertices
-        names = [v.label.removesuffix(_PROPERTY).removesuffix(_EVENT) for v in vertices]
+        names, words = [_name(v.label) for v in vertices], [v.word or 0 for v in vertices]
         terms = [
-            name if name == label else f"{self.variable} _ {word or 0}"
-            for name, (label, word) in zip(names, vertices, strict=True)
+            [name] if name == vertex.label else [self.variable, "_", str(word)]
+            for name, vertex, word in zip(names, vertices, words, strict=True)
         ]
-        outgoing = collections.defaultdict(list)
-        for arc in sorted(graph.arcs, key=lambda arc: vertices[arc.dependent].word or 0):
-            outgoing[arc.head].append(arc)
-        marked, plain = [], []
-        said = [number for number, name in enumerate(names) if _is_word(name)]
-        for head in sorted(said, key=lambda number: vertices[number].word or 0):
-            name, term, label = names[head], terms[head], vertices[head].label
-            marks = [role for _, role, _ in outgoing[head] if not _is_word(role)]
-            roles = [
-                f"{name} . {role} ( {term} , {terms[dependent]} )"
-                for _, role, dependent in outgoing[head]
-                if _is_word(role) and _is_word(terms[dependent])
-            ]
-            if label.endswith(_PROPERTY) and marks:
-                marked.append(f"{marks[0]} {name} ( {term} )")
-            elif label.endswith(_PROPERTY) or (label.endswith(_EVENT) and not roles):
-                plain.append(f"{name} ( {term} )")
-            plain += roles
-        groups = [*marked, f" {self.conjunction} ".join(plain)] if plain else marked
-        return f" {self.separator} ".join(groups).split() or names[:1]
+        roles = {
+            arc
+            for arc in graph.arcs
+            if _is_word(arc.role) and self._is_argument(terms[arc.dependent][0])
+        }
+        visits: dict[int, int] = {}
+
+        def written(head: int, parts: list[str], role: str = "", word: int = -1) -> _Written:
+            name, place, arity = names[head], words[head], 2 if role else 1
+            keys = (place, head), word, max(place, word), visits[head], arity, name, role
+            return _Written(parts, not _is_word(parts[0]), *keys)
+
+        def visit(head: int) -> Iterator[_Written]:
+            if head in visits or not _is_word(names[head]):
+                return
+            visits[head], label = len(visits), vertices[head].label
+            arcs = sorted((a for a in graph.arcs if a.head == head), key=lambda a: words[a[2]])
+            marks = [arc.role for arc in arcs if not _is_word(arc.role)]
+            parts = [names[head], "(", *terms[head], ")"]
+            if label.endswith(_PROPERTY):
+                yield written(head, marks[:1] + parts)
+            elif label.endswith(_EVENT) and roles.isdisjoint(arcs):
+                yield written(head, parts)
+
+        for arc in depth_first(graph, range(len(vertices))):
+            head, role, dependent = arc
+            yield from visit(head)
+            if arc in roles and head in visits:
+                parts = [names[head], ".", *role.split(), "(", *terms[head], ","]
+                yield written(head, [*parts, *terms[dependent], ")"], role, words[dependent])
+            yield from visit(dependent)
+        for head in range(len(vertices)):
+            yield from visit(head)
+
+    def _joined(self, conjuncts: Iterable[_Written], order: Sequence[str]) -> list[str]:
+        ordered = sorted(conjuncts, key=operator.attrgetter(*order)) if order else list(conjuncts)
+        joined = []
+        for conjunct in sorted(ordered, key=lambda conjunct: not conjunct.is_marked):
+            joined += [*conjunct.tokens, self.separator if conjunct.is_marked else self.conjunction]
+        return joined[:-1]
+
+    def _is_argument(self, token: str) -> bool:
+        return bool(re.search(r"\w", token)) or token in self.signs
 
     def _pair(self, *pair: str) -> str:
         marks = ("_", self.conjunction)
-        return " ".join(token if token in marks or not _is_word(token) else "w" for token in pair)
+        return " ".join("w" if t not in marks and self._is_argument(t) else t for t in pair)
 
 
 def _read(written: Sequence[str]) -> tuple[list[str], list[_Conjunct]]:
@@ -198,7 +281,7 @@ def _read(written: Sequence[str]) -> tuple[list[str], list[_Conjunct]]:
 @functools.lru_cache(maxsize=1 << 15)
 def _node(conjunct: _Conjunct, bound: frozenset[str]) -> Node:
     def term(text: str) -> Iterable[Leaf]:
-        is_name = " " not in text and text not in bound
+        is_name = _index(text) is None and text not in bound
         return [Leaf(text, Role.SYMBOL)] if is_name else map(Leaf, text.split())
 
     mark, predicate, role, head, dependent, _ = conjunct
@@ -211,7 +294,22 @@ def _node(conjunct: _Conjunct, bound: frozenset[str]) -> Node:
 
 
 def _index(term: str) -> int | None:
-    return int(term.split()[-1]) if " " in term else None
+    return int(term.split()[-1]) if _VARIABLE.fullmatch(term) else None
+
+
+def _name(label: str) -> str:
+    return label.removesuffix(_PROPERTY).removesuffix(_EVENT)
+
+
+def _root_first(vertices: dict[str, Vertex], links: Sequence[tuple[str, str, str]]) -> list[str]:
+    """Returns the terms, from those that fill no role.
+
+    If a cycle leaves none, as in "an owl that hoots", the root is the first word that has a role.
+    """
+    heads, dependents = {link[0] for link in links}, {link[2] for link in links}
+    if dependents.issuperset(vertices):
+        return sorted(vertices, key=lambda term: (term not in heads, vertices[term].word or 0))
+    return sorted(vertices, key=lambda term: term in dependents)
 
 
 def _is_word(text: str) -> bool:

@@ -1,9 +1,10 @@
 """A meaning as symbols and the labelled arcs between them."""
 
 import abc
+import collections
 import dataclasses
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, Self, TypeVar
 
 from data_pipeline import InputError
 from data_pipeline.formalisms.formalism import Formalism
@@ -14,6 +15,8 @@ T = TypeVar("T")
 
 # The role of each argument whose place does not matter, and of each further word of a value.
 AND, NEXT = "and", "+"
+# The role of a mark before a label, such as the `*` of `* owl`.
+MARK = "*"
 # What follows the role that a value fills.
 _KINDS = {"string": '="', "number": "=#", "literal": "=="}
 
@@ -59,6 +62,10 @@ class Graphed(Formalism):
     def ungraph(self, graph: Graph) -> list[str]:
         """Undoes `graph`, as tokens. Every vertex has its word."""
 
+    def fit_to_graphs(self, examples: Sequence[tuple[Graph, Tree]]) -> Self:
+        """Returns the formalism that writes these anchored graphs as their meanings are written."""
+        return self
+
 
 def unfold(root: T, expand: Callable[[T], tuple[str, Sequence[tuple[str, T]]]]) -> Graph:
     """Returns the graph of a tree, given each part's label, and its roles and their fillers."""
@@ -75,12 +82,37 @@ def unfold(root: T, expand: Callable[[T], tuple[str, Sequence[tuple[str, T]]]]) 
 
 
 def fold(graph: Graph, join: Callable[[str, list[tuple[str, T]]], T]) -> T:
-    """Undoes `unfold`, for a tree whose heads come before their dependents."""
-    arguments: list[list[tuple[str, T]]] = [[] for _ in graph.vertices]
-    for head, role, dependent in sorted(graph.arcs, key=lambda arc: -arc.dependent):
-        filler = join(graph.vertices[dependent].label, arguments[dependent])
-        arguments[head].insert(0, (role, filler))
-    return join(graph.vertices[0].label, arguments[0])
+    """Undoes `unfold`, for a graph whose arcs are in depth-first order.
+
+    A vertex that fills several roles has its arguments the first time, and then only its marks.
+    """
+    vertices, arcs = graph
+    first = {arc.dependent: number for number, arc in reversed(list(enumerate(arcs)))} | {0: -1}
+    arguments: list[list[tuple[str, T]]] = [[] for _ in vertices]
+    for number, (head, role, dependent) in reversed(list(enumerate(arcs))):
+        if first[dependent] == number:
+            inside = arguments[dependent]
+        else:
+            inside = [(MARK, join(mark, [])) for mark in marks_of(graph, dependent)]
+        arguments[head].insert(0, (role, join(vertices[dependent].label, inside)))
+    return join(vertices[0].label, arguments[0])
+
+
+def marks_of(graph: Graph, vertex: int) -> list[str]:
+    """Returns the labels of a vertex's marks."""
+    return [graph.vertices[d].label for h, role, d in graph.arcs if h == vertex and role == MARK]
+
+
+def depth_first(graph: Graph, roots: Iterable[int]) -> Iterator[Arc]:
+    """Yields the arcs that the roots lead to, with each head's in their order."""
+    outgoing = collections.defaultdict(list)
+    for arc in reversed(graph.arcs):
+        outgoing[arc.head].append(arc)
+    for root in roots:
+        pending = outgoing.pop(root, [])
+        while pending:
+            yield (arc := pending.pop())
+            pending += outgoing.pop(arc.dependent, [])
 
 
 def numbered(arguments: Sequence[T], *, commutative: bool = False) -> list[tuple[str, T]]:

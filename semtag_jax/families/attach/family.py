@@ -14,7 +14,7 @@ from data_pipeline.formalisms import Role, Tree, graphs, tree
 from data_pipeline.sampling import evenly_spaced
 from semtag_jax.config import Settings
 from semtag_jax.families import tasks
-from semtag_jax.families.attach import anchoring, grafting, spelling
+from semtag_jax.families.attach import anchoring, grafting, sharing, spelling
 from semtag_jax.families.attach.settings import AttachSettings
 from semtag_jax.families.attach.structure import Structure
 from semtag_jax.families.attach.walks import Inventory
@@ -62,20 +62,23 @@ class AttachFamily(Family):
         preprocessor: Preprocessor,
         resumed: RunFolder | None = None,
     ) -> Self:
-        vocabularies, notation = Vocabularies.of(train), graphs.graphed(preprocessor.formalism)
+        vocabularies, formalism = Vocabularies.of(train), preprocessor.formalism
+        notation, meanings = graphs.graphed(formalism), [i.meaning for i in train if i.meaning]
         anchored = anchoring.anchor(
             [
-                anchoring.problem(i.words, i.meaning, notation.graph(i.meaning))
-                for i in train
-                if i.meaning
+                anchoring.problem(i.words, m, sharing.merged(notation.graph(m), m, i.copies))
+                for i, m in zip(train, meanings, strict=True)
             ]
         )
+        if isinstance(formalism, graphs.Graphed):
+            examples = zip((pair.graph for pair in anchored), meanings, strict=True)
+            formalism = formalism.fit_to_graphs(list(examples))
         as_typed = [pair._replace(words=i.copies) for i, pair in zip(train, anchored, strict=True)]
         stems, patterns = spelling.abstracted(as_typed, set(vocabularies.markers.values()))
         counts = collections.Counter(word for instance in train for word in instance.words)
         rare = frozenset(word for word, count in counts.items() if count * _RARITY < len(train))
         inventory = Inventory.of(patterns)
-        structure = Structure(preprocessor.formalism, preprocessor.codec, stems, inventory, rare)
+        structure = Structure(formalism, preprocessor.codec, stems, inventory, rare)
         pairs = [graphs.Anchored(i.words, graph) for i, graph in zip(train, patterns, strict=True)]
         return cls(settings, vocabularies, structure, pairs)
 

@@ -44,7 +44,8 @@ class Branch(NamedTuple):
     @property
     def slot(self) -> Socket:
         vertices, arcs = self.pair.graph
-        return next(((vertices[h].label, role) for h, role, d in arcs if d == self.root), ("", ""))
+        outer = (a for a in arcs if a.dependent == self.root and a.head not in self.vertices)
+        return next(((vertices[head].label, role) for head, role, _ in outer), ("", ""))
 
 
 def phrases(pair: Anchored, companions: Container[Edge] = ()) -> Iterator[Branch]:
@@ -63,6 +64,7 @@ def phrases(pair: Anchored, companions: Container[Edge] = ()) -> Iterator[Branch
         places = [place for vertex in under if (place := vertices[vertex].word) is not None]
         span = range(min(places), max(places) + 1)
         tied = any(d in inside and d != root and h not in inside for h, _, d in arcs)
+        tied |= root != 0 and 0 in inside  # A cycle leads back to the graph's root.
         if not tied and sum(vertex.word in span for vertex in vertices) == len(places):
             before, after = (_edge(pair, span[end], side) in companions for end, side in _SIDES)
             yield Branch(pair, root, inside, span.start - before, span.stop + after)

@@ -6,9 +6,14 @@ import re
 from collections.abc import Container, Mapping, Sequence
 
 from data_pipeline.formalisms.graphs import Anchored, Graph, Vertex
+from semtag_jax.families.attach import kinds
 
 # In a pattern, this stands for the vertex's word.
 PLACEHOLDER = "\0"
+# What follows this in a pattern is its kind, which is not spelled.
+_KIND = "\1"
+# A pattern with more than this share of the spelled vertices says nothing of what they are.
+_NEARLY_ALL = 0.9
 # More labels than this are taken to be an open class.
 _CLOSED = 200
 
@@ -26,7 +31,7 @@ class Spelling:
         return before + PLACEHOLDER + after if is_whole else label
 
     def spell(self, pattern: str, word: str) -> str:
-        return pattern.replace(PLACEHOLDER, self.stems.get(word, word))
+        return pattern.partition(_KIND)[0].replace(PLACEHOLDER, self.stems.get(word, word))
 
 
 def bare(label: str) -> str:
@@ -47,11 +52,31 @@ def abstracted(pairs: Sequence[Anchored], markers: Container[str]) -> tuple[Spel
         heads = {arc.dependent: arc.head for arc in pair.graph.arcs}
         for number, (label, word) in enumerate(vertices):
             place = vertices[heads.get(number, number)].word if word is None else word
-            if place is not None and (is_open or pair.words[place] in markers):
+            if place is not None and bare(label) and (is_open or pair.words[place] in markers):
                 vertices[number] = Vertex(spelling.abstract(label, pair.words[place]), word)
         return Graph(tuple(vertices), pair.graph.arcs)
 
-    return spelling, list(map(abstract, pairs))
+    patterns = list(map(abstract, pairs))
+    return spelling, _with_kinds(patterns, pairs) if is_open else patterns
+
+
+def _with_kinds(patterns: list[Graph], pairs: Sequence[Anchored]) -> list[Graph]:
+    """Splits a pattern that nearly all vertices have, by their roles and their capitals."""
+    labels = (vertex.label for graph in patterns for vertex in graph.vertices)
+    counts = collections.Counter(label for label in labels if PLACEHOLDER in label)
+    vague = {pattern for pattern, count in counts.items() if count > _NEARLY_ALL * counts.total()}
+    if not vague:
+        return patterns
+
+    def split(vertex: Vertex, spelled: Vertex, kind: int) -> Vertex:
+        case = "A" if bare(spelled.label)[:1].isupper() else "a"
+        label = f"{vertex.label}{_KIND}{kind}{case}"
+        return vertex._replace(label=label) if vertex.label in vague else vertex
+
+    return [
+        Graph(tuple(map(split, graph.vertices, pair.graph.vertices, graph_kinds)), graph.arcs)
+        for graph, pair, graph_kinds in zip(patterns, pairs, kinds.inferred(patterns), strict=True)
+    ]
 
 
 def _stems(pairs: Sequence[Anchored], markers: Container[str]) -> dict[str, str]:
