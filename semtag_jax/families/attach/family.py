@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from jaxtyping import Array, PyTree
 
+from data_pipeline import InputError
 from data_pipeline.batches import Arrays, Instance, Preprocessor, Vocabularies
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.formalisms import Role, Tree, graphs, tree
@@ -21,7 +22,7 @@ from semtag_jax.families.attach.walks import Inventory
 from semtag_jax.families.family import Family, TrainingData
 from semtag_jax.layers import word_dropout
 from semtag_jax.runs.folder import VOCABULARIES, RunFolder
-from semtag_jax.training import Task
+from semtag_jax.training import Task, hosts
 
 # The encoder reads a word as unknown if fewer than one pair in this many has it.
 _RARITY = 4000
@@ -78,6 +79,8 @@ class AttachFamily(Family):
         counts = collections.Counter(word for instance in train for word in instance.words)
         rare = frozenset(word for word, count in counts.items() if count * _RARITY < len(train))
         inventory = Inventory.of(patterns)
+        if resumed:
+            _check_resumable(resumed, inventory)
         structure = Structure(formalism, preprocessor.codec, stems, inventory, rare)
         pairs = [graphs.Anchored(i.words, graph) for i, graph in zip(train, patterns, strict=True)]
         return cls(settings, vocabularies, structure, pairs)
@@ -110,6 +113,16 @@ class AttachFamily(Family):
         return [
             structure.input(pair.words, words) | structure.inventory.row(pair) for pair in pairs
         ]
+
+
+def _check_resumable(folder: RunFolder, inventory: Inventory) -> None:
+    """Refuses checkpoints that were trained on other graphs, before anything is overwritten."""
+    saved = hosts.json_of_first(folder.has(VOCABULARIES) and folder.vocabularies())
+    if saved and Inventory(**saved["inventory"]) != inventory:
+        raise InputError(
+            f"{folder.path} has other labels or roles than this release makes of the pairs. Finish "
+            "the run with the release that began it, or train anew with --overwrite."
+        )
 
 
 def _fits(

@@ -65,7 +65,7 @@ def _with_kinds(patterns: list[Graph], pairs: Sequence[Anchored]) -> list[Graph]
     labels = (vertex.label for graph in patterns for vertex in graph.vertices)
     counts = collections.Counter(label for label in labels if PLACEHOLDER in label)
     vague = {pattern for pattern, count in counts.items() if count > _NEARLY_ALL * counts.total()}
-    if not vague:
+    if not vague or not any(graph.arcs for graph in patterns):
         return patterns
 
     def split(vertex: Vertex, spelled: Vertex, kind: int) -> Vertex:

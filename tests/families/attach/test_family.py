@@ -2,12 +2,13 @@
 
 import itertools
 import json
+import shutil
 
 import pytest
 
 from semtag_jax import InputError, Parser, config, experiment
 from semtag_jax.families.attach import search
-from semtag_jax.runs.folder import RunFolder
+from semtag_jax.runs.folder import VOCABULARIES, RunFolder
 
 KIN = ["mother", "rival", "tutor", "cousin", "heir", "guest", "judge"]
 PEOPLE = ["baker", "sailor", "miner", "poet", "vicar", "tailor", "nurse", "smith"]
@@ -18,15 +19,18 @@ def pair(*chain):
     return "who is the " + " of the ".join(chain), f"ask({'('.join(chain)}(all{')' * len(chain)})"
 
 
+def settings(folder):
+    flags = {f"parser.{key}": str(value) for key, value in SMALL.items()}
+    flags |= {"data.train": str(folder / "train.tsv"), "data.loader": "resident"}
+    return config.load("custom", flags | {"data.refit": "false", "augment.grafted_pairs": "600"})
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("kin")
     chains = [*itertools.product(KIN, PEOPLE), *itertools.product(KIN, KIN, PEOPLE)]
     (folder / "train.tsv").write_text("".join("\t".join(pair(*c)) + "\n" for c in chains))
-    flags = {f"parser.{key}": str(value) for key, value in SMALL.items()}
-    flags |= {"data.train": str(folder / "train.tsv"), "data.loader": "resident"}
-    flags |= {"data.refit": "false"}
-    experiment.run(config.load("custom", flags | {"augment.grafted_pairs": "600"}), folder / "run")
+    experiment.run(settings(folder), folder / "run")
     return RunFolder(folder / "run")
 
 
@@ -37,6 +41,16 @@ def test_custom_takes_the_family_for_such_pairs(folder):
 def test_meanings_nest_deeper_than_in_training(folder):
     questions, meanings = zip(*(pair(*KIN[:depth], "poet") for depth in (3, 4, 6)), strict=True)
     assert tuple(parse.meaning for parse in Parser.load(folder.path).parse(questions)) == meanings
+
+
+def test_a_run_on_other_graphs_is_not_resumed_and_keeps_its_labels(folder, tmp_path):
+    copy = RunFolder(shutil.copytree(folder.path, tmp_path / "run"))
+    saved = copy.read(VOCABULARIES)
+    saved["inventory"]["shared"] = ["1"]
+    copy.write(VOCABULARIES, saved)
+    with pytest.raises(InputError, match="other labels or roles"):
+        experiment.run(settings(folder.path.parent), copy.path)
+    assert copy.read(VOCABULARIES) == saved
 
 
 def test_json_gives_the_arcs(folder, semtag):

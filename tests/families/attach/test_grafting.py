@@ -1,6 +1,7 @@
 import itertools
 
 from data_pipeline.formalisms import Terms
+from data_pipeline.formalisms.graphs import Anchored, Arc, Graph, Vertex
 from semtag_jax.families.attach import anchoring, grafting
 
 SYMBOLS = {"mum": "mother", "foe": "rival", "cook": "chef", "bard": "poet", "tar": "sailor"}
@@ -36,3 +37,10 @@ def test_grafts_are_right_and_some_are_deeper_than_any_pair():
     made = grafting.grafted(anchored(), 100, seed=0)
     assert all(map(is_right, made))
     assert max(len(pair.graph.vertices) for pair in made) > 4
+
+
+def test_a_clause_that_leads_back_to_its_noun_is_no_phrase():
+    vertices = Vertex("owl", 0), Vertex("hum", 2)
+    graph = Graph(vertices, (Arc(0, "that", 1), Arc(1, "who", 0)))
+    (phrase,) = grafting.phrases(Anchored(("owl", "that", "hums"), graph))
+    assert (phrase.label, phrase.slot) == ("owl", ("", ""))

@@ -68,3 +68,14 @@ def test_a_silent_vertex_is_spelled_by_the_word_of_its_head():
     graph = Graph((Vertex("city0", 1), Vertex("name(city0)")), (Arc(0, "1", 1),))
     _, [abstract] = spelling.abstracted([Anchored(("to", "city0"), graph)], {"city0"})
     assert abstract == Graph((Vertex(PLACEHOLDER, 1), Vertex(f"name({PLACEHOLDER})")), graph.arcs)
+
+
+def test_a_pattern_that_every_vertex_has_is_split_by_roles_and_capitals():
+    def clause(*words):
+        return Anchored(words, Graph(tuple(map(Vertex, words, (0, 1))), (Arc(0, "who=", 1),)))
+
+    pairs = [clause("hum", f"noun{number}") for number in range(250)] + [clause("hum", "Ana")]
+    speller, graphs = spelling.abstracted(pairs, ())
+    patterns = {label for graph in graphs for label in labels(graph)}
+    assert len(patterns) == 3
+    assert {speller.spell(pattern, "wren") for pattern in patterns} == {"wren"}
