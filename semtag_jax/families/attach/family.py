@@ -15,7 +15,7 @@ from data_pipeline.formalisms import Role, Tree, graphs, tree
 from data_pipeline.sampling import evenly_spaced
 from semtag_jax.config import Settings
 from semtag_jax.families import tasks
-from semtag_jax.families.attach import anchoring, grafting, sharing, spelling
+from semtag_jax.families.attach import anchoring, gaps, grafting, sharing, spelling
 from semtag_jax.families.attach.settings import AttachSettings
 from semtag_jax.families.attach.structure import Structure
 from semtag_jax.families.attach.walks import Inventory
@@ -78,7 +78,7 @@ class AttachFamily(Family):
         stems, patterns = spelling.abstracted(as_typed, set(vocabularies.markers.values()))
         counts = collections.Counter(word for instance in train for word in instance.words)
         rare = frozenset(word for word, count in counts.items() if count * _RARITY < len(train))
-        inventory = Inventory.of(patterns)
+        inventory = Inventory.of(list(map(gaps.opened, patterns)))
         if resumed:
             _check_resumable(resumed, inventory)
         structure = Structure(formalism, preprocessor.codec, stems, inventory, rare)
@@ -110,8 +110,9 @@ class AttachFamily(Family):
 
     def _rows(self, pairs: Iterable[graphs.Anchored]) -> list[Arrays]:
         structure, words = self.structure, self.vocabularies.words
+        opened = (pair._replace(graph=gaps.opened(pair.graph)) for pair in pairs)
         return [
-            structure.input(pair.words, words) | structure.inventory.row(pair) for pair in pairs
+            structure.input(pair.words, words) | structure.inventory.row(pair) for pair in opened
         ]
 
 

@@ -9,7 +9,7 @@ from data_pipeline.batches import Instance, Vocabularies
 from data_pipeline.entities import MAX_WORDS
 from data_pipeline.formalisms import graphs
 from semtag_jax.config import DecodeSettings, Settings
-from semtag_jax.families.attach import search, spelling
+from semtag_jax.families.attach import gaps, search, spelling
 from semtag_jax.families.attach.model import Attacher
 from semtag_jax.families.attach.settings import AttachSettings
 from semtag_jax.families.attach.structure import Structure
@@ -60,6 +60,7 @@ class AttachPredictor(Predictor):
     ) -> Candidate:
         structure, words = self.structure, question.copies
         inventory, spell = structure.inventory, structure.spelling.spell
+        steps = gaps.closed(steps, inventory)
         vertices, arcs = inventory.graph(steps)
         vertices = tuple(graphs.Vertex(spell(label, words[at or 0]), at) for label, at in vertices)
         tokens = graphs.graphed(structure.formalism).ungraph(graphs.Graph(vertices, arcs))

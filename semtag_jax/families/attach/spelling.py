@@ -11,7 +11,7 @@ from semtag_jax.families.attach import kinds
 # In a pattern, this stands for the vertex's word.
 PLACEHOLDER = "\0"
 # What follows this in a pattern is its kind, which is not spelled.
-_KIND = "\1"
+KIND = "\1"
 # A pattern with more than this share of the spelled vertices says nothing of what they are.
 _NEARLY_ALL = 0.9
 # More labels than this are taken to be an open class.
@@ -31,7 +31,7 @@ class Spelling:
         return before + PLACEHOLDER + after if is_whole else label
 
     def spell(self, pattern: str, word: str) -> str:
-        return pattern.partition(_KIND)[0].replace(PLACEHOLDER, self.stems.get(word, word))
+        return pattern.partition(KIND)[0].replace(PLACEHOLDER, self.stems.get(word, word))
 
 
 def bare(label: str) -> str:
@@ -70,7 +70,7 @@ def _with_kinds(patterns: list[Graph], pairs: Sequence[Anchored]) -> list[Graph]
 
     def split(vertex: Vertex, spelled: Vertex, kind: int) -> Vertex:
         case = "A" if bare(spelled.label)[:1].isupper() else "a"
-        label = f"{vertex.label}{_KIND}{kind}{case}"
+        label = f"{vertex.label}{KIND}{kind}{case}"
         return vertex._replace(label=label) if vertex.label in vague else vertex
 
     return [

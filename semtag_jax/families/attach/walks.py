@@ -65,7 +65,7 @@ class Inventory:
             shared |= {role for _, role, d in graph.arcs if heads[d] > 1 or not d}
         labels = {vertex.label for graph in graphs for vertex in graph.vertices}
         roles = {ROOT, *(arc.role for graph in graphs for arc in graph.arcs)}
-        forest = any(len(_roots(graph)) > 1 for graph in graphs)
+        forest = any(len(roots(graph)) > 1 for graph in graphs)
         arities = _arities(graphs) if "1" in roles else {}
         return cls(sorted(labels), sorted(roles), sorted(shared), forest, arities)
 
@@ -89,7 +89,7 @@ class Inventory:
         outgoing = collections.defaultdict(list)
         for head, role, dependent in arcs:
             outgoing[head].append((roles[role], dependent))
-        outgoing[-1] = [(roles[ROOT], root) for root in _roots(pair.graph)]
+        outgoing[-1] = [(roles[ROOT], root) for root in roots(pair.graph)]
         tags, times = ([0] * (len(pair.words) + 1) for _ in range(2))
         steps: list[tuple[int, ...]] = []
         stops: list[tuple[int, ...]] = []
@@ -148,7 +148,8 @@ class Inventory:
         return [{name: n for n, name in enumerate(names, 1)} for names in (self.labels, self.roles)]
 
 
-def _roots(graph: Graph) -> list[int]:
+def roots(graph: Graph) -> list[int]:
+    """Returns the first vertex, and any other that fills no role."""
     filling = {arc.dependent for arc in graph.arcs} - {0}
     return [vertex for vertex in range(len(graph.vertices)) if vertex not in filling]
 

@@ -2,6 +2,7 @@ import hypothesis
 from hypothesis import strategies as st
 
 from data_pipeline.formalisms.graphs import Anchored, Arc, Graph, Vertex
+from semtag_jax.families.attach import gaps
 from semtag_jax.families.attach.walks import NOWHERE, NULL, ROOT, STOP, Inventory, Step
 
 WORDS = tuple("abcdefgh")
@@ -122,3 +123,32 @@ def test_the_rules_allow_one_root_and_each_argument_in_its_turn():
         *((within, STOP, first), (within, first, STOP)),
         (peru, STOP, STOP),
     }
+
+
+def nested(depth):
+    """Returns "n0 that n1 that n2 v1 v0", in which each verb's theme is the noun it hangs from."""
+    nouns = [Vertex(f"n{n}", n) for n in range(depth + 1)]
+    verbs = [Vertex(f"v{n}", 2 * depth - n) for n in range(depth)]
+    arcs = []
+    for noun, verb in enumerate(range(depth + 1, 2 * depth + 1)):
+        arcs += [Arc(noun, "nmod", verb), Arc(verb, "agent", noun + 1), Arc(verb, "theme", noun)]
+    return Anchored(("word",) * (2 * depth + 1), Graph((*nouns, *verbs), tuple(arcs)))
+
+
+def test_one_gap_serves_at_every_depth():
+    graph = gaps.opened(nested(4).graph)
+    assert len({graph.vertices[d] for _, role, d in graph.arcs if role == "theme"}) == 1
+
+
+def test_a_vertex_that_is_shared_and_not_above_needs_no_gap():
+    assert gaps.opened(WANTS.graph) == WANTS.graph
+
+
+@hypothesis.settings(max_examples=30)
+@hypothesis.given(pairs())
+@hypothesis.example(nested(4))
+def test_closing_the_gaps_gives_the_graph_back(pair):
+    opened = pair._replace(graph=gaps.opened(pair.graph))
+    inventory = Inventory.of([opened.graph])
+    built = inventory.graph(gaps.closed(walk(inventory, opened), inventory))
+    assert labelled_arcs(built) == labelled_arcs(pair.graph)
