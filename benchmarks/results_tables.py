@@ -17,7 +17,7 @@ from typing import Any
 ROOT = pathlib.Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
-from benchmarks import speed_tables
+from benchmarks import slog_folds, speed_tables
 from semtag_jax.evaluation.scoring import ERROR_TYPES
 from semtag_jax.runs.sweep import markdown, mean_and_deviation
 
@@ -257,6 +257,18 @@ def cogs_cases(cells: Cells) -> str:
     return markdown([[f"`{name}`" for name in names], [with_count(cases[name]) for name in names]])
 
 
+def slog() -> str:
+    """Returns the scores of `custom` on the deepest nesting of each of SLOG's notations."""
+    rows = [["", "Family", "All", *(f"`{case}`" for case in slog_folds.DEEPEST), "Minutes"]]
+    for title, name in {"Without variables": "slog", "As in COGS": "slog_indexed"}.items():
+        record = read(f"custom/{name}_fold.json")
+        fold = record["metrics"]["test"]
+        parts = fold, *(fold["categories"][case] for case in slog_folds.DEEPEST)
+        scores = (f"{100 * part['exact_match']:.1f} of {part['examples']}" for part in parts)
+        rows.append([title, f"`{record['config']['parser.family']}`", *scores, minutes([record])])
+    return markdown(rows)
+
+
 def beyond(cells: Cells) -> str:
     rows = [["", "Our parser", "The paper's method"]]
     for title, (name, presets, side) in BEYOND.items():
@@ -422,6 +434,7 @@ def page(path: pathlib.Path) -> str:
         "clause lists": lambda _: clause_lists(),
         "structure": structure,
         "cogs cases": cogs_cases,
+        "slog": lambda _: slog(),
         "beyond": beyond,
         "tagger by split": lambda _: tagger_by_split(),
         "cost": lambda _: cost(),
