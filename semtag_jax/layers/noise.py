@@ -1,22 +1,15 @@
-"""Random numbers by hashing. On a CPU, JAX's own generator compiles a loop for every draw."""
+"""Random numbers for dropout, by hashing. JAX's own generator is slow to compile for each mask."""
 
 import itertools
 import math
 from collections.abc import Sequence
 
 import jax
-import jax.extend
 import jax.numpy as jnp
-import numpy as np
-from jaxtyping import Array, ArrayLike, Float, UInt32
+from jaxtyping import Array, Float
 
 # The multipliers of a well-mixing 32-bit hash, "lowbias32" by Chris Wellons.
 _MULTIPLIERS = 0x7FEB352D, 0x846CA68B
-
-
-def hashing_key(key: Array) -> Array:
-    """Returns a key for `jax.random` and Flax whose draws are quick to compile and to compute."""
-    return jax.random.wrap_key_data(jax.random.key_data(key)[:2], impl=_GENERATOR)
 
 
 class Noise:
@@ -43,32 +36,3 @@ def _hashed(x: Array) -> Array:
     for multiplier in _MULTIPLIERS:
         x = (x ^ (x >> 16)) * jnp.uint32(multiplier)
     return x ^ (x >> 16)
-
-
-def _bits(key: UInt32[Array, " 2"], width: int, shape: Sequence[int]) -> Array:
-    """Hashes each place twice, so that no two keys give shifted copies of one stream."""
-    places = jax.lax.iota(jnp.uint32, math.prod(shape)).reshape(shape)
-    bits = _hashed(_hashed(places + key[0]) ^ key[1])
-    if width == 64:
-        return bits.astype(jnp.uint64) << 32 | _hashed(bits + key[0])
-    return bits.astype(f"uint{width}")
-
-
-def _fold_in(key: UInt32[Array, " 2"], data: ArrayLike) -> UInt32[Array, " 2"]:
-    words = jnp.uint32(data) * np.array([1, 3], np.uint32) + np.array([1, 2], np.uint32)
-    return _hashed(key + _hashed(words))
-
-
-def _split(key: UInt32[Array, " 2"], shape: Sequence[int]) -> UInt32[Array, "*shape 2"]:
-    return _bits(key, 32, (*shape, 2))
-
-
-_GENERATOR = jax.extend.random.define_prng_impl(
-    key_shape=(2,),
-    seed=lambda seed: _fold_in(jnp.zeros(2, jnp.uint32), seed),
-    split=_split,
-    random_bits=_bits,
-    fold_in=_fold_in,
-    name="lowbias32",
-    tag="hash",
-)

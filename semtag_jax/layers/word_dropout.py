@@ -10,7 +10,6 @@ import numpy as np
 from jaxtyping import Array, PyTree
 
 from data_pipeline.batches import UNKNOWN, Arrays
-from semtag_jax.layers.noise import hashing_key
 
 
 def with_rates(rows: Sequence[Arrays], counted: Sequence[Arrays], strength: float) -> list[Arrays]:
@@ -23,6 +22,6 @@ def with_rates(rows: Sequence[Arrays], counted: Sequence[Arrays], strength: floa
 
 def apply(model: nn.Module, params: PyTree, batch: dict[str, Array], key: Array) -> Any:
     """Applies a model as in training: with rare words hidden, and with its own dropout on."""
-    word_key, key = jax.random.split(hashing_key(key))
+    word_key, key = jax.random.split(key)
     words = jnp.where(jax.random.bernoulli(word_key, batch["drop_rates"]), UNKNOWN, batch["words"])
     return model.apply(params, {**batch, "words": words}, rngs={"dropout": key})

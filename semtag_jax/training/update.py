@@ -11,7 +11,6 @@ import optax
 from jaxtyping import Array, Float, PyTree
 
 from semtag_jax.config import Schedule
-from semtag_jax.layers.noise import hashing_key
 from semtag_jax.training import packing
 from semtag_jax.training.devices import AXIS
 
@@ -61,7 +60,7 @@ def make_optimizer(settings: Schedule) -> optax.GradientTransformation:
 def initial_state(
     init: Callable[[Array], PyTree], optimizer: optax.GradientTransformation, seed: int
 ) -> State:
-    params = init(hashing_key(jax.random.key(seed)))
+    params = init(jax.random.key(seed))
     return State(params, optimizer.init(params), jnp.int32(0), jnp.int32(seed), jnp.float32(0))
 
 

@@ -2,7 +2,7 @@ import jax
 import numpy as np
 import pytest
 
-from semtag_jax.layers.noise import Noise, hashing_key
+from semtag_jax.layers.noise import Noise
 
 
 def test_draws_are_uniform_and_independent_of_each_other_and_of_other_keys():
@@ -20,17 +20,3 @@ def test_dropout_keeps_the_mean_and_may_hold_one_mask_for_a_sequence(per_sequenc
     assert np.unique(dropped) == pytest.approx([0, 4 / 3])
     assert dropped.mean() == pytest.approx(1, abs=0.03)
     assert np.array_equal(dropped[:, 0], dropped[:, 1]) == per_sequence
-
-
-def test_hashing_keys_give_uniform_draws_that_are_independent_however_the_keys_are_made():
-    @jax.jit
-    def draw():
-        first, second = (hashing_key(jax.random.key(seed)) for seed in (0, 1))
-        folded = [jax.random.fold_in(first, number) for number in (0, 1)]
-        keys = first, second, *folded, *jax.random.split(first), jax.random.fold_in(second, 0)
-        return [jax.random.uniform(key, (10_000,)) for key in keys]
-
-    draws = np.array(draw())
-    assert np.histogram(draws, 10, (0, 1))[0] == pytest.approx(7000, rel=0.05)
-    with_neighbours = np.vstack([draws, np.roll(draws, 1, axis=1)])
-    assert np.corrcoef(with_neighbours) == pytest.approx(np.eye(14), abs=0.05)
