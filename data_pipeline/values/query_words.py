@@ -213,6 +213,22 @@ OF_ONE_QUALITY = _phrases("""
     older, oldest, younger, youngest, heavier, heaviest, lighter, lightest, taller, tallest,
     hottest, coldest
 """)
+# These ask for an age, which a date is not.
+ASKING_AGE = _phrases("old, young, age, ages")
+# A thing's age counts from a date with such a name, and not from when it was hired or last seen.
+ORIGINS = _phrases("""
+    created, creation, opened, added, made, built, launch, founded, established, released,
+    published, posted, issued
+""")
+# In "how old is Ana" and "the age of Ana", these give a quality to the name that follows.
+ATTRIBUTING = _phrases("is, was, are, were, of")
+ARTICLES = _phrases("a, an, the, our, my")
+# A noun after one of these is not what a question asks for, as in "for ships, the top speed".
+PREPOSITIONS = _phrases("of, in, on, at, for, from, by, among, across, with")
+# After a noun, these begin to say which of its rows are meant.
+RESTRICTING = PREPOSITIONS | _phrases("""
+    that, which, who, whose, where, is, are, has, have, ever, we
+""")
 # The words that ask for rows that stand for people, without naming their table.
 ASKING_WHO = _phrases("who, whos, whom, whose")
 # In "did we ship" and "has Ana shipped", a verb follows one of the first and then its subject.
@@ -241,6 +257,7 @@ def _by_phrase(listings: Mapping[str, str]) -> dict[str, frozenset[str]]:
 _STRONG, _WEAK = _by_phrase(_SENSES), _by_phrase(_WEAK_SENSES)
 SENSES = tuple(dict.fromkeys([*_SENSES, *_WEAK_SENSES]))
 EXTREMES = frozenset({"highest", "lowest", "latest", "earliest"})
+INEQUALITIES = frozenset({">", ">=", "<", "<="})
 # The phrases that are read as one word, and the most words that one has.
 PHRASES = frozenset(phrase for phrase in (*_STRONG, *_WEAK, *_FILLERS) if " " in phrase)
 LONGEST_PHRASE = max(len(phrase.split()) for phrase in PHRASES)

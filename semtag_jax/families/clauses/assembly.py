@@ -128,11 +128,36 @@ def assemble(
         *tree,
         nested_joins=nested_joins,
     )
-    if tree.keys and not conditions and style.does(outer_join_habit(assembled)):
+    is_habit = tree.keys and not conditions and style.does(outer_join_habit(assembled))
+    if is_habit or (needs_empty_groups(assembled) and _can_keep_empty_groups(assembled)):
         root = (groups[0] if groups else first).relation
         keys = in_order(root, tree.keys)
         return dataclasses.replace(assembled, root=root, joins=keys, is_outer=True)
     return assembled
+
+
+def needs_empty_groups(clauses: ClauseQuery) -> bool:
+    """Returns whether a group that joins no rows would pass HAVING, as with "under 3 trips"."""
+    if not clauses.groups:
+        return False
+    near = JoinTree(clauses.root, clauses.joins).ancestors(clauses.groups[0].relation)
+    tests = [group for group in clauses.conditions if group[0].term.is_aggregate]
+    return bool(tests) and all(
+        any(
+            c.term.function.startswith("COUNT") and c.term.relation not in near and c.holds_for_zero
+            for c in group
+        )
+        for group in tests
+    )
+
+
+def _can_keep_empty_groups(clauses: ClauseQuery) -> bool:
+    """Returns whether LEFT JOINs keep them. A condition on the joined rows would drop them."""
+    near = JoinTree(clauses.root, clauses.joins).ancestors(clauses.groups[0].relation)
+    tested = [condition.term for group in clauses.conditions for condition in group]
+    return not clauses.nested_joins and all(
+        term.is_aggregate or term.relation in near for term in (*tested, *clauses.groups)
+    )
 
 
 def _habits_of(

@@ -8,25 +8,30 @@ from collections.abc import Iterator
 
 from data_pipeline import text
 from data_pipeline.values import query_words, units
-from semtag_jax.families.clauses import nesting, options, unexplained
+from semtag_jax.families.clauses import assembly, nesting, qualities, structure, unexplained
 from semtag_jax.families.clauses.proposal import Proposal
-from semtag_jax.families.clauses.query import MEASURE
+from semtag_jax.families.clauses.query import MEASURE, ClauseQuery
 from semtag_jax.families.clauses.question import stems_of
-from semtag_jax.families.clauses.schema import SchemaColumn
 from semtag_jax.families.clauses.style import terms_of
 
 _COMPARING = (">", ">=", "<", "<=", "before", "after", "since", "until")
 
 
-def objections(proposal: Proposal) -> tuple[str, ...]:
-    """Returns each reason to decline."""
+def objections(proposal: Proposal, query: ClauseQuery) -> tuple[str, ...]:
+    """Returns each reason to decline a proposal, and the query that is assembled from it."""
     checks = (
         _words_left_out,
         _unasked_terms,
         _unasked_subqueries,
         _stray_numbers,
         _guessed_dates,
-        _other_qualities,
+        _numbers_for_rows,
+        _rows_for_a_count,
+        _unused_comparisons,
+        _narrower_averages,
+        qualities.of_other_columns,
+        qualities.of_other_rows,
+        qualities.dates_for_ages,
         _other_units,
         _tests_of_single_rows,
         _misplaced_denials,
@@ -36,7 +41,8 @@ def objections(proposal: Proposal) -> tuple[str, ...]:
         _nulls_that_may_be_zeros,
         _repeated_values,
     )
-    return tuple(objection for check in checks for objection in check(proposal))
+    reasons = (objection for check in checks for objection in check(proposal))
+    return (*reasons, *_lost_groups(query))
 
 
 def is_unfounded(proposal: Proposal) -> bool:
@@ -72,11 +78,72 @@ def _unasked_terms(proposal: Proposal) -> Iterator[str]:
 
 
 def _unasked_subqueries(proposal: Proposal) -> Iterator[str]:
-    """Objects to a comparison with a subquery, if no word compares."""
+    """Objects to a comparison with a subquery, if no word compares or asks for its average."""
     for clause, _, features in proposal.options:
-        is_compared = "test subquery" in features and clause.conditions[0].operator in _COMPARING
-        if is_compared and not proposal.may_name(_COMPARING).any():
+        if "test subquery" not in features or clause.conditions[0].operator not in _COMPARING:
+            continue
+        is_second_average = (
+            proposal.head.function == "AVG" and "AVG(" in clause.conditions[0].operand
+        )
+        is_unsaid = is_second_average and proposal.may_name(["average"]).sum() < 2
+        if is_unsaid or not proposal.may_name(_COMPARING).any():
             yield f"no word of the question asks for {clause}"
+
+
+def _numbers_for_rows(proposal: Proposal) -> Iterator[str]:
+    """Objects to MAX(wage) for "the best paid cook", unless the pairs answer in that way."""
+    head, question = proposal.head, proposal.question
+    if proposal.of_slots("group", "also") or proposal.is_trained(f"{head} in place of rows"):
+        return
+    if structure.replaces_asked_rows(head, question, proposal.schema):
+        yield f'the question asks for "{question.typed(question.head_noun or 0)}", not for {head}'
+
+
+def _rows_for_a_count(proposal: Proposal) -> Iterator[str]:
+    """Objects to a list of ships for "how many ships have over 3 trips"."""
+    if not any(condition.term.is_aggregate for condition in proposal.conditions):
+        return
+    question = proposal.question
+    for clause, _, _ in proposal.of_slots("group"):
+        table = proposal.schema.relations[clause.term.relation].table
+        for at, word in enumerate(question.words[:-1]):
+            is_counted = "count" in word.senses and question.is_a_row_of(at + 1, table)
+            if is_counted and "group" not in question.senses:
+                yield f'the query would list "{question.typed(at + 1)}", and not count them'
+
+
+def _unused_comparisons(proposal: Proposal) -> Iterator[str]:
+    """Objects to "heavier" if the query only shows a weight. Each such word needs a condition."""
+    words, idle = proposal.question.words, proposal.interpreter.knowledge.idle
+    comparing = [
+        at
+        for at, (word, following) in enumerate(itertools.zip_longest(words, words[1:]))
+        if word.all_senses & query_words.INEQUALITIES
+        if (word.senses & query_words.INEQUALITIES and not (word.is_filler or word.key in idle))
+        or (following and (following.text == "than" or "average" in following.senses))
+    ]
+    tests = [c for c in proposal.conditions if c.operator in (*_COMPARING, "holds")]
+    if not any("test learned" in option.features for option in proposal.options):
+        for at in comparing[len(tests) :]:
+            yield f'the query makes no comparison for "{proposal.question.typed(at)}"'
+
+
+def _narrower_averages(proposal: Proposal) -> Iterator[str]:
+    """Objects to the average of all ships for "longer than the average tanker"."""
+    if not any("AVG(" in c.operand and "WHERE" not in c.operand for c in proposal.conditions):
+        return
+    question = proposal.question
+    for clause, _, _ in proposal.of_slots("filter"):
+        at = clause.anchor or 0
+        before = [w for w in question.words[:at] if w.text not in ("of", "for", "a", "an", "the")]
+        if before and "average" in before[-1].senses and question.values[at].cells:
+            yield f'the query would not take the average of "{question.typed(at)}" alone'
+
+
+def _lost_groups(query: ClauseQuery) -> Iterator[str]:
+    """Objects to "ships with under 3 trips to Peru", which would lack the ships with none."""
+    if assembly.needs_empty_groups(query) and not query.is_outer:
+        yield "the query would leave out the rows whose count is 0"
 
 
 def _stray_numbers(proposal: Proposal) -> Iterator[str]:
@@ -90,6 +157,7 @@ def _stray_numbers(proposal: Proposal) -> Iterator[str]:
         else:
             names = (tag.symbol for tag in tags if tag.role == "filter")
             is_stray = "number compared=False" in features and not proposal.may_name(names).any()
+            is_stray |= "key before a table" in features and clause.conditions[0].values == (0,)
         if is_stray:
             yield f'no word says what "{question.typed(clause.anchor)}" is a number of'
 
@@ -106,9 +174,7 @@ def _guessed_dates(proposal: Proposal) -> Iterator[str]:
             continue
         column = schema.columns[clause.conditions[0].term.path or ""]
         at, is_age = clause.anchor, question.values[clause.anchor].is_age
-        is_guessed = bool(schema.relations[column.relation].label) and not _is_named(
-            proposal, column
-        )
+        is_guessed = bool(schema.relations[column.relation].label) and not proposal.is_named(column)
         if is_age:
             is_guessed |= _follows_another_table(proposal, at, column.table)
         else:
@@ -122,24 +188,6 @@ def _follows_another_table(proposal: Proposal, at: int, table: str) -> bool:
     tables = {relation.table for relation in proposal.schema.relations.values()} - {table}
     noun = proposal.question.noun_before(at)
     return noun not in stems_of(table) and any(noun in stems_of(other) for other in tables)
-
-
-def _is_named(proposal: Proposal, column: SchemaColumn) -> bool:
-    """Returns whether a word names a column, or the column is named after its table."""
-    is_eponymous = stems_of(column.name) <= stems_of(column.table) | {"date"}
-    return is_eponymous or bool(proposal.may_name([f"column {column.stored}"]).any())
-
-
-def _other_qualities(proposal: Proposal) -> Iterator[str]:
-    """Objects to "tallest" or "older" if no column of the query is a height, or an age or date."""
-    terms = [c.term for c in proposal.conditions] + [o.clause.term for o in proposal.options]
-    has_a_date = any(options.kind_of(term, proposal.schema) == "date" for term in terms)
-    for at, word in enumerate(proposal.question.words):
-        if word.plain not in query_words.OF_ONE_QUALITY:
-            continue
-        is_dated = has_a_date and "age" in query_words.subjects(word.plain)
-        if not (is_dated or proposal.may_name(proposal.columns)[at]):
-            yield f'no column of the query is what "{proposal.question.typed(at)}" compares'
 
 
 def _other_units(proposal: Proposal) -> Iterator[str]:

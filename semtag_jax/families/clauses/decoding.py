@@ -52,7 +52,7 @@ def candidates(
     listed: list[Candidate] = []
     for query in sorted(scores, key=lambda query: -scores[query]):
         scored, proposal = likeliest[query]
-        objections = checks.objections(proposal)
+        objections = checks.objections(proposal, query)
         if listed and objections:
             continue
         left_out = (question.words[at] for at in unexplained.left_out(proposal) if objections)

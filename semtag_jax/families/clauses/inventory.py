@@ -11,6 +11,7 @@ from semtag_jax.families.clauses.schema import DatabaseSchema
 from semtag_jax.families.clauses.style import QueryStyle, terms_of
 
 _CALENDAR_UNITS = ("'%Y-%m'", "'%Y'")
+_AVERAGE = f"(SELECT AVG({query.OWN_COLUMN}) FROM {query.OWN_TABLE})"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -59,8 +60,16 @@ class ClauseInventory:
         return list({o.clause: o for o in itertools.chain(*slots, through)}.values())
 
     def subqueries(self) -> list[Criterion]:
-        """Returns each subquery of training for all the columns and comparisons that it fits."""
+        """Returns each subquery of training for all the columns and comparisons that it fits.
+
+        If training compares with no average, each number may still be compared with its own.
+        """
         conditions = []
+        if not any("AVG(" in shown.operand for shown in self.repertoire.subqueries):
+            conditions += [
+                Criterion(term, operator, operand=_AVERAGE)
+                for term, operator in itertools.product(self._columns("number"), "><")
+            ]
         for shown in self.repertoire.subqueries:
             terms, kind = [shown.term], options.kind_of(shown.term, self.schema)
             if query.OWN_COLUMN in shown.operand and kind != "text":

@@ -200,6 +200,11 @@ def names_outright(likeness: np.ndarray) -> np.ndarray:
     return (likeness[..., STEM] > 0) | (likeness[..., SENSE] > 0)
 
 
+def is_aligned(likeness: np.ndarray) -> np.ndarray:
+    """Returns whether words stand for symbols in the training pairs."""
+    return likeness[..., ALIGNED] >= _ENOUGH[ALIGNED]
+
+
 def may_name(likeness: np.ndarray) -> np.ndarray:
     """Returns whether words stand for symbols surely enough to count as explained."""
     return (likeness >= _ENOUGH).max(axis=-1)

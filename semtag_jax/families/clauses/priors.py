@@ -158,6 +158,7 @@ FEATURES = {
     "limit of 1 for each": -3.0,
     "extreme of an unnamed column": -6.0,
     "extreme of the rows that are asked for": -4.0,
+    "number in place of rows": -8.0,
     "which aggregate": -4.0,
     "when aggregate": -3.0,
     "when rows": -3.0,

@@ -13,8 +13,8 @@ from semtag_jax.families.clauses.knowledge import Interpreter
 from semtag_jax.families.clauses.naming import Likenesses
 from semtag_jax.families.clauses.options import Clause, ClauseOption
 from semtag_jax.families.clauses.query import Criterion, SqlTerm
-from semtag_jax.families.clauses.question import ReadQuestion
-from semtag_jax.families.clauses.schema import DatabaseSchema
+from semtag_jax.families.clauses.question import ReadQuestion, stems_of
+from semtag_jax.families.clauses.schema import DatabaseSchema, SchemaColumn
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -56,6 +56,10 @@ class Proposal:
         symbols = (tag.symbol for option in self.options for tag in option.tags)
         return [symbol for symbol in symbols if symbol.startswith("column ")]
 
+    def is_trained(self, feature: str) -> bool:
+        """Returns whether some training pair has a feature that has no prior."""
+        return feature in self.interpreter.knowledge.features
+
     def of_slots(self, *slots: str) -> list[ClauseOption]:
         return [option for option in self.options if option.clause.slot in slots]
 
@@ -66,6 +70,11 @@ class Proposal:
     def names_outright(self, symbols: Iterable[str]) -> Bool[np.ndarray, " n"]:
         """Returns whether each word has the stem or the sense of any of some symbols."""
         return naming.names_outright(self._likeness_to(symbols)).max(axis=1, initial=False)
+
+    def is_named(self, column: SchemaColumn) -> bool:
+        """Returns whether a word names a column, or the column is named after its table."""
+        is_eponymous = stems_of(column.name) <= stems_of(column.table) | {"date"}
+        return is_eponymous or bool(self.may_name([f"column {column.stored}"]).any())
 
     def _likeness_to(self, symbols: Iterable[str]) -> Likenesses:
         return self.likeness[:, [self.interpreter.naming.places[symbol] for symbol in symbols]]

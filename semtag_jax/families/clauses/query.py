@@ -99,6 +99,16 @@ class Criterion:
     operand: str = ""
     source: str = ""
 
+    @property
+    def holds_for_zero(self) -> bool:
+        """Whether 0 passes its comparison with numbers."""
+        if self.operand or not self.values or any(isinstance(v, str) for v in self.values):
+            return False
+        low, high = self.values[0], self.values[-1]
+        holds = {"=": 0 in self.values, "<": low > 0, "<=": low >= 0, "between": low <= 0 <= high}
+        holds |= {OPPOSITES[operator]: not outcome for operator, outcome in holds.items()}
+        return holds.get(self.operator, False)
+
     def __str__(self) -> str:
         operand = HOLE.sub(r"\1", self.operand)
         return " ".join(

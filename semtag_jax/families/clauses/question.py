@@ -172,6 +172,28 @@ class ReadQuestion:
         return next(nouns, "")
 
     @functools.cached_property
+    def head_noun(self) -> int | None:
+        """The position of the noun that it asks for, as "ship" in "the highest rated ship".
+
+        That is "fare" in "the highest ship fare". There is none after "how", "total" or "for".
+        """
+        words = self.words
+        if any(word.text.startswith("how") for word in words):
+            return None
+        for at, word in enumerate(words):
+            is_ranking = bool(word.senses & query_words.EXTREMES)
+            is_measuring = word.senses & {"count", "sum", "average"} and not is_ranking
+            if is_measuring or word.text in query_words.PREPOSITIONS:
+                return None
+            if word.is_filler or word.senses or (word.value and not word.value.cells):
+                continue
+            if at + 1 == len(words) or self._is_restricted(at):
+                return at
+            if words[at + 1].is_filler or words[at + 1].senses:
+                return None
+        return None
+
+    @functools.cached_property
     def opening(self) -> str:
         """Its first word, or "which" for any word that asks for a row by its name."""
         first = self.words[0].text if self.words else ""
@@ -185,6 +207,12 @@ class ReadQuestion:
         """Returns the key of the last word before a position that is no filler and no operator."""
         before = reversed(self.words[:at])
         return next((word.key for word in before if not (word.is_filler or word.senses)), "")
+
+    def is_a_row_of(self, at: int, table: str) -> bool:
+        """Returns whether a word names a table, or is a cell in it as "tanker" is in `ships`."""
+        word = self.words[at]
+        columns = word.value.cells if word.value else ()
+        return word.key in stems_of(table) or any(c.startswith(f"{table}.") for c in columns)
 
     def is_possessive(self, at: int) -> bool:
         """Returns whether an apostrophe follows a word, as in "Ana's"."""
@@ -229,6 +257,17 @@ class ReadQuestion:
     def follows(self, at: int, senses: Collection[str]) -> bool:
         """Returns whether a word with one of some senses comes shortly before a value."""
         return any(not word.senses.isdisjoint(senses) for word in self._before(at))
+
+    def _is_restricted(self, at: int) -> bool:
+        """Returns whether a noun is as in "ships with …" or "ships sailing to Peru"."""
+        following, *others = self.words[at + 1 :]
+        if following.text in query_words.RESTRICTING or following.senses & query_words.INEQUALITIES:
+            return True
+        return (
+            query_words.looks_like_a_verb(following.plain)
+            and not query_words.may_modify(self.words[at].text, following.text)
+            and not all(word.is_filler for word in others)
+        )
 
     def _before(self, at: int) -> list[QuestionWord]:
         """Returns the words before a value, from the nearest back to another value."""

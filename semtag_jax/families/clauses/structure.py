@@ -130,6 +130,9 @@ class StructureReader:
                 yield "extreme of an unnamed column"
             if not group and question.noun_before_a_superlative in stems_of(column.table):
                 yield "extreme of the rows that are asked for"
+        if not (group or slots["also"]) and replaces_asked_rows(head, question, self.schema):
+            yield "number in place of rows"
+            yield f"{head} in place of rows"
         if limit and not order:
             yield "limit without order"
 
@@ -222,6 +225,31 @@ class StructureReader:
             yield "lists the row that it names"
         else:
             yield f"{head.action} of a named row={head.relation == relation.name}"
+            if head.path and not head.is_aggregate and head.relation != relation.name:
+                yield f"{head} of a named {relation.name}"
+
+
+def replaces_asked_rows(head: SqlTerm, question: ReadQuestion, schema: DatabaseSchema) -> bool:
+    """Returns whether a term is such as MAX(wage), where a question asks for "the best paid cook".
+
+    Rows with no name may be known by a number, so "the largest payment" may be an amount.
+    """
+    at = question.head_noun
+    if at is None:
+        return False
+    noun, relation = question.words[at], schema.relations[head.relation]
+    is_one_row = noun.value and f"{relation.table}.{relation.label}" in noun.value.cells
+    if is_one_row or not question.is_a_row_of(at, relation.table):
+        return False
+    is_ranked = at > 0 and bool(question.words[at - 1].senses & query_words.EXTREMES)
+    if head.function == "COUNT":
+        return is_ranked
+    column = schema.columns.get(head.path or "")
+    if not column or column.kind != "number":
+        return False
+    if noun.key in (stems_of(column.name) - stems_of(column.table) or stems_of(column.name)):
+        return False
+    return bool(relation.label) or not (is_ranked or head.function in ("", "SUM"))
 
 
 def ignored_senses(question: ReadQuestion, chosen: Iterable[ClauseOption]) -> Iterator[str]:
