@@ -222,6 +222,8 @@ ORIGINS = _phrases("""
 """)
 # In "how old is Ana" and "the age of Ana", these give a quality to the name that follows.
 ATTRIBUTING = _phrases("is, was, are, were, of")
+# These only repeat the noun before them, as in "the cheapest deck item".
+EMPTY_NOUNS = _phrases("item, items, one, ones, thing, things, member, members, record, records")
 ARTICLES = _phrases("a, an, the, our, my")
 # A noun after one of these is not what a question asks for, as in "for ships, the top speed".
 PREPOSITIONS = _phrases("of, in, on, at, for, from, by, among, across, with")

@@ -156,7 +156,8 @@ class Naming:
         about = [place for stem in subjects for place in by_stem.get(stem, ())]
         if "date" in subjects:  # "When" asks for a column, and not for a table or a unit of time.
             about = [p for p in about if self.symbols[p].startswith("column ")] + self._dates
-        for stem in stems if not query_words.is_filler(phrase) else ():
+        # "Specialty" is not about `species`, if something else has that very name.
+        for stem in stems - by_stem.keys() if not query_words.is_filler(phrase) else ():
             about += [p for name in by_stem if _begin_alike(stem, name) for p in by_stem[name]]
         likeness[about, SUBJECT] = 1
         for place in (place for stem in stems for place in by_stem.get(stem, ())):

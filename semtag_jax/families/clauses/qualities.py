@@ -69,7 +69,10 @@ def dates_for_ages(proposal: Proposal) -> Iterator[str]:
 
 
 def _columns(proposal: Proposal) -> list[SchemaColumn]:
+    """Returns the query's columns. "The heaviest ship" is no sum of weights, unless it says so."""
     terms = [c.term for c in proposal.conditions] + [o.clause.term for o in proposal.options]
+    if "sum" not in proposal.question.senses and proposal.of_slots("group"):
+        terms = [term for term in terms if term.function != "SUM"]
     paths = (path for term in terms for path in query.HOLE.findall(term.expression))
     return [proposal.schema.columns[path] for path in paths if path in proposal.schema.columns]
 

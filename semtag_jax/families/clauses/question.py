@@ -187,7 +187,9 @@ class ReadQuestion:
                 return None
             if word.is_filler or word.senses or (word.value and not word.value.cells):
                 continue
-            if at + 1 == len(words) or self._is_restricted(at):
+            is_repeated = at + 1 < len(words) and words[at + 1].text in query_words.EMPTY_NOUNS
+            last = at + 1 if is_repeated else at
+            if last + 1 == len(words) or self._is_restricted(last):
                 return at
             if words[at + 1].is_filler or words[at + 1].senses:
                 return None
@@ -263,8 +265,9 @@ class ReadQuestion:
         following, *others = self.words[at + 1 :]
         if following.text in query_words.RESTRICTING or following.senses & query_words.INEQUALITIES:
             return True
+        is_compared = bool(others and others[0].senses & query_words.INEQUALITIES)
         return (
-            query_words.looks_like_a_verb(following.plain)
+            (is_compared or query_words.looks_like_a_verb(following.plain))
             and not query_words.may_modify(self.words[at].text, following.text)
             and not all(word.is_filler for word in others)
         )

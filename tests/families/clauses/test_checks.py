@@ -86,3 +86,16 @@ def test_a_number_is_not_compared_with_a_column_in_another_unit(untrained, ferri
     answer = untrained(ferries.pairs, "ALTER TABLE trips ADD distance_km INTEGER DEFAULT 20")
     assert "not measured in" in answer("trips with a distance over 20 miles").objections
     assert not answer("trips with a distance over 20 km").objections
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [
+        ("Is Grey Puffin bigger than Evening Skua?", 'no comparison for "bigger"'),
+        ("ferries with fewer than 2 trips in April 2031", "count is 0"),
+        ("How many ferries have more than 1 trip?", "not count them"),
+        ("ferries with more seats than the average red ferry", 'average of "red"'),
+    ],
+)
+def test_a_comparison_that_clauses_cannot_make_is_objected_to(answer, question, reason):
+    assert reason in answer(question).objections

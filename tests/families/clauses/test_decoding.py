@@ -120,3 +120,34 @@ def test_listed_periods_are_alternatives_and_share_their_year(answer):
         f"{COUNT} WHERE sailed >= '2030-01-01' AND sailed < '2030-02-01' "
         "OR sailed >= '2030-03-01' AND sailed < '2030-04-01'"
     )
+
+
+@pytest.mark.parametrize(
+    ("question", "sql"),
+    [
+        ("highest paid sailor", "SELECT name FROM sailors ORDER BY wage DESC LIMIT 1"),
+        ("highest sailor wage", "SELECT MAX(wage) FROM sailors"),
+        (
+            "sailors paid more than average",
+            "SELECT name FROM sailors WHERE wage > (SELECT AVG(wage) FROM sailors)",
+        ),
+    ],
+)
+def test_the_head_noun_says_whether_rows_or_a_number_are_asked_for(with_crew, question, sql):
+    assert vars(with_crew(question)) == {"sql": sql, "objections": ""}
+
+
+def test_a_number_is_compared_with_its_average_though_no_pair_does_that(untrained):
+    answer = untrained({"How many trips are there?": COUNT})
+    expected = f"{NAMES} WHERE seats < (SELECT AVG(seats) FROM ferries)"
+    assert answer("ferries with fewer seats than average").sql == expected
+
+
+@pytest.mark.parametrize(
+    ("bound", "test"), [("fewer than 2", "< 2"), ("no more than 2", "<= 2"), ("at most 2", "<= 2")]
+)
+def test_an_upper_bound_on_a_count_keeps_the_rows_with_none(answer, bound, test):
+    assert answer(f"Which ferries have {bound} trips?").sql == (
+        "SELECT f.name, COUNT(t.id) FROM ferries AS f LEFT JOIN trips AS t ON f.id = t.ferry_id "
+        f"GROUP BY f.name HAVING COUNT(t.id) {test}"
+    )
