@@ -24,6 +24,7 @@ def objections(proposal: Proposal, query: ClauseQuery) -> tuple[str, ...]:
         _unasked_terms,
         _unasked_subqueries,
         _stray_numbers,
+        _counts_as_cells,
         _guessed_dates,
         _numbers_for_rows,
         _rows_for_a_count,
@@ -50,7 +51,8 @@ def is_unfounded(proposal: Proposal) -> bool:
 
     A query that fails only other checks may be right, or the nearest that clauses come to that.
     """
-    return any(_unasked_terms(proposal)) or any(_unasked_subqueries(proposal))
+    checks = _unasked_terms, _unasked_subqueries, _counts_as_cells
+    return any(any(check(proposal)) for check in checks)
 
 
 def _words_left_out(proposal: Proposal) -> Iterator[str]:
@@ -93,9 +95,9 @@ def _unasked_subqueries(proposal: Proposal) -> Iterator[str]:
 def _numbers_for_rows(proposal: Proposal) -> Iterator[str]:
     """Objects to MAX(wage) for "the best paid cook", unless the pairs answer in that way."""
     head, question = proposal.head, proposal.question
-    if proposal.of_slots("group", "also") or proposal.is_trained(f"{head} in place of rows"):
-        return
-    if structure.replaces_asked_rows(head, question, proposal.schema):
+    others = [option.clause for option in proposal.of_slots("group", "also")]
+    is_usual = proposal.is_trained(f"{head} in place of rows")
+    if not is_usual and structure.replaces_asked_rows(head, others, question, proposal.schema):
         yield f'the question asks for "{question.typed(question.head_noun or 0)}", not for {head}'
 
 
@@ -157,9 +159,19 @@ def _stray_numbers(proposal: Proposal) -> Iterator[str]:
         else:
             names = (tag.symbol for tag in tags if tag.role == "filter")
             is_stray = "number compared=False" in features and not proposal.may_name(names).any()
-            is_stray |= "key before a table" in features and clause.conditions[0].values == (0,)
         if is_stray:
             yield f'no word says what "{question.typed(clause.anchor)}" is a number of'
+
+
+def _counts_as_cells(proposal: Proposal) -> Iterator[str]:
+    """Objects to a test of the fare for "under 3 trips", or of the key for "0 trips"."""
+    for clause, tags, features in proposal.of_slots("filter"):
+        if "number before a table" in features:
+            is_a_count = not proposal.may_name(t.symbol for t in tags if t.role == "filter").any()
+        else:
+            is_a_count = "key before a table" in features and clause.conditions[0].values == (0,)
+        if is_a_count:
+            yield f"no word of the question asks for {clause}"
 
 
 def _guessed_dates(proposal: Proposal) -> Iterator[str]:

@@ -130,7 +130,7 @@ class StructureReader:
                 yield "extreme of an unnamed column"
             if not group and question.noun_before_a_superlative in stems_of(column.table):
                 yield "extreme of the rows that are asked for"
-        if not (group or slots["also"]) and replaces_asked_rows(head, question, self.schema):
+        if replaces_asked_rows(head, slots["group"] + slots["also"], question, self.schema):
             yield "number in place of rows"
             yield f"{head} in place of rows"
         if limit and not order:
@@ -229,13 +229,16 @@ class StructureReader:
                 yield f"{head} of a named {relation.name}"
 
 
-def replaces_asked_rows(head: SqlTerm, question: ReadQuestion, schema: DatabaseSchema) -> bool:
+def replaces_asked_rows(
+    head: SqlTerm, others: Sequence[Clause], question: ReadQuestion, schema: DatabaseSchema
+) -> bool:
     """Returns whether a term is such as MAX(wage), where a question asks for "the best paid cook".
 
-    Rows with no name may be known by a number, so "the largest payment" may be an amount.
+    The `others` are its groups and further selections, which may show the rows after all. Rows
+    with no name may be known by a number, so "the largest payment" may be an amount.
     """
     at = question.head_noun
-    if at is None:
+    if at is None or any(options.kind_of(clause.term, schema) != "number" for clause in others):
         return False
     noun, relation = question.words[at], schema.relations[head.relation]
     is_one_row = noun.value and f"{relation.table}.{relation.label}" in noun.value.cells

@@ -113,7 +113,7 @@ def test_a_rival_that_may_be_meant_keeps_its_probability(parser, monkeypatch):
         return np.exp(decoding.candidates(predictor.interpreter, params, question, 1)[0].log_prob)
 
     unchecked = probability()
-    monkeypatch.setattr(checks, "objections", lambda proposal: ("it cannot be written",))
+    monkeypatch.setattr(checks, "objections", lambda proposal, query: ("it cannot be written",))
     assert probability() == unchecked < 0.9
 
 

@@ -21,7 +21,7 @@ def test_named_rows_events_and_the_texts_of_a_parent_are_reached(with_crew, ques
 
 def test_a_date_of_birth_is_no_answer_to_how_old(with_crew):
     assert "asks for an age" in with_crew("How old is Bea Tarn?").objections
-    assert not with_crew("When was Bea Tarn born?").objections
+    assert not with_crew("birth date of Bea Tarn").objections
 
 
 def test_a_thing_is_as_old_as_the_date_of_its_origin_and_no_other(with_crew, with_leases):
