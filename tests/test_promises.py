@@ -97,7 +97,7 @@ def without_later_fields(saved):
     if not isinstance(saved, dict):
         return saved
     later = {
-        "plain_functors",
+        *("plain_functors", "keywords", "marks", "symbolic_atoms"),
         "spaced_thousands",
         "first_year",
         "endings",
