@@ -1,3 +1,4 @@
+import jax
 import pytest
 from jax._src.lru_cache import LRUCache
 
@@ -13,7 +14,7 @@ def test_the_cache_keeps_every_program_even_if_the_group_has_no_name(tmp_path, m
     if not named:
         monkeypatch.setattr(pytest.importorskip("grp"), "getgrgid", {}.__getitem__)
     monkeypatch.setenv("SEMTAG_CACHE", str(tmp_path))
-    monkeypatch.setattr(runtime.jax, "config", config := Config())
+    monkeypatch.setattr(jax, "config", config := Config())
     runtime.cache_compiled_programs()
     limit = config["jax_compilation_cache_max_size"]
     cache = LRUCache(config["jax_compilation_cache_dir"], max_size=limit)

@@ -134,6 +134,7 @@ def allowed(automaton: Automaton, state: Prefix) -> Bool[Array, " v"]:
     fits = arity + (automaton.counts | (arity == 0)) <= automaton.max_arity[head]
     binding = automaton.is_variable & automaton.binds[head] & (arity == 0)
     available = (state.lifted[automaton.guard] <= state.depth) | binding
-    ended = automaton.single & (state.depth == 0) & automaton.closes[state.previous]
+    is_whole = automaton.closes[state.previous] | (automaton.head_inside & (arity > 0))
+    ended = automaton.single & (state.depth == 0) & is_whole
     continues = (ids >= RESERVED) & fits & available & ~ended
     return jnp.where(automaton.closes, (ids == closer) & complete, continues)

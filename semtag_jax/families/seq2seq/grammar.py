@@ -35,7 +35,8 @@ class Grammar:
 
     Attributes:
         brackets: The closing token of each opening one.
-        single: Whether a meaning ends when its outermost bracket closes.
+        single: Whether a meaning ends when its outermost bracket closes. With `head_inside`, it
+            also ends after a token that stands in no bracket.
         head_inside: Whether predicates are written `( f a b )` rather than `f ( a , b )`.
         arities: The numbers of arguments that each predicate may take.
         variables: Tokens that may be written only within a bracket that binds them.
@@ -68,7 +69,8 @@ class Grammar:
         predicates = grammar._heads(meanings, symbols, inside)
         # Otherwise brackets only group, as in SQL, and an arity would be a bound on length.
         if 2 * len(predicates) > len(symbols):
-            grammar = dataclasses.replace(grammar, head_inside=inside)
+            with_heads = dataclasses.replace(grammar, head_inside=inside, single=False)
+            grammar = with_heads._adopt(meanings, single=grammar.single)
             steps = {step for meaning in meanings for step in grammar._steps(meaning)}
             grammar = grammar._adopt(meanings, arities=_arities(steps, predicates))
             binders = {f.head for t, f in steps if t in variables and t not in f.scope and f.head}
@@ -79,7 +81,8 @@ class Grammar:
         """Returns the first rule broken: "brackets", "end", "arity", "scope" or "marker"."""
         closed = False
         for token, frame in self._steps(tokens):
-            if closed and token is not None and not frame.closer and self.single:
+            is_whole = closed or (self.head_inside and frame.arity > 0)
+            if is_whole and token is not None and not frame.closer and self.single:
                 return "end"
             if token is None or token in self.brackets.values():
                 if (token or "") != frame.closer:

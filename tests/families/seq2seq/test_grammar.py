@@ -41,6 +41,7 @@ TERMS = learn(
         ("( cat fish", "brackets"),
         (")", "brackets"),
         ("( cat fish ) ( cat fish )", "end"),
+        ("fish ( cat fish )", "end"),
         ("( cat fish fish )", "arity"),
         ("( eats )", "arity"),
         ("( not ( cat fish ) ( cat fish ) )", "arity"),
