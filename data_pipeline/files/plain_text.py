@@ -3,8 +3,6 @@
 import logging
 import re
 
-from charset_normalizer import from_bytes
-
 from data_pipeline import InputError
 from data_pipeline.files import paths
 
@@ -17,6 +15,8 @@ _FIRST_FIT: dict = {"steps": 1, "chunk_size": 1, "threshold": 99, "preemptive_be
 
 def read_text(path: paths.Name) -> str:
     """Returns the text of a UTF-8, UTF-16 or Windows-1252 file, with every line break as LF."""
+    from charset_normalizer import from_bytes  # Slow to import, and `predict` may read no file.
+
     try:
         data = paths.local(path).read_bytes()
     except OSError as error:

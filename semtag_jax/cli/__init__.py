@@ -1,6 +1,7 @@
 """The `semtag` command."""
 
 import argparse
+import contextlib
 import gc
 import io
 import logging
@@ -9,12 +10,11 @@ import pkgutil
 import signal
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NoReturn
 
 from data_pipeline import InputError, escaping
-from semtag_jax import heartbeat, runtime
-from semtag_jax.cli import arguments
+from semtag_jax import heartbeat
 
 # The module that has each command's function. Only that one is imported, so that `predict` starts
 # quickly, and runs where the packages for training are not installed.
@@ -30,6 +30,9 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command, and returns its exit status: 2 for a mistake that the user can put right."""
+    with _importing():
+        from semtag_jax.cli import arguments
+
     options = arguments.parse(sys.argv[1:] if argv is None else argv)
     options.started = time.monotonic()
     _log_to_stderr(timestamps=options.command in ("train", "sweep") and not sys.stderr.isatty())
@@ -46,7 +49,6 @@ def _run(options: argparse.Namespace) -> int:
     earlier = signal.signal(signal.SIGTERM, _terminate)
     try:
         with heartbeat.beating():
-            runtime.keep_freed_memory()
             return _imported(options)(options) or 0
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the exit flush fails.
@@ -74,14 +76,22 @@ def _terminate(number: int, _: object) -> NoReturn:
 @heartbeat.stage("loading libraries")
 def _imported(options: argparse.Namespace) -> Callable[[argparse.Namespace], int | None]:
     """Returns the command's function, once it and any plugins are imported."""
-    # What imports make lives for good, so searching it for garbage only delays the first answer.
-    gc.disable()
-    try:
+    with _importing():
+        from semtag_jax import runtime
         from semtag_jax.config import loading
 
+        runtime.keep_freed_memory()
         for name in options.plugin:
             loading.load_plugin(name)
         return pkgutil.resolve_name(f"{__name__}.{_MODULES[options.command]}:{options.command}")
+
+
+@contextlib.contextmanager
+def _importing() -> Iterator[None]:
+    """What imports make lives for good, so to search it for garbage would only waste time."""
+    gc.disable()
+    try:
+        yield
     finally:
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

@@ -19,7 +19,7 @@ _SHARE_OF_SENTENCE = 0.5
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Scales the last axis to length 1, unless it is all zeros."""
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
+    return vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-18)[..., None]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import functools
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
 
@@ -51,10 +52,11 @@ class Topics:
 
     def log_odds(self, label: str, sentence: Float[np.ndarray, " d"]) -> float:
         """Returns the log-odds that a sentence is on a label's topic. Without one, it always is."""
-
         if label not in self.centres:
             return np.inf
-        share = np.dot(self.centres[label], unit(sentence.astype(float))) / max(
-            self.typical[label], 0.1
-        )
-        return float(share - _EVEN_ODDS) / _SCALE
+        cosine = self._directions[label] @ unit(sentence.astype(float))
+        return float(cosine / max(self.typical[label], 0.1) - _EVEN_ODDS) / _SCALE
+
+    @functools.cached_property
+    def _directions(self) -> dict[str, np.ndarray]:
+        return {label: np.array(centre) for label, centre in self.centres.items()}

@@ -12,8 +12,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from data_pipeline import InputError
 from data_pipeline.example import Example, pair
 from data_pipeline.files.plain_text import read_text
-from data_pipeline.files.rasa import annotations, blocks
-from data_pipeline.files.rasa.blocks import Line
+from data_pipeline.files.rasa import annotations
+from data_pipeline.files.rasa.annotations import Line
 from data_pipeline.files.rows import FileContents, Row
 from data_pipeline.files.shapes import slots
 from data_pipeline.files.user_file import UserFile
@@ -48,7 +48,7 @@ def nlu_files(folder: pathlib.Path) -> list[pathlib.Path]:
 
 
 def read_one(file: UserFile) -> FileContents:
-    return _reading(blocks.read(file.path, file.text), file.synonyms)
+    return _reading(_rows(file.path, file.text), file.synonyms)
 
 
 def read_folder(file: UserFile) -> FileContents:
@@ -59,7 +59,7 @@ def read_folder(file: UserFile) -> FileContents:
     for path in _files(file.path):
         if path.suffix.lower() in (".json", ".jsonl", ".csv", ".tsv", ".md"):
             _logger.warning("%s is not read: of a Rasa folder, only the YAML is.", path)
-    rows = [row for path in paths for row in blocks.read(path, read_text(path))]
+    rows = [row for path in paths for row in _rows(path, read_text(path))]
     return _reading(rows, file.synonyms)
 
 
@@ -119,6 +119,12 @@ def _example(synonyms: Mapping[str, str], row: Row) -> Example:
     ]
     meaning = slots.meaning(row.original.name, filled)
     return pair(row.origin, utterance, json.dumps(meaning, ensure_ascii=False))
+
+
+def _rows(path: pathlib.Path, text: str) -> Iterable[Row]:
+    from data_pipeline.files.rasa import blocks  # It loads PyYAML, which `predict` does without.
+
+    return blocks.read(path, text)
 
 
 def _render(synonyms: Mapping[str, str], side: str, examples: Sequence[Line]) -> dict[str, str]:

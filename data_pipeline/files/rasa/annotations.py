@@ -14,6 +14,14 @@ _ANNOTATION = re.compile(
 _UNCLOSED = re.compile(r"\](?:[({]|\[\{)")
 
 
+class Line(NamedTuple):
+    """One example, with the kind and the name of its block."""
+
+    kind: str
+    name: str
+    text: str
+
+
 class Entity(NamedTuple):
     """A slot, the words that fill it, and the value that the annotation gives them, if any."""
 

@@ -2,23 +2,15 @@
 
 import pathlib
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import yaml
 
 from data_pipeline import InputError
 from data_pipeline.files.rasa import nodes
+from data_pipeline.files.rasa.annotations import Line
 from data_pipeline.files.rows import Row
 
 _KINDS = ("intent", "synonym", "regex", "lookup")
-
-
-class Line(NamedTuple):
-    """One example, with the kind and the name of its block."""
-
-    kind: str
-    name: str
-    text: str
 
 
 def read(path: pathlib.Path, text: str) -> list[Row]:
