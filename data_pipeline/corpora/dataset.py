@@ -4,7 +4,6 @@ import collections
 import dataclasses
 import hashlib
 import importlib.util
-import inspect
 import itertools
 import json
 import logging
@@ -137,9 +136,7 @@ class Dataset:
             entries = [*entries, *itertools.starmap(entities.Entry, self.synonyms.items())]
             utterances = self._checked(Raw(utterances.normalizer, self._linker(entries)), entries)
         utterances = dataclasses.replace(utterances, synonyms=self.synonyms)
-        # A plugin's `learn` need not take tools. Its checks are then learned without them.
-        tools = {"tools": self.tools} if "tools" in inspect.signature(kind.learn).parameters else {}
-        preprocessor = kind.learn(train, self.formalism, utterances, settings, **tools)
+        preprocessor = kind.learn(train, self.formalism, utterances, settings, self.tools)
         preprocessor = dataclasses.replace(preprocessor, name_columns=columns, tools=self.tools)
         checks.warn(train, preprocessor)
         return preprocessor
