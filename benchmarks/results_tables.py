@@ -297,8 +297,7 @@ def million_rows() -> str:
     cost = read("own_database.json")["million_rows"]
     return (
         f"A million more rows, each with its own name, add {cost['more_cpu_seconds']:.1f} s of CPU "
-        f"time to opening the parser, and {cost['more_megabytes']:z.0f} MB to its peak memory. "
-        "That peak comes earlier, while the model loads.\n"
+        f"time to opening the parser, and {cost['more_megabytes']:z.0f} MB to its peak memory.\n"
     )
 
 

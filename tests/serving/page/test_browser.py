@@ -242,6 +242,23 @@ def test_each_familys_page_shows_its_answer_and_keeps_a_pair_that_training_reads
     assert not table or pair.context.rows[0] == ("K1", 'Ada, the "old" one', "K3")
 
 
+def test_a_grammars_page_shows_a_parse_and_why_there_is_none(visit, tmp_path):
+    moves = {move: move.upper() for move in ("hop", "dip", "spin", "sway")}
+    moves |= {f"{move} again": f"both ( {moves[move]} )" for move in moves}
+    pairs = (f"{a} then {b}\tseq ( {moves[a]} , {moves[b]} )\n" for a in moves for b in moves)
+    (tmp_path / "pairs.tsv").write_text("".join(pairs))
+    keys = {"data.path": str(tmp_path / "pairs.tsv"), "data.refit": "false", "parser.steps": "20"}
+    experiment.run(config.load("custom:grammar", keys), tmp_path / "run")
+    page = visit(Parser.load(tmp_path / "run"), tmp_path / "run")
+    assert page.inner_text("#kind").startswith("grammar")
+    ask(page, "hop again then dip")
+    assert page.inner_text("#meaning") == "seq ( both ( HOP ) , DIP )"
+    assert_no_flaws(page)
+    ask(page, "hop then waltz")
+    assert "no rule has: waltz" in page.inner_text("#result").lower()
+    assert_no_flaws(page)
+
+
 def test_an_example_brings_its_table(visit, released, monkeypatch):
     query = 'SELECT "owner" FROM "table"'
     answering(monkeypatch, Parse(query, ("whose",), (None,), guess=query))
