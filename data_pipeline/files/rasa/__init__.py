@@ -121,7 +121,7 @@ def _example(synonyms: Mapping[str, str], row: Row) -> Example:
     return pair(row.origin, utterance, json.dumps(meaning, ensure_ascii=False))
 
 
-def _rows(path: pathlib.Path, text: str) -> Iterable[Row]:
+def _rows(path: pathlib.Path, text: str) -> Sequence[Row]:
     from data_pipeline.files.rasa import blocks  # It loads PyYAML, which `predict` does without.
 
     return blocks.read(path, text)
