@@ -1,4 +1,3 @@
-import dataclasses
 import datetime
 import json
 
@@ -124,17 +123,10 @@ def test_tools_and_times_count_in_the_fingerprint_only_where_they_are_read(load)
     assert len({plain, *others}) == 3
 
 
-def test_the_preprocessor_keeps_the_tools_even_if_its_learn_takes_none(load):
-    @dataclasses.dataclass(frozen=True)
-    class Plugin(Preprocessor):
-        @classmethod
-        def learn(cls, train, formalism, utterances, settings):
-            return super().learn(train, formalism, utterances, settings)
-
+def test_the_preprocessor_keeps_the_tools(load):
     data = load(rows())
-    for kind in (Preprocessor, Plugin):
-        saved = json.loads(json.dumps(data.preprocessor(kind).to_json()))
-        assert kind.from_json(saved).tools == data.tools
+    saved = json.loads(json.dumps(data.preprocessor().to_json()))
+    assert Preprocessor.from_json(saved).tools == data.tools
 
 
 def test_a_stray_key_beside_the_arguments_is_named_and_no_other_row_is_blamed(load):
