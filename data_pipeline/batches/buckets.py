@@ -3,7 +3,7 @@
 import bisect
 import dataclasses
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -97,3 +97,21 @@ class BatchPlan:
 @functools.lru_cache(maxsize=256)
 def _shuffle(size: int, *seed: int) -> np.ndarray:
     return np.random.default_rng(seed).permutation(size)
+
+
+def unpadded_batches(lengths: Sequence[int], size_for: Callable[[int], int]) -> list[list[int]]:
+    """Groups the places of rows that have one length, so that none needs padding.
+
+    `size_for` gives the most rows in a batch, from their length.
+
+    >>> unpadded_batches([3, 5, 3, 3], lambda length: 2)
+    [[0, 2], [3], [1]]
+    """
+    by_length: dict[int, list[int]] = {}
+    for index, length in enumerate(lengths):
+        by_length.setdefault(length, []).append(index)
+    batches = []
+    for length, indices in by_length.items():
+        size = size_for(length)
+        batches += [indices[start : start + size] for start in range(0, len(indices), size)]
+    return batches

@@ -1,6 +1,5 @@
 """Reads sentences with a frozen encoder, in ONNX Runtime, which needs no JAX and no compiling."""
 
-import collections
 import concurrent.futures
 import dataclasses
 import io
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from jaxtyping import Float
 
+from data_pipeline.batches.buckets import unpadded_batches
 from data_pipeline.files import paths
 from semtag_jax.encoders import subwords
 from semtag_jax.encoders.encoder import Pretrained, locate, reading
@@ -93,7 +93,9 @@ class SentenceEncoder:
     def encode(self, sentences: Sequence[Sequence[str]]) -> list[Encoding]:
         """A sentence gets the same vectors whichever others come with it."""
         rows = [subwords.of_sentence(self.tokenizer, words) for words in sentences]
-        batches = _batches([len(row.ids) for row in rows])
+        batches = unpadded_batches(
+            [len(row.ids) for row in rows], lambda length: max(_SUBWORDS_IN_A_BATCH // length, 1)
+        )
 
         def encoded(batch: Sequence[int]) -> dict[int, Encoding]:
             embeddings = self.embedded([rows[index].ids for index in batch])
@@ -149,18 +151,6 @@ def _records(table: Float[np.ndarray, "subwords d"], *, quantize: bool) -> np.nd
     else:
         records["step"], records["values"] = 1, table
     return records
-
-
-def _batches(lengths: Sequence[int]) -> list[list[int]]:
-    """Groups the places of sentences with the same number of subwords, so that none is padded."""
-    by_length = collections.defaultdict(list)
-    for index, length in enumerate(lengths):
-        by_length[length].append(index)
-    batches = []
-    for length, indices in by_length.items():
-        size = max(_SUBWORDS_IN_A_BATCH // length, 1)
-        batches += [indices[start : start + size] for start in range(0, len(indices), size)]
-    return batches
 
 
 def _by_word(states: Float[np.ndarray, "depths s d"], owners: np.ndarray, words: int) -> Encoding:

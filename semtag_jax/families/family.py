@@ -3,7 +3,7 @@
 import abc
 import dataclasses
 from collections.abc import Callable, Sequence
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import flax.linen as nn
 from jaxtyping import PyTree
@@ -15,7 +15,7 @@ from semtag_jax.config import Settings
 from semtag_jax.families import tagger_training, tagging
 from semtag_jax.families.settings import FamilySettings, LinkingSettings
 from semtag_jax.runs.folder import VOCABULARIES, RunFolder
-from semtag_jax.training import Task
+from semtag_jax.training import Task, hosts
 
 
 @dataclasses.dataclass(frozen=True)
@@ -37,6 +37,12 @@ class TrainingData:
     start: PyTree = None
     examples: Sequence[Example] = ()
     tag: Callable[[Sequence[Instance]], list[Instance]] = list
+
+
+def saved_by(resumed: RunFolder | None) -> dict[str, Any]:
+    """Returns on every host what `Family.save` wrote for a run that goes on, or else nothing."""
+    saved = resumed.vocabularies() if resumed and resumed.has(VOCABULARIES) else {}
+    return hosts.json_of_first(saved)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

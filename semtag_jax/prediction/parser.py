@@ -89,9 +89,7 @@ class Parser:
         def chosen(run: RunFolder) -> RunFolder:
             return run if scored else run.final()
 
-        parser = current.read(
-            workdir, lambda run: cls.read(chosen(run))._with_database(database, chosen(run))
-        )
+        parser = current.read(workdir, lambda run: cls._opened(chosen(run), database))
         predictors = list(parser.predictors)
         for path in ensemble:
             other = current.read(path, lambda run: cls.read(chosen(run)))
@@ -228,6 +226,10 @@ class Parser:
                 else RankerModels()
             )
         return cls(settings, preprocessor, [predictor], models)
+
+    @classmethod
+    def _opened(cls, folder: RunFolder, database: paths.Name | None) -> Self:
+        return cls.read(folder)._with_database(database, folder)
 
     def _with_database(self, database: paths.Name | None, folder: RunFolder) -> Self:
         """Takes the user's database or else the run's, and reads the names that it has now."""

@@ -19,10 +19,10 @@ from semtag_jax.families.attach import anchoring, gaps, grafting, sharing, spell
 from semtag_jax.families.attach.settings import AttachSettings
 from semtag_jax.families.attach.structure import Structure
 from semtag_jax.families.attach.walks import Inventory
-from semtag_jax.families.family import Family, TrainingData
+from semtag_jax.families.family import Family, TrainingData, saved_by
 from semtag_jax.layers import word_dropout
 from semtag_jax.runs.folder import VOCABULARIES, RunFolder
-from semtag_jax.training import Task, hosts
+from semtag_jax.training import Task
 
 # The encoder reads a word as unknown if fewer than one pair in this many has it.
 _RARITY = 4000
@@ -118,7 +118,7 @@ class AttachFamily(Family):
 
 def _check_resumable(folder: RunFolder, inventory: Inventory) -> None:
     """Refuses checkpoints that were trained on other graphs, before anything is overwritten."""
-    saved = hosts.json_of_first(folder.has(VOCABULARIES) and folder.vocabularies())
+    saved = saved_by(folder)
     if saved and Inventory(**saved["inventory"]) != inventory:
         raise InputError(
             f"{folder.path} has other labels or roles than this release makes of the pairs. Finish "

@@ -22,9 +22,9 @@ from semtag_jax.families.clauses.knowledge import Interpreter, Knowledge
 from semtag_jax.families.clauses.learning import DerivedPair, SqlPair
 from semtag_jax.families.clauses.settings import ClauseSettings
 from semtag_jax.families.clauses.word_vectors import WordCosines
-from semtag_jax.families.family import Family, TrainingData
+from semtag_jax.families.family import Family, TrainingData, saved_by
 from semtag_jax.runs.folder import VOCABULARIES, RunFolder
-from semtag_jax.training import Task, hosts
+from semtag_jax.training import Task
 
 # The variance of each group of weights around its prior.
 _VARIANCES = {
@@ -97,9 +97,7 @@ class ClauseFamily(Family):
         interpreter, derived_pairs = learning.with_words(derived.interpreter, derived.pairs)
 
         # A run keeps the features that its checkpoints fit, whatever this release would learn.
-        if saved := hosts.json_of_first(
-            resumed and resumed.has(VOCABULARIES) and resumed.vocabularies()
-        ):
+        if saved := saved_by(resumed):
             earlier = saving.from_json(saved["knowledge"], Knowledge)
             interpreter = interpreter.knowing(contexts=earlier.contexts, features=earlier.features)
         return cls(settings, vocabularies, interpreter, derived_pairs, encoder)

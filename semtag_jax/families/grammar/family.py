@@ -16,13 +16,13 @@ from data_pipeline.batches import Arrays, Instance, Preprocessor, Vocabularies, 
 from data_pipeline.corpora.dataset import Dataset
 from semtag_jax.config import Settings
 from semtag_jax.families import tasks
-from semtag_jax.families.family import Family, TrainingData
+from semtag_jax.families.family import Family, TrainingData, saved_by
 from semtag_jax.families.grammar import learning, model, suitability
 from semtag_jax.families.grammar.grammar import InducedGrammar
 from semtag_jax.families.grammar.rules import RuleTree
 from semtag_jax.families.grammar.settings import GrammarSettings
 from semtag_jax.runs.folder import VOCABULARIES, RunFolder
-from semtag_jax.training import Task, hosts
+from semtag_jax.training import Task
 
 logger = logging.getLogger(__name__)
 
@@ -66,9 +66,7 @@ class GrammarFamily(Family):
         resumed: RunFolder | None = None,
     ) -> Self:
         # A run keeps the rules that its checkpoints fit, whatever this release would induce.
-        saved = hosts.json_of_first(
-            resumed and resumed.has(VOCABULARIES) and resumed.vocabularies()
-        )
+        saved = saved_by(resumed)
         grammar = (
             saving.from_json(saved["induced"], InducedGrammar) if saved else learning.induce(train)
         )

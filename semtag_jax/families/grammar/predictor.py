@@ -68,17 +68,17 @@ class GrammarPredictor(Predictor):
         alphabet, width = grammar.alphabet, max(settings.beam_size, _LEAST_WIDTH)
         source, work = alphabet.encode(words), Work(_STEPS_FOR_A_QUESTION)
         try:
-            found = search.meanings(grammar, self.weights.parser, source, work, width)
+            meanings = search.meanings(grammar, self.weights.parser, source, work, width)
         except OutOfWorkError:
             return [_failure("the question has too many parses to search")]
-        if not found:
+        if not meanings:
             letters = {letter for rule in grammar.numbers for letter in rule.source}
             new = [w for w in dict.fromkeys(words) if alphabet.encode([w]) not in letters]
             cause = (
                 f"no rule has: {' '.join(new)}" if new else "no rules join its words in this way"
             )
             return [_failure(f"the grammar cannot parse the question, as {cause}")]
-        total = np.logaddexp.reduce([derived.score for derived in found])
+        total = np.logaddexp.reduce([derived.score for derived in meanings])
         return [
             Candidate(
                 alphabet.decode(meaning[: settings.max_length]),
@@ -88,7 +88,7 @@ class GrammarPredictor(Predictor):
                 derivation=_derivation(tree, alphabet),
                 on_topic=0.0,  # Some rule explains each word.
             )
-            for meaning, score, tree in found
+            for meaning, score, tree in meanings
         ]
 
     def _tags(self, tree: RuleTree, alphabet: Alphabet) -> Tags:

@@ -18,7 +18,7 @@ from data_pipeline.schemas import Tools
 from semtag_jax.config import Settings
 from semtag_jax.encoders.sentences import SentenceEncoder
 from semtag_jax.families import tasks
-from semtag_jax.families.family import Family, TrainingData
+from semtag_jax.families.family import Family, TrainingData, saved_by
 from semtag_jax.families.pretrained import PretrainedInput
 from semtag_jax.families.spans import (
     alignment,
@@ -38,7 +38,7 @@ from semtag_jax.families.spans.reading import RequestReader, reads_top_layer, sh
 from semtag_jax.families.spans.rows import FrameRows, common_features
 from semtag_jax.families.spans.settings import SpanSettings
 from semtag_jax.runs.folder import VOCABULARIES, RunFolder
-from semtag_jax.training import Task, hosts, update
+from semtag_jax.training import Task, update
 
 _LEAST_ALIGNED = 0.9
 _MOST_PAIRS_TO_TRY = 1000
@@ -135,9 +135,7 @@ class SpanFamily(Family):
             )
 
         # A run keeps the catalogue that its checkpoints fit, whatever this release would learn.
-        saved = hosts.json_of_first(
-            resumed and resumed.has(VOCABULARIES) and resumed.vocabularies()
-        )
+        saved = saved_by(resumed)
         if saved:
             catalogue = Catalogue.from_json(saved["catalogue"])
             aligned = list(filter(catalogue.has, aligned))

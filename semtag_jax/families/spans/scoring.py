@@ -4,7 +4,6 @@ A question is too small for anything but the number of NumPy calls to matter. So
 apply to one input are joined ahead of time, and a frame is scored on its own words only.
 """
 
-import collections
 import functools
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,6 +12,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from data_pipeline.batches import Arrays
+from data_pipeline.batches.buckets import unpadded_batches
 from semtag_jax.families.spans import parameters
 from semtag_jax.families.spans.parameters import (
     ALWAYS,
@@ -93,14 +93,9 @@ class Scorer:
 
     def requests(self, rows: Sequence[Arrays]) -> list[RequestScores]:
         """Reads the words of some requests. Those of one length share their matrix products."""
-        by_length = collections.defaultdict(list)
-        for index, row in enumerate(rows):
-            by_length[len(row["words"])].append(index)
         scores: dict[int, RequestScores] = {}
-        for indices in by_length.values():
-            for start in range(0, len(indices), _MOST_ROWS):
-                batch = indices[start : start + _MOST_ROWS]
-                scores.update(zip(batch, self._batch([rows[i] for i in batch]), strict=True))
+        for batch in unpadded_batches([len(row["words"]) for row in rows], lambda _: _MOST_ROWS):
+            scores.update(zip(batch, self._batch([rows[index] for index in batch]), strict=True))
         return [scores[index] for index in range(len(rows))]
 
     def arguments(self, request: RequestScores, label: str, start: int, end: int) -> FrameScores:
