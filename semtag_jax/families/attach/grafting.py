@@ -109,14 +109,19 @@ def graft(host: Branch, donor: Branch) -> Anchored:
     return Anchored((*words[: host.start], *said, *words[host.stop :]), graph)
 
 
+def _weight(donor: Branch) -> int:
+    """Larger phrases teach more, and are drawn more."""
+    return len(donor.vertices)
+
+
 class _Donors:
-    """The training phrases, by where they may go. Larger ones teach more, and are drawn more."""
+    """The training phrases, by where they may go."""
 
     def __init__(self, branches: Iterable[Branch]) -> None:
         self.labelled: dict[str, list[Branch]] = collections.defaultdict(list)
         self.fillers: dict[Socket, list[str]] = collections.defaultdict(list)
         for phrase in branches:
-            self.labelled[phrase.label] += [phrase] * len(phrase.vertices)
+            self.labelled[phrase.label] += [phrase] * _weight(phrase)
             self.fillers[phrase.slot].append(phrase.label)
         self._usual = [
             {label for label, n in collections.Counter(labels).items() if n > _USUAL * len(labels)}

@@ -1,0 +1,68 @@
+"""Scores `attach` without each of its rules, on hard folds of COGS, SLOG and GeoQuery.
+
+python benchmarks/attach_ablation.py cogs --without nothing rarity --records=results/attach_rules
+"""
+
+import argparse
+import contextlib
+import json
+import pathlib
+import shlex
+import sys
+from unittest import mock
+
+sys.path.insert(0, str(pathlib.Path(__file__).parents[1]))
+
+from benchmarks import hard_folds
+from semtag_jax import runtime
+from semtag_jax.families.attach import family, grafting, spelling
+from semtag_jax.runs import records
+from semtag_jax.runs.folder import RunFolder
+
+# What turns each rule off.
+SWITCHES = {
+    "nothing": contextlib.nullcontext(),
+    "rarity": mock.patch.object(family, "_RARITY", sys.maxsize),
+    "open classes": mock.patch.object(spelling, "_CLOSED", sys.maxsize),
+    "closed classes": mock.patch.object(spelling, "_CLOSED", 0),
+    "grafting": mock.patch.object(grafting, "grafted", lambda *_: []),
+    "analogues": mock.patch.object(grafting, "_ANALOGY", 0),
+    "companions": mock.patch.object(grafting, "_companions", lambda _: set()),
+    "grafting again": mock.patch.object(grafting, "_AGAIN", 0),
+    "larger donors": mock.patch.object(grafting, "_weight", lambda _: 1),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", choices=("cogs", "slog", "geoquery"))
+    parser.add_argument("--slog", type=pathlib.Path, help="SLOG's train.tsv, without variables")
+    parser.add_argument("--without", nargs="+", choices=SWITCHES, default=list(SWITCHES))
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--records", type=pathlib.Path, required=True)
+    options = parser.parse_args()
+    runtime.prepare_to_train()
+    runtime.keep_freed_memory()
+
+    overrides = {"seed": str(options.seed)}
+    if options.corpus == "geoquery":
+        folds = hard_folds.geoquery()
+    elif options.corpus == "cogs":
+        folds = {"structures": hard_folds.cogs()}
+    else:
+        folds = {"structures": hard_folds.slog(options.slog)}
+    for rule in options.without:
+        with SWITCHES[rule]:
+            scores = {
+                name: hard_folds.trial("custom:attach", overrides, fold)
+                for name, fold in folds.items()
+            }
+        record = {"command": shlex.join(["python", *sys.argv]), "seed": options.seed}
+        record |= {**records.provenance(), "without": rule, "folds": scores}
+        name = f"{options.corpus}-{rule.replace(' ', '_')}-{options.seed}.json"
+        RunFolder(options.records).write(name, record)
+        print(rule, json.dumps(scores), flush=True)
+
+
+if __name__ == "__main__":
+    main()
