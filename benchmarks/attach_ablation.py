@@ -6,6 +6,7 @@ python benchmarks/attach_ablation.py cogs --without nothing rarity --records=res
 import argparse
 import contextlib
 import json
+import math
 import pathlib
 import shlex
 import sys
@@ -15,19 +16,19 @@ sys.path.insert(0, str(pathlib.Path(__file__).parents[1]))
 
 from benchmarks import hard_folds
 from semtag_jax import runtime
-from semtag_jax.families.attach import family, grafting, spelling
+from semtag_jax.families.attach import anchoring, grafting, spelling
 from semtag_jax.runs import records
 from semtag_jax.runs.folder import RunFolder
 
 # What turns each rule off.
 SWITCHES = {
     "nothing": contextlib.nullcontext(),
-    "rarity": mock.patch.object(family, "_RARITY", sys.maxsize),
-    "open classes": mock.patch.object(spelling, "_CLOSED", sys.maxsize),
-    "closed classes": mock.patch.object(spelling, "_CLOSED", 0),
+    "names": mock.patch.object(anchoring, "_NAMING", 0),
+    "open classes": mock.patch.object(spelling, "_NEW_LABELS", math.inf),
+    "closed classes": mock.patch.object(spelling, "_NEW_LABELS", -1),
     "grafting": mock.patch.object(grafting, "grafted", lambda *_: []),
-    "analogues": mock.patch.object(grafting, "_ANALOGY", 0),
-    "companions": mock.patch.object(grafting, "_companions", lambda _: set()),
+    "the walk": mock.patch.object(grafting, "_ONWARD", 0),
+    "even sources": mock.patch.object(grafting, "_sources", lambda pairs, _: pairs[:5000]),
     "grafting again": mock.patch.object(grafting, "_AGAIN", 0),
     "larger donors": mock.patch.object(grafting, "_weight", lambda _: 1),
 }

@@ -38,11 +38,27 @@ def geoquery() -> dict[str, Splits]:
         side: [pair for pair in by_template.splits[side] if pair.utterance not in tested]
         for side in ("train", "dev")
     }
-    folds = {
-        f"templates {fold}": splits.hold_out_fold(pool, fold, _TEMPLATE_FOLDS, seed=0)
+    return {
+        f"templates {fold}": _templates(pool, fold, by_length.formalism.tokenize)
         for fold in range(_TEMPLATE_FOLDS)
     }
-    return folds | {"length": splits.hold_out_longest(pool, 0, 3, by_length.formalism.tokenize)}
+
+
+def _templates(pool: Splits, fold: int, tokenize: Callable[[str], list[str]]) -> Splits:
+    """Holds out a share of the templates, unless train would lose a symbol or much of its pairs."""
+    pairs = [pair for side in pool.values() for pair in side]
+    sizes = collections.Counter(pair.template for pair in pairs)
+    uses = collections.Counter(token for template in sizes for token in set(tokenize(template)))
+    held_out = set()
+    for template in sorted(sizes, key=lambda t: (sizes[t], t))[fold::_TEMPLATE_FOLDS]:
+        tokens = set(tokenize(template))
+        if all(uses[token] > 1 for token in tokens) and sizes[template] < 0.05 * len(pairs):
+            uses.subtract(tokens)
+            held_out.add(template)
+    rest = [pair for pair in pairs if pair.template not in held_out]
+    return splits.split_off_dev(rest, 0, tokenize) | {
+        "test_fold": [pair for pair in pairs if pair.template in held_out]
+    }
 
 
 def cogs() -> Splits:

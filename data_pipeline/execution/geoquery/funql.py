@@ -45,7 +45,7 @@ def _goals(term: Term, member: Variable, fresh: Iterator[Variable]) -> list[Term
             return [("count", other := next(fresh), within(inner, other), member)]
         case ("sum", (str(measure), inner)):
             other = next(fresh)
-            return [("sum", other, within(inner, other), (_relation(measure)[0], other), member)]
+            return [("sum", other, within(inner, other), (relation(measure)[0], other), member)]
         case ("most" | "fewest" as name, inner):
             # What is counted is the other end of the outermost relation.
             counted = next(fresh)
@@ -55,10 +55,10 @@ def _goals(term: Term, member: Variable, fresh: Iterator[Variable]) -> list[Term
             return [(name, member, within(inner))]
         case (str(name), (str(measure), inner)) if name.removesuffix("_one") in SUPERLATIVES:
             amount = next(fresh)
-            measured = (AND, within(inner), (_relation(measure)[0], member, amount))
+            measured = (AND, within(inner), (relation(measure)[0], member, amount))
             return [(name.removesuffix("_one"), amount, measured)]
         case (str(name), inner):
-            predicate, given = _relation(name)
+            predicate, given = relation(name)
             if not given:
                 return [(predicate, member), *_goals(inner, member, fresh)]
             other = next(fresh)
@@ -67,7 +67,7 @@ def _goals(term: Term, member: Variable, fresh: Iterator[Variable]) -> list[Term
     raise MeaningError("a term is not FunQL")
 
 
-def _relation(name: str) -> tuple[str, str]:
+def relation(name: str) -> tuple[str, str]:
     """Returns the predicate, and which of its arguments is given: "1", "2", or none for a class."""
     predicate, _, given = (name + _SUFFIXES.get(name, "")).rpartition("_")
     return (predicate, given) if given in ("1", "2") else (name, "")

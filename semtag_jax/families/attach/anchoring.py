@@ -1,13 +1,16 @@
 """Puts each vertex of a meaning's graph on the word that says it, or on none."""
 
 import collections
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from data_pipeline import text
 from data_pipeline.formalisms import Tree, tree
 from data_pipeline.formalisms.graphs import Anchored, Graph, Vertex
+from data_pipeline.values import cues
 
 _ROUNDS = 3
 _EM_ROUNDS = 10
@@ -16,6 +19,8 @@ _MESSAGE_ROUNDS = 5
 _SILENCE = 0.3
 # The cost, in nats, of each word that an arc spans.
 _STRETCH = 0.3
+# The gain, in nats, of anchoring a label on a word of its name.
+_NAMING = 4.0
 
 
 class Problem(NamedTuple):
@@ -65,8 +70,10 @@ def anchor(problems: Sequence[Problem]) -> list[Anchored]:
     unsettled = [problems[row] for row in rows]
     if not unsettled:
         return pairs
+    named = [_NAMING * _naming(problem) for problem in unsettled]
     priors = [1e-6 * np.outer(problem.vertices, problem.places) for problem in unsettled]
     for _ in range(_ROUNDS):
+        priors = [prior + bonus for prior, bonus in zip(priors, named, strict=True)]
         for row, odds in zip(rows, _odds(unsettled, priors), strict=True):
             pairs[row] = _assigned(problems[row], odds)
         priors = [_nearness(problems[row], pairs[row].graph) for row in rows]
@@ -122,6 +129,19 @@ def _assigned(problem: Problem, odds: np.ndarray) -> Anchored:
     for row, column in zip(*optimize.linear_sum_assignment(scores, maximize=True), strict=True):
         places[vertices[row]] = free[column] if column < len(free) else None
     return _placed(pair, places)
+
+
+def _naming(problem: Problem) -> np.ndarray:
+    """Returns for each open vertex and word whether the label has the word, as `largest_one` has."""
+    (words, graph), vertices, places = problem
+    labels = [graph.vertices[number].label for number in vertices]
+    stems = [cues.key(words[place]) for place in places]
+    return np.array([[stem in _stems(label) for stem in stems] for label in labels])
+
+
+@functools.lru_cache(1 << 14)
+def _stems(label: str) -> frozenset[str]:
+    return frozenset(map(cues.key, text.name_words(label)))
 
 
 def _nearness(problem: Problem, graph: Graph) -> np.ndarray:

@@ -24,8 +24,6 @@ from semtag_jax.layers import word_dropout
 from semtag_jax.runs.folder import VOCABULARIES, RunFolder
 from semtag_jax.training import Task
 
-# The encoder reads a word as unknown if fewer than one pair in this many has it.
-_RARITY = 4000
 # The real pairs are repeated, so that the grafted ones are not many more than this times as many.
 _MOST_GRAFTS_PER_PAIR = 2
 _FEWEST_PAIRS = 300
@@ -76,11 +74,14 @@ class AttachFamily(Family):
             formalism = formalism.fit_to_graphs(list(examples))
         as_typed = [pair._replace(words=i.copies) for i, pair in zip(train, anchored, strict=True)]
         stems, patterns = spelling.abstracted(as_typed, set(vocabularies.markers.values()))
-        counts = collections.Counter(word for instance in train for word in instance.words)
-        rare = frozenset(word for word, count in counts.items() if count * _RARITY < len(train))
         inventory = Inventory.of(list(map(gaps.opened, patterns)))
-        if resumed:
-            _check_resumable(resumed, inventory)
+        saved = saved_by(resumed)
+        if resumed and saved and Inventory(**saved["inventory"]) != inventory:
+            raise InputError(  # Its checkpoints were trained on other graphs.
+                f"{resumed.path} has other labels or roles than this release makes of the pairs. "
+                "Finish the run with the release that began it, or train anew with --overwrite."
+            )
+        rare = frozenset(saved.get("rare", ()))
         structure = Structure(formalism, preprocessor.codec, stems, inventory, rare)
         pairs = [graphs.Anchored(i.words, graph) for i, graph in zip(train, patterns, strict=True)]
         return cls(settings, vocabularies, structure, pairs)
@@ -114,16 +115,6 @@ class AttachFamily(Family):
         return [
             structure.input(pair.words, words) | structure.inventory.row(pair) for pair in opened
         ]
-
-
-def _check_resumable(folder: RunFolder, inventory: Inventory) -> None:
-    """Refuses checkpoints that were trained on other graphs, before anything is overwritten."""
-    saved = saved_by(folder)
-    if saved and Inventory(**saved["inventory"]) != inventory:
-        raise InputError(
-            f"{folder.path} has other labels or roles than this release makes of the pairs. Finish "
-            "the run with the release that began it, or train anew with --overwrite."
-        )
 
 
 def _fits(

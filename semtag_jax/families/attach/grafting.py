@@ -3,7 +3,7 @@
 import collections
 import itertools
 import random
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from data_pipeline.formalisms.graphs import Anchored, Arc, Graph, Vertex
@@ -12,14 +12,10 @@ from data_pipeline.formalisms.graphs import Anchored, Arc, Graph, Vertex
 _AGAIN = 0.5
 # How many times as long as the longest real utterance a new one may be.
 _GROWTH = 1.5
-# The chance of a donor whose label training never has in the slot.
-_ANALOGY = 0.3
-_USUAL, _NEARLY_ALL = 0.02, 0.8
-_MOST_SOURCES = 5000
-_SIDES = (0, -1), (-1, 1)
+# The chance that the walk to a donor's label takes another step.
+_ONWARD = 0.6
+_SOURCES = 5000
 
-# The label at one end of a phrase, which end that is, and the word beyond if it has no vertex.
-Edge = tuple[str, int, str]
 # The label of a head, and one of its roles.
 Socket = tuple[str, str]
 
@@ -47,8 +43,14 @@ class Branch(NamedTuple):
         outer = (a for a in arcs if a.dependent == self.root and a.head not in self.vertices)
         return next(((vertices[head].label, role) for head, role, _ in outer), ("", ""))
 
+    @property
+    def is_part(self) -> bool:
+        """Whether some other word has a vertex. If not, a graft would combine nothing."""
+        others = (v for n, v in enumerate(self.pair.graph.vertices) if n not in self.vertices)
+        return any(vertex.word is not None for vertex in others)
 
-def phrases(pair: Anchored, companions: Container[Edge] = ()) -> Iterator[Branch]:
+
+def phrases(pair: Anchored) -> Iterator[Branch]:
     """Yields the subgraphs that only their root ties to the rest, and whose words adjoin."""
     vertices, arcs = pair.graph
     dependents = collections.defaultdict(list)
@@ -66,26 +68,7 @@ def phrases(pair: Anchored, companions: Container[Edge] = ()) -> Iterator[Branch
         tied = any(d in inside and d != root and h not in inside for h, _, d in arcs)
         tied |= root != 0 and 0 in inside  # A cycle leads back to the graph's root.
         if not tied and sum(vertex.word in span for vertex in vertices) == len(places):
-            before, after = (_edge(pair, span[end], side) in companions for end, side in _SIDES)
-            yield Branch(pair, root, inside, span.start - before, span.stop + after)
-
-
-def _edge(pair: Anchored, place: int, side: int) -> Edge:
-    labels = {word: label for label, word in pair.graph.vertices}
-    is_free = place + side in range(len(pair.words)) and place + side not in labels
-    return labels[place], side, pair.words[place + side] if is_free else ""
-
-
-def _companions(pairs: Sequence[Anchored]) -> set[Edge]:
-    """Returns the words with no vertex that nearly always border the phrases with some label."""
-    edges = collections.Counter(
-        _edge(pair, range(phrase.start, phrase.stop)[end], side)
-        for pair in pairs
-        for phrase in phrases(pair)
-        for end, side in _SIDES
-    )
-    totals = collections.Counter(edge[:2] for edge in edges.elements())
-    return {e for e, count in edges.items() if e[2] and count > _NEARLY_ALL * (totals[e[:2]] + 1)}
+            yield Branch(pair, root, inside, span.start, span.stop)
 
 
 def graft(host: Branch, donor: Branch) -> Anchored:
@@ -120,40 +103,31 @@ class _Donors:
     def __init__(self, branches: Iterable[Branch]) -> None:
         self.labelled: dict[str, list[Branch]] = collections.defaultdict(list)
         self.fillers: dict[Socket, list[str]] = collections.defaultdict(list)
+        self.slots: dict[str, list[Socket]] = collections.defaultdict(list)
         for phrase in branches:
             self.labelled[phrase.label] += [phrase] * _weight(phrase)
             self.fillers[phrase.slot].append(phrase.label)
-        self._usual = [
-            {label for label, n in collections.Counter(labels).items() if n > _USUAL * len(labels)}
-            for labels in self.fillers.values()
-        ]
-        self._analogues: dict[Socket, list[Branch]] = {}
+            self.slots[phrase.label].append(phrase.slot)
 
     def draw(self, slot: Socket, rng: random.Random) -> Branch:
-        """Returns a phrase whose label training has in the slot, or at times an analogue."""
-        if rng.random() < _ANALOGY and (analogues := self.analogues(slot)):
-            return rng.choice(analogues)
-        return rng.choice(self.labelled[rng.choice(self.fillers[slot])])
+        """Returns a phrase that may suit a slot.
 
-    def analogues(self, slot: Socket) -> list[Branch]:
-        """Returns phrases that may suit a slot, although training never has their label in it.
-
-        Such a phrase contains one of the slot's fillers, and its label is usual in another slot
-        that shares a filler with this one.
+        Its label ends a random walk from a slot to one of its fillers, on to a slot of that filler,
+        and so on. So a label may reach a slot that it never fills, as far as it shares other slots
+        with those that do.
         """
-        if slot not in self._analogues:
-            slot_labels = set(self.fillers[slot])
-            alike = (
-                set().union(*(labels for labels in self._usual if labels & slot_labels))
-                - slot_labels
-            )
-            self._analogues[slot] = [
-                phrase
-                for label in sorted(alike)
-                for phrase in self.labelled[label]
-                if any(phrase.pair.graph.vertices[n].label in slot_labels for n in phrase.vertices)
-            ]
-        return self._analogues[slot]
+        label = rng.choice(self.fillers[slot])
+        while rng.random() < _ONWARD:
+            label = rng.choice(self.fillers[rng.choice(self.slots[label])])
+        return rng.choice(self.labelled[label])
+
+
+def _sources(pairs: Sequence[Anchored], rng: random.Random) -> list[Anchored]:
+    """Returns a sample in which each distinct graph is as common as any other."""
+    by_graph = collections.defaultdict(list)
+    for pair in pairs:
+        by_graph[tuple(label for label, _ in pair.graph.vertices), pair.graph.arcs].append(pair)
+    return [rng.choice(group) for group in rng.choices(list(by_graph.values()), k=_SOURCES)]
 
 
 def grafted(pairs: Sequence[Anchored], count: int, seed: int) -> list[Anchored]:
@@ -163,15 +137,14 @@ def grafted(pairs: Sequence[Anchored], count: int, seed: int) -> list[Anchored]:
     """
     rng = random.Random(seed)
     limit = _GROWTH * max(len(pair.words) for pair in pairs)
-    pairs = rng.sample(pairs, min(len(pairs), _MOST_SOURCES))
-    companions = _companions(pairs)
-    donors = _Donors(phrase for pair in pairs for phrase in phrases(pair, companions))
+    pairs = _sources(pairs, rng)
+    donors = _Donors(phrase for pair in pairs for phrase in phrases(pair))
     synthetic_pairs = []
     for _ in range(count):
         real = pair = rng.choice(pairs)
         first = 1
         while hosts := [
-            p for p in phrases(pair, companions) if p.root >= first and p.slot in donors.fillers
+            p for p in phrases(pair) if p.root >= first and p.is_part and p.slot in donors.fillers
         ]:
             host = rng.choice(hosts)
             donor = donors.draw(host.slot, rng)

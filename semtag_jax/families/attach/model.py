@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Float, Int
 
-from data_pipeline.batches import PAD
+from data_pipeline.batches import PAD, UNKNOWN
 from semtag_jax.families.attach.walks import NOWHERE, NULL
 from semtag_jax.layers.blocks import BiLSTM, Dropout, embedding_init
 
@@ -57,7 +57,7 @@ class Attacher(nn.Module):
 
     def setup(self) -> None:
         size, labels, roles = self.size // 2, self.num_labels, len(self.shared)
-        self.embedding = self.param("embedding", embedding_init, (self.num_words, size))
+        self.embedding = self.param("embedding", nn.initializers.zeros, (self.num_words, size))
         self.drop, self.encoder = Dropout(self.dropout), BiLSTM(size)
         self.readout = nn.Dense(labels + 2 * size + _CONTENT)
         rows = {
@@ -76,7 +76,12 @@ class Attacher(nn.Module):
 
     def encode(self, batch: dict[str, Array]) -> Encoded:
         words, size = batch["words"].T, self.size // 2
-        embeddings = self.embedding[words] * self.drop(*words.shape, size)
+        # Every word starts as the unknown word, which stays where it is. So a word differs from
+        # that one only as far as its pairs have shown, and a rare word is read much like a new one.
+        embeddings = self.embedding[words]
+        is_unknown = (words == UNKNOWN)[..., None]
+        embeddings = jnp.where(is_unknown, jax.lax.stop_gradient(embeddings), embeddings)
+        embeddings *= self.drop(*words.shape, size)
         states = self.encoder([embeddings], words != PAD)
         states = jnp.concatenate([states * self.drop(*states.shape), 3 * embeddings], axis=-1)
         cuts = np.cumsum([self.num_labels, size, size])

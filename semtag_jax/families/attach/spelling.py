@@ -14,8 +14,9 @@ PLACEHOLDER = "\0"
 KIND = "\1"
 # A pattern with more than this share of the spelled vertices says nothing of what they are.
 _NEARLY_ALL = 0.9
-# More labels than this are taken to be an open class.
-_CLOSED = 200
+# The labels are an open class if, after so many pairs, the next is expected to have so many new
+# ones that its words spell.
+_PAIRS_SEEN, _NEW_LABELS = 100, 0.25
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,7 +45,7 @@ def abstracted(pairs: Sequence[Anchored], markers: Container[str]) -> tuple[Spel
 
     The pairs have their words as they would be copied.
     """
-    is_open = len({vertex.label for pair in pairs for vertex in pair.graph.vertices}) > _CLOSED
+    is_open = _novelty(pairs, markers) > _NEW_LABELS
     spelling = Spelling(_stems(pairs, markers) if is_open else {})
 
     def abstract(pair: Anchored) -> Graph:
@@ -58,6 +59,25 @@ def abstracted(pairs: Sequence[Anchored], markers: Container[str]) -> tuple[Spel
 
     patterns = list(map(abstract, pairs))
     return spelling, _with_kinds(patterns, pairs) if is_open else patterns
+
+
+def _novelty(pairs: Sequence[Anchored], markers: Container[str]) -> float:
+    """Returns Σ f (1 − f)^`_PAIRS_SEEN`, where f is the share of pairs that spell a label.
+
+    That is how many new ones a pair is expected to spell after so many others (Good 1953). It is
+    small for a fixed set of symbols, however many pairs there are and whatever else they have.
+    """
+    spelling, counts = Spelling({}), collections.Counter[str]()
+    for words, graph in pairs:
+        said = ((label, words[word]) for label, word in graph.vertices if word is not None)
+        counts.update(
+            {
+                label
+                for label, word in said
+                if word not in markers and spelling.abstract(label, word) != label
+            }
+        )
+    return sum(n / len(pairs) * (1 - n / len(pairs)) ** _PAIRS_SEEN for n in counts.values())
 
 
 def _with_kinds(patterns: list[Graph], pairs: Sequence[Anchored]) -> list[Graph]:

@@ -24,7 +24,7 @@ class Structure:
         codec: Turns its tokens into those of `Instance.tokens`, which the ranker's models count.
         spelling: Spells a label from the word that it stands on.
         inventory: Numbers the labels and roles, and knows which go together.
-        rare: The words that the encoder reads as unknown.
+        rare: The words that the encoder reads as unknown. Only a run begun in format 2 has any.
     """
 
     formalism: Formalism
