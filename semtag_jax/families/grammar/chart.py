@@ -5,13 +5,13 @@ import functools
 import itertools
 from collections.abc import Collection, Iterator
 
+from data_pipeline.text import Extent
 from semtag_jax.families.grammar.rules import GAP, GAP_NAMES, Production, RuleTree
 from semtag_jax.families.grammar.work import Work
 
-Stretch = tuple[int, int]
 # The rules that cover each stretch of words, each with the stretches in its gaps. A stretch comes
 # after all those within it.
-Forest = dict[Stretch, list[tuple[Production, tuple[Stretch, ...]]]]
+Forest = dict[Extent, list[tuple[Production, tuple[Extent, ...]]]]
 
 
 def forest(rules: Collection[Production], source: str, work: Work) -> Forest:
@@ -23,7 +23,7 @@ def forest(rules: Collection[Production], source: str, work: Work) -> Forest:
             by_first[rule.source[0]].append(rule)
     ends: list[list[int]] = [[] for _ in range(len(source) + 1)]
 
-    def matches(rest: str, start: int, gaps: tuple[Stretch, ...]) -> Iterator[tuple[int, tuple]]:
+    def matches(rest: str, start: int, gaps: tuple[Extent, ...]) -> Iterator[tuple[int, tuple]]:
         work.spend(2)
         before, gap, after = rest.partition(GAP)
         if source.startswith(before, start):
@@ -60,7 +60,7 @@ def derivations(
     tokens = set(whole.target)
     usable = [rule for rule in rules if _tokens(rule) <= tokens]
     # Each stretch keeps only the meanings that are part of the target.
-    pieces: dict[Stretch, dict[str, list[RuleTree]]] = {}
+    pieces: dict[Extent, dict[str, list[RuleTree]]] = {}
     for (start, end), edges in forest(usable, whole.source, work).items():
         here = pieces[start, end] = {}
         if not edges:

@@ -80,7 +80,9 @@ class GrammarFamily(Family):
         logger.log(
             logging.INFO if len(derived) == len(forests) else logging.WARNING,
             "%d rules derive %d of the %d training pairs that were tried",
-            *(len(grammar.rules), len(derived), len(forests)),
+            len(grammar.rules),
+            len(derived),
+            len(forests),
         )
         return cls(settings, Vocabularies.of(train), grammar, derived)
 
@@ -96,7 +98,7 @@ class GrammarFamily(Family):
             totals = scores.sum(axis=2, where=batch["used"])
             return -jax.nn.logsumexp(totals, axis=1, where=batch["used"][:, :, 0])
 
-        module = _Logits(self.grammar.first_places[-1], len(self.grammar.rules))
+        module = _Logits(*self.grammar.shape)
         rows = [self._row(trees) for trees in self.forests]
         return tasks.make(self.settings, data.stage, module, rows, loss)
 

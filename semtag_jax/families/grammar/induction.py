@@ -8,7 +8,7 @@ import collections
 import dataclasses
 import itertools
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 from data_pipeline.sampling import evenly_spaced
 from semtag_jax.families.grammar import chart, compression
@@ -19,10 +19,13 @@ from semtag_jax.families.grammar.work import OutOfWorkError, Work
 _SIGHTINGS = 5
 
 
-def sample(pairs: Iterable[Production], size: int) -> list[Production]:
+def sample(
+    pairs: Iterable[Production], size: int, dispensable: Set[str] = frozenset()
+) -> list[Production]:
     """Returns up to `size` distinct pairs of all lengths, and the first few with each word.
 
-    The plainest come first: those that repeat the fewest words, and then the shortest.
+    The plainest come first: those that repeat the fewest words, and then the shortest. No pair is
+    added just for a word that is `dispensable`.
     """
 
     def difficulty(pair: Production) -> tuple[int, int, int]:
@@ -34,7 +37,7 @@ def sample(pairs: Iterable[Production], size: int) -> list[Production]:
     chosen = {*ordered[: size // 4], *evenly_spaced(ordered[size // 4 :], size - size // 4)}
     counts = collections.Counter[str]()
     for pair in ordered:
-        if rare := [word for word in set(pair.source) if counts[word] < _SIGHTINGS]:
+        if rare := [word for word in set(pair.source) - dispensable if counts[word] < _SIGHTINGS]:
             chosen.add(pair)
             counts.update(rare)
     return [pair for pair in ordered if pair in chosen]
@@ -71,10 +74,10 @@ class Induction:
             return False
         return True
 
-    def current_trees(self) -> list[RuleTree]:
+    def current_trees(self) -> dict[Production, RuleTree]:
         """Returns the derivations whose rules are all still in the grammar."""
         rules = set(self.rules)
-        return [tree for pair, tree in self.trees.items() if self._uses[pair] <= rules]
+        return {pair: tree for pair, tree in self.trees.items() if self._uses[pair] <= rules}
 
     def _underived(self, pairs: Iterable[Production], work: Work) -> list[Production]:
         rules = dict.fromkeys(self.rules)

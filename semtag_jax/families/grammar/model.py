@@ -32,9 +32,8 @@ def shapes(places: int, rules: int) -> dict[str, tuple[int, ...]]:
 def scores(params: Mapping[str, _Array], xp: ModuleType = np) -> Float[_Array, "places rules"]:
     """Returns the score of each rule in each place."""
     exists = np.arange(max(_STATES)) < np.reshape(_STATES, (-1, 1, 1))
-    probs = _softmax(xp.where(exists, params["states"], -xp.inf), xp) @ _softmax(
-        params["rules"], xp
-    )
+    state_probs = _softmax(xp.where(exists, params["states"], -xp.inf), xp)
+    probs = state_probs @ _softmax(params["rules"], xp)
     return xp.log((1 - _SMOOTHING) * probs + _SMOOTHING / probs.shape[-1]).mean(axis=0)
 
 

@@ -10,6 +10,8 @@ import functools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Self
 
+from data_pipeline.formalisms.formalism import NUMBER
+
 GAP = "_"
 # A target names each gap by its place among the gaps of the source.
 GAP_NAMES = "01234567"
@@ -33,10 +35,6 @@ class Production(NamedTuple):
     @property
     def gaps(self) -> int:
         return self.source.count(GAP)
-
-    @property
-    def has_words(self) -> bool:
-        return self.gaps < len(self.source)
 
     def filled(self, meanings: Iterable[str]) -> str:
         """Returns the target with a meaning in each gap.
@@ -94,6 +92,11 @@ class Alphabet:
         names = iter(GAP_NAMES)
         source = "".join(next(names) if letter == GAP else letter for letter in rule.source)
         return " → ".join(" ".join(map(self._shown, side)) for side in (source, rule.target))
+
+    @functools.cached_property
+    def numerals(self) -> frozenset[str]:
+        """The letters of the entries such as 17 and -2.5."""
+        return frozenset(self.encode(filter(NUMBER.fullmatch, self.entries)))
 
     def _shown(self, letter: str) -> str:
         return f"#{int(letter) + 1}" if letter in GAP_NAMES else self.decode(letter)[0]

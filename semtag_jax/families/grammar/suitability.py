@@ -7,15 +7,17 @@ from collections.abc import Sequence
 from data_pipeline import text
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.example import Example
+from data_pipeline.formalisms.formalism import NUMBER
 from data_pipeline.formalisms.frames import Framed
 from data_pipeline.sampling import evenly_spaced
-from semtag_jax.families.grammar import contest
+from semtag_jax.families.grammar import selection
 from semtag_jax.families.grammar.boundaries import Boundaries
 from semtag_jax.families.grammar.rules import Alphabet
+from semtag_jax.families.grammar.selection import NEARLY_ALL, Stage
 
 _FEWEST_PAIRS, _MOST_PAIRS, _MOST_TREES = 100, 2000, 50
-# Each of up to three searches gets the first heat, which is all that most data is worth.
-_HEATS = (contest.Heat(250_000, 0.3), contest.Heat(1_000_000, 0.6), contest.Heat(4_000_000))
+# Each of up to three searches gets the first stage, which is all that most data is worth.
+_STAGES = (Stage(250_000, 0.3), Stage(1_000_000, 0.6), Stage(4_000_000))
 _ROUND_SIZE = 25
 
 logger = logging.getLogger(__name__)
@@ -28,7 +30,7 @@ def reason(data: Dataset) -> str | None:
     if len(sample) < _FEWEST_PAIRS or _is_for_an_application(data, sample):
         return None
     questions = [text.without_final_marks(text.tokenize(p.utterance.lower())) for p in sample]
-    if _share_with_new_words(questions) > 1 - contest.NEARLY_ALL:
+    if _share_with_new_words(questions) > 1 - NEARLY_ALL:
         return None
 
     meanings = [formalism.tokenize(pair.meaning) for pair in sample]
@@ -37,13 +39,10 @@ def reason(data: Dataset) -> str | None:
     trees = [formalism.parse(pair.meaning) for pair in evenly_spaced(sample, _MOST_TREES)]
     variants = Boundaries.learn(trees, alphabet).variants([pair.target for pair in pairs])
     searches = [(boundaries, _ROUND_SIZE) for boundaries in variants]
-    best = contest.winner(alphabet, pairs, searches, _HEATS)
-    outcome = (
-        f"a grammar of {len(best.induction.rules)} rules parses {best.right:.0%} of the training "
-        "pairs that were held out from it"
-    )
+    best = selection.best_search(alphabet, pairs, searches, _STAGES)
+    outcome = f"a small grammar parses {best.accuracy:.0%} of some held-out training pairs"
     logger.debug("In a trial, %s", outcome)
-    return outcome if best.right >= contest.NEARLY_ALL else None
+    return outcome if best.accuracy >= NEARLY_ALL else None
 
 
 def _is_for_an_application(data: Dataset, sample: Sequence[Example]) -> bool:
@@ -63,6 +62,7 @@ def _is_for_an_application(data: Dataset, sample: Sequence[Example]) -> bool:
 
 
 def _share_with_new_words(questions: Sequence[Sequence[str]]) -> float:
-    """Returns the share of the questions with a word that no other has, and so no rule could."""
+    """Returns the share of the questions with a word that no other has, unless it is a numeral."""
     counts = collections.Counter(word for words in questions for word in set(words))
-    return sum(any(counts[word] == 1 for word in words) for words in questions) / len(questions)
+    new = {word for word, count in counts.items() if count == 1 and not NUMBER.fullmatch(word)}
+    return sum(not new.isdisjoint(words) for words in questions) / len(questions)

@@ -1,3 +1,4 @@
+import itertools
 import json
 import random
 import re
@@ -9,7 +10,7 @@ import pytest
 from data_pipeline import DataSettings
 from data_pipeline.corpora.dataset import Dataset
 from semtag_jax import Parser, config, experiment
-from semtag_jax.families.grammar import contest, suitability
+from semtag_jax.families.grammar import selection, suitability
 
 
 def write_pairs(folder, pairs):
@@ -59,6 +60,9 @@ def test_a_parse_has_its_derivation_and_the_tags_that_follow(parser):
     ("question", "reason"),
     [
         ("hop then waltz", "cannot parse the question, as no rule has: waltz"),
+        ("wait hop", 'like "hop" as the #1 of "wait #1 → pause ( #1 )"'),
+        ("731", 'like "731" as its whole question'),
+        ("hop then spin then bow", "two meanings"),
         ("then hop", "no rules join its words"),
         ("hop" + " again" * 60, "too many parses"),
         ("hop" + " again" * 10, "decode.max_length"),
@@ -68,6 +72,12 @@ def test_a_question_without_a_parse_is_declined_with_the_reason(parser, question
     (parse,) = parser.parse([question])
     assert not parse.meaning
     assert reason in parse.error
+
+
+def test_a_phrase_of_the_wrong_type_keeps_its_guess_and_has_little_confidence(parser):
+    (parse,) = parser.parse(["wait hop"])
+    assert parse.guess == "pause ( HOP )"
+    assert parse.confidence < 0.5
 
 
 def test_an_ensemble_of_one_run_twice_changes_nothing(run, parser):
@@ -93,6 +103,7 @@ def test_the_report_shows_the_rules_and_a_derivation(run):
         page.split(f'id="{name}"')[1].split("</section>")[0] for name in ("rules", "parses")
     )
     assert "#1 then #2 → seq ( #1 , #2 )" in rules
+    assert "any numeral" in rules and "5 → 5" not in rules
     assert "#1 again → both ( #1 , #1 )" in parses
     assert re.findall(r"--depth:(\d)", parses) == ["0", "1"]
     assert "&lt; dip &gt; → DIP" in rules and "&lt; dip &gt; → DIP" in parses
@@ -104,18 +115,32 @@ def reason(folder, pairs):
     )
 
 
-def test_pairs_that_no_small_grammar_explains_get_only_the_first_heat(
+def test_pairs_that_no_small_grammar_explains_get_only_the_first_stage(
     dances, tmp_path, monkeypatch
 ):
-    budgets, work = [], contest.Work
-    monkeypatch.setattr(contest, "Work", lambda steps: budgets.append(steps) or work(steps))
+    budgets, work = [], selection.Work
+    monkeypatch.setattr(selection, "Work", lambda steps: budgets.append(steps) or work(steps))
     meanings = random.Random(0).sample(list(dances.values()), len(dances))
     assert not reason(tmp_path, dict(zip(dances, meanings, strict=True)))
     assert 0 < sum(budgets) < 1_000_000
 
 
+def test_the_trial_finds_a_grammar_with_hundreds_of_names_and_numerals(tmp_path):
+    rng, pairs = random.Random(0), {}
+    names = ["".join(letters) for letters in itertools.product("bdgkl", "aeiou", "mnprst", "ao")]
+    for _ in range(900):
+        one, two, seconds = (
+            rng.randrange(len(names)),
+            rng.randrange(len(names)),
+            rng.randrange(9999),
+        )
+        pairs[f"lead {names[one]} to {names[two]}"] = f"lead ( to ( d{two} ) , d{one} )"
+        pairs[f"spin {names[one]} for {seconds}"] = f"during ( spin ( d{one} ) , {seconds} )"
+    assert reason(tmp_path, pairs)
+
+
 def test_new_words_and_single_calls_get_no_trial(dances, tmp_path, monkeypatch):
-    monkeypatch.delattr(contest, "winner")
+    monkeypatch.delattr(selection, "best_search")
     assert not reason(tmp_path, {f"{q} w{n}": m for n, (q, m) in enumerate(dances.items())})
     calls = {
         f"set lamp {lamp} to {level}": f"dim(lamp={lamp}, level={level})"

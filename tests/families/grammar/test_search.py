@@ -17,7 +17,7 @@ GRAMMAR = InducedGrammar(
 
 @pytest.fixture
 def params():
-    rng, shapes = np.random.default_rng(0), model.shapes(GRAMMAR.first_places[-1], 4)
+    rng, shapes = np.random.default_rng(0), model.shapes(*GRAMMAR.shape)
     return {name: rng.normal(size=shape).astype(np.float32) for name, shape in shapes.items()}
 
 

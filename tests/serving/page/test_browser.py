@@ -242,7 +242,7 @@ def test_each_familys_page_shows_its_answer_and_keeps_a_pair_that_training_reads
     assert not table or pair.context.rows[0] == ("K1", 'Ada, the "old" one', "K3")
 
 
-def test_a_grammars_page_shows_a_parse_and_why_there_is_none(visit, tmp_path):
+def test_a_grammars_page_shows_a_derivation_and_why_there_is_none(visit, tmp_path):
     moves = {move: move.upper() for move in ("hop", "dip", "spin", "sway")}
     moves |= {f"{move} again": f"both ( {moves[move]} )" for move in moves}
     pairs = (f"{a} then {b}\tseq ( {moves[a]} , {moves[b]} )\n" for a in moves for b in moves)
@@ -253,9 +253,13 @@ def test_a_grammars_page_shows_a_parse_and_why_there_is_none(visit, tmp_path):
     assert page.inner_text("#kind").startswith("grammar")
     ask(page, "hop again then dip")
     assert page.inner_text("#meaning") == "seq ( both ( HOP ) , DIP )"
+    assert texts(page, "#derivation > li > code") == ["#1 then #2 → seq ( #1 , #2 )"]
+    assert texts(page, "#derivation > li > ol > li > bdi") == ["hop again", "dip"]
+    assert texts(page, "#derivation li li li code") == ["hop → HOP"]
     assert_no_flaws(page)
     ask(page, "hop then waltz")
     assert "no rule has: waltz" in page.inner_text("#result").lower()
+    assert "Best guess" not in page.inner_text("#result")
     assert_no_flaws(page)
 
 

@@ -92,8 +92,8 @@ function verdict(question, answer, about, keep) {
     isDeclined && make("p", { id: "reason" }, sentence(parse.objection)),
     missing.length > 0 && make("p", { id: "missing" }, "Missing:", ...missing),
     words,
-    isDeclined && make("header", {}, make("h3", {}, "Best guess, which is not given out"), confidence(parse.confidence)),
-    meaning,
+    isDeclined && parse.guess && make("header", {}, make("h3", {}, "Best guess, which is not given out"), confidence(parse.confidence)),
+    parse.guess && meaning,
     parse.error && !isDeclined && notice("error", parse.error),
     ...(isDeclined ? [] : parse.warnings).map((warning) => notice("warning", warning)),
     choices(parse.meaning || parse.guess, keep, { noCall: about.no_call, keeping }),
@@ -118,6 +118,20 @@ function alternatives(others, keep) {
   return make("section", {}, make("h2", {}, "Alternatives"), list);
 }
 
+// Each rule comes before those that fill its gaps, and so is within the earlier ones that reach it.
+function derivation({ derivation: rules, words }) {
+  const root = make("ol", { id: "derivation" });
+  const open = [{ end: Infinity, list: root }];
+  for (const { rule, start, end } of rules) {
+    while (open.at(-1).end <= start) open.pop();
+    const list = make("ol", {});
+    const covered = make("bdi", { class: "note" }, words.slice(start, end).join(" "));
+    open.at(-1).list.append(make("li", {}, make("code", {}, rule), " ", covered, list));
+    open.push({ end, list });
+  }
+  return make("section", {}, make("h2", {}, "Derivation"), make("div", { class: "scroll", tabindex: 0 }, root));
+}
+
 function showTags(parse, parent) {
   const words = make("div", { id: "words" }, ...parse.words.map((word, place) => {
     const unknown = parse.unknown_words.includes(word) ? { class: "unknown", title: "Training never saw this word" } : {};
@@ -134,6 +148,7 @@ function showAnswer(question, answer, about, keep) {
   if (!parse.words.length) return result.replaceChildren(notice("error", parse.error));
   result.replaceChildren(verdict(question, answer, about, keep));
   if (parse.rows) result.append(rows(parse));
+  if (parse.derivation.length) result.append(derivation(parse));
   if (parse.arcs.length) showTags(parse, result);
   result.append(alternatives(answer.alternatives, keep));
   if (!parse.arcs.length) showTags(parse, result);
