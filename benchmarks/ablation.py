@@ -13,6 +13,7 @@ import sys
 ROOT = pathlib.Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
+from data_pipeline.corpora import databases
 from data_pipeline.corpora.dataset import Dataset
 from semtag_jax import Parser, runtime
 from semtag_jax.evaluation import scoring
@@ -39,10 +40,12 @@ def decoding_ablations(workdir: pathlib.Path) -> dict[str, scoring.Metrics]:
     data = Dataset.load(parser.settings.data)
     parser = dataclasses.replace(parser, preprocessor=data.preprocessor())
     train = list(map(parser.preprocessor.instance, data.splits["train"]))
-    metrics = {}
+    executor, metrics = databases.executor(data.settings, data.formalism), {}
     for part, values in DECODING.items():
         lesser, schema = parser.with_settings(values), parser.ranker_models.schema
-        models = ranker_fitting.learned(lesser.settings.decode, parser.preprocessor, train, schema)
+        models = ranker_fitting.learned(
+            lesser.settings.decode, parser.preprocessor, train, schema, executor
+        )
         fitter = ranker_fitting.RankerFitter(dataclasses.replace(lesser, ranker_models=models))
         lesser = fitter.fitted(data.splits["dev"])
         _, metrics[part] = scoring.evaluate(lesser, data.splits[SIDE])

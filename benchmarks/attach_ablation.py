@@ -1,6 +1,6 @@
 """Scores `attach` without each of its rules, on hard folds of COGS, SLOG and GeoQuery.
 
-python benchmarks/attach_ablation.py cogs --without nothing rarity --records=results/attach_rules
+python benchmarks/attach_ablation.py cogs --without nothing names --records=results/attach_rules
 """
 
 import argparse
@@ -37,7 +37,6 @@ SWITCHES = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", choices=("cogs", "slog", "geoquery"))
-    parser.add_argument("--slog", type=pathlib.Path, help="SLOG's train.tsv, without variables")
     parser.add_argument("--without", nargs="+", choices=SWITCHES, default=list(SWITCHES))
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--records", type=pathlib.Path, required=True)
@@ -45,19 +44,14 @@ def main() -> None:
     runtime.prepare_to_train()
     runtime.keep_freed_memory()
 
-    overrides = {"seed": str(options.seed)}
+    overrides = {"seed": options.seed, "parser.family": "attach"}
     if options.corpus == "geoquery":
-        folds = hard_folds.geoquery()
-    elif options.corpus == "cogs":
-        folds = {"structures": hard_folds.cogs()}
+        folds = list(map(hard_folds.geoquery, range(hard_folds.TEMPLATE_FOLDS)))
     else:
-        folds = {"structures": hard_folds.slog(options.slog)}
+        folds = [getattr(hard_folds, options.corpus)()]
     for rule in options.without:
         with SWITCHES[rule]:
-            scores = {
-                name: hard_folds.trial("custom:attach", overrides, fold)
-                for name, fold in folds.items()
-            }
+            scores = [hard_folds.trial(fold, overrides) for fold in folds]
         record = {"command": shlex.join(["python", *sys.argv]), "seed": options.seed}
         record |= {**records.provenance(), "without": rule, "folds": scores}
         name = f"{options.corpus}-{rule.replace(' ', '_')}-{options.seed}.json"

@@ -8,76 +8,113 @@ import re
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from data_pipeline import DataSettings
 from data_pipeline.corpora import splits
 from data_pipeline.corpora.dataset import Dataset
 from data_pipeline.example import Example, Splits
-from data_pipeline.files import read_file
 from semtag_jax import config, experiment
 
-_TEMPLATE_FOLDS = 3
+TEMPLATE_FOLDS = 3
 # A fold of COGS or SLOG trains on about this many pairs, and tests on this many of each kind.
 _TRAINING_PAIRS, _PAIRS_OF_A_KIND = 9000, 250
 _ONE_SHOT_WORDS = 40
 # A modifier that another argument follows, as in "gave the kite on the roof to Ana".
 _INNER_MODIFIER = re.compile(r" (on|in|beside) .* (to|by) ")
+_MOST_PAIRS = 1500
+_LEAST_HELD_OUT = 0.2
 
 
-def geoquery() -> dict[str, Splits]:
-    """Returns folds of whole templates, and one of the longest meanings, in FunQL.
+class Fold(NamedTuple):
+    """The `data` keys that name a corpus or some files, and the sides that replace theirs."""
+
+    source: Mapping[str, Any]
+    sides: Splits
+
+    def sampled(self, train: int, held_out: int) -> "Fold":
+        """Returns the fold with at most so many pairs. Dev has a tenth as many as train."""
+        rng, sizes = random.Random(0), {"train": train, "dev": train // 10, "test": held_out}
+        sides = {s: rng.sample(p, min(len(p), sizes[s])) for s, p in self.sides.items()}
+        return self._replace(sides=sides)
+
+    def load(self, settings: DataSettings) -> Dataset:
+        data = Dataset.load(settings)
+        return dataclasses.replace(data, splits=dict(self.sides), skipped={}, set_aside=())
+
+    def settings(self, overrides: Mapping[str, Any]) -> config.Settings:
+        keys = {f"data.{key}": value for key, value in self.source.items()}
+        values = {**keys, "data.refit": False, **overrides}
+        return config.freeze(config.load("custom", {k: str(value) for k, value in values.items()}))
+
+
+def by_template(source: Mapping[str, Any], fold: int = 0) -> Fold:
+    """Returns a fold of a corpus's training side, or of a user's training file."""
+    data = Dataset.load(DataSettings(**source)).rejoined()
+    pairs = data.splits["train"]
+    pairs = random.Random(0).sample(pairs, min(len(pairs), _MOST_PAIRS))
+    return Fold(source, _templates(pairs, fold, data.formalism.tokenize))
+
+
+def by_length(source: Mapping[str, Any]) -> Fold:
+    """Returns the fold of a corpus's training side that holds out the longest meanings."""
+    data = Dataset.load(DataSettings(**source))
+    sides = splits.hold_out_longest(data.splits, 0, 4, data.formalism.tokenize)
+    return Fold(source, {side.removesuffix("_fold"): pairs for side, pairs in sides.items()})
+
+
+def geoquery(fold: int, *, facts: bool = True) -> Fold:
+    """Returns a fold of whole templates, in FunQL.
 
     The template split and the length split divide the same questions, so the folds take only those
     that neither one tests.
     """
-    by_template = Dataset.load(DataSettings(corpus="geo_funql", split="query"))
-    by_length = Dataset.load(DataSettings(corpus="geo_length", split="length"))
-    tested = {pair.utterance for pair in by_length.splits["test"]}
-    pool = {
-        side: [pair for pair in by_template.splits[side] if pair.utterance not in tested]
-        for side in ("train", "dev")
-    }
-    return {
-        f"templates {fold}": _templates(pool, fold, by_length.formalism.tokenize)
-        for fold in range(_TEMPLATE_FOLDS)
-    }
+    source = {"corpus": "geo_funql", "split": "query", "corpus_lexicon": True}
+    data = Dataset.load(DataSettings(**source))
+    longest = Dataset.load(DataSettings(corpus="geo_length", split="length")).splits["test"]
+    tested = {pair.utterance for pair in longest}
+    pairs = [p for side in ("train", "dev") for p in data.splits[side] if p.utterance not in tested]
+    sides = _templates(pairs, fold, data.formalism.tokenize)
+    return Fold(source if facts else {"train": "data/geo_funql/train_template.json"}, sides)
 
 
-def _templates(pool: Splits, fold: int, tokenize: Callable[[str], list[str]]) -> Splits:
-    """Holds out a share of the templates, unless train would lose a symbol or much of its pairs."""
-    pairs = [pair for side in pool.values() for pair in side]
+def _templates(pairs: Sequence[Example], fold: int, tokenize: Callable[[str], list[str]]) -> Splits:
+    """Holds out a share of the templates, unless train would lose a symbol or much of its pairs.
+
+    Where that leaves too few held out, as with plain intents, it adds single pairs.
+    """
     sizes = collections.Counter(pair.template for pair in pairs)
     uses = collections.Counter(token for template in sizes for token in set(tokenize(template)))
-    held_out = set()
-    for template in sorted(sizes, key=lambda t: (sizes[t], t))[fold::_TEMPLATE_FOLDS]:
+    templates = set()
+    for template in sorted(sizes, key=lambda t: (sizes[t], t))[fold::TEMPLATE_FOLDS]:
         tokens = set(tokenize(template))
-        if all(uses[token] > 1 for token in tokens) and sizes[template] < 0.05 * len(pairs):
+        is_small = sizes[template] < splits.MAX_HELD_OUT_SHARE * len(pairs)
+        if is_small and all(uses[token] > 1 for token in tokens):
             uses.subtract(tokens)
-            held_out.add(template)
-    rest = [pair for pair in pairs if pair.template not in held_out]
-    return splits.split_off_dev(rest, 0, tokenize) | {
-        "test_fold": [pair for pair in pairs if pair.template in held_out]
-    }
+            templates.add(template)
+    held_out = [pair for pair in pairs if pair.template in templates]
+    rest = [pair for pair in pairs if pair.template not in templates]
+    lacking = max(int(_LEAST_HELD_OUT * len(pairs)) - len(held_out), 0)
+    return splits.split_off_dev(rest[lacking:], 0, tokenize) | {"test": held_out + rest[:lacking]}
 
 
-def cogs() -> Splits:
+def cogs() -> Fold:
     """Returns a fold of COGS's training side, which trains on one level of nesting."""
 
     def is_deep(pair: Example) -> bool:
         return max(map(pair.meaning.count, ("nmod", "ccomp"))) > 1
 
-    return _structural(Dataset.load(DataSettings(corpus="cogs")).splits["train"], is_deep)
+    return _structural({"corpus": "cogs"}, is_deep)
 
 
-def slog(path: pathlib.Path) -> Splits:
+def slog() -> Fold:
     """Returns a fold of SLOG's training file, which trains on two levels of nesting."""
-    return _structural(read_file(path).examples, lambda pair: pair.category.endswith("_4"))
+    return _structural({"train": "data/slog/train.tsv"}, lambda p: p.category.endswith("_4"))
 
 
-def _structural(pairs: Sequence[Example], is_deep: Callable[[Example], bool]) -> Splits:
+def _structural(source: Mapping[str, Any], is_deep: Callable[[Example], bool]) -> Fold:
     """Holds out deep nesting, modifiers inside a clause, and all but one use of some words."""
-    rng = random.Random(0)
+    rng, pairs = random.Random(0), Dataset.load(DataSettings(**source)).rejoined().splits["train"]
     pairs = rng.sample(pairs, len(pairs))
     counts = collections.Counter(word for pair in pairs for word in pair.utterance.split())
     middling = sorted(word for word, count in counts.items() if 20 <= count <= 60)
@@ -95,34 +132,27 @@ def _structural(pairs: Sequence[Example], is_deep: Callable[[Example], bool]) ->
             kinds["shown" if words else "plain"].append(pair)
             shown |= words
     plain = kinds.pop("plain")
-    return {
-        "train": kinds.pop("shown") + plain[:_TRAINING_PAIRS],
-        "dev": plain[-_PAIRS_OF_A_KIND:],
-        "test_fold": [
-            dataclasses.replace(pair, category=kind)
-            for kind, held_out in kinds.items()
-            for pair in held_out[:_PAIRS_OF_A_KIND]
-        ],
-    }
+    train, dev = kinds.pop("shown") + plain[:_TRAINING_PAIRS], plain[-_PAIRS_OF_A_KIND:]
+    test = [
+        dataclasses.replace(pair, category=kind)
+        for kind, held_out in kinds.items()
+        for pair in held_out[:_PAIRS_OF_A_KIND]
+    ]
+    return Fold(source, {"train": train, "dev": dev, "test": test})
 
 
-def trial(spec: str, overrides: Mapping[str, str], fold: Splits) -> dict[str, Any]:
-    """Trains on a fold as on a user's files, and returns the scores of its held-out pairs."""
+def trial(fold: Fold, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """Trains `custom` on a fold, and returns the scores of its held-out pairs."""
     started = time.process_time()
     with tempfile.TemporaryDirectory(prefix="semtag-") as scratch:
-        folder = pathlib.Path(scratch)
-        for side, pairs in fold.items():
-            rows = (f"{pair.utterance}\t{pair.meaning}\t{pair.category}\n" for pair in pairs)
-            (folder / f"{side.removesuffix('_fold')}.tsv").write_text("".join(rows), "utf-8")
-        settings = config.freeze(config.load(spec, {**overrides, "data.path": scratch}))
-        with experiment.begin(experiment.RunRequest(settings, folder / "run")) as begun:
+        workdir = pathlib.Path(scratch, "run")
+        request = experiment.RunRequest(fold.settings(overrides), workdir, load=fold.load)
+        with experiment.begin(request) as begun:
             (run,) = experiment.trained([begun])
             scores = run.finish().metrics["test"]
     categories = scores.get("categories", {})
     return {
-        "family": run.settings.parser.family,
-        "examples": scores["examples"],
-        "exact_match": scores["exact_match"],
+        **{key: scores[key] for key in ("examples", "exact_match", "normalized_match")},
         "categories": {name: kind["exact_match"] for name, kind in categories.items()},
         "cpu_seconds": round(time.process_time() - started),
     }

@@ -178,8 +178,16 @@ class Dataset:
         meanings = (formalism.canonical(formalism.parse(pair.meaning)) for pair in train)
         words = (text.Words.of(pair.utterance) for pair in train)
         pairs = list(zip(words, meanings, strict=True))
+        # A fact base has every name that a question can be about.
+        settings = self.settings
+        is_complete = bool(entries) and databases.names_facts(settings)
         return entities.learn_linker(
-            pairs, formalism, entries, kinds=kinds, spans=self.settings.link_spans
+            pairs,
+            formalism,
+            entries,
+            kinds=kinds,
+            spans=settings.link_spans,
+            new_names=not is_complete,
         )
 
 

@@ -79,6 +79,7 @@ GEO_FUNQL = Pinned(
     reader=_read_funql,
     splits=("query",),
     lexicon=lambda: geoquery.entries(*fetch([FACT_BASE])),
+    facts=FACT_BASE,
 )
 
 GEO_LENGTH = dataclasses.replace(

@@ -76,6 +76,8 @@ class Ranker:
         ):
             parse, meaning = self._written(blank, reading, candidate)
             features = self._features(reading, candidate, meaning, expected, columns)
+            if meaning and self.settings.rerank and (signatures := self.models.signatures):
+                features = features._replace(type_faults=signatures.faults(parse.meaning))
             yield ParseInContext(
                 parse,
                 features,

@@ -23,6 +23,7 @@ class Features(NamedTuple):
         unused_entities: How many of the question's entities it does not mention.
         none: 1 for the outcome that no candidate is right.
         misfit: How far its tokens are from those that the count model expects.
+        type_faults: How many of its symbols have an argument whose type the facts rule out.
     """
 
     log_prob: float = 0.0
@@ -32,14 +33,28 @@ class Features(NamedTuple):
     unused_entities: float = 0.0
     none: float = 0.0
     misfit: float = 0.0
+    type_faults: float = 0.0
 
 
 # The weights of a run that has no dev pairs, and those that fitting is drawn towards.
 PRIOR = Features(
-    log_prob=0.35, coverage=0.25, support=0.15, unused_entities=-1.5, none=-2.0, misfit=-0.35
+    log_prob=0.35,
+    coverage=0.25,
+    support=0.15,
+    unused_entities=-1.5,
+    none=-2.0,
+    misfit=-0.35,
+    type_faults=-3.5,
 )
 _PRIOR_DEVIATION = Features(
-    log_prob=0.5, length=0.05, coverage=0.3, support=0.3, unused_entities=1.5, none=3.0, misfit=0.2
+    log_prob=0.5,
+    length=0.05,
+    coverage=0.3,
+    support=0.3,
+    unused_entities=1.5,
+    none=3.0,
+    misfit=0.2,
+    type_faults=0.7,
 )
 _FLOOR = 1e-3  # The tagger is sure of itself even where it is wrong.
 _NEWTON_STEPS = 50

@@ -8,6 +8,8 @@ from typing import Any
 
 from data_pipeline.batches import Instance, Preprocessor
 from data_pipeline.example import Example, tables_of
+from data_pipeline.execution import Executor
+from data_pipeline.execution.geoquery import GeoQueryExecutor
 from data_pipeline.sampling import evenly_spaced
 from data_pipeline.schemas import Schema
 from semtag_jax.config import DecodeSettings
@@ -32,12 +34,14 @@ def learned(
     preprocessor: Preprocessor,
     train: Sequence[Instance],
     schema: Schema | None,
+    executor: Executor | None,
 ) -> RankerModels:
-    """Returns what the training pairs alone give. The weights have their prior values."""
+    """Returns what the training pairs and the database give, with the prior weights."""
     # A resumed run that has no checks of values keeps the confidences that it had.
     calibration = Calibration(IbmModel1.learn(train), skips_values=bool(preprocessor.grounds))
     count_model = CountModel.learn(train) if settings.count_model else None
-    return RankerModels(schema, reranking.PRIOR, count_model, calibration)
+    signatures = executor.signatures() if isinstance(executor, GeoQueryExecutor) else None
+    return RankerModels(schema, reranking.PRIOR, count_model, calibration, signatures)
 
 
 class RankerFitter:

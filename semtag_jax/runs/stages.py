@@ -140,7 +140,9 @@ class Run:
 
     def _ranker_models(self) -> RankerModels:
         train = self.sides["train"]
-        return ranker_fitting.learned(self.settings.decode, self.preprocessor, train, self.schema)
+        return ranker_fitting.learned(
+            self.settings.decode, self.preprocessor, train, self.schema, self.executor
+        )
 
     def _save(self, models: RankerModels) -> Seen:
         seen = Seen.of(self.data.splits["train"], self.preprocessor.formalism)

@@ -6,6 +6,7 @@ from data_pipeline.execution.executor import Answer, Executor
 from data_pipeline.execution.geoquery.facts import entries, read_relations
 from data_pipeline.execution.geoquery.funql import to_prolog
 from data_pipeline.execution.geoquery.goals import to_goal
+from data_pipeline.execution.geoquery.signatures import Signatures
 from data_pipeline.execution.geoquery.solver import Index, Solver, values
 from data_pipeline.execution.geoquery.terms import Term, Variable, read_term
 from data_pipeline.files import paths
@@ -36,6 +37,9 @@ class GeoQueryExecutor(Executor):
     def run(self, meaning: str, table: Table | None = None) -> Answer:
         cells = sorted(map(_shown, self._solve(meaning)), key=lambda c: (isinstance(c, str), c))
         return Answer(meaning, ("answer",), tuple((cell,) for cell in cells))
+
+    def signatures(self) -> Signatures:
+        return Signatures.of(self._index.relations)
 
     def _solve(self, query: str) -> frozenset[Term]:
         try:

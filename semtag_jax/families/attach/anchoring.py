@@ -132,7 +132,7 @@ def _assigned(problem: Problem, odds: np.ndarray) -> Anchored:
 
 
 def _naming(problem: Problem) -> np.ndarray:
-    """Returns for each open vertex and word whether the label has the word, as `largest_one` has."""
+    """Returns for each open vertex and word whether the word is part of the label."""
     (words, graph), vertices, places = problem
     labels = [graph.vertices[number].label for number in vertices]
     stems = [cues.key(words[place]) for place in places]
