@@ -23,7 +23,7 @@ from semtag_jax.runs.folder import RunFolder
 # What turns each rule off.
 SWITCHES = {
     "nothing": contextlib.nullcontext(),
-    "names": mock.patch.object(anchoring, "_NAMING", 0),
+    "names": mock.patch.object(anchoring, "_NAME_BONUS", 0),
     "open classes": mock.patch.object(spelling, "_NEW_LABELS", math.inf),
     "closed classes": mock.patch.object(spelling, "_NEW_LABELS", -1),
     "grafting": mock.patch.object(grafting, "grafted", lambda *_: []),

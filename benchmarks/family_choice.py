@@ -39,6 +39,7 @@ FOLDS: dict[str, Callable[[], Fold]] = {
     "geo_funql": lambda: hard_folds.geoquery(0),
     "geo_funql_without_facts": lambda: hard_folds.geoquery(1, facts=False),
     "geo_funql_few": lambda: hard_folds.geoquery(2, facts=False).sampled(100, _MOST_HELD_OUT),
+    "geo_funql_tiny": lambda: hard_folds.geoquery(0, facts=False).sampled(30, _MOST_HELD_OUT),
     "cogs": hard_folds.cogs,
     "cogs_few": lambda: hard_folds.cogs().sampled(100, _MOST_HELD_OUT),
     "slog": hard_folds.slog,

@@ -42,6 +42,7 @@ class DataSettings:
         final_marks: Let `spans` read a final `?`, `.` or `!`. Auto is false.
         link_entities: Replace names and numbers with markers.
         link_spans: Let any run of words be a linked value, not only known or name-like phrases.
+            It is off with `data.facts`.
         compact: Write SQL without aliases and joins.
         join_aliases: Write `CITYalias0.` and `CITY AS CITYalias0` as single tokens.
         de_bruijn: Write variables as De Bruijn indices.
@@ -51,7 +52,7 @@ class DataSettings:
         lexicon: A file of phrases and their constants.
         corpus_lexicon: Add a built-in corpus's names to the lexicon.
         database: A SQLite file, for names and execution.
-        facts: GeoQuery's Prolog facts, likewise.
+        facts: GeoQuery's Prolog facts, for names, execution and FunQL's types.
         demo_size: Pairs in the `demo` corpus.
         loader: `tfdata` or `resident`, with the same batches. Auto is the former, if installed,
             for over 20,000 pairs. If set, `tfdata` also reads a built-in corpus through TFDS.

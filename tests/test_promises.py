@@ -104,6 +104,7 @@ def without_later_fields(saved):
         "may_be_bare",
         "synonyms",
         "grammar",
+        "is_open",
         *("spellings", "carriers", "cut_log_odds"),
         *("description", "descriptions", "answers", "undoes", "reversals", "units"),
     }

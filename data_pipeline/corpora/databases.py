@@ -70,13 +70,6 @@ def entries(settings: DataSettings, columns: Columns | None = None) -> list[enti
     return names
 
 
-def names_facts(settings: DataSettings) -> bool:
-    """Returns whether `entries` has the names of a fact base."""
-    corpus = corpora.find(settings.corpus)
-    is_withheld = corpus.lexicon is not list and not settings.corpus_lexicon
-    return bool(settings.facts or (corpus.facts and not is_withheld))
-
-
 def with_current_names(preprocessor: Preprocessor, settings: DataSettings) -> Preprocessor:
     """Adds the names that the user's database or fact base has now."""
     linker = preprocessor.utterances.linker

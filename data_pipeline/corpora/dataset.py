@@ -178,17 +178,8 @@ class Dataset:
         meanings = (formalism.canonical(formalism.parse(pair.meaning)) for pair in train)
         words = (text.Words.of(pair.utterance) for pair in train)
         pairs = list(zip(words, meanings, strict=True))
-        # A fact base has every name that a question can be about.
-        settings = self.settings
-        is_complete = bool(entries) and databases.names_facts(settings)
-        return entities.learn_linker(
-            pairs,
-            formalism,
-            entries,
-            kinds=kinds,
-            spans=settings.link_spans,
-            new_names=not is_complete,
-        )
+        spans = self.settings.link_spans and not self.settings.facts  # Facts have no free text.
+        return entities.learn_linker(pairs, formalism, entries, kinds=kinds, spans=spans)
 
 
 Loader = Callable[[DataSettings], Dataset]

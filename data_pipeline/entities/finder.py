@@ -97,9 +97,17 @@ class Finder:
             NameMention(span, constant, tuple(dict.fromkeys(names)))
             for (span, constant), names in sources.items()
             if constant.kind in self.prefixes
-            and not (rules.are_guesses(names) and (span, constant.kind) in listed)
+            and not (rules.are_guesses(names) and self._is_listed(span, constant.kind, listed))
             and not any(kind == constant.kind and phrases.cuts(span, whole) for whole, kind in read)
         ]
+
+    def _is_listed(self, span: Extent, kind: str, listed: Collection[tuple[Extent, str]]) -> bool:
+        """Returns whether some words are a known name, or hold two, as "Ana and Li" does."""
+        if (span, kind) in listed:
+            return True
+        inside = [s for s, k in listed if k == kind and span[0] <= s[0] and s[1] <= span[1]]
+        has_two = any(first[1] < second[0] for first in inside for second in inside)
+        return has_two and kind not in self.pointer.free_kinds
 
     def _matches(self, words: Words) -> Iterator[tuple[Sequence[RuleUse], rules.Match]]:
         for match in rules.matches(words, self.vocabulary, self.reader, long_names=self.long_names):

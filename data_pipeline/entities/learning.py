@@ -39,7 +39,6 @@ def learn_linker(
     *,
     kinds: Collection[str] | None = None,
     spans: bool = True,
-    new_names: bool = True,
 ) -> Linker:
     """Learns phrases, rules and their weights.
 
@@ -49,10 +48,7 @@ def learn_linker(
         entries: More phrases, from `read_lexicon` or `read_database`.
         kinds: The kinds of entity to link. By default, all for which markers help.
         spans: Whether any run of words may be a value, of a kind whose values are spoken.
-        new_names: Whether words that neither the pairs nor `entries` name may be taken for a name.
-            If not, `spans` has no effect.
     """
-    spans = spans and new_names
     names = ((" ".join(words), " ".join(e.token for e in entities(t))) for words, t in pairs)
     existing = markers.existing(names)
     reader = Reader.learn([(Words(words).text, " ".join(tokens(tree))) for words, tree in pairs])
@@ -77,7 +73,6 @@ def learn_linker(
     taken = _taken_prefixes(pairs) - existing
     prefixes = {kind: _prefix(kind, taken) for kind, _ in known}
     uses = choose_rules(golds, formalism, familiar, reader)
-    uses = [use for use in uses if new_names or use.rule != rules.NAME]
     finder = Finder(formalism, prefixes, lexicon, uses, familiar, reader, long_names=False)
 
     remainders = [aliases.remainder(words, gold, finder.mentions(words)) for words, gold in golds]

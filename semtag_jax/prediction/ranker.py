@@ -75,9 +75,7 @@ class Ranker:
             beam, key=lambda c: (not c.finished, -score(reading, c, self.settings))
         ):
             parse, meaning = self._written(blank, reading, candidate)
-            features = self._features(reading, candidate, meaning, expected, columns)
-            if meaning and self.settings.rerank and (signatures := self.models.signatures):
-                features = features._replace(type_faults=signatures.faults(parse.meaning))
+            features = self._features(reading, candidate, parse, meaning, expected, columns)
             yield ParseInContext(
                 parse,
                 features,
@@ -184,6 +182,7 @@ class Ranker:
         self,
         reading: Reading,
         candidate: Candidate,
+        parse: Parse,
         meaning: Tree | None,
         expected_counts: Mapping[str, float] | None,
         columns: Sequence[str],
@@ -200,6 +199,8 @@ class Ranker:
         if meaning and candidate.tag_probs is not None:
             ids = vocabularies.symbols.encode(self.preprocessor.symbols(meaning, tokens), columns)
             features = features._replace(**reranking.agreement(candidate.tag_probs, ids))
+        if meaning and self.settings.rerank and self.models.types:
+            features = features._replace(type_faults=self.models.types.faults(parse.meaning))
         return features
 
     def _reranked(self, parses: Sequence[ParseInContext]) -> Iterable[ParseInContext]:

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any, Self
 
-from data_pipeline.execution.geoquery.signatures import Signatures
+from data_pipeline.execution.geoquery.types import FactTypes
 from data_pipeline.schemas import Schema
 from semtag_jax.prediction import reranking
 from semtag_jax.prediction.confidence import Calibration
@@ -20,14 +20,14 @@ class RankerModels:
         weights: Those of `decode.rerank`.
         count_model: That of `decode.count_model`.
         calibration: Gives the confidence. Without it, that is the parser's or the reranker's own.
-        signatures: The types that `decode.rerank` checks each meaning against.
+        types: The types that `decode.rerank` checks each meaning against.
     """
 
     schema: Schema | None = None
     weights: reranking.Features = reranking.PRIOR
     count_model: CountModel | None = None
     calibration: Calibration | None = None
-    signatures: Signatures | None = None
+    types: FactTypes | None = None
 
     def with_weights_of(self, other: Self) -> Self:
         """Returns these models with the weights that another run has fitted on dev."""
@@ -42,7 +42,7 @@ class RankerModels:
             "weights": self.weights._asdict(),
             "count_model": self.count_model and self.count_model.shares,
             "calibration": self.calibration and self.calibration.to_json(),
-            "signatures": self.signatures and self.signatures.types,
+            "types": self.types and self.types.signatures,
         }
 
     @classmethod
@@ -52,5 +52,5 @@ class RankerModels:
             reranking.Features(**fields["weights"]),
             CountModel(fields["count_model"]) if fields.get("count_model") else None,
             Calibration.from_json(fields["calibration"]) if fields.get("calibration") else None,
-            Signatures(fields["signatures"]) if fields.get("signatures") else None,
+            FactTypes(fields["types"]) if fields.get("types") else None,
         )

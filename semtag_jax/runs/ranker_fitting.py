@@ -40,8 +40,8 @@ def learned(
     # A resumed run that has no checks of values keeps the confidences that it had.
     calibration = Calibration(IbmModel1.learn(train), skips_values=bool(preprocessor.grounds))
     count_model = CountModel.learn(train) if settings.count_model else None
-    signatures = executor.signatures() if isinstance(executor, GeoQueryExecutor) else None
-    return RankerModels(schema, reranking.PRIOR, count_model, calibration, signatures)
+    types = executor.types() if isinstance(executor, GeoQueryExecutor) else None
+    return RankerModels(schema, reranking.PRIOR, count_model, calibration, types)
 
 
 class RankerFitter:

@@ -20,7 +20,7 @@ def test_leaving_a_tag_out_costs_coverage_and_adding_a_symbol_costs_support():
 
 
 def test_fitting_recovers_the_weights_behind_the_outcomes():
-    truth, random = Features(0.6, 0.1, 1.2, -0.2, -1.0, -1.0, -0.6), np.random.default_rng(0)
+    truth, random = Features(0.6, 0.1, 1.2, -0.2, -1.0, -1.0, -0.6, -3.5), np.random.default_rng(0)
     questions = []
     for _ in range(400):
         candidates = [Features(*row[:5], misfit=row[5]) for row in random.normal(size=(3, 6))]

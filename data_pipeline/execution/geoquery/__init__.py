@@ -6,9 +6,9 @@ from data_pipeline.execution.executor import Answer, Executor
 from data_pipeline.execution.geoquery.facts import entries, read_relations
 from data_pipeline.execution.geoquery.funql import to_prolog
 from data_pipeline.execution.geoquery.goals import to_goal
-from data_pipeline.execution.geoquery.signatures import Signatures
 from data_pipeline.execution.geoquery.solver import Index, Solver, values
 from data_pipeline.execution.geoquery.terms import Term, Variable, read_term
+from data_pipeline.execution.geoquery.types import FactTypes
 from data_pipeline.files import paths
 from data_pipeline.table import Cell, Table
 
@@ -38,8 +38,8 @@ class GeoQueryExecutor(Executor):
         cells = sorted(map(_shown, self._solve(meaning)), key=lambda c: (isinstance(c, str), c))
         return Answer(meaning, ("answer",), tuple((cell,) for cell in cells))
 
-    def signatures(self) -> Signatures:
-        return Signatures.of(self._index.relations)
+    def types(self) -> FactTypes:
+        return FactTypes.of(self._index.relations)
 
     def _solve(self, query: str) -> frozenset[Term]:
         try:

@@ -20,7 +20,7 @@ _SILENCE = 0.3
 # The cost, in nats, of each word that an arc spans.
 _STRETCH = 0.3
 # The gain, in nats, of anchoring a label on a word of its name.
-_NAMING = 4.0
+_NAME_BONUS = 4.0
 
 
 class Problem(NamedTuple):
@@ -63,17 +63,18 @@ def anchor(problems: Sequence[Problem]) -> list[Anchored]:
     """Returns each pair with its likeliest anchors.
 
     The first round prefers anchors in the order of the meaning's vertices. Each later round
-    prefers anchors that make short arcs.
+    prefers anchors that make short arcs. All prefer a word of the label, as "oldest" is of
+    `oldest_one`.
     """
     pairs = [problem.pair for problem in problems]
     rows = [row for row, problem in enumerate(problems) if problem.vertices and problem.places]
     unsettled = [problems[row] for row in rows]
     if not unsettled:
         return pairs
-    named = [_NAMING * _naming(problem) for problem in unsettled]
+    bonuses = [_NAME_BONUS * _is_named(problem) for problem in unsettled]
     priors = [1e-6 * np.outer(problem.vertices, problem.places) for problem in unsettled]
     for _ in range(_ROUNDS):
-        priors = [prior + bonus for prior, bonus in zip(priors, named, strict=True)]
+        priors = [prior + bonus for prior, bonus in zip(priors, bonuses, strict=True)]
         for row, odds in zip(rows, _odds(unsettled, priors), strict=True):
             pairs[row] = _assigned(problems[row], odds)
         priors = [_nearness(problems[row], pairs[row].graph) for row in rows]
@@ -131,7 +132,7 @@ def _assigned(problem: Problem, odds: np.ndarray) -> Anchored:
     return _placed(pair, places)
 
 
-def _naming(problem: Problem) -> np.ndarray:
+def _is_named(problem: Problem) -> np.ndarray:
     """Returns for each open vertex and word whether the word is part of the label."""
     (words, graph), vertices, places = problem
     labels = [graph.vertices[number].label for number in vertices]

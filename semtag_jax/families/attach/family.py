@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
 
@@ -26,9 +27,11 @@ from semtag_jax.training import Task
 
 # The real pairs are repeated, so that the grafted ones are not many more than this times as many.
 _MOST_GRAFTS_PER_PAIR = 2
-_FEWEST_PAIRS = 300
+_FEWEST_PAIRS = 30
 _MOST_PAIRS_TO_TRY = 2000
 _LEAST_FITTING = 0.9
+
+logger = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -74,14 +77,12 @@ class AttachFamily(Family):
             formalism = formalism.fit_to_graphs(list(examples))
         as_typed = [pair._replace(words=i.copies) for i, pair in zip(train, anchored, strict=True)]
         stems, patterns = spelling.abstracted(as_typed, set(vocabularies.markers.values()))
+        if stems.is_open:
+            logger.info("The labels are an open class, so a new word may spell a new label")
         inventory = Inventory.of(list(map(gaps.opened, patterns)))
-        saved = saved_by(resumed)
-        if resumed and saved and Inventory(**saved["inventory"]) != inventory:
-            raise InputError(  # Its checkpoints were trained on other graphs.
-                f"{resumed.path} has other labels or roles than this release makes of the pairs. "
-                "Finish the run with the release that began it, or train anew with --overwrite."
-            )
-        rare = frozenset(saved.get("rare", ()))
+        if resumed:
+            _check_resumable(resumed, inventory)
+        rare = frozenset(saved_by(resumed).get("rare", ()))
         structure = Structure(formalism, preprocessor.codec, stems, inventory, rare)
         pairs = [graphs.Anchored(i.words, graph) for i, graph in zip(train, patterns, strict=True)]
         return cls(settings, vocabularies, structure, pairs)
@@ -102,6 +103,10 @@ class AttachFamily(Family):
         repeats = max(len(grafted) // (_MOST_GRAFTS_PER_PAIR * len(real)), 1)
         strength = getattr(self.settings, data.stage).word_dropout
         rows = word_dropout.with_rates(real * repeats + grafted, real, strength)
+        if not self.structure.spelling.is_open:  # A hidden marker would teach that any word is one.
+            markers = self.vocabularies.words.encode(self.vocabularies.markers.values())
+            for row in rows:
+                row["drop_rates"][np.isin(row["words"], markers)] = 0
         model = self.structure.model(family_settings, self.vocabularies.words)
 
         def loss(params: PyTree, batch: dict[str, Array], key: Array, step: Array) -> Array:
@@ -115,6 +120,16 @@ class AttachFamily(Family):
         return [
             structure.input(pair.words, words) | structure.inventory.row(pair) for pair in opened
         ]
+
+
+def _check_resumable(folder: RunFolder, inventory: Inventory) -> None:
+    """Refuses checkpoints that were trained on other graphs, before anything is overwritten."""
+    saved = saved_by(folder)
+    if saved and Inventory(**saved["inventory"]) != inventory:
+        raise InputError(
+            f"{folder.path} has other labels or roles than this release makes of the pairs. Finish "
+            "the run with the release that began it, or train anew with --overwrite."
+        )
 
 
 def _fits(

@@ -14,6 +14,7 @@ _AGAIN = 0.5
 _GROWTH = 1.5
 # The chance that the walk to a donor's label takes another step.
 _ONWARD = 0.6
+# The size of the sample that hosts and donors come from.
 _SOURCES = 5000
 
 # The label of a head, and one of its roles.
@@ -44,8 +45,8 @@ class Branch(NamedTuple):
         return next(((vertices[head].label, role) for head, role, _ in outer), ("", ""))
 
     @property
-    def is_part(self) -> bool:
-        """Whether some other word has a vertex. If not, a graft would combine nothing."""
+    def has_context(self) -> bool:
+        """Whether a word outside it has a vertex. If not, a graft would combine nothing."""
         others = (v for n, v in enumerate(self.pair.graph.vertices) if n not in self.vertices)
         return any(vertex.word is not None for vertex in others)
 
@@ -93,7 +94,7 @@ def graft(host: Branch, donor: Branch) -> Anchored:
 
 
 def _weight(donor: Branch) -> int:
-    """Larger phrases teach more, and are drawn more."""
+    """Returns how many times a phrase counts among the donors. Larger ones teach more."""
     return len(donor.vertices)
 
 
@@ -144,7 +145,9 @@ def grafted(pairs: Sequence[Anchored], count: int, seed: int) -> list[Anchored]:
         real = pair = rng.choice(pairs)
         first = 1
         while hosts := [
-            p for p in phrases(pair) if p.root >= first and p.is_part and p.slot in donors.fillers
+            p
+            for p in phrases(pair)
+            if p.root >= first and p.has_context and p.slot in donors.fillers
         ]:
             host = rng.choice(hosts)
             donor = donors.draw(host.slot, rng)

@@ -62,6 +62,7 @@ class AttachPredictor(Predictor):
         inventory, spell = structure.inventory, structure.spelling.spell
         steps = gaps.closed(steps, inventory)
         vertices, arcs = inventory.graph(steps)
+        copied = [at or 0 for label, at in vertices if label != spell(label, "")]
         vertices = tuple(graphs.Vertex(spell(label, words[at or 0]), at) for label, at in vertices)
         tokens = graphs.graphed(structure.formalism).ungraph(graphs.Graph(vertices, arcs))
         places = (step.place for step in steps if step.label)
@@ -74,7 +75,16 @@ class AttachPredictor(Predictor):
             tags=tuple(tags.get(place) for place in range(1, len(words) + 1)),
             arcs=tuple(Attachment(*arc) for arc in inventory.word_arcs(steps)),
             warnings=(warning,) if is_cut else (),
+            objections=self._unknown_names(question, copied),
         )
+
+    def _unknown_names(self, question: Instance, copied: Sequence[int]) -> tuple[str, ...]:
+        """Objects to each word that stands where training only has a linked name."""
+        if self.structure.spelling.is_open:
+            return ()
+        words = dict.fromkeys(question.copies[at] for at in copied)
+        unlinked = (word for word in words if not self.structure.formalism.marker(word))
+        return tuple(f"{word!r} stands where a name does, but is no name" for word in unlinked)
 
     def _symbol(self, label: str) -> str:
         return label if label in self.vocabularies.symbols else spelling.bare(label) or label

@@ -6,6 +6,7 @@ import re
 from collections.abc import Container, Mapping, Sequence
 
 from data_pipeline.formalisms.graphs import Anchored, Graph, Vertex
+from data_pipeline.values import cues
 from semtag_jax.families.attach import kinds
 
 # In a pattern, this stands for the vertex's word.
@@ -14,16 +15,23 @@ PLACEHOLDER = "\0"
 KIND = "\1"
 # A pattern with more than this share of the spelled vertices says nothing of what they are.
 _NEARLY_ALL = 0.9
-# The labels are an open class if, after so many pairs, the next is expected to have so many new
-# ones that its words spell.
-_PAIRS_SEEN, _NEW_LABELS = 100, 0.25
+# Novelty is measured after this many pairs, so that it does not depend on how many there are.
+_PAIRS_SEEN = 100
+# The labels are an open class if a pair is then expected to spell more new ones than this.
+_NEW_LABELS = 0.1
 
 
 @dataclasses.dataclass(frozen=True)
 class Spelling:
-    """`stems` has what a word spells, where that is not the word: "froze" may spell "freeze"."""
+    """How words spell labels.
+
+    Attributes:
+        stems: What a word spells, where that is not the word: "froze" may spell "freeze".
+        is_open: Whether any word may fill a pattern. Otherwise only a marker may.
+    """
 
     stems: Mapping[str, str]
+    is_open: bool = True
 
     def abstract(self, label: str, word: str) -> str:
         """Returns a label with `PLACEHOLDER` where it spells the word, as `owl()` spells "owl"."""
@@ -46,7 +54,7 @@ def abstracted(pairs: Sequence[Anchored], markers: Container[str]) -> tuple[Spel
     The pairs have their words as they would be copied.
     """
     is_open = _novelty(pairs, markers) > _NEW_LABELS
-    spelling = Spelling(_stems(pairs, markers) if is_open else {})
+    spelling = Spelling(_stems(pairs, markers) if is_open else {}, is_open)
 
     def abstract(pair: Anchored) -> Graph:
         vertices = list(pair.graph.vertices)
@@ -64,17 +72,17 @@ def abstracted(pairs: Sequence[Anchored], markers: Container[str]) -> tuple[Spel
 def _novelty(pairs: Sequence[Anchored], markers: Container[str]) -> float:
     """Returns Σ f (1 − f)^`_PAIRS_SEEN`, where f is the share of pairs that spell a label.
 
-    That is how many new ones a pair is expected to spell after so many others (Good 1953). It is
-    small for a fixed set of symbols, however many pairs there are and whatever else they have.
+    That is how many new ones a pair is expected to spell after so many others (Good 1953). Symbols
+    that are common, or that no word spells, add little or nothing.
     """
-    spelling, counts = Spelling({}), collections.Counter[str]()
+    counts = collections.Counter[str]()
     for words, graph in pairs:
         said = ((label, words[word]) for label, word in graph.vertices if word is not None)
         counts.update(
             {
                 label
                 for label, word in said
-                if word not in markers and spelling.abstract(label, word) != label
+                if word not in markers and cues.key(word) == cues.key(bare(label))
             }
         )
     return sum(n / len(pairs) * (1 - n / len(pairs)) ** _PAIRS_SEEN for n in counts.values())

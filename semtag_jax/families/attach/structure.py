@@ -24,7 +24,7 @@ class Structure:
         codec: Turns its tokens into those of `Instance.tokens`, which the ranker's models count.
         spelling: Spells a label from the word that it stands on.
         inventory: Numbers the labels and roles, and knows which go together.
-        rare: The words that the encoder reads as unknown. Only a run begun in format 2 has any.
+        rare: The words that the encoder reads as unknown. Only an earlier release listed any.
     """
 
     formalism: Formalism
@@ -64,6 +64,7 @@ class Structure:
             "formalism": self.formalism.to_json(),
             "codec": self.codec.to_json(),
             "stems": self.spelling.stems,
+            "is_open": self.spelling.is_open,
             "inventory": dataclasses.asdict(self.inventory),
             "rare": sorted(self.rare),
         }
@@ -73,7 +74,7 @@ class Structure:
         return cls(
             detection.from_json(fields["formalism"]),
             codecs.from_json(fields["codec"]),
-            Spelling(fields["stems"]),
+            Spelling(fields["stems"], fields.get("is_open", True)),
             Inventory(**fields["inventory"]),
             frozenset(fields["rare"]),
         )

@@ -149,3 +149,10 @@ def test_a_short_year_is_linked_in_the_century_of_training(prepare):
     births = [(f"born on 3 May {y}", f"born('{y}-05-03')") for y in (1950, 1971, 1988, 2005)]
     assert constants(prepare(births), "born on 8/14/62") == ["'1962-08-14'"]
     assert constants(prepare(births), "born on 15-Jan-84") == ["'1984-01-15'"]
+
+
+def test_two_known_names_are_not_taken_for_one_new_one(prepare):
+    names = ("Tom Beck", "Li Wei", "Ana Ruiz", "Ida Holm", "Raj Sen", "Eve Lund")
+    preprocessor = prepare([(f"films by {n}", f"film(by(personid('{n}')))") for n in names])
+    assert constants(preprocessor, "films by Tom Beck and Li Wei") == ["'Tom Beck'", "'Li Wei'"]
+    assert constants(preprocessor, "films by Tom Vane") == ["'Tom Vane'"]

@@ -1,13 +1,17 @@
 """Made-up pairs that nest at most twice, and questions that nest deeper."""
 
+import dataclasses
 import itertools
 import json
 import shutil
 
 import pytest
 
+from data_pipeline.batches import UNKNOWN, Instance
 from semtag_jax import InputError, Parser, config, experiment
 from semtag_jax.families.attach import search
+from semtag_jax.families.attach.spelling import PLACEHOLDER, Spelling
+from semtag_jax.families.attach.walks import Step
 from semtag_jax.runs.folder import VOCABULARIES, RunFolder
 
 KIN = ["mother", "rival", "tutor", "cousin", "heir", "guest", "judge"]
@@ -51,6 +55,29 @@ def test_a_run_on_other_graphs_is_not_resumed_and_keeps_its_labels(folder, tmp_p
     with pytest.raises(InputError, match="other labels or roles"):
         experiment.run(settings(folder.path.parent), copy.path)
     assert copy.read(VOCABULARIES) == saved
+
+
+def test_the_unknown_word_is_where_every_embedding_starts(folder):
+    embedding = folder.weights("parser")["params"]["embedding"]
+    assert not embedding[UNKNOWN].any()
+    assert embedding[UNKNOWN + 1 :].any()
+
+
+def test_a_word_that_is_not_linked_is_no_name_among_fixed_symbols(folder):
+    predictor = Parser.load(folder.path).predictors[0]
+    inventory = dataclasses.replace(predictor.structure.inventory, labels=[PLACEHOLDER])
+    structure = dataclasses.replace(predictor.structure, inventory=inventory)
+    question, steps = (
+        Instance(("now",), (), copies=("now",)),
+        [Step(0, 0, 0, 0, 0), Step(0, 1, 1, 1, 1)],
+    )
+
+    def objections(structure):
+        changed = dataclasses.replace(predictor, structure=structure)
+        return changed._candidate(question, steps, 0.0, is_cut=False).objections
+
+    assert objections(structure) == ("'now' stands where a name does, but is no name",)
+    assert not objections(dataclasses.replace(structure, spelling=Spelling({}, is_open=True)))
 
 
 def test_json_gives_the_arcs(folder, semtag):

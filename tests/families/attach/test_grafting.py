@@ -44,3 +44,33 @@ def test_a_clause_that_leads_back_to_its_noun_is_no_phrase():
     graph = Graph(vertices, (Arc(0, "that", 1), Arc(1, "who", 0)))
     (phrase,) = grafting.phrases(Anchored(("owl", "that", "hums"), graph))
     assert (phrase.label, phrase.slot) == ("owl", ("", ""))
+
+
+def chain(*words):
+    """Each word is its own label, and takes the next as its argument."""
+    arcs = tuple(Arc(head, "1", head + 1) for head in range(len(words) - 1))
+    return Anchored(words, Graph(tuple(map(Vertex, words, itertools.count())), arcs))
+
+
+def test_a_word_of_a_labels_name_beats_one_that_is_as_often_beside_it():
+    tree = Terms().parse("oldest_one(all)")
+    words = ("oldest", "has"), ("has", "oldest")
+    pairs = anchoring.anchor([anchoring.problem(w, tree, Terms().graph(tree)) for w in words])
+    assert [pair.graph.vertices[0].word for pair in pairs] == [0, 1]
+
+
+def test_a_phrase_reaches_the_slots_of_those_that_it_shares_a_slot_with():
+    pairs = [chain("age", "Ana"), chain("home", "Ana"), chain("home", "cook"), chain("sum", "7")]
+    said = {pair.words for pair in grafting.grafted(pairs, 300, seed=0)}
+    assert said == {pair.words for pair in pairs} | {("age", "cook")}
+
+
+def test_a_rare_graph_is_grafted_as_often_as_a_common_one():
+    pairs = [chain("age", "Ana")] * 99 + [chain("sum", "7")]
+    rare = [pair for pair in grafting.grafted(pairs, 400, seed=0) if "sum" in pair.words]
+    assert 150 < len(rare) < 250
+
+
+def test_the_only_phrase_of_a_pair_is_not_replaced():
+    graph = Graph((Vertex("answer"), Vertex("lake", 1)), (Arc(0, "1", 1),))
+    assert grafting.grafted([Anchored(("list", "lakes"), graph)], 10, seed=0) == []

@@ -16,7 +16,7 @@ def labels(graph):
 
 
 # Enough labels to make an open class.
-NOUNS = [pair(f"noun{number}", f"noun{number}()") for number in range(250)]
+NOUNS = [pair(f"noun{number}", f"noun{number}()") for number in range(90)]
 
 
 @hypothesis.given(st.text("ab.( ", max_size=8), st.sampled_from(["a", "ab", "ba"]))
@@ -46,6 +46,11 @@ def test_a_closed_class_keeps_its_labels_and_only_markers_become_patterns():
     speller, graphs = spelling.abstracted(pairs, {"city0"})
     assert list(map(labels, graphs)) == [["owl()"], ["freeze()"], [f"'{PLACEHOLDER}'"]]
     assert not speller.stems
+
+
+def test_many_symbols_that_no_word_spells_are_no_open_class():
+    pairs = [pair(f"word{number}", f"symbol{number}") for number in range(500)]
+    assert spelling.abstracted(pairs, ()) == (Spelling({}, False), [graph for _, graph in pairs])
 
 
 def test_an_open_class_shares_one_pattern_which_spells_every_label():
