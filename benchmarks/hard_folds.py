@@ -22,6 +22,7 @@ _TRAINING_PAIRS, _PAIRS_OF_A_KIND = 9000, 250
 _ONE_SHOT_WORDS = 40
 # A modifier that another argument follows, as in "gave the kite on the roof to Ana".
 _INNER_MODIFIER = re.compile(r" (on|in|beside) .* (to|by) ")
+_MEASURES = "examples", "exact_match", "normalized_match", "execution_accuracy"
 _MOST_PAIRS = 1500
 _LEAST_HELD_OUT = 0.2
 
@@ -152,7 +153,7 @@ def trial(fold: Fold, overrides: Mapping[str, Any]) -> dict[str, Any]:
             scores = run.finish().metrics["test"]
     categories = scores.get("categories", {})
     return {
-        **{key: scores[key] for key in ("examples", "exact_match", "normalized_match")},
+        **{key: scores[key] for key in _MEASURES if key in scores},
         "categories": {name: kind["exact_match"] for name, kind in categories.items()},
         "cpu_seconds": round(time.process_time() - started),
     }

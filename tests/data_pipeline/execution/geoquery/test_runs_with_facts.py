@@ -1,6 +1,7 @@
 """What a fact base gives a parser besides answers: its names and its types."""
 
 import dataclasses
+import pathlib
 
 import pytest
 
@@ -18,6 +19,7 @@ PAIRS = [
     (f"{symbol}s in {name}", f"answer({symbol}(loc_2(stateid('{name}'))))")
     for symbol, name in [("river", "avon"), ("lake", "avon"), ("lake", "cole"), ("river", "isle")]
 ]
+LONG_NAMES = [f"{a} {b}" for a in ("old", "far", "low", "big") for b in ("river", "fen", "moor")]
 
 
 @pytest.fixture
@@ -29,11 +31,14 @@ def settings(tmp_path, fact_base):
 
 def test_a_run_of_words_may_be_a_name_only_without_facts(settings):
     def names(settings):
-        readings = Dataset.load(settings).preprocessor().readings("lakes in rivers in lakes")
+        readings = Dataset.load(settings).preprocessor().readings("lakes in avon river")
         return {name for reading in readings for name in reading.constants.values()}
 
-    assert not names(settings)
-    assert names(dataclasses.replace(settings, facts=""))
+    rows = (f"lakes in {name}\tanswer(lake(loc_2(stateid('{name}'))))\n" for name in LONG_NAMES)
+    with pathlib.Path(settings.train).open("a") as file:
+        file.writelines(rows)
+    assert "'avon river'" not in names(settings)
+    assert "'avon river'" in names(dataclasses.replace(settings, facts=""))
 
 
 @pytest.mark.parametrize(("has_facts", "symbol"), [(True, "loc_2"), (False, "loc_1")])
