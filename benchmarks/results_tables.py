@@ -17,7 +17,7 @@ from typing import Any
 ROOT = pathlib.Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
-from benchmarks import slog_folds, speed_tables
+from benchmarks import fold_tables, slog_folds, speed_tables
 from semtag_jax.evaluation.scoring import ERROR_TYPES
 from semtag_jax.runs.sweep import markdown, mean_and_deviation
 
@@ -447,7 +447,7 @@ def page(path: pathlib.Path) -> str:
     makers: dict[str, Callable[[], str]] = {
         name: functools.partial(table, cells) for name, table in tables.items()
     }
-    makers |= speed_tables.TABLES
+    makers |= speed_tables.TABLES | fold_tables.TABLES
     return re.sub(
         r"(<!-- (.+) -->\n)(?:.+\n)*",
         lambda match: match[1] + makers[match[2]](),
