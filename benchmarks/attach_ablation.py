@@ -21,7 +21,7 @@ from semtag_jax.runs import records
 from semtag_jax.runs.folder import RunFolder
 
 # What turns each rule off.
-SWITCHES = {
+SWITCHES: dict[str, contextlib.AbstractContextManager[object]] = {
     "nothing": contextlib.nullcontext(),
     "names": mock.patch.object(anchoring, "_NAME_BONUS", 0),
     "open classes": mock.patch.object(spelling, "_NEW_LABELS", math.inf),

@@ -31,7 +31,11 @@ def family_choice() -> str:
 
 
 def _score(trial: Mapping[str, Any]) -> str:
-    return "–" if "refused" in trial else f"{100 * trial['normalized_match']:.0f}"
+    if "refused" in trial:
+        return "–"
+    match = f"{100 * trial['normalized_match']:.0f}"
+    is_run = "execution_accuracy" in trial
+    return f"{match} ({100 * trial['execution_accuracy']:.0f})" if is_run else match
 
 
 def attach_rules() -> str:
@@ -39,7 +43,9 @@ def attach_rules() -> str:
     cells: dict[str, dict[str, str]] = collections.defaultdict(dict, nothing={})
     for name, record in _records("attach_rules").items():
         cells[record["without"]][name.partition("-")[0]] = _pooled(record["folds"])
-    rows = [[rule.capitalize(), *(row.get(c, "–") for c in _CORPORA)] for rule, row in cells.items()]
+    rows = [
+        [rule.capitalize(), *(row.get(c, "–") for c in _CORPORA)] for rule, row in cells.items()
+    ]
     return markdown([["Without", *_CORPORA.values()], *rows])
 
 
@@ -48,4 +54,7 @@ def _pooled(folds: Sequence[Mapping[str, Any]]) -> str:
     return f"{100 * right / sum(fold['examples'] for fold in folds):.1f}"
 
 
-TABLES: dict[str, Callable[[], str]] = {"family choice": family_choice, "attach rules": attach_rules}
+TABLES: dict[str, Callable[[], str]] = {
+    "family choice": family_choice,
+    "attach rules": attach_rules,
+}

@@ -70,7 +70,7 @@ def geoquery(fold: int, *, facts: bool = True) -> Fold:
     The template split and the length split divide the same questions, so the folds take only those
     that neither one tests.
     """
-    source = {"corpus": "geo_funql", "split": "query", "corpus_lexicon": True}
+    source: dict[str, Any] = {"corpus": "geo_funql", "split": "query", "corpus_lexicon": True}
     data = Dataset.load(DataSettings(**source))
     longest = Dataset.load(DataSettings(corpus="geo_length", split="length")).splits["test"]
     tested = {pair.utterance for pair in longest}

@@ -76,7 +76,7 @@ def meanings(
         return DerivedMeaning(meaning, filling.score, tree)
 
     for stretch, edges in chart.forest(grammar.rules_for(source), source, work).items():
-        by_rule = collections.defaultdict(list)
+        by_rule: dict[Production, list[_Filling]] = collections.defaultdict(list)
         for rule, gaps in edges:
             by_rule[rule] += fillings(rule, gaps)
         # A rule's fillings rank alike in every place, so the unlikely ones are never written out.
