@@ -134,10 +134,7 @@ def _names(words: Words, vocabulary: Container[str]) -> Iterator[Match]:
         if any(new[start:end]) and keys[start][0].isalnum() and keys[end - 1][0].isalnum():
             value = _name(words.said((start, end)))
             capitalised = all(capital[start:end]) and not _cuts(capital, start, end)
-            has_content = any(
-                new[i] and words[i].lower() not in requests.FUNCTION_WORDS
-                for i in range(start, end)
-            )
+            has_content = any(w.lower() not in requests.FUNCTION_WORDS for w in words[start:end])
             if capitalised or (has_content and not _cuts(new, start, end)):
                 form = "name " + "".join("?" if flag else "." for flag in new[start:end])
                 yield Match((start, end), value, NAME, form)
