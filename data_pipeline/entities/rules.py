@@ -9,7 +9,7 @@ from data_pipeline.entities import phrases
 from data_pipeline.entities.lattice import Constant
 from data_pipeline.formalisms import Formalism, Leaf, Role
 from data_pipeline.text import Extent, Words
-from data_pipeline.values import FORMS, Reader, clock, plain, requests
+from data_pipeline.values import FORMS, Reader, clock, plain
 
 _QUOTES = dict(zip("\"'“‘„«「", "\"'”’“»」", strict=True))
 _LONGEST_NAME = 3
@@ -134,8 +134,7 @@ def _names(words: Words, vocabulary: Container[str]) -> Iterator[Match]:
         if any(new[start:end]) and keys[start][0].isalnum() and keys[end - 1][0].isalnum():
             value = _name(words.said((start, end)))
             capitalised = all(capital[start:end]) and not _cuts(capital, start, end)
-            has_content = any(w.lower() not in requests.FUNCTION_WORDS for w in words[start:end])
-            if capitalised or (has_content and not _cuts(new, start, end)):
+            if capitalised or not _cuts(new, start, end):
                 form = "name " + "".join("?" if flag else "." for flag in new[start:end])
                 yield Match((start, end), value, NAME, form)
             if capitalised:

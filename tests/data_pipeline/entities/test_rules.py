@@ -47,8 +47,3 @@ def test_quoted_text_is_taken_as_typed(text):
 def test_a_name_needs_a_word_that_training_lacked():
     assert values("Port Ellen", "name", {"port"}) == {"Port Ellen"}
     assert not values("Port Ellen", "name", {"port", "ellen"})
-
-
-def test_a_function_word_is_no_new_name():
-    assert values("ellen", "name") == {"ellen"}
-    assert not values("please", "name")
