@@ -72,7 +72,13 @@ def learn_linker(
     )
     taken = _taken_prefixes(pairs) - existing
     prefixes = {kind: _prefix(kind, taken) for kind, _ in known}
-    uses = choose_rules(golds, formalism, familiar, reader)
+    # Any word after a name could pass for its qualifier, so none is guessed where they are listed.
+    closed = {entry.kind for entry in entries if (entry.kind or "").endswith("_qualifier")}
+    uses = [
+        use
+        for use in choose_rules(golds, formalism, familiar, reader)
+        if not (use.rule == rules.NAME and use.kind in closed)
+    ]
     finder = Finder(formalism, prefixes, lexicon, uses, familiar, reader, long_names=False)
 
     remainders = [aliases.remainder(words, gold, finder.mentions(words)) for words, gold in golds]

@@ -41,6 +41,20 @@ def test_a_run_of_words_may_be_a_name_only_without_facts(settings):
     assert "'avon river'" in names(dataclasses.replace(settings, facts=""))
 
 
+def test_a_word_after_a_city_is_its_state_only_if_the_facts_say_so(settings):
+    with pathlib.Path(settings.train).open("a") as file:
+        file.write("size of ash av\tanswer(size(cityid('ash','av')))\n")
+        file.write("size of elm nb\tanswer(size(cityid('elm','nb')))\n")
+    preprocessor = Dataset.load(settings).preprocessor()
+
+    def qualifiers(question):
+        readings = preprocessor.readings(question)
+        return {reading.constants.get("city_qualifier0") for reading in readings} - {None}
+
+    assert "'co'" in qualifiers("size of cedar cole")
+    assert not qualifiers("size of cedar please")
+
+
 @pytest.mark.parametrize(("has_facts", "symbol"), [(True, "loc_2"), (False, "loc_1")])
 def test_types_that_are_saved_with_a_run_overrule_a_likelier_meaning(settings, has_facts, symbol):
     data, decode = Dataset.load(settings), DecodeSettings(rerank=True, count_model=False)
